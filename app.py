@@ -3,7 +3,8 @@
 import streamlit as st
 
 from components.frame import prepare_page, show_unexpected_error
-from components.services import lifespan
+from components.services import engine, lifespan
+from toolglass.server.downloads import download_routes
 from toolglass.server.middleware import middleware
 from toolglass.settings import load_settings
 
@@ -20,4 +21,10 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, middleware=middleware(load_settings()), lifespan=lifespan, on_script_error=show_unexpected_error)
+app = st.App(
+    main,
+    routes=download_routes(lambda visitor: engine().store(visitor)),
+    middleware=middleware(load_settings()),
+    lifespan=lifespan,
+    on_script_error=show_unexpected_error,
+)

@@ -30,3 +30,13 @@ def pair_off(calls: list, expected: list, fits) -> bool:
         fits(calls[0], wanted) and pair_off(calls[1:], expected[:place] + expected[place + 1 :], fits)
         for place, wanted in enumerate(expected)
     )
+
+
+def report_flags(outcomes: list[tuple[bool, bool]]) -> None:
+    """From whether each value was right, and whether it was flagged."""
+    for title, hits in {
+        "Right": [is_right for is_right, _ in outcomes],
+        "Wrong values that were flagged": [is_flagged for is_right, is_flagged in outcomes if not is_right],
+        "Right values that were flagged": [is_flagged for is_right, is_flagged in outcomes if is_right],
+    }.items():
+        print(f"{title}: {sum(hits)} of {len(hits)} ({sum(hits) / max(len(hits), 1):.0%})")

@@ -20,17 +20,35 @@ from toolglass.storage.store import Busy
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
 
 
-def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
-    """Begin a run and open its conversation, or keep the reason why that was refused."""
+def attempt(conversation: OpenConversation, action: Callable[[], object]) -> bool:
+    """Do it, or keep the reason why it couldn't be done, for `show_refusal`."""
     try:
-        run = begin()
+        action()
     except (Refusal, SQLAlchemyError) as error:
         conversation.problem = plain_cause(error)
         return False
-    if conversation.log is None or conversation.log.id != run.log.id:
-        conversation.switch_to(Log(run.log.store, run.log.listing))
-    conversation.selected = conversation.problem = None
     return True
+
+
+def attempting(conversation: OpenConversation, action: Callable[[], object]) -> Callable[[], None]:
+    """The same, as a widget's callback."""
+
+    def callback() -> None:
+        attempt(conversation, action)
+
+    return callback
+
+
+def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
+    """Begin a run and open its conversation."""
+
+    def begin_and_open() -> None:
+        run = begin()
+        if conversation.log is None or conversation.log.id != run.log.id:
+            conversation.switch_to(Log(run.log.store, run.log.listing))
+        conversation.selected = conversation.problem = None
+
+    return attempt(conversation, begin_and_open)
 
 
 def show_refusal(conversation: OpenConversation) -> None:
@@ -44,7 +62,7 @@ def show_stop_button(conversation: OpenConversation) -> None:
         st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(conversation.log,))
 
 
-def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent | None) -> None:
+def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent) -> None:
     """Why a turn has no answer, and for the last turn a way to go on."""
     last = turn.last
     if isinstance(last, Halt) and last.status == "failed":
@@ -55,7 +73,7 @@ def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent | N
         st.button("Try again", icon=":material/refresh:", on_click=_retry, args=(conversation, agent))
 
 
-def _retry(conversation: OpenConversation, agent: Agent | None) -> None:
+def _retry(conversation: OpenConversation, agent: Agent) -> None:
     conversation.selected = None
     try:
         if conversation.log:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components.call_details import show_call
+from components.check_details import show_check
 from components.diagram import show_diagram
 from components.history import OpenConversation
 from components.model_details import show_model_call
@@ -10,7 +11,7 @@ from components.steps import duration, is_sample, shown_entry, status_badge
 from components.untrusted import show_table, show_text
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry
+from toolglass.conversation.timeline import CallEntry, CheckEntry, Entry, ModelEntry
 from toolglass.tools.tool import Tool
 
 
@@ -45,8 +46,8 @@ def show_entry(log: Log, entry: Entry) -> None:
             show_call(log, entry)
         elif isinstance(entry, ModelEntry):
             show_model_call(log, entry.step)
-        else:
-            st.caption("The app checks each reply against the form's fields and rules, whatever the model claims.")
+        elif isinstance(entry, CheckEntry):
+            show_check(log, entry)
 
 
 def _purpose(tool: Tool) -> str:

@@ -21,7 +21,10 @@ def show_progress(log: Log, steps_drawn: int, *, with_text: bool) -> None:
     # With no run here, it has ended, or it is in another process, whose steps arrive through the database.
     if len(run.log.steps) != steps_drawn if run else not runner.is_running(log) or log.refresh():
         st.rerun()
+    show_activity(run, log, with_text=with_text)
 
+
+def show_activity(run: Run | None, log: Log, *, with_text: bool) -> None:
     reply = run.reply if run else None
     builtin = engine().models.builtin
     if run and run.model is builtin and (progress := builtin.process.progress):

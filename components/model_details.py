@@ -28,11 +28,11 @@ def show_model_call(log: Log, step: ModelCall) -> None:
     with sent, st.container(gap="xsmall"):
         _show_request(json.loads(bodies[-1]))
         if len(bodies) > 1:
-            was_refused = "response_format" in json.loads(bodies[0])
+            was_refused = bool({"response_format", "tool_choice"} & set(json.loads(bodies[0])))
             why = (
                 "the provider refused the form's format" if was_refused else "the model was asked which tools it needs"
             )
-            st.caption(f"In an earlier request, {why}. Raw request has both.")
+            st.caption(f"In an earlier request, {why}. Raw request has them all.")
     with replied, st.container(gap="xsmall"):
         _show_reply(step)
     with raw, st.container(gap="xsmall"):

@@ -7,7 +7,7 @@ from functools import cache
 
 import streamlit as st
 
-from toolglass.engine import Engine
+from toolglass.engine import COMMAND_LINE_VISITOR, Engine
 from toolglass.refusal import Refusal
 from toolglass.server.visitors import visitor_of
 from toolglass.settings import load_settings
@@ -29,7 +29,7 @@ def store() -> Store:
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     try:
-        engine()
+        engine().batches.keep_resuming(but_visitor=COMMAND_LINE_VISITOR)
     except Refusal as refusal:
         # The server still starts, and every page gives the same reason.
         print(refusal, file=sys.stderr)

@@ -50,7 +50,9 @@ def show_markdown(text: str) -> None:
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     head = "".join(f"<th>{escaped(name)}</th>" for name in header)
     body = "".join("<tr>" + "".join(f'<td dir="auto">{escaped(cell)}</td>' for cell in row) + "</tr>" for row in rows)
-    st.html(f'<div class="tg-table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>')
+    st.html(
+        f'<div class="tg-table"><table>{head and f"<thead><tr>{head}</tr></thead>"}<tbody>{body}</tbody></table></div>'
+    )
 
 
 def escaped(text: str) -> str:

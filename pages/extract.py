@@ -1,20 +1,18 @@
-"""From a text to validated fields."""
+"""From a pile of documents to a spreadsheet."""
 
-import streamlit as st
+from components.extract.desk import open_desk
+from components.extract.form_editor import show_form_editor
+from components.extract.results import show_results
+from components.extract.start import show_start
+from components.history import show_history
+from components.model_notice import warm_model
 
-from components.extraction import show_extraction, show_extraction_form, show_how_it_worked
-from components.history import open_conversation, show_history
-from components.model_notice import show_model_notice, warm_model
-
-extraction = open_conversation("extract")
-show_history(extraction, new_label="New extraction")
-
-st.title("Turn text into fields", anchor=False)
-form, fields = st.columns(2, gap="medium")
-with form:
-    show_extraction_form(extraction)
-    show_model_notice()
-with fields:
-    show_extraction(extraction)
-show_how_it_worked(extraction)
+desk = open_desk()
+show_history(desk.extraction, new_label="New extraction")
+if desk.batch:
+    show_results(desk, desk.batch)
+elif desk.draft:
+    show_form_editor(desk, desk.draft)
+else:
+    show_start(desk)
 warm_model(None)

@@ -27,6 +27,10 @@ def says(text, finish="stop", reasoning=None):
     return [*thoughts, *(delta(content=word) for word in re.findall(r"\S+\s*|\s+", text)), *ending(finish)]
 
 
+def fills(**values):
+    return says(json.dumps(values))
+
+
 def call(name, arguments, id=None):
     raw = arguments if isinstance(arguments, str) else json.dumps(arguments)
     return {"id": f"call_{next(_call_ids)}" if id is None else id, "name": name, "arguments": raw}
@@ -46,6 +50,7 @@ def asks(*calls, finish="tool_calls", reasoning=None):
 class Fails:
     status: int
     body: object
+    headers: tuple = ()
 
 
 @dataclass
@@ -61,6 +66,11 @@ class Received:
     def messages(self):
         return self.json["messages"]
 
+    @property
+    def text(self):
+        """What a form was to be filled from."""
+        return self.messages[1]["content"]
+
 
 class Pause(threading.Event):
     """In a script, holds the stream until it is set or the client leaves."""
@@ -72,11 +82,17 @@ class Pause(threading.Event):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """A reply is a list of chunks, raw bytes, a Fails, or a function from the request to one of these."""
+    """A reply is a list of chunks, raw bytes, a Fails, or a function from the request to one of these.
+
+    Once the script has run out, `otherwise` is the reply to every request.
+    """
+
+    request_queue_size = 128
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = deque()
+        self.otherwise = None
         self.received = []
         self.complaints = []
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
@@ -84,6 +100,9 @@ class ScriptedServer(ThreadingHTTPServer):
 
     def will(self, *replies):
         self.script.extend(replies)
+
+    def next_reply(self):
+        return self.script.popleft() if self.script else self.otherwise
 
     def close(self):
         self.shutdown()
@@ -125,10 +144,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = Received(self.rfile.read(int(self.headers["Content-Length"])), self.headers["Authorization"])
         self.server.received.append(request)
-        complaint = complaint_about(request.json) if self.server.script else "the script has run out"
+        complaint = (
+            complaint_about(request.json) if self.server.script or self.server.otherwise else "the script has run out"
+        )
         if complaint:
             self.server.complaints.append(complaint)
-        reply = Fails(400, {"error": {"message": complaint}}) if complaint else self.server.script.popleft()
+        reply = Fails(400, {"error": {"message": complaint}}) if complaint else self.server.next_reply()
         if callable(reply):
             reply = reply(request)
         try:
@@ -140,6 +161,8 @@ class _Handler(BaseHTTPRequestHandler):
         failed = isinstance(reply, Fails)
         self.send_response(reply.status if failed else 200)
         self.send_header("Content-Type", "application/json" if failed else "text/event-stream")
+        for header in reply.headers if failed else ():
+            self.send_header(*header)
         self.end_headers()
         if failed or isinstance(reply, bytes):
             self.wfile.write(json.dumps(reply.body).encode() if failed else reply)

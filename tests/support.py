@@ -8,6 +8,7 @@ from pathlib import Path
 from toolglass.agent.agents import SHOP, Agent, Limits
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
+from toolglass.extraction.pile import Pile
 from toolglass.settings import Settings
 from toolglass.tools.tool import Tool
 
@@ -40,6 +41,28 @@ def retry(engine, log, agent=SHOP):
     wait_until(lambda: not engine.runner.is_running(log))
     log.refresh()
     return log.turns[-1]
+
+
+def pile_of(engine, given):
+    """From a text, or from files' contents by their names."""
+    pile = Pile(pasted=given if isinstance(given, str) else "")
+    for name, content in {} if isinstance(given, str) else given.items():
+        engine.add_file(pile, name, content.encode() if isinstance(content, str) else content)
+    return pile
+
+
+def extract(engine, store, form, given, seconds=30, **options):
+    return settled(engine, engine.batches.start(store, form, pile_of(engine, given), **options), seconds)
+
+
+def settled(engine, batch, seconds=30):
+    def is_idle():
+        batch.refresh()
+        return not (batch.counts["queued"] or engine.batches.find(batch))
+
+    wait_until(is_idle, seconds)
+    batch.refresh()
+    return batch
 
 
 def results(turn):

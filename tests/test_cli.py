@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.browser.app import TOOLGLASS
-from tests.scripted_server import Fails, Pause, asks, call, delta, says
+from tests.scripted_server import Fails, Pause, asks, call, delta, fills, says
 from tests.support import environment
 from toolglass.cli import app
 
@@ -119,7 +119,7 @@ def test_a_short_windows_file_keeps_its_signs(toolglass, server, tmp_path, text)
 def test_each_bad_file_fails_alone_with_its_cause(toolglass, server, tmp_path):
     files = {
         "empty": b"",
-        "big": b"x" * 1_000_001,
+        "big": b"x" * 50_000_001,
         "pdf": b"%PDF-1.4",
         "binary": bytes(range(256)) * 9,
         "good": b"Nice",
@@ -130,7 +130,7 @@ def test_each_bad_file_fails_alone_with_its_cause(toolglass, server, tmp_path):
     result = toolglass("extract", "--form", "review", "--json", "missing", *files)
     *failed, good = map(json.loads, result.stdout.splitlines())
     assert (result.exit_code, good["values"]) == (1, {"pros": ["nice"], "cons": []})
-    for record, cause in zip(failed, ["No such file", "empty", "1 MB", "plain text", "plain text"], strict=True):
+    for record, cause in zip(failed, ["No such file", "empty", "50 MB", "damaged", "this kind of file"], strict=True):
         assert record["status"] == "failed"
         assert cause in record["error"]
 
@@ -144,6 +144,38 @@ def test_a_form_can_be_a_file(toolglass, server, tmp_path):
     assert toolglass("extract", "--form", "form.json", "mail.txt").stdout == "mail.txt\n  Order number: 5521\n"
     assert "not a valid form: fields.0.type" in toolglass("extract", "--form", "typo.json", "mail.txt").stderr
     assert "no form “nope”" in toolglass("extract", "--form", "nope", "mail.txt").stderr
+
+
+def test_a_sheet_gives_a_record_a_row_from_the_chosen_columns(toolglass, server, tmp_path):
+    (tmp_path / "t.csv").write_text("Reviews of May\n\nId;Text\n7;Too loud\n8;=Too slow\n")
+    server.otherwise = lambda request: fills(cons=[request.text])
+    result = toolglass("extract", "--form", "REVIEW", "--json", "--column", "text", "--output", "out.csv", "t.csv")
+    records = [(each["source"], each["values"]["cons"]) for each in map(json.loads, result.stdout.splitlines())]
+    assert records == [("t.csv, row 4", ["Too loud"]), ("t.csv, row 5", ["=Too slow"])]
+    assert "row 3 names the columns" in result.stderr
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[2].endswith("'=Too slow,,,8,'=Too slow")
+    assert (
+        "no column “body”. It has: Id, Text"
+        in toolglass("extract", "--form", "review", "--column", "body", "t.csv").stderr
+    )
+    assert "would replace" in toolglass("extract", "--form", "review", "--output", "t.csv", "t.csv").stderr
+
+
+def test_the_same_command_again_pays_only_for_what_was_not_finished(toolglass, server, tmp_path):
+    (tmp_path / "t.csv").write_text("Text\nGood\nBad\n")
+    server.otherwise = lambda request: fills(pros=["fine"]) if request.text == "Good" else says("No.")
+    assert toolglass("extract", "--form", "review", "t.csv").exit_code == 1
+    server.received.clear()
+    server.otherwise = fills(cons=["poor"])
+    result = toolglass("extract", "--form", "review", "t.csv")
+    assert (result.exit_code, [request.text for request in server.received]) == (0, ["Bad"])
+    assert "Pros: fine" in result.stdout
+
+
+def test_flags_are_printed_beside_the_records(toolglass, server, tmp_path):
+    (tmp_path / "r.txt").write_text("Paid 03/04/2026")
+    server.will(fills(date="03/04/2026"))
+    assert "r.txt: Date: Kept as written" in toolglass("extract", "--form", "receipt", "--json", "r.txt").stderr
 
 
 def test_other_computers_are_let_in_only_behind_a_password(toolglass, monkeypatch):

@@ -17,7 +17,7 @@ from toolglass.settings import load_settings
 from toolglass.text import exact_json
 
 if TYPE_CHECKING:
-    from toolglass.terminal import Terminal
+    from toolglass.engine import Engine
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -61,28 +61,34 @@ def ask(
         "error": None,
         "calls": [],
     }
-    with _terminal(as_json, failure) as terminal:
-        is_done = terminal.ask(question, agent, conversation)
+    with _engine(as_json, failure) as engine:
+        from toolglass.terminal.ask import Asking
+
+        is_done = Asking(engine, as_json).ask(question, agent, conversation)
     raise typer.Exit(0 if is_done else 1)
 
 
 @app.command()
 def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
-    form: Annotated[str, typer.Option(help="ticket, technology, review, receipt, or a form's JSON file.")],
+    form: Annotated[str, typer.Option(help="ticket, invoice, receipt, review, technology, or a form's JSON file.")],
+    sheet: Annotated[list[str] | None, typer.Option(help="Read only this sheet. It can be repeated.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="Send only this column. It can be repeated.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Also write the results to this .xlsx, .csv or .json.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fill a form from each text file."""
-    with _terminal(as_json, None) as terminal:
-        is_done = terminal.extract(form, files)
+    """Fill a form from each document, and from each row of a spreadsheet."""
+    with _engine(as_json, None) as engine:
+        from toolglass.terminal.extract import Extracting
+
+        is_done = Extracting(engine, as_json, sheet or [], column or []).extract(form, files, output)
     raise typer.Exit(0 if is_done else 1)
 
 
 @contextmanager
-def _terminal(as_json: bool, failure: dict[str, object] | None) -> Iterator["Terminal"]:
+def _engine(as_json: bool, failure: dict[str, object] | None) -> Iterator["Engine"]:
     # LangChain takes seconds to import, which --help shouldn't wait for.
     from toolglass.engine import Engine
-    from toolglass.terminal import Terminal
 
     # A pipe on Windows has no ₹, which must not cost the whole answer.
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -90,7 +96,7 @@ def _terminal(as_json: bool, failure: dict[str, object] | None) -> Iterator["Ter
     try:
         engine = Engine(load_settings())
         try:
-            yield Terminal(engine, as_json)
+            yield engine
         finally:
             engine.close()
     except Refusal as refusal:

@@ -7,15 +7,31 @@ from collections import Counter
 from decimal import Decimal, InvalidOperation
 from typing import Any, NoReturn
 
-from charset_normalizer import from_bytes
+import chardet
 
 MAX_JSON_DEPTH = 32
+# Offered every encoding, the guess turns “£5” into Greek and “Peña” into Polish.
+ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "cp949",
+]
 
 
 def decode(data: bytes) -> str | None:
-    """A file's text, or None if it has none. Offered every encoding, the guess turns “£5” into Japanese."""
-    text = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]).best()
-    return None if text is None else str(text).replace("\r\n", "\n").replace("\r", "\n")
+    """A file's text, or None if it has none."""
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True)[
+        "encoding"
+    ]
+    return None if encoding is None else data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def well_formed(text: str) -> str:
@@ -32,6 +48,12 @@ def shorten(text: str, length: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def rough_time(seconds: float) -> str:
+    if seconds < 55:
+        return counted(max(round(seconds / 5) * 5, 5), "second")
+    return counted(round(seconds / 60), "minute") if seconds < 5400 else counted(round(seconds / 3600), "hour")
 
 
 def estimate_tokens(text: str) -> int:
@@ -68,7 +90,12 @@ def exact_json(value: Any, indent: int | None = None) -> str:
     """JSON in which a Decimal is a number with all its digits. Indented, it is for reading, and escapes no letters."""
     # The json module can't write a number from its digits, so each goes in as a marked string and is then unquoted.
     mark = secrets.token_hex(8)
-    written = json.dumps(value, indent=indent, ensure_ascii=indent is None, default=lambda number: f"{mark}{number}")
+    written = json.dumps(
+        value,
+        indent=indent,
+        ensure_ascii=indent is None,
+        default=lambda other: f"{mark}{other}" if isinstance(other, Decimal) else str(other),
+    )
     return re.sub(f'"{mark}([^"]*)"', r"\1", written)
 
 

@@ -9,7 +9,7 @@ from tests.support import KEY, agent_with, ask, finish, make_engine, results, re
 from toolglass.agent.agents import CHAT, SHOP
 from toolglass.agent.graph import answer
 from toolglass.agent.run import Run
-from toolglass.conversation.log import Log, Writer
+from toolglass.conversation.log import LeasedWriter, Log
 from toolglass.conversation.steps import Call, CallStarted, ModelCall, Question
 from toolglass.conversation.timeline import timeline
 from toolglass.refusal import Refusal
@@ -70,9 +70,9 @@ def test_a_stop_that_comes_just_after_the_answer_leaves_it_done(engine, store, s
         await asyncio.Event().wait()
 
     server.will(says("Hi."))
-    log = Writer(Log(store, store.create("chat", "Hello")))
+    log = LeasedWriter(Log(store, store.create("chat", "Hello")))
     log.append(Question(text="Hello", definition=log.attach(CHAT.definition())))
-    engine.runner.start(run := Run(log, engine.models.model(store)), answer_then_linger)
+    engine.runner.start(run := Run(log, engine.models.model(store)), log.lease, answer_then_linger)
     assert finish(run).turns[0].status == "done"
 
 
@@ -103,7 +103,7 @@ def test_another_process_watches_and_can_stop_but_never_starts_a_second_run(engi
 
 def interrupted(store, agent):
     """A conversation as a killed process leaves it: one call started, and one not yet."""
-    log = Writer(Log(store, store.create("playground", "Go")))
+    log = LeasedWriter(Log(store, store.create("playground", "Go")))
     calls = tuple(Call(id=name, wire_id=name, name="note", arguments=f'{{"word": "{name}"}}') for name in ("a", "b"))
     log.append(Question(text="Go", definition=log.attach(agent.definition())))
     log.append(ModelCall(model="scripted", status="ok", calls=calls, seconds=1))

@@ -71,3 +71,16 @@ def go_to(page, title):
 def wait_until_idle(page, seconds=20):
     expect(page.get_by_test_id("stBottom").get_by_role("button", name="Stop")).to_have_count(0, timeout=seconds * 1000)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def upload(page, files):
+    """Into the Extract page's box for documents."""
+    as_bytes = {name: content.encode() if isinstance(content, str) else content for name, content in files.items()}
+    given = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in as_bytes.items()]
+    page.locator("[class*='st-key-uploader-'] input[type=file]").set_input_files(given)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    return started.value

@@ -26,6 +26,7 @@ def _shared_server():
 def server(_shared_server):
     for record in (_shared_server.script, _shared_server.received, _shared_server.complaints):
         record.clear()
+    _shared_server.otherwise = None
     yield _shared_server
     assert _shared_server.complaints == []
 

@@ -1,12 +1,12 @@
-import json
 import os
 import signal
 
 import httpx2
 from langchain_core.messages import AIMessage, HumanMessage
 
-from tests.support import finish, make_engine, results, wait_until
+from tests.support import extract, finish, make_engine, results, wait_until
 from toolglass.agent.agents import CHAT, SHOP
+from toolglass.conversation.log import Log
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.extraction.forms import RECEIPT
 from toolglass.models.builtin.tool_choice import due_now, read_choice
@@ -25,9 +25,11 @@ def test_the_real_model_calls_a_tool_fills_a_form_streams_and_comes_back_from_a_
         requests = turn.model_calls[0].requests
         assert [is_exact(request, rebuild(log, request)) for request in requests] == [True, True]
 
-        [turn] = finish(engine.extract(store, RECEIPT, "CORNER BAKERY\n21/02/2026\nBread 3.20\nTOTAL 3.20"), 200).turns
-        values = json.loads(turn.filled_form.values)
-        assert (values["date"], values["total"], values["address"]) == ("2026-02-21", 3.2, None)
+        text = 'CORNER "Q" BAKERY\n21/02/2026\nBread 3.20\nTOTAL 3.20'
+        record = extract(engine, store, RECEIPT, text, 200).records[1]
+        assert (record.values["date"], record.values["total"]) == ("2026-02-21", "3.20")
+        assert all(finding.standing in ("found", "empty") for finding in record.outcome.findings.values())
+        assert 0 < Log.open(store, record.log).steps[-1].chances["total"] <= 1
 
         endpoint = engine.runner.submit(builtin.process.endpoint()).result()
         assert httpx2.post(f"{endpoint.address}/chat/completions", json={}, trust_env=False).status_code == 401

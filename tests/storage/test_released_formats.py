@@ -6,7 +6,7 @@ from tests.scripted_server import says
 from tests.support import ask, make_engine, results
 from toolglass.conversation.log import Log
 from toolglass.conversation.requests import is_exact, rebuild
-from toolglass.extraction.filling import form_of
+from toolglass.extraction.batch import Batch
 
 
 def test_format_1_opens_whole_and_can_be_continued(tmp_path, server):
@@ -14,7 +14,8 @@ def test_format_1_opens_whole_and_can_be_continued(tmp_path, server):
         connection.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
     engine = make_engine(tmp_path, OPENAI_BASE_URL=server.address)
     store = engine.store("visitor")
-    log, extraction = (Log.open(store, store.recent(kind, 1)[0].id) for kind in ("playground", "extract"))
+    log = Log.open(store, store.recent("playground", 1)[0].id)
+    batch = Batch.open(store, store.recent("extract", 1)[0].id)
 
     answered, broken = log.turns
     assert (answered.answer, answered.model_calls[0].reasoning) == ("One, at ₹35,000.", "Look it up.")
@@ -23,9 +24,15 @@ def test_format_1_opens_whole_and_can_be_continued(tmp_path, server):
     assert (broken.status, broken.answer) == ("failed", "Half")
     requests = [request for turn in log.turns for step in turn.model_calls for request in step.requests]
     assert [is_exact(request, rebuild(log, request)) for request in requests] == [True] * 3
-    assert form_of(extraction).name == "receipt"
-    assert '"total": 6.50' in extraction.turns[0].filled_form.values
-    assert "Nowhere" in extraction.turns[0].filled_form.notes["address"]
+    [record] = batch.records.values()
+    assert (batch.form.name, record.values["total"], record.outcome.findings["total"].standing) == (
+        "receipt",
+        "6.50",
+        "found",
+    )
+    assert "Nowhere" in record.outcome.findings["address"].flags[0]
+    steps = Log.open(store, record.log).turns[0]
+    assert (batch.stored.text(1), len(steps.model_calls)) == (steps.question.text, 1)
     assert engine.models.choice(store).source == "builtin"
 
     engine.models.choose(store, "server")

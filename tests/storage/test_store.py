@@ -11,7 +11,7 @@ from tests.support import ask, free_port, make_engine
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
 from toolglass.storage import tables
-from toolglass.storage.store import Busy, LeaseLost
+from toolglass.storage.store import Busy, LeaseLost, NewSteps
 
 
 def test_the_migrations_give_the_tables_that_the_code_uses(store):
@@ -68,16 +68,16 @@ def test_a_dead_run_is_taken_over_and_can_write_no_more(store):
     assert not store.is_running(conversation)
     new = store.lease(conversation)
     with pytest.raises(LeaseLost):
-        old.append(0, "halt", "{}", {})
+        old.append(NewSteps(conversation, [(0, "halt", "{}")]))
     old.release()
-    new.append(0, "halt", "{}", {})
+    new.append(NewSteps(conversation, [(0, "halt", "{}")]))
     with pytest.raises(sa.exc.IntegrityError):
-        new.append(0, "halt", "{}", {})
+        new.append(NewSteps(conversation, [(0, "halt", "{}")]))
 
 
 def test_data_from_a_newer_toolglass_is_refused_untouched(engine, store, database_url):
     conversation = store.create("chat", "Title").id
-    store.lease(conversation).append(0, "question", '{"v": 2}', {})
+    store.lease(conversation).append(NewSteps(conversation, [(0, "question", '{"v": 2}')]))
     with pytest.raises(Refusal, match="newer Toolglass"):
         Log.open(store, conversation)
     with store.database.begin() as connection:

@@ -25,9 +25,9 @@ class Run:
         self.ended = threading.Event()
         self.stop = asyncio.Event()
 
-    async def call_model(self, prompt: Prompt, forgotten_turns: int = 0) -> ModelCall:
+    async def call_model(self, prompt: Prompt, forgotten_turns: int = 0, reply: Reply | None = None) -> ModelCall:
         """Ask the model, and log the call however it ends."""
-        self.reply = reply = Reply()
+        self.reply = reply = reply or Reply()
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
         try:

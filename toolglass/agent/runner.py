@@ -15,7 +15,7 @@ from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Halt
 from toolglass.refusal import Refusal
-from toolglass.storage.store import LeaseLost
+from toolglass.storage.store import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +35,13 @@ class Runner:
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    def start(self, run: Run, job: Job) -> None:
+    def call(self, function: Callable[[], object]) -> None:
+        self._loop.call_soon_threadsafe(function)
+
+    def start(self, run: Run, lease: Lease, job: Job) -> None:
         """Do `job` in the background. The run holds the conversation's lease, and gives it up at the end."""
         self._runs[run.log.id] = run
-        self.submit(self._supervise(run, job))
+        self.submit(self._supervise(run, lease, job))
 
     def find(self, log: Log) -> Run | None:
         """The conversation's run, if it is in this process."""
@@ -49,7 +52,7 @@ class Runner:
 
     def stop(self, log: Log) -> None:
         if run := self.find(log):
-            self._loop.call_soon_threadsafe(run.stop.set)
+            self.call(run.stop.set)
             run.ended.wait(2)
         else:
             log.store.request_stop(log.id)
@@ -64,9 +67,9 @@ class Runner:
         self._thread.join()
         self._loop.close()
 
-    async def _supervise(self, run: Run, job: Job) -> None:
+    async def _supervise(self, run: Run, lease: Lease, job: Job) -> None:
         try:
-            if halt := await _outcome(run, job):
+            if halt := await _outcome(run, lease, job):
                 close_calls(run.log, was_stopped=halt.status == "stopped")
                 run.log.append(halt)
         except (SQLAlchemyError, LeaseLost):
@@ -74,38 +77,43 @@ class Runner:
             logger.exception("A run could not write to its conversation")
         finally:
             with contextlib.suppress(SQLAlchemyError):
-                run.log.lease.release()
+                lease.release()
             if self._runs.get(run.log.id) is run:
                 del self._runs[run.log.id]
             run.ended.set()
 
 
-async def _outcome(run: Run, job: Job) -> Halt | None:
-    work = asyncio.create_task(job(run))
-    stop = asyncio.create_task(run.stop.wait())
+async def watched(job: Coroutine[Any, Any, None], lease: Lease, stop_event: asyncio.Event) -> asyncio.Task[None]:
+    """Keep the lease alive until `job` ends or is stopped, from this process or another, and return its task."""
+    work = asyncio.create_task(job)
+    stop = asyncio.create_task(stop_event.wait())
     try:
         while not (await asyncio.wait([work, stop], timeout=HEARTBEAT_SECONDS, return_when=asyncio.FIRST_COMPLETED))[0]:
-            if run.log.lease.beat():
+            if lease.beat():
                 break
     finally:
         stop.cancel()
         work.cancel()
         await asyncio.wait([work])
+    return work
 
+
+def cause_of(error: BaseException) -> str:
+    """For the visitor. What isn't meant for them goes to the log."""
+    if isinstance(error, Refusal):
+        return str(error)
+    logger.error("A run failed", exc_info=error)
+    if isinstance(error, SQLAlchemyError):
+        return "A step couldn't be saved. Check the disk's free space and try again."
+    return "Something went wrong inside Toolglass. Try again."
+
+
+async def _outcome(run: Run, lease: Lease, job: Job) -> Halt | None:
+    work = await watched(job(run), lease, run.stop)
     if work.cancelled():
         # A Stop can come after the answer was saved, while the graph is still winding up.
         return None if run.log.turn.status == "done" else Halt(status="stopped", message="Stopped.")
-    match work.exception():
-        case None:
-            return None
-        case Refusal() as refusal:
-            return Halt(status="failed", message=str(refusal))
-        case SQLAlchemyError() as error:
-            logger.error("A step could not be saved", exc_info=error)
-            return Halt(status="failed", message="A step couldn't be saved. Check the disk's free space and try again.")
-        case error:
-            logger.error("A run failed", exc_info=error)
-            return Halt(status="failed", message="Something went wrong inside Toolglass. Try again.")
+    return Halt(status="failed", message=cause_of(error)) if (error := work.exception()) else None
 
 
 async def _cancel_other_tasks() -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from toolglass.conversation import steps
 from toolglass.conversation.steps import Question, Step
 from toolglass.conversation.turns import Turn
-from toolglass.storage.store import Lease, Listing, Store
+from toolglass.storage.store import Lease, Listing, NewSteps, Store
 
 
 class Log:
@@ -56,15 +56,13 @@ class Log:
 
 
 class Writer(Log):
-    """The copy held by the one run that may append."""
+    """A copy that may be appended to. What is appended stays in `unsaved` until someone saves it."""
 
     def __init__(self, log: Log) -> None:
         super().__init__(log.store, log.listing)
         for step in list(log.steps):
             self._add(step)
-        self._attached: dict[str, str] = {}
-        self.lease: Lease = log.store.lease(log.id)
-        self.refresh()
+        self.unsaved = NewSteps(log.id)
 
     @property
     def turn(self) -> Turn:
@@ -74,10 +72,23 @@ class Writer(Log):
         """Name `value` by its content. It is stored as a blob with the next step."""
         content = steps.to_json(value)
         digest = hashlib.sha256(content.encode()).hexdigest()
-        self._attached[digest] = self._blobs[digest] = content
+        self.unsaved.blobs[digest] = self._blobs[digest] = content
         return digest
 
     def append(self, step: Step) -> None:
-        self.lease.append(len(self.steps), step.kind, steps.dump(step), self._attached)
-        self._attached.clear()
+        self.unsaved.steps.append((len(self.steps), step.kind, steps.dump(step)))
+        self._add(step)
+
+
+class LeasedWriter(Writer):
+    """The copy held by the one run that may append to a conversation. It commits each step at once."""
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self.lease: Lease = log.store.lease(log.id)
+        self.refresh()
+
+    def append(self, step: Step) -> None:
+        self.lease.append(NewSteps(self.id, [(len(self.steps), step.kind, steps.dump(step))], self.unsaved.blobs))
+        self.unsaved.blobs.clear()
         self._add(step)

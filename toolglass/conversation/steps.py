@@ -90,9 +90,11 @@ class FormCheck(BaseStep):
 
     kind: Literal["form_check"] = "form_check"
     values: str | None = None
-    notes: dict[str, str] = Field(default_factory=dict)
-    from_knowledge: bool = False
     problem: str | None = None
+    part: tuple[int, int] | None = None
+    """The stretch of the text that the model was given. None where it combined the answers for several."""
+    chances: dict[str, float] = Field(default_factory=dict)
+    """By field, the model's own probability for what it wrote, where it tells."""
 
 
 class Halt(BaseStep):

@@ -36,34 +36,46 @@ class CallEntry(Entry):
 @dataclass(frozen=True)
 class CheckEntry(Entry):
     step: FormCheck
+    replied_in: ModelCall
 
 
 def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     definition = log.blob(turn.question.definition)
     tools = {tool["name"]: tool for tool in definition.get("tools", [])}
+    is_form = "fields" in definition
     entries: list[Entry] = []
     for seq, step in turn.steps.items():
         if isinstance(step, ModelCall):
-            sentence = _model_sentence(step, tools, is_form="fields" in definition)
-            entries.append(ModelEntry(str(seq), sentence, step.status, step.seconds, step))
-            entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in step.calls]
+            entries.append(ModelEntry(str(seq), _model_sentence(step, tools, is_form), step.status, step.seconds, step))
+            # A form may be sent back as a tool call, but nothing runs it.
+            calls = () if is_form else step.calls
+            entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in calls]
         elif isinstance(step, FormCheck):
-            verdict = f"The reply didn't fit the form: {step.problem}" if step.problem else "The reply fits the form"
-            entries.append(CheckEntry(str(seq), verdict, "invalid" if step.problem else "ok", None, step))
+            replied_in = [each for at, each in turn.steps.items() if at < seq and isinstance(each, ModelCall)][-1]
+            status: Status = "invalid" if step.problem else "ok"
+            entries.append(CheckEntry(str(seq), _check_sentence(step, turn), status, None, step, replied_in))
     return entries
 
 
 def _model_sentence(step: ModelCall, tools: dict[str, Any], is_form: bool) -> str:
     if step.status != "ok":
         return "The model was stopped" if step.status == "stopped" else "The model call failed"
-    if not step.calls:
-        return "The model filled in the form" if is_form else "The model wrote the answer"
+    if is_form or not step.calls:
+        return "The model read the text and replied" if is_form else "The model wrote the answer"
     titles = [tools[call.name]["title"] if call.name in tools else f"“{shorten(call.name, 40)}”" for call in step.calls]
     names = [
         title if titles.count(title) == 1 else f"{title} ×{titles.count(title)}" for title in dict.fromkeys(titles)
     ]
     listed = names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
     return shorten(f"The model asked for {listed}", 200)
+
+
+def _check_sentence(step: FormCheck, turn: Turn) -> str:
+    if step.problem:
+        return f"The reply didn't fit the form: {step.problem}"
+    if step.part is None or step.part == (0, len(turn.question.text)):
+        return "The app parsed and checked the reply"
+    return f"The app parsed and checked the reply for characters {step.part[0] + 1:,} to {step.part[1]:,}"
 
 
 def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: dict[str, Any] | None, is_live: bool) -> CallEntry:

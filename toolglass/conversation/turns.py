@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from toolglass.conversation.steps import Call, CallStarted, FormCheck, Halt, ModelCall, Question, Step, ToolResult
+from toolglass.conversation.steps import Call, CallStarted, Halt, ModelCall, Question, Step, ToolResult
 
 TurnStatus = Literal["done", "failed", "stopped", "open"]
 
@@ -45,11 +45,6 @@ class Turn:
         """The final reply, or as much of it as arrived."""
         replies = self.model_calls
         return replies[-1].text if replies and not replies[-1].calls else ""
-
-    @property
-    def filled_form(self) -> FormCheck | None:
-        last = self.last
-        return last if isinstance(last, FormCheck) and last.values is not None else None
 
     def result_of(self, call: Call) -> ToolResult | None:
         results = (step for step in self.steps.values() if isinstance(step, ToolResult))

@@ -2,47 +2,71 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
-YEAR_LAST = re.compile(r"(?<![\d/.-])(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?!\d)")
-DAY, MONTH = r"\d{1,2}(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,12}\.?"
-WITH_MONTH_NAME = re.compile(
-    rf"\b(?:{DAY}(?: of| de)?[ /-]?{MONTH}(?: de)?|{MONTH} {DAY}),?[ /-]?(?:\d{{4}}|\d{{2}})(?![\d:]|[.,]\d)",
-    re.IGNORECASE,
-)
-LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt"]
-MAX_NAMED_DATES = 200
+LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})(?:[-/.]|年 ?)(\d{1,2})(?:[-/.]|月 ?)(\d{1,2})(?!\d)日?")
+UNSEPARATED = re.compile(r"(?<![\w.,-])((?:19|20)\d\d)(\d\d)(\d\d)(?![\w-])")
+YEAR_LAST = re.compile(r"(?<!\d)(?<!\d[/.])(\d{1,2}) ?([-/.]) ?(\d{1,2}) ?\2 ?((?:19|20)\d\d|\d\d(?!\d))")
+DAY, YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?", r"[,.]?[\s/-]{0,2}'?(?P<year>\d{4}|\d\d(?!:|[.,]\d))(?!\d)"
 
 
-def readings(spelling: str) -> dict[str, date]:
-    """Each day that `spelling` could mean, by the order in which it is then read."""
-    if found := YEAR_FIRST.search(spelling):
-        year, month, day = map(int, found.groups())
-        return _real({"YMD": (year, month, day)})
-    if found := YEAR_LAST.search(spelling):
-        first, second, year = map(int, found.groups())
-        year += 0 if len(found[3]) == 4 else 2000 if year < 69 else 1900
-        return _real({"DMY": (year, second, first), "MDY": (year, first, second)})
-    if found := WITH_MONTH_NAME.search(spelling):
-        import dateparser
-
-        settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": "DMY"}
-        moment = dateparser.parse(found[0], languages=LANGUAGES, settings=settings)
-        return {"named": moment.date()} if moment else {}
-    return {}
+@dataclass(frozen=True)
+class WrittenDate:
+    start: int
+    end: int
+    readings: dict[str, date]
+    """By the order that each assumes: DMY or MDY. A date that needs none has the order ""."""
 
 
-def dates_in(text: str) -> dict[str, dict[str, date]]:
-    """The readings of each date in `text`, by its spelling."""
-    spellings = [found[0] for pattern in (YEAR_FIRST, YEAR_LAST) for found in pattern.finditer(text)]
-    spellings += WITH_MONTH_NAME.findall(text)[:MAX_NAMED_DATES]
-    return {spelling: days for spelling in dict.fromkeys(spellings) if (days := readings(spelling))}
+def dates_in(text: str) -> list[WrittenDate]:
+    dates = []
+    for found in [*YEAR_FIRST.finditer(text), *UNSEPARATED.finditer(text)]:
+        dates.append(_written(found, {"": (found[1], found[2], found[3])}))
+    for found in YEAR_LAST.finditer(text):
+        dates.append(_written(found, {"DMY": (found[4], found[3], found[1]), "MDY": (found[4], found[1], found[3])}))
+    for found in (found for pattern in _with_month_names() for found in pattern.finditer(text)):
+        month = _months().get(found["month"].casefold(), 0)
+        dates.append(_written(found, {"": (found["year"], str(month), found["day"])}))
+    apart: list[WrittenDate] = []
+    for each in sorted(dates, key=lambda each: (each.start, -each.end)):
+        if each.readings and (not apart or each.start >= apart[-1].end):
+            apart.append(each)
+    return apart
 
 
-def _real(candidates: dict[str, tuple[int, int, int]]) -> dict[str, date]:
-    days = {}
-    for order, parts in candidates.items():
+def order_of(dates: list[WrittenDate]) -> str | None:
+    """A date such as 25/03/2026 shows in which order a document writes them, unless another contradicts it."""
+    orders = {order for each in dates if len(each.readings) == 1 for order in each.readings if order}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {day:%B} {day.year}"
+
+
+def _written(found: re.Match[str], candidates: dict[str, tuple[str, str, str]]) -> WrittenDate:
+    readings = {}
+    for order, (year, month, day) in candidates.items():
+        century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
         with suppress(ValueError):
-            days[order] = date(*parts)
-    return days
+            readings[order] = date(century + int(year), int(month), int(day))
+    return WrittenDate(found.start(), found.end(), readings)
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    lists = (get_month_names(width, locale=language) for language in LANGUAGES for width in ("wide", "abbreviated"))
+    return {name.rstrip(".").casefold(): number for names in lists for number, name in names.items()}
+
+
+@cache
+def _with_month_names() -> list[re.Pattern[str]]:
+    month = rf"(?P<month>{'|'.join(sorted(_months(), key=len, reverse=True))})\.?"
+    day_first = rf"(?<!\d){DAY}(?: (?:day )?of| de)?[\s/-]{{0,2}}{month}(?: de)?{YEAR}"
+    month_first = rf"\b{month}[\s/-]{{0,2}}{DAY}(?!\d){YEAR}"
+    return [re.compile(pattern, re.IGNORECASE) for pattern in (day_first, month_first)]

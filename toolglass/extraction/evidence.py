@@ -1,85 +1,183 @@
-"""Holding a copied value against the text. The model's word is not taken for it."""
+"""Holding a model's value against the text. Its word is not taken for it."""
 
 import re
-import unicodedata
-from datetime import date
 from decimal import Decimal
-from itertools import accumulate
-from typing import Any
+from typing import Literal
 
-import regex
+from pydantic import BaseModel
 
-from toolglass.extraction.dates import dates_in, readings
-from toolglass.extraction.form import Field
+from toolglass.extraction.dates import dates_in, in_words
+from toolglass.extraction.fields import Cell, Field, Value
+from toolglass.extraction.numbers import WrittenNumber
+from toolglass.extraction.source import Place, Source
+from toolglass.extraction.values import is_empty, rows_of, written
 from toolglass.text import shorten
 
-# Scripts without capitals may not put spaces between words, so each of their letters is a piece of its own.
-PIECE = regex.compile(r"\d+|\p{Ll}+|[\p{L}\p{M}]")
-NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+")
-SPACED_NUMBER = re.compile(r"\d{1,3}(?:[^\S\n]\d{3})+(?:[.,]\d+)?")
-GROUPED = re.compile(r"\d+|[1-9]\d{0,2}(?:([.,'’ ])\d{2,3})*[.,'’ ]\d{3}")
+MAX_PLACES = 10
+TRIVIA = re.compile(r"[\s,|]+|^\W+|\W+$")
+
+Standing = Literal["found", "not_found", "judged", "empty"]
+STANDINGS: dict[Standing, str] = {
+    "found": "Found in the text",
+    "not_found": "Not found in the text",
+    "judged": "The model's judgement",
+    "empty": "No value",
+}
 
 
-def settle(field: Field, value: Any, text: str) -> tuple[Any, str | None]:
-    """The value to keep, and a note for the reader if it isn't simply what the model sent."""
-    if field.type == "date":
-        return _settle_date(value, text)
-    if field.type == "list":
-        missing = [item for item in value if not _has_words(text, item)]
-        note = f"Left out, as the text doesn't have them: {shorten('; '.join(missing), 200)}." if missing else None
-        return [item for item in value if item not in missing], note
-    is_found = _has_words(text, value) if field.type == "text" else Decimal(value).copy_abs() in _numbers_in(text)
-    return (value, None) if is_found else _not_found(value)
+class Finding(BaseModel):
+    """A field's value, where it is in the text, and any reason to look at it."""
+
+    value: Value = None
+    standing: Standing = "empty"
+    places: list[Place] = []
+    flags: list[str] = []
+    options: list[str] = []
+    """Other values that a person might pick."""
 
 
-def _not_found(value: Any) -> tuple[None, str]:
-    return None, f"Left empty: the model suggested “{shorten(str(value), 120)}”, which isn't in the text."
+def examine(field: Field, value: Value, source: Source | None) -> Finding:
+    """With no source, the value comes from the model's own knowledge."""
+    finding = _examine(field, value, source)
+    if not field.is_plural:
+        del finding.places[MAX_PLACES:]
+    return finding
 
 
-def _settle_date(value: str, text: str) -> tuple[str | None, str | None]:
-    meant = readings(value)
-    written = dates_in(text)
-    if meant and _has_words(text, value):
-        written = {value: meant} | written
-    matches = {spelling: days for spelling, days in written.items() if set(days.values()) & set(meant.values())}
-    if not matches:
-        if _has_words(text, value):
-            return value, "Kept as written: it isn't a complete date."
+def _examine(field: Field, value: Value, source: Source | None) -> Finding:
+    if is_empty(value):
+        return Finding(value=[] if field.is_plural else None)
+    if field.type == "table":
+        return _examine_table(field, rows_of(value), source)
+    if source is None or not field.is_copied:
+        finding = _judged(field, value)
+    elif isinstance(value, list):
+        finding = _examine_list([_examine_words(str(item), source) for item in value])
+    elif field.is_number:
+        finding = _examine_number(field, str(value), source)
+    else:
+        finding = (_examine_date if field.type == "date" else _examine_words)(str(value), source)
+    if problem := field.broken_rule(finding.value):
+        finding.flags.append(problem)
+    return finding
+
+
+def _judged(field: Field, value: Value) -> Finding:
+    if field.type != "date":
+        return Finding(value=value, standing="judged")
+    return _examine_date(str(value), Source(str(value))).model_copy(update={"standing": "judged", "places": []})
+
+
+def _not_found(value: str) -> Finding:
+    flag = f"Left empty: the model suggested “{shorten(value, 200)}”, which was not found in the text."
+    return Finding(standing="not_found", flags=[flag], options=[value])
+
+
+def _examine_words(value: str, source: Source) -> Finding:
+    if not (places := source.places_of(value)):
         return _not_found(value)
-    spelling, days = next(iter(matches.items()))
-    if day := _one_day(days, written):
-        return day.isoformat(), None
-    options = " or ".join(f"{day.day} {day:%B %Y}" for day in days.values())
-    return spelling, f"Kept as written: it could be {options}."
+    spellings = [source.text[start:end] for start, end in places]
+    # The search overlooks punctuation, but a dot more or less changes an email address, so the text's own is kept.
+    if all(TRIVIA.sub("", each.casefold()) != TRIVIA.sub("", value.casefold()) for each in spellings):
+        value = spellings[0]
+    return Finding(value=" ".join(value.split()), standing="found", places=places)
 
 
-def _one_day(days: dict[str, date], written: dict[str, dict[str, date]]) -> date | None:
-    """Another date in the text, such as 25/03/2026, can show in which order it writes them."""
-    if len(set(days.values())) == 1:
-        return next(iter(days.values()))
-    orders = {order for other in written.values() if len(other) == 1 for order in other if order in days}
-    return days[orders.pop()] if len(orders) == 1 else None
+def _examine_list(items: list[Finding]) -> Finding:
+    missing = [item.options[0] for item in items if item.value is None]
+    return Finding(
+        value=[item.value for item in items if isinstance(item.value, str)],
+        standing="not_found" if missing else "found",
+        places=[item.places[0] for item in items if item.places],
+        flags=[f"Left out, as they were not found in the text: {shorten('; '.join(missing), 300)}."] if missing else [],
+    )
 
 
-def _has_words(text: str, value: str) -> bool:
-    """Whatever the letter case, spacing and punctuation, but never as part of a longer word or number."""
-    wanted, pieces = "".join(_pieces(value)), _pieces(text)
-    if not wanted:
-        return value in text
-    joined, edges = "".join(pieces), set(accumulate(map(len, pieces), initial=0))
-    return any(joined.startswith(wanted, start) and start + len(wanted) in edges for start in edges)
+def _examine_number(field: Field, value: str, source: Source) -> Finding:
+    size, is_negative = Decimal(value).copy_abs(), value.startswith("-")
+    matches = [number for number in source.numbers if size in number.readings.values()]
+    if not matches:
+        return _not_found(value)
+    matches = [each for each in matches if _readings(field, each, source) == [size]] or matches
+    signed = [each for each in matches if each.is_negative in (is_negative, None)]
+    number, flags, options = (signed or matches)[0], [], []
+    sign = "-" if number.is_negative or (is_negative and number.is_negative is None) else ""
+    readings = _readings(field, number, source)
+    digits = [f"{sign}{int(each) if field.type == 'whole_number' else format(each, 'f')}" for each in readings]
+    kept = digits[readings.index(size) if size in readings else 0]
+    spelling = source.text[number.start : number.end]
+    if len(readings) > 1:
+        flags, options = [f"“{spelling}” could be {' or '.join(digits)}."], digits
+    elif is_negative and not sign and size:
+        flags, options = [f"The model made this negative, but the text has “{spelling}”."], [f"-{kept}"]
+    places = [(each.start, each.end) for each in signed or matches]
+    return Finding(value=kept, standing="found", places=places, flags=flags, options=options)
 
 
-def _pieces(text: str) -> list[str]:
-    return PIECE.findall(unicodedata.normalize("NFKC", text).casefold())
+def _readings(field: Field, number: WrittenNumber, source: Source) -> list[Decimal]:
+    mark = source.habits.decimal_mark
+    readings = [each for each in number.readings.values() if field.type != "whole_number" or each == int(each)]
+    return [number.readings[mark]] if mark and number.readings.get(mark) in readings else readings
 
 
-def _numbers_in(text: str) -> set[Decimal]:
-    """Every number that the text could mean: 1.234 is both a little over one and over a thousand."""
-    numbers = set()
-    for spelling in NUMBER.findall(text) + [re.sub(r"\s", " ", each) for each in SPACED_NUMBER.findall(text)]:
-        if GROUPED.fullmatch(spelling) and len(set(re.findall(r"\D", spelling))) <= 1:
-            numbers.add(Decimal(re.sub(r"\D", "", spelling)))
-        if (parts := re.fullmatch(r"(.*)([.,])(\d+)", spelling)) and parts[2] not in parts[1]:
-            numbers.add(Decimal(re.sub(r"\D", "", parts[1]) + "." + parts[3]))
-    return numbers
+def _examine_date(value: str, source: Source) -> Finding:
+    meant = {day for each in dates_in(value) for day in each.readings.values()}
+    matches = [each for each in source.dates if meant & set(each.readings.values())]
+    if not matches:
+        finding = _examine_words(value, source)
+        if finding.value is not None:
+            finding.flags.append("Kept as written: it isn't a complete date.")
+        return finding
+    matches = [each for each in matches if source.text[each.start : each.end] in value] or matches
+    readings = matches[0].readings
+    days = set(readings.values())
+    spelled_out = days & {each.readings[""] for each in source.dates if "" in each.readings}
+    if source.habits.date_order in readings:
+        days = {readings[str(source.habits.date_order)]}
+    elif len(spelled_out) == 1:
+        days = spelled_out
+    places = [
+        (each.start, each.end) for each in matches if each.readings == readings or days == {*each.readings.values()}
+    ]
+    if len(days) == 1:
+        return Finding(value=days.pop().isoformat(), standing="found", places=places)
+    return Finding(
+        value=source.text[matches[0].start : matches[0].end],
+        standing="found",
+        places=places,
+        flags=[f"Kept as written: it could be {' or '.join(map(in_words, readings.values()))}."],
+        options=[day.isoformat() for day in readings.values()],
+    )
+
+
+def _examine_table(field: Field, rows: list[dict[str, Cell]], source: Source | None) -> Finding:
+    table = Finding(standing="found" if field.is_copied and source else "judged")
+    kept: list[dict[str, Cell]] = []
+    for number, row in enumerate(rows, 1):
+        cells = {column: _examine(column, row[column.name], source) for column in field.fields}
+        kept.append(
+            {column.name: None if isinstance(cell.value, list) else cell.value for column, cell in cells.items()}
+        )
+        for column, cell in cells.items():
+            missing = ["It is required."] if column.required and cell.standing == "empty" else []
+            table.flags += [f"Row {number}, {column.label}: {flag}" for flag in cell.flags + missing]
+            table.standing = "not_found" if cell.standing == "not_found" else table.standing
+        if source and not _place_row(table.places, [cell.places for cell in cells.values() if cell.places]):
+            table.flags.append(
+                f"Row {number} repeats what the text has only once: {shorten(written(field, kept[-1:]), 80)}."
+            )
+    table.value = kept
+    return table
+
+
+def _place_row(taken: list[Place], cells: list[list[Place]]) -> bool:
+    """A quantity of 1 is all over an invoice, so each cell takes the free place nearest to the row's rarest value."""
+    used = set(taken)
+    free = [[place for place in places if place not in used] for places in cells]
+    if not cells or not all(free):
+        taken += [places[0] for places in free if places]
+        return not cells or sum(map(bool, free)) * 2 > len(cells)
+    anchor = min(free, key=len)[0][0]
+    for places in free:
+        taken.append(min(places, key=lambda place: (place in taken[-len(free) :], abs(place[0] - anchor))))
+    return True

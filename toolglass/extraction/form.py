@@ -1,110 +1,115 @@
-"""A form: the fields to take from a text."""
+"""A form: the fields to take from a text, and the checks across them."""
 
-from decimal import Decimal
 from typing import Any, Literal, Self
 
 import pydantic
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from toolglass.extraction.fields import MAX_FIELDS, Field, label_of, repeated
 from toolglass.refusal import Refusal
+from toolglass.text import exact_json, parse_object, shorten
 
-FieldType = Literal["text", "whole_number", "number", "money", "date", "yes_no", "choice", "list"]
+MAX_FORM_BYTES = 1_000_000
 
-JSON_TYPES: dict[FieldType, str] = {
-    "text": "string",
-    "whole_number": "integer",
-    "number": "number",
-    "money": "number",
-    "date": "string",
-    "yes_no": "boolean",
-    "choice": "string",
-    "list": "array",
-}
+Style = Literal["fields", "text", "list", "json"]
 
 
-class Field(BaseModel):
+class Sum(BaseModel):
+    """A table's column should come to `total`, with or without the amounts that are added and taken off."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: str = pydantic.Field(min_length=1, max_length=64)
-    description: str = pydantic.Field(default="", max_length=1000)
-    type: FieldType = "text"
-    choices: tuple[str, ...] = pydantic.Field(default=(), max_length=200)
-    required: bool = False
-    judged: bool = False
-    """The model's own words or opinion, such as a summary. Any other value must be in the text."""
+    table: str
+    column: str
+    total: str
+    factors: tuple[str, str] | None = None
+    """Two columns that, multiplied, should give `column` in each row."""
+    added: tuple[str, ...] = pydantic.Field(default=(), max_length=4)
+    taken_off: tuple[str, ...] = pydantic.Field(default=(), max_length=4)
 
-    @model_validator(mode="after")
-    def _choices_fit_the_type(self) -> Self:
-        if (self.type == "choice") != bool(self.choices):
-            raise ValueError("a field of type “choice” needs choices, and no other takes them")
-        return self
-
-    @property
-    def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
-
-    @property
-    def is_copied(self) -> bool:
-        return not self.judged and self.type not in ("choice", "yes_no")
-
-    def json_schema(self) -> dict[str, Any]:
-        schema: dict[str, Any] = {"type": JSON_TYPES[self.type]}
-        if self.choices:
-            schema["enum"] = list(self.choices)
-        if self.type == "list":
-            schema["items"] = {"type": "string"}
-        return schema if self.required else {"anyOf": [schema, {"type": "null"}]}
+    def fitted_to(self, fields: tuple[Field, ...]) -> Self | None:
+        """As much of it as a form with these fields can keep."""
+        numbers = {field.name for field in fields if field.is_number}
+        columns = {(field.name, column.name) for field in fields for column in field.fields if column.is_number}
+        if self.total not in numbers or (self.table, self.column) not in columns:
+            return None
+        kept = {part: tuple(name for name in getattr(self, part) if name in numbers) for part in ("added", "taken_off")}
+        has_factors = all((self.table, name) in columns for name in self.factors or ())
+        return self.model_copy(update={**kept, "factors": self.factors if has_factors else None})
 
 
 class Form(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     version: Literal[1] = 1
     name: str = pydantic.Field(min_length=1, max_length=64)
     description: str = pydantic.Field(default="", max_length=1000)
-    fields: tuple[Field, ...] = pydantic.Field(min_length=1, max_length=50)
+    fields: tuple[Field, ...] = pydantic.Field(min_length=1, max_length=MAX_FIELDS)
+    sum: Sum | None = None
+    duplicates: tuple[tuple[str, ...], ...] = pydantic.Field(default=(), max_length=10)
+    """Two records are duplicates if they agree in all the fields of any one of these groups."""
+    style: Style = "fields"
+    """In any other style, the description is the request, and the one field holds the answer."""
     knows_by_name: bool = False
     """Given only a name, the model may answer from its own knowledge."""
-    examples: dict[str, str] = pydantic.Field(default_factory=dict)
+    examples: dict[str, str] = pydantic.Field(default_factory=dict, max_length=10)
 
     @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        if len({field.name for field in self.fields}) < len(self.fields):
-            raise ValueError("two fields have the same name")
+    def _parts_agree(self) -> Self:
+        names = tuple(field.name for field in self.fields)
+        if name := repeated(names):
+            raise ValueError(f"two fields are named “{name}”")
+        if not self.name.isprintable():
+            raise ValueError("its name needs ordinary characters")
+        if self.sum and self.sum.fitted_to(self.fields) != self.sum:
+            raise ValueError("its sum names a field that is missing, or isn't a number")
+        if not all(group and set(group) <= set(names) for group in self.duplicates):
+            raise ValueError("its check for duplicates names a field that is missing")
+        if self.style != "fields" and self.fields != (answer_field(self.style),):
+            raise ValueError("only the style “fields” takes fields of its own")
         return self
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
+    def checked(cls, parts: dict[str, Any]) -> Self:
         try:
-            return cls.model_validate_json(text)
+            return cls.model_validate(parts)
         except ValidationError as error:
             first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
+            place = "" if first["type"] == "value_error" else shorten(".".join(map(str, first["loc"])), 80)
             problem = first["msg"].removeprefix("Value error, ")
             raise Refusal(f"This is not a valid form: {f'{place}: ' if place else ''}{problem}.") from None
 
+    @classmethod
+    def from_json(cls, text: str | None) -> Self:
+        if text is None or len(text) > MAX_FORM_BYTES:
+            raise Refusal("This is not a form. A form is a JSON file of up to 1 MB, as Toolglass exports it.")
+        try:
+            return cls.checked(parse_object(text))
+        except ValueError as error:
+            raise Refusal(f"This is not a valid form: it isn't readable JSON ({error}).") from None
+
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return label_of(self.name)
+
+    def to_json(self) -> str:
+        return exact_json({"version": self.version} | self.model_dump(exclude_defaults=True), indent=2)
 
     def definition(self) -> dict[str, Any]:
         """What an extraction keeps, so that it reads the same after the form has changed."""
-        return self.model_dump(mode="json", exclude={"examples"})
+        return {"version": self.version} | self.model_dump(mode="json", exclude={"examples"}, exclude_defaults=True)
 
-    def json_schema(self) -> dict[str, Any]:
-        # OpenAI's strict mode wants an optional field to be required and nullable.
-        properties = {field.name: field.json_schema() for field in self.fields}
-        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    def with_checks_of(self, earlier: "Form") -> Self:
+        """As many of them as still have their fields."""
+        names = {field.name for field in self.fields}
+        duplicates = tuple(group for group in earlier.duplicates if set(group) <= names)
+        return self.model_copy(
+            update={"sum": earlier.sum and earlier.sum.fitted_to(self.fields), "duplicates": duplicates}
+        )
+
+    def field(self, name: str) -> Field:
+        return next(field for field in self.fields if field.name == name)
 
 
-def written(field: Field, value: Any) -> str:
-    """A field's value for people to read."""
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    if isinstance(value, list):
-        return "; ".join(value)
-    if field.type == "money" and Decimal(value).adjusted() < 20 and int(Decimal(value).as_tuple().exponent) >= -2:
-        return f"{Decimal(value):,.2f}"
-    return value.replace("_", " ").capitalize() if field.choices else str(value)
+def answer_field(style: Style) -> Field:
+    return Field(name="answer", type="list" if style == "list" else "text", judged=True)

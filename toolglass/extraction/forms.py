@@ -1,6 +1,7 @@
 """The forms that come with Toolglass."""
 
-from toolglass.extraction.form import Field, Form
+from toolglass.extraction.fields import Field
+from toolglass.extraction.form import Form, Sum
 
 TICKET = Form(
     name="ticket",
@@ -93,10 +94,14 @@ RECEIPT = Form(
     name="receipt",
     description="A shop's receipt.",
     fields=(
-        Field(name="company", description="The name of the business that issued it, usually at the top"),
+        Field(
+            name="company",
+            description="The registered name of the business that issued it, usually at the top. "
+            "Only the name, with no registration number",
+        ),
         Field(name="date", description="The date of the purchase", type="date"),
         Field(name="address", description="The business's full postal address"),
-        Field(name="total", description="The final amount to pay, with tax", type="money"),
+        Field(name="total", description="The final amount to pay, with tax. Not the cash handed over", type="money"),
     ),
     examples={
         "A café": "BANYAN TREE CAFE\n12 Market Road, Bangalore 560001\n18/03/2026 09:42\n\n2 Filter coffee   120.00\n"
@@ -106,4 +111,49 @@ RECEIPT = Form(
     },
 )
 
-FORMS = {form.name: form for form in (TICKET, TECHNOLOGY, REVIEW, RECEIPT)}
+INVOICE = Form(
+    name="invoice",
+    description="A supplier's invoice.",
+    fields=(
+        Field(name="supplier", description="The name of the business that issued it", required=True),
+        Field(name="invoice_number", description="Its own number or code"),
+        Field(name="date", description="The date of issue", type="date"),
+        Field(name="due_date", description="The date by which it must be paid", type="date"),
+        Field(name="currency", description="The currency's sign or code"),
+        Field(
+            name="line_items",
+            description="Each thing that is charged for, without the totals, tax, shipping and overall discount",
+            type="table",
+            fields=(
+                Field(name="description"),
+                Field(name="quantity", type="number"),
+                Field(name="unit_price", type="money"),
+                Field(name="amount", description="The total for this line", type="money"),
+            ),
+        ),
+        Field(name="discount", description="The amount taken off the whole invoice", type="money"),
+        Field(name="shipping", description="The charge for delivery", type="money"),
+        Field(name="tax", description="The amount of tax, not its rate", type="money"),
+        Field(name="total", description="The final amount to pay, with tax", type="money", required=True),
+    ),
+    sum=Sum(
+        table="line_items",
+        column="amount",
+        total="total",
+        factors=("quantity", "unit_price"),
+        added=("tax", "shipping"),
+        taken_off=("discount",),
+    ),
+    # The second group is for a supplier whose name is written in two ways.
+    duplicates=(("supplier", "invoice_number"), ("invoice_number", "total")),
+    examples={
+        "Lines that add up": "Harbour Office Supplies Ltd\nInvoice HO-2291\nIssued 14 April 2026, due 14 May 2026\n\n"
+        "Item           Qty   Price   Amount\nPrinter paper   10    4.20    42.00\n"
+        "Toner            2   39.00    78.00\n\n"
+        "Subtotal 120.00\nVAT 20% 24.00\nTotal £144.00",
+        "Lines that don't": "Greenfield Garden Care\nInvoice 7703\nDate: 03/04/2026\n\n"
+        "Lawn mowing, 3 visits at 45.00: 135.00\nHedge trimming, 2 hours at 40.00: 80.00\n\nTotal due: $260.00",
+    },
+)
+
+FORMS = {form.name: form for form in (TICKET, INVOICE, RECEIPT, REVIEW, TECHNOLOGY)}

@@ -71,10 +71,10 @@ class Models:
         if choice.source == "builtin":
             return self.builtin
         if choice.source == "server":
-            return RemoteModel(self._server_endpoint())
+            return RemoteModel(self._server_endpoint(), self._settings.concurrency)
         if choice.has_key and not self.holds_key(store, choice.address):
             raise Refusal("Toolglass was restarted, and it never saves keys. Enter yours again in Settings.")
-        return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""))
+        return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), self._settings.concurrency)
 
     def _server_endpoint(self) -> Endpoint:
         settings = self._settings

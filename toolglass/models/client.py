@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 
 from toolglass.models.endpoint import Endpoint
-from toolglass.models.errors import explain
+from toolglass.models.errors import Unavailable, explain
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
 
@@ -73,7 +73,7 @@ async def stream(endpoint: Endpoint, messages: list[BaseMessage], options: dict[
     if reply == Reply(requests=reply.requests):
         raise explain(ValueError(), endpoint)
     if not reply.is_whole:
-        raise Refusal("The reply broke off before its end. Try again.")
+        raise Unavailable("The reply broke off before its end. Try again.")
 
 
 async def close_connections() -> None:

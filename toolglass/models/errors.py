@@ -1,6 +1,8 @@
 """Providers' failures in plain words."""
 
 import re
+import time
+from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import urlsplit
 
 import httpx2
@@ -17,6 +19,24 @@ class Rejected(Refusal):
     """The provider understood the request and would not take it as it was."""
 
 
+class Unusable(Refusal):
+    """No request will work until a setting or an account is mended."""
+
+
+class Unavailable(Refusal):
+    """The same request may well work in a moment."""
+
+
+class Unreachable(Unavailable):
+    """Nothing answers at the address."""
+
+
+class RateLimited(Refusal):
+    def __init__(self, retry_after: float | None) -> None:
+        super().__init__("The provider is getting too many requests. Wait a minute, then try again.")
+        self.retry_after = retry_after
+
+
 class TooLong(Refusal):
     def __init__(self) -> None:
         super().__init__(
@@ -28,15 +48,15 @@ class TooLong(Refusal):
 def explain(error: Exception, endpoint: Endpoint) -> Refusal:
     host, model, key, where_set = urlsplit(endpoint.address).netloc, endpoint.model, endpoint.key, endpoint.where_set
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException | TimeoutError):
-        return Refusal(f"The model at {host} stopped responding. Try again.")
+        return Unavailable(f"The model at {host} stopped responding. Try again.")
     if isinstance(error, openai.APIConnectionError):
-        return Refusal(
+        return Unreachable(
             f"The connection to {host} failed. Check that the server is running, and its address in {where_set}."
         )
     if isinstance(error, httpx2.HTTPError):
-        return Refusal("The reply broke off before its end. Try again.")
+        return Unavailable("The reply broke off before its end. Try again.")
     if not isinstance(error, openai.APIError):
-        return Refusal(f"The server at {host} didn't answer as a model does. Check its address in {where_set}.")
+        return Unusable(f"The server at {host} didn't answer as a model does. Check its address in {where_set}.")
 
     said = _provider_message(error.body)
     quotable = shorten(well_formed(said.replace(key, "[key]") if key else said), 300)
@@ -44,26 +64,36 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
     status = error.status_code if isinstance(error, openai.APIStatusError) else None
     if status == 401:
         cause = "The provider refused this key. Check it" if key else "The provider wants a key. Enter one"
-        return Refusal(f"{cause} in {where_set}.")
+        return Unusable(f"{cause} in {where_set}.")
     if status == 402 or error.code == "insufficient_quota":
-        return Refusal("This key has no credit left. Add some with the provider, or choose another model in Settings.")
+        return Unusable("This key has no credit left. Add some with the provider, or choose another model in Settings.")
     if status == 403:
-        return Refusal(f"The provider doesn't let this key use “{model}”. Check both in {where_set}.{quote}")
+        return Unusable(f"The provider doesn't let this key use “{model}”. Check both in {where_set}.{quote}")
     if status == 404 and "model" in said.lower():
-        return Refusal(f"There is no model “{model}” at {host}. Check the model's name in {where_set}.")
+        return Unusable(f"There is no model “{model}” at {host}. Check the model's name in {where_set}.")
     if status == 404:
-        return Refusal(
+        return Unusable(
             f"Nothing was found at {endpoint.address}. Check the address, often ending in /v1, in {where_set}."
         )
-    if status == 429:
-        return Refusal("The provider is getting too many requests. Wait a minute, then try again.")
+    if isinstance(error, openai.RateLimitError):
+        return RateLimited(_retry_after(error.response.headers))
+    if status == 408:
+        return Unavailable(f"The model at {host} stopped responding. Try again.")
     if status == 413 or TOO_LONG.search(said):
         return TooLong()
     if status in (400, 422):
         return Rejected(f"The provider rejected the request. Try again, or choose another model in Settings.{quote}")
     if status is not None and status < 500:
-        return Refusal(f"The server at {host} answered with status {status}. Check its address in {where_set}.")
-    return Refusal(f"The provider had a problem of its own. Try again in a moment.{quote}")
+        return Unusable(f"The server at {host} answered with status {status}. Check its address in {where_set}.")
+    return Unavailable(f"The provider had a problem of its own. Try again in a moment.{quote}")
+
+
+def _retry_after(headers: httpx2.Headers) -> float | None:
+    said = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", said):
+        return float(said)
+    moment = parsedate_tz(said)
+    return max(mktime_tz(moment) - time.time(), 0) if moment else None
 
 
 def _provider_message(body: object) -> str:

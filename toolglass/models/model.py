@@ -1,5 +1,6 @@
 """What the rest of the engine needs from a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -17,11 +18,32 @@ class Prompt:
     """By a tool's name, a question that needs it. Only a small model is shown them."""
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow. The caller still validates it."""
+    grammar: Callable[[], str] | None = None
+    """The same as an llguidance grammar, which can hold a reply to more. Only the built-in model takes one."""
+    can_wait: bool = False
+    """Nobody is waiting for this very reply, so a conversation may go first."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A first guess at a model's speed."""
+
+    at_once: int
+    first_word_seconds: float
+    reads_per_second: float
+    writes_per_second: float
 
 
 class Model(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def address(self) -> str | None:
+        """Where a prompt is sent. None if it stays in Toolglass."""
+
+    @property
+    def pace(self) -> Pace: ...
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int | None:
         """How many tokens are left for the conversation, if that is known."""

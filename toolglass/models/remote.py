@@ -6,17 +6,29 @@ from typing import Any
 from toolglass.models.client import stream
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.errors import Rejected
-from toolglass.models.model import Prompt
+from toolglass.models.model import Pace, Prompt
 from toolglass.models.reply import Reply
 
+FORM_TOOL = "fill_form"
 
-@dataclass(frozen=True)
+
+@dataclass
 class RemoteModel:
     endpoint: Endpoint
+    concurrency: int = 1
+    _refused_ways: int = 0
 
     @property
     def name(self) -> str:
         return self.endpoint.model
+
+    @property
+    def address(self) -> str:
+        return self.endpoint.address
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(at_once=self.concurrency, first_word_seconds=1, reads_per_second=5000, writes_per_second=60)
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> None:
         return None
@@ -25,9 +37,27 @@ class RemoteModel:
         if prompt.schema is None:
             await stream(self.endpoint, prompt.messages, {"tools": prompt.tools} if prompt.tools else {}, reply)
             return
-        shape = {"type": "json_schema", "json_schema": {"name": "form", "strict": True, "schema": prompt.schema}}
-        try:
-            await stream(self.endpoint, prompt.messages, {"response_format": shape}, reply)
-        except Rejected:
-            # Not every server has structured output, and the instructions describe the same fields.
-            await stream(self.endpoint, prompt.messages, {}, reply)
+        ways = _ways_to_ask_for(prompt.schema)
+        for number in range(self._refused_ways, len(ways)):
+            try:
+                await stream(self.endpoint, prompt.messages, ways[number], reply)
+            except Rejected:
+                if number == len(ways) - 1:
+                    raise
+            else:
+                # The rest of a batch needn't be refused again.
+                self._refused_ways = number
+                return
+
+
+def _ways_to_ask_for(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """Structured output, else a tool call, else only the instructions, which describe the same fields."""
+    tool = {"name": FORM_TOOL, "description": "Send the filled form.", "parameters": schema}
+    return [
+        {"response_format": {"type": "json_schema", "json_schema": {"name": "form", "strict": True, "schema": schema}}},
+        {
+            "tools": [{"type": "function", "function": tool}],
+            "tool_choice": {"type": "function", "function": {"name": FORM_TOOL}},
+        },
+        {},
+    ]

@@ -1,6 +1,7 @@
 """A model's reply, assembled from the chunks of a Chat Completions stream."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +31,8 @@ class Reply:
     hidden_opening: str | None = None
     """A reply that begins with this is not meant for people. It goes to `held_text` instead of `text`."""
     held_text: str = ""
+    chances: list[tuple[int, float]] = field(default_factory=list)
+    """Where they were asked for: the length of `text` after each token, and the model's own probability for it."""
 
     @property
     def is_whole(self) -> bool:
@@ -56,6 +59,8 @@ class Reply:
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             self.reasoning += delta.get("reasoning_content") or delta.get("reasoning") or ""
             self._add_content(delta.get("content") or delta.get("refusal") or "")
+            for token in (choice.get("logprobs") or {}).get("content") or []:
+                self.chances.append((len(self.text), math.exp(min(token.get("logprob") or 0, 0))))
             for part in delta.get("tool_calls") or []:
                 self._add_call(part)
 

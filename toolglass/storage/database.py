@@ -62,6 +62,7 @@ def _postgresql_url(text: str) -> sa.URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 def _migrate(database: sa.Engine) -> None:

@@ -1,6 +1,6 @@
 """The tables as they stand after the newest migration."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -53,5 +53,48 @@ preferences = Table(
     metadata,
     Column("visitor", String(64), primary_key=True),
     Column("name", String(32), primary_key=True),
+    Column("payload", Text, nullable=False),
+)
+
+# A batch is listed, and leased, as a conversation without steps. Each of its records has a conversation of its own.
+batches = Table(
+    "batches",
+    metadata,
+    _conversation_key(),
+    Column("form", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("problem", Text),
+    Column("revision", Integer, nullable=False),
+)
+
+records = Table(
+    "records",
+    metadata,
+    _conversation_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("status", String(16), nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("log", String(32)),
+    Column("origin", Text, nullable=False),
+    Column("outcome", Text),
+    Column("review", Text),
+    Column("text", Text, nullable=False),
+    Index("records_by_status", "status", "conversation"),
+    Index("records_by_revision", "conversation", "revision"),
+)
+
+files = Table(
+    "files",
+    metadata,
+    _conversation_key(),
+    Column("digest", String(64), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+forms = Table(
+    "forms",
+    metadata,
+    Column("visitor", String(64), primary_key=True),
+    Column("id", String(32), primary_key=True),
     Column("payload", Text, nullable=False),
 )

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
@@ -19,20 +20,22 @@ from toolglass.models.builtin.tool_choice import (
 from toolglass.models.builtin.tool_format import (
     CALL_OPENING,
     as_plain_messages,
-    form_grammar,
     grammar,
     read_calls,
     with_tools,
 )
 from toolglass.models.client import stream
 from toolglass.models.endpoint import Endpoint
-from toolglass.models.model import Prompt
+from toolglass.models.errors import Unavailable
+from toolglass.models.model import Pace, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
 from toolglass.text import estimate_tokens
 
 MAX_REPLY_TOKENS = 1024
 MAX_CHOICE_TOKENS = 60
+# Long enough for a turn to run a tool and come back, before a batch takes the model for a whole record.
+COURTESY_SECONDS = 1.0
 # Each kind of request keeps its own prompt cache, so that a form doesn't make the agent reread its tools.
 CHOICE_SLOT, TOOL_SLOT, PLAIN_SLOT = range(3)
 OPTIONS: dict[str, Any] = {
@@ -44,12 +47,17 @@ OPTIONS: dict[str, Any] = {
 
 
 class BuiltinModel:
+    address = None
+    pace = Pace(at_once=1, first_word_seconds=0.5, reads_per_second=25, writes_per_second=8)
+
     def __init__(self, setting: str | None) -> None:
         self.source = Source.named(setting)
         self.process = ModelProcess(self.source, setting)
         self._turn = asyncio.Lock()
         self._prompts = PromptCache(self.process)
         self._last_choice: tuple[list[BaseMessage], str] = ([], "")
+        self._urgent = 0
+        self._urgent_until = 0.0
 
     @property
     def name(self) -> str:
@@ -71,6 +79,19 @@ class BuiltinModel:
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
         await self.process.endpoint()
         reply.is_queued = True
+        if prompt.can_wait:
+            while self._urgent or time.monotonic() < self._urgent_until:  # noqa: ASYNC110
+                await asyncio.sleep(COURTESY_SECONDS / 5)
+            await self._respond_in_turn(prompt, reply)
+            return
+        self._urgent += 1
+        try:
+            await self._respond_in_turn(prompt, reply)
+        finally:
+            self._urgent -= 1
+            self._urgent_until = time.monotonic() + COURTESY_SECONDS
+
+    async def _respond_in_turn(self, prompt: Prompt, reply: Reply) -> None:
         async with self._turn:
             reply.is_queued = False
             # Asked for again, as the process may have died during the wait.
@@ -80,7 +101,7 @@ class BuiltinModel:
                 await (self._respond_with_tools if prompt.tools else _respond_plainly)(endpoint, prompt, reply)
             except Refusal:
                 if await self.process.has_died(within=0.5):
-                    raise Refusal(DIED) from None
+                    raise Unavailable(DIED) from None
                 raise
 
     async def _read_tools(self, endpoint: Endpoint, prompt: Prompt) -> None:
@@ -108,5 +129,7 @@ class BuiltinModel:
 
 async def _respond_plainly(endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
     # Free conversation goes round in circles at temperature 0.
-    options = {"grammar": form_grammar(prompt.schema)} if prompt.schema else {"temperature": 0.4}
+    options: dict[str, Any] = {"temperature": 0.4}
+    if prompt.grammar:
+        options = {"grammar": prompt.grammar(), "logprobs": True, "top_logprobs": 1}
     await stream(endpoint, as_plain_messages(prompt.messages, []), OPTIONS | options | {"id_slot": PLAIN_SLOT}, reply)

@@ -12,7 +12,7 @@ from typing import Literal
 
 from toolglass.models.builtin.source import Source, cache_folder
 from toolglass.models.endpoint import Endpoint
-from toolglass.refusal import Refusal
+from toolglass.models.errors import Unusable
 
 CONTEXT_TOKENS = 6144
 SLOTS = 3
@@ -94,7 +94,7 @@ class ModelProcess:
         try:
             self.prompt_folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise Refusal(f"The built-in model can't use the folder {cache_folder()}: {error.strerror}.") from error
+            raise Unusable(f"The built-in model can't use the folder {cache_folder()}: {error.strerror}.") from error
         key = secrets.token_urlsafe()
         self._child = child = await asyncio.create_subprocess_exec(
             sys.executable,
@@ -113,12 +113,12 @@ class ModelProcess:
         async for line in child.stdout:
             report = json.loads(line) if line.startswith(b"{") else {}
             if "failure" in report:
-                raise Refusal(report["failure"])
+                raise Unusable(report["failure"])
             if "address" in report:
                 return Endpoint(f"{report['address']}/v1", self.source.name, key)
             if report:
                 self.progress = Progress(**report)
-        raise Refusal(DIED)
+        raise Unusable(DIED)
 
     async def _kill(self) -> None:
         if child := self._child:

@@ -91,10 +91,6 @@ def grammar(tools: list[dict[str, Any]], chosen: list[str] | None) -> str:
     return "\n".join(rules)
 
 
-def form_grammar(schema: dict[str, Any]) -> str:
-    return f"%llguidance {{}}\nstart: {_json_rule(schema)}"
-
-
 def read_calls(text: str, *, was_cut_off: bool) -> list[DraftCall]:
     """The calls in a reply that follows the grammar, each once. One that was cut off is kept as it is."""
     # JSON strings hold no raw line break, so this marker can't come from inside the arguments.

@@ -1,0 +1,56 @@
+"""The built-in model on labelled receipts: how many values are right, and how well the flags point to the wrong ones.
+
+A value is right when it equals its label apart from letter case, spacing and punctuation. A date that was kept as
+written must be written as the label is.
+"""
+
+import json
+import os
+import sys
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import builtin_engine, report_flags
+from tests.support import extract
+from toolglass.conversation.log import Log
+from toolglass.extraction.dates import dates_in
+from toolglass.extraction.forms import RECEIPT
+from toolglass.extraction.source import plain
+
+SCORED = ("company", "date", "total")
+
+
+def is_right(name: str, value: str | None, label: str) -> bool:
+    if value is None:
+        return False
+    if name == "total":
+        return Decimal(value) == Decimal("".join(each for each in label if each in "-.0123456789"))
+    if name == "date" and (dates := dates_in(label)):
+        # The receipts are Malaysian, so a label that could be read both ways has its day first.
+        return value == next(iter(dates[0].readings.values())).isoformat() or plain(value) == plain(label)
+    return plain(value) == plain(label)
+
+
+def main(file: Path) -> None:
+    receipts = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+    right, outcomes, seconds = Counter(), [], []
+    with builtin_engine() as (engine, store):
+        for receipt in receipts:
+            record = extract(engine, store, RECEIPT, receipt["text"], 600).records[1]
+            turn = Log.open(store, record.log).turns[0]
+            seconds += [call.compute_seconds or 0 for call in turn.model_calls]
+            for name in receipt["fields"]:
+                value, label = record.values.get(name), receipt["fields"][name]
+                flags = record.outcome.findings[name].flags if record.status == "done" else [record.outcome.error]
+                right[name] += (is_it := is_right(name, value, label))
+                outcomes += [(is_it, bool(flags))] * (name in SCORED)
+                chance = getattr(turn.last, "chances", {}).get(name)
+                print(receipt["id"], name, "right" if is_it else f"WRONG ({label})", value, chance, flags, flush=True)
+    print(f"\n{dict(right)} of {len(receipts)} each, at a median of {median(seconds):.0f} s a receipt")
+    report_flags(outcomes)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(os.environ["TOOLGLASS_TEST_DATA"], "sroie", "receipts.jsonl"))

@@ -1,0 +1,148 @@
+"""A record's values in boxes that can be changed. A change is saved as soon as its box is left."""
+
+import hashlib
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from components.actions import attempt, attempting
+from components.extract.desk import Desk
+from components.extract.document import anchor
+from components.frame import show_problem
+from components.untrusted import escaped, literal
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.dates import in_words
+from toolglass.extraction.evidence import STANDINGS
+from toolglass.extraction.fields import Cell, Field, Value
+from toolglass.extraction.records import Record
+from toolglass.extraction.values import is_empty, read_typed, rows_of, typed, written
+from toolglass.refusal import Refusal
+from toolglass.text import counted, shorten
+
+ONE_LINE = 55
+MAX_FLAGS_SHOWN = 8
+
+
+def show_value(desk: Desk, batch: Batch, record: Record, field: Field, *, is_marked: bool) -> None:
+    finding, flags = record.outcome.findings[field.name], batch.field_flags(record, field)
+    is_corrected = field.name in record.review.corrections
+    standing = "Corrected by you" if is_corrected else STANDINGS[finding.standing]
+    badge = f'<a href="#{anchor(field)}">{standing}</a>' if is_marked else standing
+    with st.container(gap="xxsmall", key=f"value-{anchor(field)}"):
+        kind = "corrected" if is_corrected else finding.standing
+        st.html(f'<div class="tg-value"><b>{escaped(field.label)}</b><span class="tg-{kind}">{badge}</span></div>')
+        _show_box(
+            field, record.values[field.name], _key(batch, record, field), partial(save_typing, desk, batch, record)
+        )
+        if problem := desk.typing_problems.get(field.name):
+            show_problem(f"Not saved. {problem}")
+        if flags:
+            more = [f"And {len(flags) - MAX_FLAGS_SHOWN:,} more."] if len(flags) > MAX_FLAGS_SHOWN else []
+            st.html("".join(f'<div class="tg-flag">{escaped(flag)}</div>' for flag in flags[:MAX_FLAGS_SHOWN] + more))
+        if is_corrected or finding.options:
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                (_show_original if is_corrected else _show_options)(desk, batch, record, field)
+
+
+def save_typing(desk: Desk, batch: Batch, record: Record) -> bool:
+    """Save every box that was changed, and say whether all of them could be."""
+    corrections, desk.typing_problems = {}, {}
+    for field in batch.form.fields:
+        value, entered = record.values[field.name], st.session_state.get(_key(batch, record, field))
+        try:
+            if entered != _in_box(field, value) and (changed := _read(field, value, entered)) != value:
+                corrections[field.name] = changed
+        except Refusal as refusal:
+            desk.typing_problems[field.name] = str(refusal)
+    is_saved = not corrections or attempt(desk.extraction, lambda: batch.correct({record.number: corrections}))
+    return is_saved and not desk.typing_problems
+
+
+def _key(batch: Batch, record: Record, field: Field) -> str:
+    """A new one for each value, so that a box never writes back what another tab has since changed."""
+    about = (batch.id, record.number, field.name, record.values[field.name])
+    return f"box-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"
+
+
+def _in_box(field: Field, value: Value) -> Any:
+    if field.type == "list":
+        return "\n".join(map(str, value)) if isinstance(value, list) else ""
+    return written(field, value) or (None if field.type in ("choice", "yes_no") else "")
+
+
+def _show_box(field: Field, value: Value, key: str, save: Any) -> None:
+    shown, label = _in_box(field, value), literal(field.label)
+    common: dict[str, Any] = {"key": key, "on_change": save}
+    if field.type == "table":
+        import pandas
+
+        cells = [[written(column, row[column.name]) for column in field.fields] for row in rows_of(value)]
+        frame = pandas.DataFrame(cells, columns=[column.label for column in field.fields], dtype="string")
+        st.data_editor(frame, num_rows="dynamic", hide_index=True, placeholder="", alt=field.label, **common)
+        return
+    common["label_visibility"] = "collapsed"
+    if field.type in ("choice", "yes_no"):
+        options = [written(field, each) for each in field.choices] or ["Yes", "No"]
+        st.session_state.setdefault(key, shown)
+        st.selectbox(label, options, index=None, placeholder="", **common)
+    elif field.type == "list" or len(shown) > ONE_LINE or "\n" in shown:
+        st.text_area(label, shown, height="content", **common)
+    else:
+        st.text_input(label, shown, **common)
+
+
+def _read(field: Field, value: Value, entered: Any) -> Value:
+    if field.type == "table":
+        return _edited_rows(field, rows_of(value), entered) if entered else value
+    if field.type == "list":
+        return [item for line in (entered or "").splitlines() if isinstance(item := read_typed(field, line), str)]
+    return read_typed(field, entered or "")
+
+
+def _edited_rows(field: Field, rows: list[dict[str, Cell]], edits: Any) -> list[dict[str, Cell]]:
+    def changed(row: dict[str, Cell], cells: dict[str, Any]) -> dict[str, Cell]:
+        return row | {
+            each.name: read_typed(each, cells[each.label] or "") for each in field.fields if each.label in cells
+        }
+
+    edited = [changed(row, edits["edited_rows"].get(place, {})) for place, row in enumerate(rows)]
+    kept = [row for place, row in enumerate(edited) if place not in edits["deleted_rows"]]
+    kept += [changed(dict.fromkeys(each.name for each in field.fields), cells) for cells in edits["added_rows"]]
+    return [row for row in kept if any(cell is not None for cell in row.values())]
+
+
+def _show_original(desk: Desk, batch: Batch, record: Record, field: Field) -> None:
+    original = record.outcome.findings[field.name].value
+    st.caption("It was empty." if is_empty(original) else f"It was: {literal(shorten(written(field, original), 300))}")
+    st.button(
+        "Undo",
+        type="tertiary",
+        icon=":material/undo:",
+        key=f"undo-{anchor(field)}",
+        on_click=attempting(desk.extraction, lambda: batch.undo(record.number, field.name)),
+    )
+    finding, value = record.outcome.findings[field.name], record.values[field.name]
+    is_chosen_order = field.type == "date" and original not in (None, *finding.options) and value in finding.options
+    if is_chosen_order and (others := sum(map(len, batch.doubtful_dates().values()))):
+        reading = finding.options.index(str(value))
+        st.button(
+            f"Read {counted(others, 'more doubtful date')} {('day', 'month')[reading]} first too",
+            key=f"settle-{anchor(field)}",
+            on_click=attempting(desk.extraction, lambda: batch.settle_dates(reading)),
+        )
+
+
+def _show_options(desk: Desk, batch: Batch, record: Record, field: Field) -> None:
+    for place, option in enumerate(record.outcome.findings[field.name].options):
+        try:
+            value = read_typed(field, option)
+        except Refusal:
+            continue
+        words = in_words(typed(field, value)) if field.type == "date" else shorten(written(field, value), 30)
+        correct = partial(batch.correct, {record.number: {field.name: value}})
+        st.button(
+            f"Use {literal(words)}",
+            key=f"option-{place}-{anchor(field)}",
+            on_click=attempting(desk.extraction, correct),
+        )

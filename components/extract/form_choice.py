@@ -1,0 +1,102 @@
+"""Choosing a form or another output style, and seeing its fields."""
+
+import streamlit as st
+
+from components.actions import attempting
+from components.extract.desk import Desk
+from components.extract.form_editor import edit_form
+from components.services import store
+from components.untrusted import literal, show_table
+from toolglass.extraction.fields import TYPE_NAMES, Field
+from toolglass.extraction.form import Form, Style, answer_field
+from toolglass.extraction.forms import FORMS, TICKET
+from toolglass.extraction.instructions import PARSERS
+from toolglass.extraction.saved_forms import all_forms, save_form, with_free_name
+from toolglass.text import decode, shorten
+
+STYLES: dict[Style, tuple[str, str]] = {
+    "fields": ("A form's fields", ""),
+    "text": ("Plain text", "Summarise it in one sentence."),
+    "list": ("Comma-separated list", "List its main topics."),
+    "json": ("Free JSON", "Give its main facts."),
+}
+
+
+def show_form_choice(desk: Desk) -> Form:
+    style: Style = st.session_state.get("style", "fields")
+    with st.container():
+        form = _show_forms(desk) if style == "fields" else _show_request(style)
+    with st.expander("Advanced", type="compact", key="advanced"):
+        st.radio(
+            "Output style", list(STYLES), format_func=lambda name: STYLES[name][0], key="style", persist_state="session"
+        )
+    return form
+
+
+def _show_request(style: Style) -> Form:
+    name, suggestion = STYLES[style]
+    request = st.text_area(
+        "What should the model do with each text?",
+        suggestion,
+        key=f"request-{style}",
+        max_chars=1000,
+        persist_state="session",
+    )
+    st.caption(
+        f"{name}, read by LangChain's {type(PARSERS[style]).__name__}. The answer isn't checked against the text."
+    )
+    return Form(name=name, description=request.strip() or suggestion, style=style, fields=(answer_field(style),))
+
+
+def _show_forms(desk: Desk) -> Form:
+    forms = all_forms(store())
+    st.session_state.form = desk.form_id = desk.form_id if desk.form_id in forms else TICKET.name
+    st.pills(
+        "Form",
+        list(forms),
+        format_func=lambda form_id: literal(forms[form_id].title),
+        key="form",
+        required=True,
+        wrap=True,
+        label_visibility="collapsed",
+        on_change=lambda: setattr(desk, "form_id", st.session_state.form),
+    )
+    form = forms[desk.form_id]
+    show_table(["Field", "What goes in it"], [(field.label, _summary(field)) for field in form.fields])
+    checks = ["lines that don't add up to the total"] * bool(form.sum) + ["duplicates"] * bool(form.duplicates)
+    if checks:
+        st.caption(f"It also flags {', and '.join(checks)}.")
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("New form", icon=":material/add:", on_click=edit_form, args=(desk, None, None))
+        if desk.form_id not in FORMS:
+            st.button("Change", icon=":material/edit:", on_click=edit_form, args=(desk, form, desk.form_id))
+        st.button(
+            "Copy and change" if desk.form_id in FORMS else "Copy",
+            icon=":material/content_copy:",
+            on_click=lambda: edit_form(desk, with_free_name(store(), form), None),
+        )
+        with st.popover("More", key=f"more-{desk.form_id}"):
+            st.link_button("Export this form", f"downloads/forms/{desk.form_id}.json", icon=":material/download:")
+            key = f"import-{desk.form_id}"
+            st.file_uploader(
+                "Import a form",
+                key=key,
+                max_upload_size=1,
+                on_change=attempting(desk.extraction, lambda: _import(desk, key)),
+            )
+            if desk.form_id not in FORMS:
+                st.button(
+                    "Delete this form", icon=":material/delete:", on_click=store().set_form, args=(desk.form_id, None)
+                )
+    return form
+
+
+def _import(desk: Desk, key: str) -> None:
+    if file := st.session_state[key]:
+        desk.form_id = save_form(store(), with_free_name(store(), Form.from_json(decode(file.getvalue()))))
+
+
+def _summary(field: Field) -> str:
+    listed = [column.label for column in field.fields] or [choice.replace("_", " ") for choice in field.choices]
+    summary = shorten(", ".join(listed), 200) or field.description or TYPE_NAMES[field.type]
+    return summary[0].upper() + summary[1:]

@@ -1,0 +1,111 @@
+"""One record: its document beside its fields, and how they were got."""
+
+import streamlit as st
+
+from components.actions import attempt
+from components.extract.corrections import save_typing, show_value
+from components.extract.desk import Desk
+from components.extract.document import places_of, show_document
+from components.extract.progress import show_go_on_button
+from components.frame import show_problem
+from components.inspector import show_entry
+from components.steps import show_timeline
+from components.untrusted import literal
+from components.values import show_raw
+from toolglass.conversation.log import Log
+from toolglass.conversation.timeline import timeline
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
+from toolglass.extraction.records import Record
+
+BADGES = {"To check": "orange", "Confirmed": "green", "Failed": "red"}
+
+
+def show_record(desk: Desk, batch: Batch) -> None:
+    record = batch.records[desk.record_number]
+    text = batch.stored.text(record.number)
+    places = places_of(batch, record, text)
+    _show_walk(desk, batch, record)
+    document, fields = st.columns([9, 11], gap="medium")
+    with document:
+        if text:
+            show_document(batch, record, text, places)
+    with fields if text else st.container(), st.container(key=f"fields-{record.number}", gap="small"):
+        if record.status == "done":
+            _show_remarks(batch, record)
+            for field in batch.form.fields:
+                show_value(desk, batch, record, field, is_marked=bool(places[field]))
+            if batch.form.style == "json" and isinstance(answer := record.values["answer"], str):
+                show_raw(answer)
+        elif record.outcome.error:
+            show_problem(record.outcome.error)
+            if record.status == "failed":
+                show_go_on_button(desk, batch, "Try this one again", "failed", record.number)
+        else:
+            st.caption(
+                "The fields will appear here." if record.status == "queued" else "This one hasn't been read yet."
+            )
+    if record.log:
+        _show_how_it_worked(desk, batch, record.log)
+
+
+def _show_walk(desk: Desk, batch: Batch, record: Record) -> None:
+    number, standing, count = record.number, batch.standing(record), len(batch.records)
+    if count == 1 and standing not in ("To check", "Confirmed"):
+        st.empty()
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="walk"):
+        for label, icon, step in [("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)] if count > 1 else []:
+            st.button(
+                label,
+                icon=f":material/{icon}:",
+                disabled=number + step not in batch.records,
+                on_click=desk.open_record,
+                args=(number + step,),
+            )
+        place = f"{number:,} of {count:,} · {literal(record.origin.source)}" if count > 1 else ""
+        st.markdown(f"{place} :{BADGES.get(standing, 'gray')}-badge[{standing}]".strip())
+        if record.status == "done" and (count > 1 or standing == "To check"):
+            label = "Confirm and next" if count > 1 else "Confirm"
+            st.button(label, type="primary", icon=":material/check:", on_click=_confirm, args=(desk, batch, record))
+
+
+def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
+    was_flagged = (
+        any(finding.flags for finding in record.outcome.findings.values())
+        or batch.flags(record)
+        or record.review.corrections
+    )
+    if not (save_typing(desk, batch, record) and attempt(desk.extraction, lambda: batch.confirm(record.number))):
+        return
+    to_check = batch.to_check
+    following = [number for number in to_check if number > record.number] or to_check
+    if not (following or was_flagged):
+        following = [
+            number for number, each in batch.records.items() if number > record.number and each.status == "done"
+        ]
+    if following:
+        desk.open_record(following[0])
+    elif len(batch.records) > 1:
+        desk.view, desk.notice = "Table", "No flagged records are left."
+
+
+def _show_remarks(batch: Batch, record: Record) -> None:
+    with st.container(gap="xsmall", key="remarks"):
+        if record.outcome.from_knowledge:
+            st.info(FROM_KNOWLEDGE_NOTE, icon=":material/psychology:")
+        if flags := batch.record_flags(record):
+            st.warning("  \n".join(map(literal, flags)), icon=":material/flag:")
+
+
+def _show_how_it_worked(desk: Desk, batch: Batch, log_id: str) -> None:
+    section = st.expander("How it worked", icon=":material/visibility:", key="how-it-worked", on_change="rerun")
+    log = Log.open(batch.stored.store, log_id) if section.open else None
+    if log and log.turns and (entries := timeline(log, log.turns[-1], is_live=False)):
+        shown = next((entry for entry in entries if entry.key == desk.extraction.selected), entries[-1])
+        with section:
+            steps, details = st.columns([2, 3], gap="large")
+            with steps:
+                show_timeline(desk.extraction, entries, shown.key)
+            with details:
+                show_entry(log, shown)

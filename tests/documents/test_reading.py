@@ -1,0 +1,179 @@
+import csv
+import io
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+from tests import samples
+from tests.support import make_engine, pile_of
+from toolglass.documents.formats import read_document
+from toolglass.extraction.pile import SheetChoice
+from toolglass.refusal import Refusal
+
+ROWS = [("Corner Bakery", "No. 4471"), ("Bread and butter", "3.20"), ("Amount to pay", "18.75")]
+TICKETS = [
+    ["Id", "Name", "Text"],
+    ["1", "José Müller", "Late, again; why?"],
+    ["2", "Zoë", 'It says "no"\nand stops'],
+    ["3", "", "£5,50 €"],
+]
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    engine = make_engine(tmp_path_factory.mktemp("home"))
+    yield engine
+    engine.close()
+
+
+def read(engine, name, data):
+    return engine.read(name, data).result()
+
+
+def rows_in(data, name="a.csv"):
+    [sheet] = read_document(name, data, lambda: None).sheets
+    return list(sheet.table(sheet.guess_header()).rows.values())
+
+
+def test_each_public_sample_reads(engine, outside_data):
+    folder = outside_data / "documents"
+    expected = list(csv.DictReader((folder / "expected.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
+    assert len(expected) >= 10
+    for each in expected:
+        assert each["phrase"] in " ".join(
+            read(engine, each["file"], (folder / each["file"]).read_bytes()).whole_text.split()
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "text"),
+    [
+        ("a.md", b"# Title\r\n*a_b*", "# Title\n*a_b*"),
+        (
+            "A.HTM",
+            '<meta charset="latin1"><style>p{}</style><script>x()</script><p>Café <b>a_b</b></p>'.encode("latin1"),
+            "Café a_b",
+        ),
+        ("a.html", b"<table><tr><td>Total</td><td>5</td></tr></table>", "| Total | 5 |"),
+        ("a.docx", samples.docx(samples.paragraph("Body"), header="Letterhead"), "Letterhead\n\nBody"),
+        ("misnamed.txt", samples.pdf("Total 5"), "Total 5"),
+        (
+            "a.eml",
+            samples.email("See it.", bill=samples.pdf("Total 5")),
+            "Subject: Über\n\nSee it.\n\nAttachment: bill.pdf\nTotal 5",
+        ),
+    ],
+    ids=lambda each: each if isinstance(each, str) and "." in each[-5:] else "",
+)
+def test_each_kind_of_document_gives_its_text(engine, name, data, text):
+    assert read(engine, name, data).text == text
+
+
+def test_what_was_typed_into_a_pdf_form_is_read(engine):
+    box = "<</Type/Annot/Subtype/Widget/FT/Tx/T(n)/V(Typed in)/F 4/Rect[20 20 200 50]/DA(/Helv 12 Tf)/P 3 0 R>>"
+    data = samples.pdf(
+        "Name", catalog="/AcroForm<</Fields[5 0 R]/NeedAppearances true>>", page="/Annots[5 0 R]", more=[box]
+    )
+    assert "Typed in" in read(engine, "form.pdf", data).text
+
+
+def test_an_attachment_that_cannot_be_read_is_named(engine):
+    document = read(engine, "a.eml", samples.email("See it.", bill=samples.locked_pdf()))
+    assert "“bill.pdf” couldn't be read. It is locked" in document.warnings[0]
+
+
+@pytest.mark.parametrize(("kind", "angle"), [("JPEG", 3), ("PNG", 90), ("PNG", 180), ("PDF", 0)])
+def test_a_scan_is_read_line_by_line_however_it_lies(engine, kind, angle):
+    document = read(engine, f"scan.{kind}", samples.picture(ROWS, kind, angle))
+    assert document.is_scanned
+    assert document.text.splitlines()[-1].split() == ["Amount", "to", "pay", "18.75"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.txt", b" \n", "empty"),
+        ("a.pdf", b"", "empty"),
+        ("a.csv", b",,\n,,\n", "empty"),
+        ("a.pdf", samples.locked_pdf(), "locked"),
+        ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "locked"),
+        ("a.pdf", b"<html>Please sign in</html>", "damaged"),
+        ("a.docx", samples.docx("Body")[:80], "damaged"),
+        ("a.jpg", samples.picture(ROWS, "JPEG")[:900], "damaged"),
+        ("a.png", samples.picture([]), "No writing"),
+        ("a.csv", b'a,b\n1,"never closed\n2,x\n', "Row 2 has a quotation mark"),
+        ("a.csv", b"a\n" * 60_000, "the limit is 50,000"),
+        ("a.txt", b"a" * 2_000_001, "the limit is 2,000,000"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(engine, name, data, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(engine, name, data)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "cause"), [("memory_bytes", 250_000_000, "of memory"), ("page_seconds", 0.5, "no progress")]
+)
+def test_a_file_that_takes_too_much_is_ended_and_the_next_one_reads(tmp_path, limit, value, cause):
+    engine, bomb = make_engine(tmp_path), samples.docx("<w:p/>" * 20_000_000)
+    usual = getattr(engine.reader, limit)
+    setattr(engine.reader, limit, value)
+    with pytest.raises(Refusal, match=cause):
+        read(engine, "bomb.docx", bomb)
+    setattr(engine.reader, limit, usual)
+    assert read(engine, "a.txt", b"Fine").text == "Fine"
+    engine.close()
+
+
+@given(
+    separator=some.sampled_from(",;\t|"),
+    encoding=some.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    ending=some.sampled_from(["\n", "\r\n", "\r"]),
+    titles=some.sampled_from([[], [["Tickets, by date"]], [["Tickets", "", ""], ["Exported", "2026-01-05", ""], []]]),
+    gap=some.sampled_from([[], [[]], [["", "", ""]] * 2]),
+    name=some.sampled_from(["a.csv", "A.CSV", "a.tsv"]),
+)
+def test_a_sheet_reads_the_same_however_it_was_saved(separator, encoding, ending, titles, gap, name):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator="\n").writerows(
+        [*titles, *TICKETS[:2], *gap, *TICKETS[2:], *gap]
+    )
+    data = file.getvalue().replace("\n", ending).encode(encoding)
+    assert rows_in(data, name) == [dict(zip(TICKETS[0], row, strict=True)) for row in TICKETS[1:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Text\nIt is late, and I am cross.\nWhere is it?", [["It is late, and I am cross."], ["Where is it?"]]),
+        (
+            "Text\nHi, it is late\nHi, it broke\nHello, thanks",
+            [["Hi, it is late"], ["Hi, it broke"], ["Hello, thanks"]],
+        ),
+        ("Where is my card?\nIt is late", [["Where is my card?"], ["It is late"]]),
+        ("All of May's tickets\n\nText\nIt is late", [["It is late"]]),
+        ("1,Late\n2,Lost", [["1", "Late"], ["2", "Lost"]]),
+        (
+            "1,Late\n2,Lost\n3,Gone\nnone,Torn\n5,Wet",
+            [["1", "Late"], ["2", "Lost"], ["3", "Gone"], ["none", "Torn"], ["5", "Wet"]],
+        ),
+        ("sep=;\na;b\n1,5;2,5", [["1,5", "2,5"]]),
+        ("a,a\nx,y\nz", [["x", "y"], ["z", ""]]),
+    ],
+)
+def test_no_row_of_data_is_taken_for_a_title(text, rows):
+    assert [list(row.values()) for row in rows_in(text.encode())] == rows
+
+
+def test_a_workbook_gives_a_record_a_row_of_the_chosen_sheets_and_columns(engine):
+    orders = [["Orders"], [], [None, "Id", "Day", "Sum"], [None, 1001, date(2026, 4, 3), 0.1 + 0.2]]
+    pile = pile_of(engine, {"a.xlsx": samples.xlsx(Orders=orders, Notes=[["Note"], ["Hello"]])})
+    assert [(entry.origin.source, entry.text) for entry in pile.entries()] == [
+        ("a.xlsx, Orders, row 4", "Id: 1001\nDay: 2026-04-03\nSum: 0.3"),
+        ("a.xlsx, Notes, row 2", "Hello"),
+    ]
+    pile.uploads[0].sheets = {"Orders": SheetChoice(3, ("Day",))}
+    assert [(entry.text, entry.origin.cells["Id"]) for entry in pile.entries()] == [("2026-04-03", "1001")]

@@ -1,0 +1,29 @@
+"""What reading a file gives, and the limits on it."""
+
+from collections.abc import Callable
+
+from pydantic import BaseModel
+
+from toolglass.documents.sheet import Sheet
+
+MAX_FILE_MEGABYTES = 50
+MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 10**6
+MAX_CHARACTERS = 2_000_000
+MAX_PAGES = 500
+MAX_ROWS = 50_000
+
+OnPage = Callable[[], None]
+"""Called after each page, to show that the reading is getting on."""
+
+
+class Document(BaseModel):
+    text: str = ""
+    sheets: list[Sheet] = []
+    """A spreadsheet has these instead of a text."""
+    is_scanned: bool = False
+    warnings: list[str] = []
+    """What the file holds that couldn't be read."""
+
+    @property
+    def whole_text(self) -> str:
+        return self.text or "\n\n".join(sheet.text for sheet in self.sheets)

@@ -1,0 +1,74 @@
+"""Telling what a file is, and reading it. This runs in the worker only."""
+
+import io
+import re
+from pathlib import PurePath
+from zipfile import ZipFile
+
+from toolglass.documents.document import MAX_CHARACTERS, Document, OnPage
+from toolglass.documents.mail import read_mail
+from toolglass.documents.markup import html_text, read_docx
+from toolglass.documents.pdf import read_pdf
+from toolglass.documents.spreadsheets import read_delimited, read_workbook
+from toolglass.refusal import Refusal
+from toolglass.text import decode, well_formed
+
+PICTURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|GIF8[79]a|....ftyp(hei|mif)", re.DOTALL
+)
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic")
+DAMAGED = "It is damaged, or isn't the kind of file that its name says. Open it and save it again."
+UNKNOWN = "Toolglass doesn't read this kind of file. Save it as PDF, DOCX, XLSX, CSV, a picture or plain text."
+
+
+def read_document(name: str, data: bytes, on_page: OnPage) -> Document:
+    try:
+        document = _read(PurePath(name).suffix.lower(), data, on_page)
+    except (Refusal, MemoryError):
+        raise
+    except Exception as error:
+        # Each library has errors of its own for a broken file, and many are plain ValueErrors and KeyErrors.
+        raise Refusal(DAMAGED) from error
+    if len(document.text) > MAX_CHARACTERS:
+        raise Refusal(f"It has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    document.text = well_formed(document.text).strip()
+    if not (document.text or any(sheet.rows for sheet in document.sheets)):
+        raise Refusal("It is empty: there is no text in it.")
+    return document
+
+
+def _read(suffix: str, data: bytes, on_page: OnPage) -> Document:
+    """A binary file is known by its content, whatever its name."""
+    if data.startswith(b"%PDF") or (suffix == ".pdf" and b"%PDF" in data[:1024]):
+        return read_pdf(data, on_page)
+    if PICTURE.match(data):
+        from toolglass.documents.pictures import read_picture
+
+        return read_picture(data, on_page)
+    if data.startswith((b"PK\x03\x04", OLD_OFFICE)):
+        return _read_office(suffix, data, on_page)
+    if suffix in NEVER_TEXT and data:
+        raise Refusal(DAMAGED)
+    if suffix == ".eml":
+        return read_mail(data, lambda name, content: read_document(name, content, on_page))
+    if suffix in (".html", ".htm", ".xhtml"):
+        return Document(text=html_text(data))
+    if (text := decode(data)) is None or text.startswith("{\\rtf"):
+        raise Refusal(UNKNOWN)
+    return read_delimited(text) if suffix in (".csv", ".tsv", ".tab") else Document(text=text)
+
+
+def _read_office(suffix: str, data: bytes, on_page: OnPage) -> Document:
+    if data.startswith(OLD_OFFICE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Refusal("It is locked with a password. Save a copy without one.")
+        if suffix == ".xls":
+            return read_workbook(data)
+        raise Refusal(UNKNOWN)
+    names = ZipFile(io.BytesIO(data)).namelist()
+    if any(name.startswith("word/") for name in names):
+        return read_docx(data, on_page)
+    if suffix == ".ods" or any(name.startswith("xl/") for name in names):
+        return read_workbook(data)
+    raise Refusal("It is a ZIP archive. Unpack it, and add the files in it." if suffix == ".zip" else UNKNOWN)

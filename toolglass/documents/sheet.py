@@ -1,0 +1,83 @@
+"""A sheet of rows, and where its table begins."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+MAX_TITLE_ROWS = 20
+SAMPLED_ROWS = 200
+MAX_NAME_CHARACTERS = 120
+NUMBER_OR_DATE = re.compile(r"[^\w]*\d[\d\W]*")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: dict[int, dict[str, str]]
+
+
+class Sheet(BaseModel):
+    name: str
+    rows: dict[int, list[str]]
+    """Those that aren't empty, by the number that a spreadsheet shows."""
+    decimal_mark: str | None = None
+    """Known where the cells were stored as numbers."""
+
+    @property
+    def text(self) -> str:
+        lines = (" | ".join(filter(None, cells)) for cells in self.rows.values())
+        return "\n".join(filter(None, [self.name, *lines]))
+
+    def guess_header(self) -> int:
+        """The number of the row that names the columns, below any title. It is 0 if the data starts at once."""
+        sample = list(self.rows.items())[:SAMPLED_ROWS]
+        uses = Counter(place for _, cells in sample for place in _filled(cells))
+        usual = {place for place, count in uses.items() if count * 2 >= len(sample)}
+        if len(uses) == 1:
+            return _lone_header(sample)
+        for index, (number, cells) in enumerate(sample[:MAX_TITLE_ROWS]):
+            filled = _filled(cells)
+            is_title = len(filled) == 1 and any(len(_filled(row)) > 1 for _, row in sample[index + 1 : index + 4])
+            # An exported index column has no name.
+            if is_title or not filled >= usual - {0}:
+                continue
+            if all(map(_could_be_a_name, cells)):
+                return number
+            if index + 1 < len(sample) and number + 1 == sample[index + 1][0] and index >= 2:
+                break
+        return 0
+
+    def table(self, header: int) -> Table:
+        names = self.rows.get(header, [])
+        below = {number: cells for number, cells in self.rows.items() if number > header and cells != names}
+        columns: dict[int, str] = {}
+        for place in sorted({place for cells in below.values() for place in _filled(cells)}):
+            name = " ".join(names[place].split()) if place < len(names) else ""
+            while not name or name in columns.values():
+                name = f"{name or 'Column'} {place + 1}"
+            columns[place] = name
+        rows = {
+            number: {name: cells[place] if place < len(cells) else "" for place, name in columns.items()}
+            for number, cells in below.items()
+        }
+        return Table(list(columns.values()), rows)
+
+
+def _lone_header(sample: list[tuple[int, list[str]]]) -> int:
+    """Over a single column, a title looks like any row, so only an empty row after it sets it apart."""
+    for index, (number, cells) in enumerate(sample[:4]):
+        text = "".join(cells)
+        is_set_apart = index == 0 or number > sample[index - 1][0] + 1
+        if is_set_apart and len(text.split()) <= 2 and text[-1] not in ".?!" and _could_be_a_name(text):
+            return number
+    return 0
+
+
+def _filled(cells: list[str]) -> set[int]:
+    return {place for place, cell in enumerate(cells) if cell}
+
+
+def _could_be_a_name(cell: str) -> bool:
+    return len(cell) <= MAX_NAME_CHARACTERS and not NUMBER_OR_DATE.fullmatch(cell)

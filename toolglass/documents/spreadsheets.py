@@ -1,0 +1,86 @@
+"""CSV, TSV and workbooks."""
+
+import csv
+import datetime
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import dropwhile, islice
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from toolglass.documents.document import MAX_FILE_BYTES, MAX_ROWS, Document
+from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
+from toolglass.refusal import Refusal
+
+# In order of preference: a comma is the likeliest to be only part of a cell.
+SEPARATORS = "\t;|,"
+NO_SEPARATOR = "\x1f"
+EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+
+
+def read_delimited(text: str) -> Document:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    hint = EXCEL_HINT.match(text)
+    text = text[hint.end() :] if hint else text
+    separator = hint[1] if hint else _separator(text)
+    # Read leniently, a quotation mark that is never closed would swallow every row after it.
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows = []
+    try:
+        for row in reader:
+            rows.append(row)
+    except csv.Error:
+        raise Refusal(
+            f"Row {len(rows) + 1:,} has a quotation mark in the wrong place, or one that is never closed. "
+            "Mend it, or save the file again from a spreadsheet."
+        ) from None
+    return Document(sheets=[Sheet(name="", rows=_numbered(rows))])
+
+
+def read_workbook(data: bytes) -> Document:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = []
+    for about in workbook.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+            cells = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+            has_fractions = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
+            if rows := _numbered(map(_written, row) for row in cells):
+                sheets.append(Sheet(name=about.name, rows=rows, decimal_mark="." if has_fractions else None))
+    return Document(sheets=sheets)
+
+
+def _separator(text: str) -> str:
+    """The one that gives most rows the same width. csv.Sniffer is misled by title rows and by prose."""
+    best, best_count = NO_SEPARATOR, 0
+    for separator in SEPARATORS:
+        rows = list(islice(filter(None, csv.reader(io.StringIO(text), delimiter=separator)), SAMPLED_ROWS))
+        table = list(dropwhile(lambda row: len(row) == 1, rows))
+        if not table:
+            continue
+        [(_, count)] = Counter(len(row) for row in table if len(row) > 1).most_common(1)
+        # Below a line with no separator, this is either a table under its title, or one column of sentences.
+        is_prose = table[0][1].startswith(" ") and any(len(cell.split()) > 2 for cell in table[0])
+        is_table = len(table) == len(rows) or (not is_prose and count > 1 and count >= len(table) * 0.6)
+        if is_table and count > best_count:
+            best, best_count = separator, count
+    return best
+
+
+def _numbered(rows: Iterable[Iterable[str]]) -> dict[int, list[str]]:
+    trimmed = ([cell.strip() for cell in row] for row in rows)
+    numbered = {number: cells for number, cells in enumerate(trimmed, 1) if any(cells)}
+    if len(numbered) > MAX_ROWS + 100:
+        raise Refusal(f"It has {len(numbered):,} rows, and the limit is {MAX_ROWS:,}. Split it into several files.")
+    return numbered
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float):
+        # A spreadsheet shows 15 digits, which hides the noise of its own arithmetic.
+        return f"{Decimal(f'{cell:.15g}'):f}"
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return str(cell)

@@ -1,0 +1,148 @@
+"""One reader's copy of a batch: its records, their flags, and the changes that a person makes."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Self
+
+from toolglass.extraction.checks import identities, product_flags, sum_flag
+from toolglass.extraction.fields import Field, Value
+from toolglass.extraction.form import Form
+from toolglass.extraction.records import Record, Review
+from toolglass.storage.batch_store import BatchStore, Status
+from toolglass.storage.store import Listing, Store
+
+
+class Batch:
+    """It belongs to one thread, and `refresh` fetches only the records that have changed."""
+
+    def __init__(self, store: Store, listing: Listing) -> None:
+        self.listing = listing
+        self.stored = BatchStore(store, listing.id)
+        self.form = Form.model_validate(json.loads(self.stored.header().form))
+        self.problem: str | None = None
+        self.revision = -1
+        self.records: dict[int, Record] = {}
+        self._own_flags: dict[int, list[str]] = {}
+        self._identities: dict[int, list[tuple[str, ...]]] = {}
+        self._holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        self.refresh()
+
+    @classmethod
+    def open(cls, store: Store, batch: str) -> Self | None:
+        listing = store.find(batch)
+        return cls(store, listing) if listing and listing.kind == "extract" else None
+
+    @property
+    def id(self) -> str:
+        return self.listing.id
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(record.status for record in self.records.values())
+
+    @property
+    def to_check(self) -> list[int]:
+        return [number for number, record in self.records.items() if self.needs_checking(record)]
+
+    def refresh(self) -> bool:
+        """Catch up with the database, and say whether anything was new."""
+        header = self.stored.header()
+        if header.revision == self.revision:
+            return False
+        for row in sorted(self.stored.changed_records(self.revision), key=lambda row: row.number):
+            self._take(Record.from_row(row))
+        self.revision, self.problem = header.revision, header.problem and json.loads(header.problem)
+        return True
+
+    def field_flags(self, record: Record, field: Field) -> list[str]:
+        if field.name not in record.review.corrections:
+            return record.outcome.findings[field.name].flags
+        value = record.values[field.name]
+        problem = "It is required." if field.required and value in (None, []) else field.broken_rule(value)
+        return [problem] if problem else []
+
+    def record_flags(self, record: Record) -> list[str]:
+        """Those that belong to no one field of a finished record."""
+        flags = [sum_flag(self.form, record.values), *product_flags(self.form, record.values)]
+        return [*record.origin.warnings, *filter(None, flags), *self._duplicate_flags(record)]
+
+    def flags(self, record: Record) -> list[str]:
+        return self._own_flags[record.number] + self._duplicate_flags(record)
+
+    def needs_checking(self, record: Record) -> bool:
+        return bool(set(self.flags(record)) - set(record.review.confirmed or []))
+
+    def standing(self, record: Record) -> str:
+        if record.status != "done":
+            return "Failed" if record.has_failed else "Not done yet"
+        if self.needs_checking(record):
+            return "To check"
+        return "Not flagged" if record.review.confirmed is None else "Confirmed"
+
+    def correct(self, corrections: dict[int, dict[str, Value]]) -> None:
+        """Going back to the model's value is no correction, unless it was flagged and this settles it."""
+
+        def change(number: int, review: Review) -> None:
+            for name, value in corrections[number].items():
+                finding = self.records[number].outcome.findings[name]
+                review.corrections[name] = value
+                if value == finding.value and value not in finding.options:
+                    del review.corrections[name]
+
+        self._review(list(corrections), change)
+
+    def doubtful_dates(self) -> dict[int, dict[str, list[str]]]:
+        """By record and field, the day-first and month-first readings of each date that nobody has settled yet."""
+        names = [field.name for field in self.form.fields if field.type == "date"]
+        doubtful: dict[int, dict[str, list[str]]] = defaultdict(dict)
+        for number, record in self.records.items():
+            for name in names if record.status == "done" else []:
+                finding = record.outcome.findings[name]
+                if (
+                    len(finding.options) == 2
+                    and record.values[name] == finding.value
+                    and finding.value not in finding.options
+                ):
+                    doubtful[number][name] = finding.options
+        return doubtful
+
+    def settle_dates(self, reading: int) -> None:
+        doubtful = self.doubtful_dates().items()
+        self.correct({number: {name: days[reading] for name, days in dates.items()} for number, dates in doubtful})
+
+    def undo(self, number: int, name: str) -> None:
+        self._review([number], lambda _, review: review.corrections.pop(name, None))
+
+    def confirm(self, number: int) -> None:
+        def change(number: int, review: Review) -> None:
+            review.confirmed = self.flags(self.records[number])
+
+        self._review([number], change)
+
+    def _review(self, numbers: list[int], change: Callable[[int, Review], object]) -> None:
+        def changed(number: int, payload: str | None) -> str:
+            change(number, review := Review.load(payload))
+            return review.dump()
+
+        self.stored.review({number: partial(changed, number) for number in numbers})
+        self.refresh()
+
+    def _take(self, record: Record) -> None:
+        number, flags = record.number, []
+        for identity in self._identities.pop(number, []):
+            self._holders[identity].discard(number)
+        if record.status == "done":
+            flags = [f"{field.label}: {flag}" for field in self.form.fields for flag in self.field_flags(record, field)]
+            flags += self.record_flags(record)
+            self._identities[number] = list(identities(self.form, record.values))
+            for identity in self._identities[number]:
+                self._holders[identity].add(number)
+        self.records[number], self._own_flags[number] = record, flags
+
+    def _duplicate_flags(self, record: Record) -> list[str]:
+        for identity in self._identities.get(record.number, []):
+            if other := min(self._holders[identity] - {record.number}, default=None):
+                return [f"It may be a duplicate of record {other}, {self.records[other].origin.source}."]
+        return []

@@ -1,0 +1,116 @@
+"""The downloads. No cell becomes a formula."""
+
+import csv
+import io
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.records import Record
+from toolglass.extraction.tables import Table, corrections_table, records_table, rows_table
+from toolglass.extraction.values import typed
+from toolglass.text import exact_json
+
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+CELL_CHARACTERS = 32_767
+CUT = " [Cut at a cell's limit. The JSON download has all of it.]"
+# A spreadsheet would round a longer number, and has no earlier date.
+EXACT_DIGITS = 15
+FIRST_DAY = date(1900, 3, 1)
+
+
+def tables_of(batch: Batch) -> list[Table]:
+    rows = (rows_table(batch, field) for field in batch.form.fields if field.fields)
+    return [records_table(batch, batch.records.values()), *rows]
+
+
+def as_xlsx(batch: Batch) -> bytes:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+        styles = {
+            "title": workbook.add_format({"bold": True, "bottom": 1}),
+            "date": workbook.add_format({"num_format": "yyyy-mm-dd"}),
+            "money": workbook.add_format({"num_format": "#,##0.00##"}),
+            "text": workbook.add_format({"num_format": "@"}),
+        }
+        corrections = corrections_table(batch)
+        for number, table in enumerate([*tables_of(batch), *([corrections] if corrections.rows else [])], 1):
+            name = re.sub(r"[\[\]:*?/\\']", " ", table.title)[:27].strip()
+            is_taken = any(sheet.name.casefold() == name.casefold() for sheet in workbook.worksheets())
+            _fill_sheet(workbook.add_worksheet(f"{name} {number}" if is_taken else name), table, styles)
+    return file.getvalue()
+
+
+def as_csv(table: Table) -> bytes:
+    file = io.StringIO()
+    rows = [[column.title for column in table.columns], *table.rows]
+    csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
+    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    return file.getvalue().encode("utf-8-sig")
+
+
+def as_json(batch: Batch) -> bytes:
+    records = [_in_full(batch, record) for record in batch.records.values()]
+    return exact_json({"form": batch.form.definition(), "records": records}, indent=2).encode()
+
+
+def typed_values(batch: Batch, record: Record) -> dict[str, Any] | None:
+    if record.status != "done":
+        return None
+    return {field.name: typed(field, record.values[field.name]) for field in batch.form.fields}
+
+
+def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
+    findings = record.outcome.findings
+    return {
+        "record": record.number,
+        "source": record.origin.source,
+        "status": batch.standing(record).lower(),
+        "values": typed_values(batch, record),
+        "evidence": {name: finding.standing for name, finding in findings.items()},
+        "flags": batch.flags(record),
+        "originals": {name: typed(batch.form.field(name), findings[name].value) for name in record.review.corrections},
+        "row": record.origin.cells or None,
+        "error": record.outcome.error,
+    }
+
+
+def _fill_sheet(sheet: Any, table: Table, styles: dict[str, Any]) -> None:
+    for place, column in enumerate(table.columns):
+        sheet.write_string(0, place, _unmarked(column.title), styles["title"])
+        widest = max((len(str(row[place] or "")) for row in table.rows[:200]), default=0)
+        sheet.set_column(place, place, min(max(widest + 3, len(column.title) + 4), 50))
+        number_style = styles["money"] if column.field and column.field.type == "money" else None
+        for number, row in enumerate(table.rows, 1):
+            match cell := row[place]:
+                case None:
+                    pass
+                case bool():
+                    sheet.write_boolean(number, place, cell)
+                case int() | Decimal() if len(f"{Decimal(cell):f}".strip("-0.").replace(".", "")) <= EXACT_DIGITS:
+                    sheet.write_number(number, place, cell, number_style)
+                case date() if cell >= FIRST_DAY:
+                    sheet.write_datetime(number, place, cell, styles["date"])
+                case _:
+                    text = str(cell)
+                    text = text if len(text) <= CELL_CHARACTERS else text[: CELL_CHARACTERS - len(CUT)] + CUT
+                    sheet.write_string(number, place, _unmarked(text), styles["text"])
+    sheet.freeze_panes(1, 2)
+    sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
+
+
+def _unmarked(text: str) -> str:
+    """XlsxWriter takes <r>…</r> for markup of its own, and writes it unescaped."""
+    return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
+
+
+def _csv_cell(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return f"'{cell}" if FORMULA.match(cell) else cell
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    return f"{cell:f}" if isinstance(cell, Decimal) else cell

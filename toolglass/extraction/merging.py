@@ -1,0 +1,72 @@
+"""From the replies for each part of a text to one finding for each field."""
+
+from collections import Counter
+from typing import Any
+
+from toolglass.conversation.steps import FormCheck
+from toolglass.extraction.evidence import Finding, examine
+from toolglass.extraction.fields import Field
+from toolglass.extraction.form import Form
+from toolglass.extraction.instructions import is_from_knowledge
+from toolglass.extraction.replies import as_stored
+from toolglass.extraction.source import Habits, Source, plain
+from toolglass.extraction.values import is_empty, written
+from toolglass.text import parse_object, shorten
+
+# Below this, the model thought something else likelier than what it wrote.
+UNSURE = 0.5
+MAX_OPTIONS = 6
+
+
+def findings_of(
+    form: Form, text: str, habits: Habits | None, parts: list[FormCheck], combined: dict[str, Any]
+) -> dict[str, Finding]:
+    habits = Source(text, habits).habits if len(parts) > 1 else habits
+    by_field: dict[str, list[Finding]] = {field.name: [] for field in form.fields}
+    for part in parts:
+        start, end = part.part or (0, len(text))
+        source = None if is_from_knowledge(form, text) else Source(text[start:end], habits)
+        values = parse_object(part.values or "{}")
+        for field in form.fields:
+            finding = examine(field, as_stored(field, values[field.name]), source)
+            finding.places = [(start + first, start + last) for first, last in finding.places]
+            if part.chances.get(field.name, 1) < UNSURE and finding.value is not None:
+                finding.flags.append("The model was unsure of this.")
+            by_field[field.name].append(finding)
+
+    findings = {}
+    for field in form.fields:
+        whole = examine(field, as_stored(field, combined.get(field.name)), None)
+        findings[field.name] = finding = _merged(field, by_field[field.name]) if is_empty(whole.value) else whole
+        if field.required and finding.standing == "empty":
+            finding.flags.append("It is required, and the model found none.")
+    return findings
+
+
+def disputed_judgements(form: Form, answers: list[dict[str, Any]]) -> tuple[Field, ...]:
+    judged = (field for field in form.fields if not (field.is_copied or field.is_plural))
+    return tuple(field for field in judged if len({answer[field.name] for answer in answers} - {None}) > 1)
+
+
+def _merged(field: Field, findings: list[Finding]) -> Finding:
+    filled = [each for each in findings if not is_empty(each.value)]
+    doubted = [each for each in findings if each.standing == "not_found"]
+    if len(findings) == 1 or not filled:
+        return (doubted or findings)[0]
+    if field.is_plural:
+        items: list[Any] = [item for each in filled if isinstance(each.value, list) for item in each.value]
+        return Finding(
+            value=items if field.type == "table" else list(dict.fromkeys(items)),
+            standing=(doubted or filled)[0].standing,
+            places=[place for each in filled for place in each.places],
+            flags=[f"In part {number}: {flag}" for number, each in enumerate(findings, 1) for flag in each.flags],
+        )
+    keys = [plain(str(each.value)) if field.type == "text" else written(field, each.value) for each in filled]
+    rivals = [filled[keys.index(key)] for key, _ in Counter(keys).most_common(MAX_OPTIONS)]
+    best = rivals[0].model_copy(deep=True)
+    if len(rivals) > 1:
+        listed = "; ".join(shorten(written(field, each.value), 60) for each in rivals)
+        best.flags.append(f"The document was read in parts, which gave different values: {listed}.")
+        best.options = [each.value for each in rivals if isinstance(each.value, str)]
+        best.places = [place for each in rivals for place in each.places]
+    return best

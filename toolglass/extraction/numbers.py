@@ -1,0 +1,96 @@
+"""Numbers as people write them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+
+NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+")
+SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[^\S\n]\d{3})+(?:[.,]\d+)?(?!\d)")
+GROUPED = re.compile(r"\d+|[1-9]\d{0,2}(?:(\D)(?:\d{2,3}\1)*\d{3})")
+MINUS_AFTER = re.compile(r"[-−](?![\w-])")
+MAYBE_MINUS_AFTER = re.compile(r" ?\S? ?(\)|CR\b)")
+# Where these are used, a comma is never the decimal mark.
+POINT_CURRENCY = re.compile(r"(?:[$£¥₹]|\b(?:USD|GBP|INR|Rs\.?)) ?$")
+SCALES = {
+    "k": 3,
+    "thousand": 3,
+    "lakh": 5,
+    "lakhs": 5,
+    "m": 6,
+    "million": 6,
+    "crore": 7,
+    "crores": 7,
+    "bn": 9,
+    "billion": 9,
+}
+SCALE = re.compile(rf" ?({'|'.join(SCALES)})\b", re.IGNORECASE)
+WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+WORD = re.compile(rf"(?<!-)\b({'|'.join(WORDS)})\b(?!-)", re.IGNORECASE | re.ASCII)
+MAX_DIGITS = 40
+
+
+@dataclass(frozen=True)
+class WrittenNumber:
+    start: int
+    end: int
+    readings: dict[str, Decimal]
+    """Without the sign, by the decimal mark that each assumes. A number that needs none has the mark ""."""
+    is_negative: bool | None = False
+    """None where it may be, as in (12.00)."""
+
+
+def numbers_in(text: str) -> list[WrittenNumber]:
+    """Every number that the text could mean, so some overlap: “2 100” is one number, and also two."""
+    numbers = [
+        WrittenNumber(*found.span(), {"": Decimal(WORDS.index(found[1].lower()))}) for found in WORD.finditer(text)
+    ]
+    for found in [*NUMBER.finditer(text), *SPACED.finditer(text)]:
+        start, end = found.span()
+        before, readings = text[max(start - 8, 0) : start], _readings(found[0])
+        if len(readings) > 1 and "," in found[0] and POINT_CURRENCY.search(before):
+            del readings[","]
+        is_negative: bool | None = _has_minus(before, found[0], text[end : end + 2])
+        if not is_negative and MAYBE_MINUS_AFTER.match(text, end):
+            is_negative = None
+        if readings:
+            numbers.append(WrittenNumber(start, end, readings, is_negative))
+        elif "," in found[0]:
+            # Values with only commas between them, as in a pasted row.
+            parts = (part for part in re.finditer("[^,]+", found[0]) if _readings(part[0]))
+            numbers += [WrittenNumber(start + part.start(), start + part.end(), _readings(part[0])) for part in parts]
+        if readings and (scale := SCALE.match(text, end)):
+            scaled = {
+                mark: Decimal(f"{value.scaleb(SCALES[scale[1].casefold()]):f}") for mark, value in readings.items()
+            }
+            numbers.append(WrittenNumber(start, scale.end(), scaled, is_negative))
+    return sorted(numbers, key=lambda number: number.start)
+
+
+def decimal_mark_of(numbers: list[WrittenNumber]) -> str | None:
+    """A number such as 12,50 shows which mark a document uses. A stray “version 2.1” doesn't outvote several."""
+    votes = Counter(mark for number in numbers if len(number.readings) == 1 for mark in number.readings)
+    return next((mark for mark, other in (".,", ",.") if votes[mark] and votes[mark] >= 3 * votes[other]), None)
+
+
+def _readings(spelling: str) -> dict[str, Decimal]:
+    digits = re.sub(r"\D", "", spelling)
+    if len(digits) > MAX_DIGITS:
+        return {}
+    readings = {}
+    if grouped := GROUPED.fullmatch(spelling):
+        readings[{",": ".", ".": ","}.get(grouped[1], "")] = Decimal(digits)
+    parts = re.fullmatch(r"(.*)([.,])(\d+)", spelling)
+    if parts and parts[2] not in parts[1] and GROUPED.fullmatch(parts[1] or "0"):
+        readings[parts[2]] = Decimal(re.sub(r"\D", "", parts[1]) + "." + parts[3])
+    return readings
+
+
+def _has_minus(before: str, spelling: str, after: str) -> bool:
+    """Not the dash of a code, a range or a rule: INV-12, 10-12, ----12."""
+    has_decimals = not spelling.isdigit()
+    if has_decimals and MINUS_AFTER.match(after):
+        return True
+    if has_decimals and re.search(r"\b[A-Z]{2,3}[-−]$", before):
+        return True
+    return re.search(r"(?<![\w.,)-])[-−](?:[$€£¥₹] ?|[A-Z]{2,3} ?)?$", before) is not None

@@ -1,0 +1,86 @@
+"""A record: one document or row, what was found in it, and what a person made of that."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from toolglass.conversation.steps import to_json
+from toolglass.extraction.evidence import Finding
+from toolglass.extraction.fields import Value
+from toolglass.extraction.source import Habits
+from toolglass.storage.batch_store import Status
+
+
+class Payload(BaseModel):
+    @classmethod
+    def load(cls, payload: str | None) -> Self:
+        return cls.model_validate(json.loads(payload or "{}"))
+
+    def dump(self) -> str:
+        return to_json(self.model_dump(exclude_defaults=True))
+
+
+class Origin(Payload):
+    file: str
+    sheet: str = ""
+    row: int | None = None
+    cells: dict[str, str] = {}
+    """The whole row, with the columns that the model wasn't sent."""
+    habits: Habits | None = None
+    original: str | None = None
+    """The digest of the file as it was given."""
+    is_scanned: bool = False
+    warnings: list[str] = []
+    tokens: int = 0
+
+    @property
+    def source(self) -> str:
+        return ", ".join(filter(None, [self.file, self.sheet, f"row {self.row}" if self.row else ""]))
+
+
+class Outcome(Payload):
+    findings: dict[str, Finding] = {}
+    from_knowledge: bool = False
+    error: str | None = None
+
+
+class Review(Payload):
+    corrections: dict[str, Value] = {}
+    confirmed: list[str] | None = None
+    """The flags that stood when a person confirmed the record. One that comes later asks for another look."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record before its batch exists: either its text, or why there is none."""
+
+    origin: Origin
+    text: str = ""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    number: int
+    status: Status
+    revision: int
+    log: str | None
+    origin: Origin
+    outcome: Outcome
+    review: Review
+
+    @classmethod
+    def from_row(cls, row: Any) -> Self:
+        payloads = Origin.load(row.origin), Outcome.load(row.outcome), Review.load(row.review)
+        return cls(row.number, row.status, row.revision, row.log, *payloads)
+
+    @cached_property
+    def values(self) -> dict[str, Value]:
+        return {name: finding.value for name, finding in self.outcome.findings.items()} | self.review.corrections
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in ("failed", "unreadable")

@@ -1,0 +1,129 @@
+"""Parsing and validating a model's reply to a form."""
+
+import csv
+import json
+import re
+from decimal import Decimal
+from math import prod
+from typing import Any
+
+from langchain_core.utils.json import parse_json_markdown
+
+from toolglass.conversation.steps import ModelCall
+from toolglass.extraction.fields import Field, Value, label_of, object_schema
+from toolglass.extraction.form import Form
+from toolglass.extraction.instructions import PARSERS
+from toolglass.extraction.numbers import MAX_DIGITS, numbers_in
+from toolglass.text import exact_json, parse_object, well_formed
+from toolglass.tools.arguments import schema_problems
+
+CUT_OFF = "it was cut off at the model's length limit"
+
+
+def raw_reply(call: ModelCall) -> str:
+    return call.calls[0].arguments if call.calls else call.text
+
+
+def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
+    """The reply as an object that fits the form, or a ValueError that says why it doesn't."""
+    if call.finish_reason in ("length", "content_filter"):
+        raise ValueError(CUT_OFF)
+    raw = raw_reply(call).strip()
+    if form.style == "fields":
+        given = _tidied(form.fields, _json_in(raw))
+        if problems := schema_problems(given, object_schema(form.fields)):
+            raise ValueError(problems)
+        return given
+    if form.style == "json":
+        # JsonOutputParser completes broken JSON and rounds long numbers, so its function is given a strict reader.
+        return {"answer": exact_json(_json_in(raw, is_any_value=True), indent=2)}
+    try:
+        return {"answer": _tidy(form.fields[0], PARSERS[form.style].parse(raw))}
+    except csv.Error:
+        raise ValueError("it is not a comma-separated list") from None
+
+
+def as_stored(field: Field, value: Any) -> Value:
+    if field.type == "table":
+        return [{column.name: as_stored(column, row[column.name]) for column in field.fields} for row in value or []]  # type: ignore[return-value]
+    if value is not None and field.is_number:
+        return str(int(value)) if field.type == "whole_number" else f"{Decimal(value):f}"
+    return value  # type: ignore[no-any-return]
+
+
+def chances_by_field(fields: tuple[Field, ...], reply: str, tokens: list[tuple[int, float]]) -> dict[str, float]:
+    """The model's probability for each value, from the tokens in which it chose among the alternatives."""
+    chances, position = {}, 0
+    for field in fields:
+        key = f"{json.dumps(field.name, ensure_ascii=False)}: "
+        if not tokens or (found := reply.find(key, position)) < 0:
+            break
+        start = found + len(key)
+        position = json.JSONDecoder().raw_decode(reply, start)[1]
+        if field.is_plural or (field.type == "text" and field.judged):
+            continue
+        # Later tokens only finish the copy, or decide between 12.5 and 12.50.
+        deciding = re.match(r'"?[^"]*' if field.choices else r'-?\d+|".|.', reply[start:position])
+        end = start + (deciding.end() if deciding else 0)
+        spans = zip([0, *(last for last, _ in tokens)], tokens, strict=False)
+        chances[field.name] = round(prod(chance for first, (last, chance) in spans if first < end and last > start), 3)
+    return chances
+
+
+def _json_in(raw: str, is_any_value: bool = False) -> Any:
+    def strictly(text: str) -> Any:
+        try:
+            return parse_object(f'{{"value": {text}}}')["value"] if is_any_value else parse_object(text)
+        except json.JSONDecodeError:
+            raise
+        except ValueError as error:
+            raise json.JSONDecodeError(str(error), text, 0) from None
+
+    try:
+        return strictly(raw) if raw.startswith(("{", "[")) else parse_json_markdown(raw, parser=strictly)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON ({error.msg})") from None
+
+
+def _tidied(fields: tuple[Field, ...], given: dict[str, Any]) -> dict[str, Any]:
+    """Keys in another letter case, left-out nulls and keys of the model's own don't change what a reply means."""
+    by_label = {label_of(key).casefold(): value for key, value in given.items() if key}
+    if by_label and not any(field.label.casefold() in by_label for field in fields):
+        return given
+    present = [field for field in fields if field.may_be_null or field.label.casefold() in by_label]
+    return {field.name: _tidy(field, by_label.get(field.label.casefold())) for field in present}
+
+
+def _tidy(field: Field, value: Any) -> Any:
+    if isinstance(value, list) and field.is_plural:
+        items = (_tidied(field.fields, item) if isinstance(item, dict) else _tidy(field, item) for item in value)
+        return [
+            item
+            for item in items
+            if (any(each is not None for each in item.values()) if isinstance(item, dict) else item is not None)
+        ]
+    if isinstance(value, int | Decimal) and not isinstance(value, bool):
+        if abs(Decimal(value).adjusted()) > MAX_DIGITS:
+            raise ValueError(f"“{field.name}” has too many digits")
+        return (
+            int(value)
+            if field.type == "whole_number" and value == int(value)
+            else str(value)
+            if field.type in ("text", "list")
+            else value
+        )
+    if not isinstance(value, str):
+        return value
+    text = well_formed(value).strip()
+    if chosen := [each for each in field.choices if text and label_of(each).casefold() == label_of(text).casefold()]:
+        return chosen[0]
+    if text.casefold() in ("", "null", "n/a"):
+        return None
+    if (
+        field.is_number
+        and (found := re.fullmatch(r"(-?)[$€£¥₹]? ?([\d.,]+)", text))
+        and len(numbers := numbers_in(found[2])) == 1
+    ):
+        # Any reading will do: the text decides which is meant.
+        return _tidy(field, Decimal(f"{found[1]}{next(iter(numbers[0].readings.values()))}"))
+    return text

@@ -1,0 +1,82 @@
+"""Suggesting fields is itself filling a form, whose one table lists them."""
+
+import re
+from contextlib import suppress
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from toolglass.agent.run import Run
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import FormCheck
+from toolglass.extraction.fields import MAX_FIELDS, Field, FieldType, label_of
+from toolglass.extraction.filling import Filling
+from toolglass.extraction.form import Form
+from toolglass.text import parse_object, shorten
+
+SAMPLE_CHARACTERS = 3_000
+SUGGESTION = Form(
+    name="suggestion",
+    description="You are designing a spreadsheet. The text either says what someone wants to collect from their "
+    "documents, or is one such document. List the columns for the spreadsheet: those that they ask for, or else the "
+    "up to eight that matter most. Don't give any document's values.",
+    fields=(
+        Field(name="kind_of_document", description="In one or two words", judged=True, required=True),
+        Field(
+            name="columns",
+            type="table",
+            required=True,
+            fields=(
+                Field(name="name", description="Short, such as Order number", judged=True, required=True),
+                Field(name="description", description="What goes in it, in a few words", judged=True, required=True),
+                Field(
+                    name="type",
+                    description="Codes and phone numbers are text. A category is a choice. Repeated lines are a table",
+                    type="choice",
+                    choices=get_args(FieldType),
+                    required=True,
+                ),
+                Field(
+                    name="options",
+                    description="For a choice its options, for a table its columns, with commas between",
+                    judged=True,
+                ),
+                Field(
+                    name="is_opinion",
+                    description="True for a summary or a rating, false for what is copied",
+                    type="yes_no",
+                    required=True,
+                ),
+            ),
+        ),
+    ),
+)
+
+
+async def suggest(run: Run) -> None:
+    await Filling(run, SUGGESTION).findings()
+
+
+def suggested(log: Log) -> tuple[str, list[Field]]:
+    """A name for the form, and those of the fields that are usable."""
+    answers = [parse_object(step.values) for step in log.steps if isinstance(step, FormCheck) and step.values]
+    fields: dict[str, Field] = {}
+    for row in (row for answer in answers for row in answer.get("columns", [])):
+        with suppress(ValidationError):
+            field = _field(row)
+            fields.setdefault(field.label.casefold(), field)
+    return shorten(answers[0]["kind_of_document"], 60) if answers else "", list(fields.values())[:MAX_FIELDS]
+
+
+def _field(row: dict[str, Any]) -> Field:
+    parts = [part.strip() for part in re.split(r"[,;|\n]", row["options"] or "") if part.strip()]
+    options = tuple({label_of(part).casefold(): shorten(part, 60) for part in parts}.values())
+    kind = "text" if row["type"] in ("choice", "table") and len(options) < 2 else row["type"]
+    return Field(
+        name=shorten(row["name"], 60),
+        description=shorten(row["description"], 300),
+        type=kind,
+        choices=options if kind == "choice" else (),
+        fields=tuple(Field(name=option) for option in options) if kind == "table" else (),
+        judged=row["is_opinion"] or (row["type"], kind) == ("choice", "text"),
+    )

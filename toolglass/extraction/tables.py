@@ -1,0 +1,101 @@
+"""A batch as plain tables, for the page and for every download."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.fields import Field
+from toolglass.extraction.records import Record
+from toolglass.extraction.values import rows_of, typed, written
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    field: Field | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[list[Any]]
+    """Of texts, Decimals, whole numbers, dates, booleans and None."""
+
+
+def records_table(batch: Batch, records: Iterable[Record]) -> Table:
+    given = list(dict.fromkeys(name for record in batch.records.values() for name in record.origin.cells))
+    columns = [Column("Record"), Column("File"), Column("Status")]
+    columns += [
+        Column(f"{field.label} (rows)") if field.fields else Column(field.label, field) for field in batch.form.fields
+    ]
+    columns += [Column("Flags"), Column("Corrections"), *map(Column, given)]
+    rows = [
+        [
+            *(record.number, record.origin.source, batch.standing(record)),
+            *(_cell(field, record) for field in batch.form.fields),
+            record.outcome.error or " ".join(batch.flags(record)) or None,
+            " ".join(
+                f"{label}: was “{was}”." if was else f"{label}: was empty."
+                for label, was, _ in _corrections(batch, record)
+            )
+            or None,
+            *(record.origin.cells.get(name) or None for name in given),
+        ]
+        for record in records
+    ]
+    return Table("Records", _told_apart(columns), rows)
+
+
+def rows_table(batch: Batch, field: Field) -> Table:
+    """All the rows of one table field, such as every invoice's line items."""
+    columns = [Column("Record"), Column("File"), *(Column(column.label, column) for column in field.fields)]
+    rows = [
+        [record.number, record.origin.source, *row.values()]
+        for record in batch.records.values()
+        for row in typed(field, record.values.get(field.name))
+    ]
+    return Table(field.label, _told_apart(columns), rows)
+
+
+def corrections_table(batch: Batch) -> Table:
+    rows: list[list[Any]] = [
+        [record.number, record.origin.source, *correction]
+        for record in batch.records.values()
+        for correction in _corrections(batch, record)
+    ]
+    return Table("Corrections", list(map(Column, ["Record", "File", "Field", "Original", "Corrected"])), rows)
+
+
+def _corrections(batch: Batch, record: Record) -> list[tuple[str, str, str]]:
+    corrected = [field for field in batch.form.fields if field.name in record.review.corrections]
+    return [
+        (
+            field.label,
+            written(field, record.outcome.findings[field.name].value),
+            written(field, record.values[field.name]),
+        )
+        for field in corrected
+    ]
+
+
+def _cell(field: Field, record: Record) -> Any:
+    if (value := record.values.get(field.name)) is None:
+        return None
+    if field.is_plural:
+        return len(rows_of(value)) if field.fields else written(field, value) or None
+    return typed(field, value)
+
+
+def _told_apart(columns: list[Column]) -> list[Column]:
+    """A sheet's own “Status” must not be confused with ours, or with a field of that name."""
+    taken, distinct = set(), []
+    for column in columns:
+        title, count = column.title, 1
+        while title.casefold() in taken:
+            count += 1
+            title = f"{column.title} ({count})"
+        taken.add(title.casefold())
+        distinct.append(Column(title, column.field))
+    return distinct

@@ -1,0 +1,93 @@
+"""A field's value on its way in from a person, and on its way out."""
+
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from toolglass.extraction.dates import dates_in, in_words
+from toolglass.extraction.fields import Cell, Field, Value, label_of
+from toolglass.extraction.numbers import numbers_in
+from toolglass.refusal import Refusal
+from toolglass.text import shorten, well_formed
+
+MAX_TYPED_CHARACTERS = 20_000
+YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False}
+
+
+def written(field: Field, value: Value) -> str:
+    """For people to read."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, list):
+        return "; ".join(item if isinstance(item, str) else _written_row(field, item) for item in value)
+    if field.type == "money":
+        return f"{Decimal(value):,f}" if len(value.partition(".")[2]) > 2 else f"{Decimal(value):,.2f}"
+    return label_of(value) if field.choices else value
+
+
+def typed(field: Field, value: Value) -> Any:
+    """With Decimals and dates, for a spreadsheet. A date that isn't settled stays text."""
+    if field.type == "table":
+        return [{column.name: typed(column, row[column.name]) for column in field.fields} for row in rows_of(value)]
+    if isinstance(value, str) and field.is_number:
+        return Decimal(value)
+    if isinstance(value, str) and field.type == "date":
+        with suppress(ValueError):
+            return day if (day := date.fromisoformat(value)).isoformat() == value else value
+    return value
+
+
+def rows_of(value: Value) -> list[dict[str, Cell]]:
+    return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+
+
+def is_empty(value: Value) -> bool:
+    return value is None or value == []
+
+
+def read_typed(field: Field, text: str) -> Cell:
+    """What a person typed for one cell, or a Refusal that says what it should look like."""
+    if len(text) > MAX_TYPED_CHARACTERS:
+        raise Refusal(f"That is over {MAX_TYPED_CHARACTERS:,} characters. Shorten it.")
+    if not (text := well_formed(text).strip()):
+        return None
+    if field.is_number:
+        return _read_number(field, text)
+    if field.type == "date":
+        return _read_date(text)
+    if field.type == "yes_no" or field.choices:
+        known: dict[str, Any] = {label_of(each).casefold(): each for each in field.choices} or YES_OR_NO
+        if (name := label_of(text).casefold()) not in known:
+            raise Refusal(f"“{shorten(text, 40)}” isn't one of: {shorten(', '.join(known), 200)}.")
+        return known[name]  # type: ignore[no-any-return]
+    return text
+
+
+def _read_number(field: Field, text: str) -> str:
+    numbers = [each for each in numbers_in(text) if not any(map(str.isdigit, text[: each.start] + text[each.end :]))]
+    if not numbers or len(text) - max(each.end - each.start for each in numbers) > 6:
+        raise Refusal(f"“{shorten(text, 40)}” isn't a number. Type one such as 1234.50.")
+    number = max(numbers, key=lambda each: each.end - each.start)
+    readings = [each for each in number.readings.values() if field.type != "whole_number" or each == int(each)]
+    if not readings:
+        raise Refusal(f"“{shorten(text, 40)}” isn't a whole number.")
+    # The page writes numbers with a decimal point, so what is typed beside them is read the same way.
+    value = pointed if (pointed := number.readings.get(".")) in readings else readings[0]
+    digits = str(int(value)) if field.type == "whole_number" else f"{value:f}"
+    return digits if number.is_negative is False else f"-{digits}"
+
+
+def _read_date(text: str) -> str:
+    days = sorted({day for each in dates_in(text) for day in each.readings.values()})
+    if not days:
+        raise Refusal(f"“{shorten(text, 40)}” isn't a complete date. Type one such as 2026-03-18 or 18 March 2026.")
+    if len(days) > 1:
+        raise Refusal(f"That could be {in_words(days[0])} or {in_words(days[1])}. Type it with the month's name.")
+    return days[0].isoformat()
+
+
+def _written_row(field: Field, row: dict[str, Cell]) -> str:
+    return ", ".join(filter(None, (written(column, row[column.name]) for column in field.fields)))

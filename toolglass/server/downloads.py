@@ -1,0 +1,78 @@
+"""Downloads, each only for its owner. Streamlit's own route for them serves anyone who has the address."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
+from toolglass.extraction.saved_forms import all_forms
+from toolglass.server.visitors import visitor_of
+from toolglass.storage.store import Store
+
+HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
+PICTURES = {
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".png": "image/png",
+    ".webp": "image/webp",
+    ".gif": "image/gif",
+}
+TYPES = PICTURES | {
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".csv": "text/csv",
+    ".json": "application/json",
+    ".pdf": "application/pdf",
+}
+
+File = tuple[str, bytes]
+
+
+def download_routes(store_of: Callable[[str], Store]) -> list[Route]:
+    def route(path: str, find: Callable[..., File | None]) -> Route:
+        def respond(request: Request) -> Response:
+            visitor = visitor_of(request.cookies)
+            if not (file := visitor and find(store_of(visitor), **request.path_params)):
+                return PlainTextResponse("That isn't here. A link opens only in the browser where it was made.", 404)
+            name = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", file[0])
+            media_type = TYPES.get(PurePath(name).suffix.lower(), "application/octet-stream")
+            saved_as = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(' '.join(name.split()))}"}
+            return Response(file[1], media_type=media_type, headers=HEADERS | saved_as)
+
+        return Route(f"/downloads/{path}", respond)
+
+    return [
+        route("forms/{form_id}.json", _form),
+        route("{batch_id}/originals/{number:int}", _original),
+        route("{batch_id}/table-{number:int}.csv", _table),
+        route("{batch_id}/records.{kind}", _records),
+    ]
+
+
+def _form(store: Store, form_id: str) -> File | None:
+    form = all_forms(store).get(form_id)
+    return (f"{form.title} form.json", form.to_json().encode()) if form else None
+
+
+def _original(store: Store, batch_id: str, number: int) -> File | None:
+    batch = Batch.open(store, batch_id)
+    if batch and (record := batch.records.get(number)) and record.origin.original:
+        return record.origin.file, batch.stored.original(record.origin.original) or b""
+    return None
+
+
+def _table(store: Store, batch_id: str, number: int) -> File | None:
+    if (batch := Batch.open(store, batch_id)) and number < len(tables := tables_of(batch)):
+        return f"{batch.form.title} {tables[number].title.lower()}.csv", as_csv(tables[number])
+    return None
+
+
+def _records(store: Store, batch_id: str, kind: str) -> File | None:
+    if (batch := Batch.open(store, batch_id)) and (export := {"xlsx": as_xlsx, "json": as_json}.get(kind)):
+        return f"{batch.form.title} records.{kind}", export(batch)
+    return None
