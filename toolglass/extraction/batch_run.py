@@ -49,7 +49,7 @@ class BatchRun:
         """For queued records of these sizes: by the pace so far, or else by the estimate."""
         if self._effort_done and self._finished >= self.throttle.most:
             elapsed = self._last_finished - self._started
-            return sum(map(self.estimator.effort, sizes)) * elapsed / self._effort_done
+            return self.estimator.effort(sizes) * elapsed / self._effort_done
         return self.estimator.estimate(sizes).seconds
 
     async def work(self) -> None:
@@ -108,7 +108,7 @@ class BatchRun:
             )
         self._finished += 1
         self._last_finished = time.monotonic()
-        self._effort_done += self.estimator.effort(origin.tokens)
+        self._effort_done += self.estimator.effort([origin.tokens])
         calls = run.log.turn.model_calls[earlier_calls:]
         self._seconds_worked += sum(call.compute_seconds or call.seconds for call in calls)
 

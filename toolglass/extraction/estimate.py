@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from math import ceil
 
 from toolglass.extraction.fields import Field
 from toolglass.extraction.filling import part_tokens
@@ -33,17 +32,16 @@ class Estimator:
         self._reply = sum(map(_reply_tokens, form.fields))
         self._part = part_tokens(model, form)
 
-    def effort(self, tokens: int) -> float:
-        """The seconds that one text takes, by the model's nominal pace."""
-        pace, requests = self._model.pace, self._requests(tokens)
-        return tokens / pace.reads_per_second + requests * (
-            pace.first_word_seconds + self._reply / pace.writes_per_second
-        )
+    def effort(self, sizes: list[int]) -> float:
+        """The seconds that texts of these sizes take one after another, by the model's nominal pace."""
+        pace = self._model.pace
+        each = pace.first_word_seconds + self._reply / pace.writes_per_second
+        return sum(sizes) / pace.reads_per_second + self._requests(sizes) * each
 
     def estimate(self, sizes: list[int]) -> Estimate:
-        requests = sum(map(self._requests, sizes))
+        requests = self._requests(sizes)
         slowness = (self._store.preference("paces") or {}).get(identity(self._model), 1)
-        seconds = sum(map(self.effort, sizes)) * slowness / max(min(self._model.pace.at_once, len(sizes)), 1)
+        seconds = self.effort(sizes) * slowness / max(min(self._model.pace.at_once, len(sizes)), 1)
         # Priced as an average request, since some models charge more for very long ones.
         each = price(self._model, sum(sizes) // max(requests, 1) + self._instructions, self._reply)
         return Estimate(seconds, None if each is None else each * requests)
@@ -53,8 +51,8 @@ class Estimator:
         others = [each for each in (self._store.preference("paces") or {}).items() if each[0] != identity(self._model)]
         self._store.set_preference("paces", dict([*others[-PACES_KEPT:], (identity(self._model), seconds / effort)]))
 
-    def _requests(self, tokens: int) -> int:
-        return max(ceil(tokens / self._part), 1)
+    def _requests(self, sizes: list[int]) -> int:
+        return len(sizes) + sum(size // self._part for size in sizes)
 
 
 def identity(model: Model) -> str:

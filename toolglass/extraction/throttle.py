@@ -11,6 +11,8 @@ from toolglass.models.errors import RateLimited
 FIRST_WAIT_SECONDS = 1.0
 MAX_WAITS = 6
 LONGEST_WAIT_SECONDS = 300
+# Requests that start together end together, and each then waits while all the others are saved. A gap keeps them apart.
+WIDEST_GAP_SECONDS = 0.025
 
 
 class Throttle:
@@ -20,6 +22,7 @@ class Throttle:
         self._open = 0
         self._waits = 0
         self._slowed_at = self._resume_at = 0.0
+        self._gap, self._next_start = WIDEST_GAP_SECONDS, 0.0
         self._changed = asyncio.Event()
 
     @property
@@ -32,11 +35,14 @@ class Throttle:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        while (pause := self._resume_at - time.monotonic()) > 0 or self._open >= int(self._allowed):
+        while (pause := max(self._resume_at, self._next_start) - time.monotonic()) > 0 or self._open >= int(
+            self._allowed
+        ):
             self._changed.clear()
             await (asyncio.sleep(pause) if pause > 0 else self._changed.wait())
         self._open += 1
         started = time.monotonic()
+        self._next_start = started + self._gap
         try:
             yield
         except RateLimited as refusal:
@@ -44,6 +50,7 @@ class Throttle:
             raise
         else:
             self._waits, self._allowed = 0, min(self._allowed + 1 / self._allowed, self.most)
+            self._gap = min(WIDEST_GAP_SECONDS, (time.monotonic() - started) / self.most * 0.7)
         finally:
             self._open -= 1
             self._changed.set()

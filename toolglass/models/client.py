@@ -1,8 +1,9 @@
 """The one place where a client is built, so that a key goes only to the address that it belongs to."""
 
 import asyncio
-import warnings
+from collections.abc import AsyncIterator
 from contextvars import ContextVar
+from functools import lru_cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -21,54 +22,45 @@ from toolglass.refusal import Refusal
 CONNECT_SECONDS = 10.0
 MAX_REPLY_CHARACTERS = 500_000
 
-# Replies that stray from OpenAI's types are read all the same, and the warning would put their text in the log.
-warnings.filterwarnings("ignore", "Pydantic serializer warnings", UserWarning)
-
 _reply: ContextVar[Reply] = ContextVar("reply")
 _pools: WeakKeyDictionary[asyncio.AbstractEventLoop, httpx2.AsyncClient] = WeakKeyDictionary()
 
 
 class _Client(ChatOpenAI):
-    def _convert_chunk_to_generation_chunk(
-        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: dict[str, Any] | None
-    ) -> ChatGenerationChunk:
-        # LangChain's own assembly completes cut-off arguments, drops reasoning and loses calls that have no index.
-        _reply.get().add(chunk)
-        return ChatGenerationChunk(message=AIMessageChunk(content=""))
+    """It reads the raw chunks into a Reply.
+
+    LangChain's own assembly completes cut-off arguments, drops reasoning and loses calls that have no index. Its
+    typed objects for every chunk also cost more than all the rest of a batch's work.
+    """
+
+    silence_seconds: float
+
+    async def _astream(self, messages: list[BaseMessage], *_: Any, **given: Any) -> AsyncIterator[ChatGenerationChunk]:
+        reply, clock = _reply.get(), asyncio.get_running_loop()
+        payload = self._get_request_payload(
+            messages, stream=True, stream_options={"include_usage": True}, extra_body=given["options"]
+        )
+        async with asyncio.timeout(self.silence_seconds) as silence:
+            response = await self.async_client.with_raw_response.create(**payload)
+            async with response.parse(to=openai.AsyncStream[object]) as chunks:
+                async for chunk in chunks:
+                    silence.reschedule(clock.time() + self.silence_seconds)
+                    reply.add(chunk)
+                    if reply.size > MAX_REPLY_CHARACTERS:
+                        raise Refusal(
+                            f"The reply passed {MAX_REPLY_CHARACTERS:,} characters, so it was ended. Try again."
+                        )
+        yield ChatGenerationChunk(message=AIMessageChunk(content=reply.text))
 
 
 async def stream(endpoint: Endpoint, messages: list[BaseMessage], options: dict[str, Any], reply: Reply) -> None:
     """Send one request, with `options` in its body, and stream the answer into `reply`."""
-
-    async def key() -> str:
-        # Never empty: the client would fall back on the server's own OPENAI_API_KEY.
-        return endpoint.key or "none"
-
-    client = _Client(
-        model=endpoint.model,
-        base_url=endpoint.address,
-        api_key=key,
-        http_async_client=_pool(),
-        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-        # LangChain's timeout uses asyncio.wait_for, which on Python 3.11 loses a Stop that comes with a chunk.
-        stream_chunk_timeout=None,
-        max_retries=0,
-        stream_usage=True,
-        use_responses_api=False,
-        extra_body=options,
-    )
     token = _reply.set(reply)
-    chunks = client.astream(messages)
     try:
-        async with asyncio.timeout(endpoint.silence_seconds) as silence:
-            async for _ in chunks:
-                silence.reschedule(asyncio.get_running_loop().time() + endpoint.silence_seconds)
-                if reply.size > MAX_REPLY_CHARACTERS:
-                    raise Refusal(f"The reply passed {MAX_REPLY_CHARACTERS:,} characters, so it was ended. Try again.")
+        await _client(endpoint, _pool()).ainvoke(messages, stream=True, options=options)
     except (openai.OpenAIError, httpx2.HTTPError, TimeoutError, ValueError, TypeError, AttributeError) as error:
         raise explain(error, endpoint) from None
     finally:
-        await chunks.aclose()  # type: ignore[attr-defined]
         _reply.reset(token)
     if reply == Reply(requests=reply.requests):
         raise explain(ValueError(), endpoint)
@@ -79,6 +71,24 @@ async def stream(endpoint: Endpoint, messages: list[BaseMessage], options: dict[
 async def close_connections() -> None:
     if pool := _pools.pop(asyncio.get_running_loop(), None):
         await pool.aclose()
+
+
+@lru_cache(maxsize=32)
+def _client(endpoint: Endpoint, pool: httpx2.AsyncClient) -> _Client:
+    async def key() -> str:
+        # Never empty: the client would fall back on the server's own OPENAI_API_KEY.
+        return endpoint.key or "none"
+
+    return _Client(
+        model=endpoint.model,
+        base_url=endpoint.address,
+        api_key=key,
+        http_async_client=pool,
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        silence_seconds=endpoint.silence_seconds,
+        max_retries=0,
+        use_responses_api=False,
+    )
 
 
 def _pool() -> httpx2.AsyncClient:
