@@ -6,7 +6,7 @@ import streamlit as st
 from sqlalchemy.exc import SQLAlchemyError
 
 from components.frame import plain_cause, show_problem
-from components.history import OpenConversation
+from components.opened import MEMORY, OpenConversation
 from components.services import engine
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
@@ -43,10 +43,10 @@ def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
     """Begin a run and open its conversation."""
 
     def begin_and_open() -> None:
-        run = begin()
+        run, kept = begin(), MEMORY if conversation.selected == MEMORY else None
         if conversation.log is None or conversation.log.id != run.log.id:
             conversation.switch_to(Log(run.log.store, run.log.listing))
-        conversation.selected = conversation.problem = None
+        conversation.selected, conversation.problem = kept, None
 
     return attempt(conversation, begin_and_open)
 

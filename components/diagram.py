@@ -4,7 +4,7 @@ from typing import Literal
 
 import streamlit as st
 
-from components.history import OpenConversation
+from components.opened import OpenConversation
 
 Place = Literal["question", "model", "tools", "answer"]
 

@@ -1,95 +1,85 @@
-"""Which conversation a page has open, and the list of the others."""
-
-from dataclasses import dataclass
+"""The sidebar's list of conversations, with its search, and the menu of the open one."""
 
 import streamlit as st
 
+from components.actions import attempting
+from components.opened import OpenConversation
 from components.services import engine, store
 from components.untrusted import literal
+from toolglass.agent.questions import TITLE_CHARACTERS
 from toolglass.conversation.log import Log
-from toolglass.conversation.turns import Turn
-
-PARAMETER = "c"
-LISTED_AT_FIRST = 30
-TURNS_AT_FIRST = 6
+from toolglass.refusal import Refusal
+from toolglass.storage.store import Listing
+from toolglass.text import shorten, well_formed
 
 
-@dataclass
-class OpenConversation:
-    """What a browser tab remembers of one page. It lives in `st.session_state`."""
-
-    kind: str
-    log: Log | None = None
-    is_running: bool = False
-    selected: str | None = None
-    turns_shown: int = TURNS_AT_FIRST
-    listed: int = LISTED_AT_FIRST
-    problem: str | None = None
-
-    @property
-    def turns(self) -> list[Turn]:
-        return self.log.turns if self.log else []
-
-    def is_live(self, turn: Turn) -> bool:
-        return self.is_running and turn is self.turns[-1]
-
-    def select(self, key: str | None) -> None:
-        self.selected = key
-
-    def switch_to(self, log: Log | None) -> None:
-        self.log, self.selected, self.problem, self.turns_shown = log, None, None, TURNS_AT_FIRST
-        self.write_address()
-
-    def write_address(self) -> None:
-        if self.log is None:
-            if PARAMETER in st.query_params:
-                del st.query_params[PARAMETER]
-        elif st.query_params.get(PARAMETER) != self.log.id:
-            st.query_params[PARAMETER] = self.log.id
-
-
-def open_conversation(kind: str) -> OpenConversation:
-    """The one that the address names, or else the one that was open here, brought up to date."""
-    conversation: OpenConversation = st.session_state.setdefault(f"open_{kind}", OpenConversation(kind))
-    named = st.query_params.get(PARAMETER)
-    if named and (conversation.log is None or conversation.log.id != named):
-        _open(conversation, named)
-    conversation.write_address()
-    log = conversation.log
-    # Asked before the log is read, so that a run which ends in between is not taken for an interrupted one.
-    conversation.is_running = log is not None and engine().runner.is_running(log)
-    if log:
-        log.refresh()
-    return conversation
-
-
-def show_history(conversation: OpenConversation, new_label: str) -> None:
-    listings = store().recent(conversation.kind, conversation.listed + 1)
+def show_history(conversation: OpenConversation, noun: str) -> None:
+    key = f"search-{conversation.kind}"
+    search = st.session_state.get(key, "")
+    listings = store().recent(conversation.kind, conversation.listed + 1, search)
     with st.sidebar:
-        st.button(new_label, icon=":material/add:", width="stretch", on_click=conversation.switch_to, args=(None,))
-        st.caption("Recent" if listings else "Your history will appear here.")
+        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=conversation.switch_to, args=(None,))
+        if not (listings or search):
+            st.caption("Your history will appear here.")
+            return
+        st.text_input(
+            f"Search {noun}s",
+            key=key,
+            placeholder="Search",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            live=True,
+        )
         with st.container(gap=None, key="history"):
             for listing in listings[: conversation.listed]:
-                is_open = conversation.log is not None and listing.id == conversation.log.id
-                st.button(
-                    literal(listing.title) or "Untitled",
-                    key=f"{'open' if is_open else 'listed'}-{listing.id}",
-                    type="tertiary",
-                    width="stretch",
-                    wrap=False,
-                    on_click=_open,
-                    args=(conversation, listing.id),
-                )
+                if conversation.log and listing.id == conversation.log.id:
+                    with st.container(horizontal=True, wrap=False, gap=None, vertical_alignment="center", key="open"):
+                        _show_listing(conversation, listing)
+                        _show_menu(conversation, conversation.log, noun)
+                else:
+                    _show_listing(conversation, listing)
+        if not listings:
+            st.caption("Nothing has those words.")
         if len(listings) > conversation.listed:
             st.button("Show older", type="tertiary", on_click=_list_more, args=(conversation,))
 
 
-def _open(conversation: OpenConversation, conversation_id: str) -> None:
-    log = Log.open(store(), conversation_id)
-    is_found = log is not None and log.listing.kind == conversation.kind
-    conversation.switch_to(log if is_found else None)
-    if not is_found:
-        conversation.problem = "That conversation isn't here. A link opens only in the browser where it was made."
+def _show_listing(conversation: OpenConversation, listing: Listing) -> None:
+    st.button(
+        literal(listing.title) or "Untitled",
+        key=f"listed-{listing.id}",
+        icon=":material/fork_right:" if listing.parent else None,
+        type="tertiary",
+        width="stretch",
+        wrap=False,
+        on_click=conversation.open,
+        args=(listing.id,),
+    )
+
+
+def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
+    with st.popover("Options", icon=":material/more_horiz:", type="tertiary", key=f"options-{log.id}"):
+        key = f"title-{log.id}"
+        rename = attempting(conversation, lambda: _rename(log, st.session_state[key]))
+        st.text_input("Title", log.listing.title, key=key, max_chars=TITLE_CHARACTERS, on_change=rename)
+        for name, suffix in [("Markdown", "md"), ("JSON", "json")] if log.turns else []:
+            address = f"downloads/conversations/{log.id}.{suffix}"
+            st.link_button(f"Download as {name}", address, icon=":material/download:", type="tertiary")
+        with st.expander(f"Delete this {noun}", icon=":material/delete:", type="compact"):
+            st.caption("It can't be brought back." + (" Its forks stay." if log.turns else ""))
+            st.button("Delete for good", on_click=attempting(conversation, lambda: _delete(conversation, log)))
+
+
+def _rename(log: Log, typed: str) -> None:
+    if not (title := shorten(well_formed(typed), TITLE_CHARACTERS)):
+        raise Refusal("A title can't be empty, so it wasn't changed.")
+    log.store.rename(log.id, title)
+
+
+def _delete(conversation: OpenConversation, log: Log) -> None:
+    engine().runner.stop(log)
+    log.store.delete(log.id)
+    conversation.switch_to(None)
 
 
 def _list_more(conversation: OpenConversation) -> None:

@@ -5,8 +5,9 @@ import streamlit as st
 from components.call_details import show_call
 from components.check_details import show_check
 from components.diagram import show_diagram
-from components.history import OpenConversation
+from components.memory_panel import show_memory
 from components.model_details import show_model_call
+from components.opened import MEMORY, OpenConversation
 from components.steps import duration, is_sample, shown_entry, status_badge
 from components.untrusted import show_table, show_text
 from toolglass.agent.agents import Agent
@@ -16,13 +17,19 @@ from toolglass.tools.tool import Tool
 
 
 def show_inspector(conversation: OpenConversation, agent: Agent) -> None:
-    entry = shown_entry(conversation, follows=bool(agent.tools))
-    # On a phone it stays out of the way until a step is tapped: see style.css.
-    state = "opened" if conversation.selected else "following" if conversation.turns else "empty"
-    with st.container(border=True, key=f"inspector-{state}"):
+    """Until something is chosen, it follows an agent's steps, and shows a chat's memory."""
+    is_memory = conversation.selected == MEMORY or not (conversation.selected or agent.tools)
+    entry = None if is_memory else shown_entry(conversation, follows=bool(agent.tools))
+    # On a phone it stays out of the way until something is tapped: see style.css.
+    state = "opened" if conversation.selected else "following"
+    with st.container(border=True, key=f"inspector-{state}", gap="xsmall" if is_memory else "small"):
         if conversation.selected:
-            with st.container(key="close-on-phone" if agent.tools else "close", horizontal_alignment="right"):
+            is_usual = is_memory != bool(agent.tools)
+            with st.container(key="close-on-phone" if is_usual else "close", horizontal_alignment="right"):
                 st.button("Close", icon=":material/close:", type="tertiary", on_click=conversation.select, args=(None,))
+        if is_memory:
+            show_memory(conversation, agent)
+            return
         if agent.tools:
             show_diagram(conversation)
         if entry and conversation.log:

@@ -29,6 +29,8 @@ def show_activity(run: Run | None, log: Log, *, with_text: bool) -> None:
     builtin = engine().models.builtin
     if run and run.model is builtin and (progress := builtin.process.progress):
         _show_setup(progress)
+    elif run and reply and run.is_summarising:
+        st.caption(":material/more_horiz: The model is summarising the earlier exchanges…")
     elif reply and reply.text and with_text:
         show_markdown(reply.text)
     elif activity := _activity(run, log):

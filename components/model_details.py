@@ -5,17 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from components.untrusted import escaped, literal, show_text
+from components.messages import forgotten_html, message_html, show_meter
+from components.untrusted import literal, show_text
 from components.values import show_inputs, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
+from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
 from toolglass.conversation.messages import ai_message
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.conversation.steps import ModelCall
-from toolglass.text import counted, exact_json
+from toolglass.conversation.turns import Turn
+from toolglass.text import counted, estimate_tokens, exact_json
 
-TYPES = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
-MEANINGS = {"System": "the app's instructions", "Human": "you", "AI": "the model, earlier", "Tool": "a tool's result"}
-LONG_MESSAGE = 400
+KINDS = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
 NOTABLE_WAIT_SECONDS = 3
 
 
@@ -26,7 +27,7 @@ def show_model_call(log: Log, step: ModelCall) -> None:
     bodies = [rebuild(log, request) for request in step.requests]
     sent, replied, raw = st.tabs(["What it was sent", "What it replied", "Raw request"])
     with sent, st.container(gap="xsmall"):
-        _show_request(json.loads(bodies[-1]))
+        _show_request(json.loads(bodies[-1]), log.turns[: step.forgotten_turns], step.context_tokens)
         if len(bodies) > 1:
             was_refused = bool({"response_format", "tool_choice"} & set(json.loads(bodies[0])))
             why = (
@@ -52,24 +53,23 @@ def _tokens(step: ModelCall) -> str:
     return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,}"
 
 
-def _show_request(body: dict[str, Any]) -> None:
-    st.html("".join(map(_message_html, body["messages"])))
+def _show_request(body: dict[str, Any], forgotten: list[Turn], context: int | None) -> None:
+    sent = list(map(_kind_and_text, body["messages"]))
+    sizes = (estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for _, text in sent)
+    show_meter(sum(sizes) + estimate_tokens(str(body.get("tools", ""))), context)
+    instructions, *rest = (message_html(kind, text) for kind, text in sent)
+    st.html(instructions + forgotten_html(forgotten) + "".join(rest))
     if tools := body.get("tools"):
         names = ", ".join(tool["function"]["name"] for tool in tools)
         st.caption(f"It was also sent the descriptions of {counted(len(tools), 'tool')}: {literal(names)}.")
 
 
-def _message_html(message: dict[str, Any]) -> str:
+def _kind_and_text(message: dict[str, Any]) -> tuple[str, str]:
     # The built-in model is sent results as a user named "tool".
-    kind = TYPES[message.get("name") or message["role"]]
+    kind = KINDS[message.get("name") or message["role"]]
     functions = [call["function"] for call in message.get("tool_calls", [])]
     calls = [f"Asks for {function['name']} with {function['arguments']}" for function in functions]
-    text = "\n".join(filter(None, [message["content"], *calls]))
-    body = f'<div class="tg-text" dir="auto">{escaped(text)}</div>'
-    if len(text) > LONG_MESSAGE:
-        opening = f'<span class="tg-opening">{escaped(text[: LONG_MESSAGE // 2].rsplit(" ", 1)[0])} … </span>'
-        body = f"<details><summary>{opening}<u>All {len(text):,} characters</u></summary>{body}</details>"
-    return f'<div class="tg-message tg-{kind.lower()}"><b>{kind}</b> <small>{MEANINGS[kind]}</small>{body}</div>'
+    return kind, "\n".join(filter(None, [message["content"], *calls]))
 
 
 def _show_reply(step: ModelCall) -> None:

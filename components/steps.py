@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.history import OpenConversation
+from components.opened import MEMORY, OpenConversation
 from components.untrusted import literal
 from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, Status, timeline
 from toolglass.text import shorten
@@ -39,7 +39,7 @@ def show_timeline(conversation: OpenConversation, entries: list[Entry], selected
 def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | None:
     """The step that was clicked. Until one is, the inspector may follow the last turn's latest tool call."""
     log = conversation.log
-    if log is None or not log.turns:
+    if log is None or not log.turns or conversation.selected == MEMORY:
         return None
     if conversation.selected:
         for turn in reversed(log.turns):

@@ -3,52 +3,75 @@
 import streamlit as st
 
 from components.actions import show_unfinished
-from components.history import OpenConversation
+from components.asides import show_both_answers
 from components.live import show_progress
+from components.opened import OpenConversation
 from components.steps import show_timeline, shown_entry
-from components.untrusted import show_markdown, show_text
+from components.turn_actions import show_editing, show_turn_actions
+from components.untrusted import literal, show_markdown, show_text
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.timeline import timeline
+from toolglass.conversation.timeline import ModelEntry, timeline
 from toolglass.conversation.turns import Turn
+from toolglass.storage.store import Listing
 from toolglass.text import counted
 
 
-def show_transcript(conversation: OpenConversation, agent: Agent) -> None:
-    assert conversation.log is not None
-    hidden = len(conversation.turns) - conversation.turns_shown
+def show_transcript(conversation: OpenConversation, log: Log, agent: Agent) -> None:
+    hidden = len(log.turns) - conversation.turns_shown
     if hidden > 0:
         label = f"Show earlier questions ({hidden:,} more)"
         st.button(label, type="tertiary", icon=":material/history:", on_click=_show_more, args=(conversation,))
     selected = shown_entry(conversation, follows=bool(agent.tools))
-    for turn in conversation.turns[max(hidden, 0) :]:
-        with st.container(key=f"turn-{next(iter(turn.steps))}"):
+    asides = {listing.parent_seq: listing for listing in log.store.asides(log.id)}
+    for turn in log.turns[max(hidden, 0) :]:
+        with st.container(key=f"turn-{turn.seq}"):
+            if turn.seq == log.listing.parent_seq:
+                _show_fork_point(conversation, log)
             with st.chat_message("user", avatar=":material/person:"):
-                show_text(turn.question.text)
+                _show_question(conversation, log, turn)
             with st.chat_message("assistant", avatar=":material/smart_toy:"):
-                _show_reply(conversation, conversation.log, turn, agent, selected.key if selected else None)
+                entries = timeline(log, turn, is_live=conversation.is_live(turn))
+                summaries = [each for each in entries if isinstance(each, ModelEntry) and each.step.summarises]
+                show_timeline(
+                    conversation, entries if agent.tools else [*summaries], selected.key if selected else None
+                )
+                with st.container(gap="xsmall"):
+                    _show_reply(conversation, log, turn, agent, asides.get(turn.seq))
 
 
-def _show_reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> None:
+def _show_fork_point(conversation: OpenConversation, log: Log) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="actions-fork"):
+        st.caption(":material/fork_right: This is a fork, which goes its own way from here.", width="content")
+        if (parent := log.listing.parent) and log.store.find(parent):
+            st.button("Open the original", type="tertiary", on_click=conversation.open, args=(parent,))
+
+
+def _show_question(conversation: OpenConversation, log: Log, turn: Turn) -> None:
+    for attachment in turn.question.attachments:
+        about = f":material/attach_file: {literal(attachment.name)} · {counted(len(attachment.text), 'character')}"
+        st.caption(" · ".join([about, *map(literal, attachment.warnings)]))
+    if conversation.editing == turn.seq:
+        show_editing(conversation, log, turn)
+    elif turn.question.text:
+        show_text(turn.question.text)
+
+
+def _show_reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, aside: Listing | None) -> None:
     is_live = conversation.is_live(turn)
-    entries = timeline(log, turn, is_live=is_live)
-    if agent.tools:
-        show_timeline(conversation, entries, selected)
-    with st.container(gap="xsmall"):
-        if is_live and turn.status != "done":
-            show_progress(log, len(log.steps), with_text=True)
-            return
+    if is_live and turn.status != "done":
+        show_progress(log, len(log.steps), with_text=True)
+        return
+    if aside:
+        show_both_answers(conversation, log, turn, aside)
+    else:
         show_markdown(turn.answer)
-        _show_remarks(turn)
-        if turn.status != "done":
-            show_unfinished(conversation, turn, agent)
-        elif is_live:
-            show_progress(log, len(log.steps), with_text=False)
-        if not agent.tools and entries:
-            key = entries[-1].key
-            st.button(
-                "What the model was sent", key=f"sent-{key}", type="tertiary", on_click=conversation.select, args=(key,)
-            )
+    _show_remarks(turn)
+    if turn.status != "done":
+        show_unfinished(conversation, turn, agent)
+    show_turn_actions(conversation, log, turn, agent, has_aside=aside is not None)
+    if is_live:
+        show_progress(log, len(log.steps), with_text=False)
 
 
 def _show_remarks(turn: Turn) -> None:
@@ -61,9 +84,9 @@ def _show_remarks(turn: Turn) -> None:
         st.caption("The answer was cut off at the model's length limit.")
     elif reply.finish_reason == "content_filter":
         st.caption("The answer was cut off by the provider's content filter.")
-    if reply.forgotten_turns:
-        forgotten = counted(reply.forgotten_turns, "question")
-        st.caption(f"The conversation is longer than this model can read, so it wasn't sent the first {forgotten}.")
+    if reply.is_context_full:
+        why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context was full"
+        st.caption(f"{why}, so the oldest {counted(reply.forgotten_turns, 'exchange').removeprefix('1 ')} left it.")
 
 
 def _show_more(conversation: OpenConversation) -> None:

@@ -43,7 +43,7 @@ def show_markdown(text: str) -> None:
                 language = re.match(r"[\w+#-]+", token.info.strip())
                 st.code(token.content, language=language[0] if language else None, wrap_lines=True)
         else:
-            body = _markdown.renderer.render([_with_safe_links(token) for token in group], _markdown.options, {})
+            body = _markdown.renderer.render([_prepared(token) for token in group], _markdown.options, {})
             st.html(f'<div class="tg-prose" dir="auto">{body}</div>')
 
 
@@ -59,7 +59,10 @@ def escaped(text: str) -> str:
     return escape(well_formed(text))
 
 
-def _with_safe_links(token: Token) -> Token:
+def _prepared(token: Token) -> Token:
+    # Each paragraph, list and table runs in the direction of its own script.
+    if token.nesting == 1 and token.level == 0:
+        token.attrs["dir"] = "auto"
     for child in token.children or []:
         if child.type == "link_open":
             child.attrs |= {"target": "_blank", "rel": "noopener noreferrer", "title": child.attrs["href"]}

@@ -1,4 +1,4 @@
-"""Takes the README's screenshot of a real run on the built-in model: python -m docs.screenshot"""
+"""Takes the manual's screenshots of real runs on the built-in model: python -m docs.screenshot"""
 
 import tempfile
 from pathlib import Path
@@ -8,14 +8,39 @@ from playwright.sync_api import sync_playwright
 from tests.browser.app import App, button, say, wait_until_idle
 from tests.prepare import find_chromium
 from tests.support import environment
-from toolglass.agent.agents import SHOP
+from toolglass.agent.agents import CHAT, SHOP
+
+
+def ask(page, *questions):
+    for question in questions:
+        say(page, question)
+        button(page, "Stop").wait_for()
+        wait_until_idle(page, seconds=600)
+
+
+def save(page, name):
+    page.mouse.move(0, 700)
+    page.wait_for_timeout(1000)
+    page.screenshot(path=Path(__file__).with_name(f"{name}.png"))
+
 
 with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) as app, sync_playwright() as playwright:
     page = playwright.chromium.launch(executable_path=find_chromium()).new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(600_000)
     page.goto(app.url)
-    for example in (SHOP.examples[0], SHOP.examples[-1]):
-        say(page, example)
-        button(page, "Stop").wait_for()
-        wait_until_idle(page, seconds=600)
+    ask(page, SHOP.examples[0], SHOP.examples[-1])
+    save(page, "playground")
+
+    page.goto(f"{app.url}/chat")
+    ask(page, CHAT.examples[0], "What is my name?")
+    button(page, "Ask again without memory").click()
+    button(page, "See its request").wait_for()
+    save(page, "chat")
+
+    page.goto(f"{app.url}/extract")
+    page.get_by_role("radio", name="Invoice").click()
+    page.get_by_text("Lines that don't", exact=True).click()
     page.wait_for_timeout(1000)
-    page.screenshot(path=Path(__file__).with_name("playground.png"))
+    page.get_by_role("button", name="Extract", exact=True).click()
+    button(page, "Confirm").wait_for()
+    save(page, "extract")

@@ -8,7 +8,7 @@ from components.history import show_history
 from components.model_notice import warm_model
 
 desk = open_desk()
-show_history(desk.extraction, new_label="New extraction")
+show_history(desk.extraction, "extraction")
 if desk.batch:
     show_results(desk, desk.batch)
 elif desk.draft:

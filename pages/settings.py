@@ -1,10 +1,12 @@
-"""Choosing a model."""
+"""Choosing a model, and deleting data."""
 
 import streamlit as st
 
 from components.model_picker import show_model_picker
+from components.your_data import show_your_data
 
 st.sidebar.caption("What you choose here applies to this browser only.")
 with st.container(horizontal_alignment="center"), st.container(width=640):
     st.title("Settings", anchor=False)
     show_model_picker()
+    show_your_data()

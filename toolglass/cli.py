@@ -49,7 +49,7 @@ def serve(
 @app.command()
 def ask(
     question: str,
-    agent: Annotated[str | None, typer.Option(help="shop (the default), or chat for no tools.")] = None,
+    agent: Annotated[str | None, typer.Option(help="shop (the default), personal, or chat for no tools.")] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Continue this conversation.")] = None,
     as_json: AsJson = False,
 ) -> None:

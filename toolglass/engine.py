@@ -1,5 +1,7 @@
 """What the pages and the command line can ask for. Every method may be called from any thread."""
 
+import time
+from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -7,10 +9,13 @@ from typing import Any
 from toolglass.agent.agents import Agent
 from toolglass.agent.calls import close_calls
 from toolglass.agent.graph import answer
+from toolglass.agent.questions import checked_question, title_from
 from toolglass.agent.run import Run
 from toolglass.agent.runner import Job, Runner
+from toolglass.conversation.forks import fork
 from toolglass.conversation.log import LeasedWriter, Log
-from toolglass.conversation.steps import Question
+from toolglass.conversation.steps import Attachment, Question
+from toolglass.conversation.turns import Turn
 from toolglass.documents.document import Document
 from toolglass.documents.reader import Reader
 from toolglass.extraction.batches import Batches
@@ -23,12 +28,11 @@ from toolglass.models.model import Model, Prompt
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
-from toolglass.storage.store import Store
-from toolglass.text import estimate_tokens, shorten, well_formed
+from toolglass.storage.facts import FactStore
+from toolglass.storage.store import ASIDE, Store
+from toolglass.text import shorten, well_formed
 
-MAX_QUESTION_CHARACTERS = 20_000
 COMMAND_LINE_VISITOR = "command-line"
-TITLE_CHARACTERS = 80
 
 
 class Engine:
@@ -38,27 +42,65 @@ class Engine:
         self.models = Models(settings)
         self.runner = Runner()
         self.reader = Reader()
+        self.facts = FactStore(self._database)
         self.batches = Batches(self._database, self.models, self.runner)
 
     def store(self, visitor: str) -> Store:
         return Store(self._database, visitor)
 
-    def ask(self, store: Store, agent: Agent, text: str, log: Log | None = None, timezone: str = "UTC") -> Run:
+    def ask(
+        self,
+        store: Store,
+        agent: Agent,
+        text: str,
+        log: Log | None = None,
+        timezone: str = "UTC",
+        attachments: Sequence[Attachment] = (),
+    ) -> Run:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
         model = self.models.model(store)
-        room = model.room(agent.instructions, agent.tool_definitions)
-        text = _checked_question(text, room)
-        log = log or Log(store, store.create(agent.kind, shorten(text, TITLE_CHARACTERS)))
-        return self._begin(log, model, partial(answer, agent=agent), text, agent.definition(), timezone)
+        question = checked_question(text, attachments, timezone, model, agent)
+        log = log or Log(store, store.create(agent.kind, title_from(question)))
+        return self._ask(LeasedWriter(log), model, agent, question)
+
+    def ask_in_fork(self, log: Log, turn: Turn, agent: Agent, text: str) -> Run:
+        """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
+        model = self.models.model(log.store)
+        question = checked_question(text, turn.question.attachments, turn.question.timezone, model, agent)
+        is_new_opening = turn.seq == 0 and question.text != turn.question.text
+        writer = fork(log, turn, title_from(question) if is_new_opening else log.listing.title)
+        return self._ask(writer, model, agent, question)
+
+    def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
+        """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""
+        agent, model = agent.as_in(log.blob(turn.question.definition)).without_memory(), self.models.model(log.store)
+        for earlier in log.store.asides(log.id):
+            if earlier.parent_seq == turn.seq:
+                log.store.delete(earlier.id)
+        aside = Log(log.store, log.store.create(ASIDE, "", parent=(log.id, turn.seq)))
+        return self._ask(LeasedWriter(aside), model, agent, turn.question)
+
+    def attachment(self, name: str, data: bytes) -> Attachment:
+        """It waits until the file has been read."""
+        try:
+            document = self.read(name, data).result()
+        except Refusal as refusal:
+            raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be attached. {refusal}") from None
+        return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
+
+    def delete_everything(self, store: Store) -> None:
+        store.delete_everything()
+        self.models.forget_keys(store)
 
     def retry(self, log: Log, agent: Agent) -> None:
-        """Take up the last turn from where it ended."""
+        """Take up the last turn from where it ended, under the settings that it began with."""
         model = self.models.model(log.store)
         writer = LeasedWriter(log)
         # A second click or another tab may have finished it meanwhile.
         if writer.turn.status == "done":
             writer.lease.release()
         else:
+            agent = agent.as_in(writer.blob(writer.turn.question.definition))
             self.runner.start(Run(writer, model), writer.lease, partial(answer, agent=agent))
 
     def add_file(self, pile: Pile, name: str, data: bytes) -> Upload:
@@ -86,9 +128,8 @@ class Engine:
         model = self.models.model(store)
         for earlier in store.recent("suggestion", 10):
             store.delete(earlier.id)
-        return self._begin(
-            Log(store, store.create("suggestion", "")), model, suggest, text, SUGGESTION.definition(), "UTC"
-        )
+        writer = LeasedWriter(Log(store, store.create("suggestion", "")))
+        return self._begin(writer, model, suggest, Question(text=text, definition=""), SUGGESTION.definition())
 
     def warm(self, store: Store, agent: Agent | None) -> None:
         """Let the built-in model start, and read the agent's tools, before it is asked anything."""
@@ -108,31 +149,18 @@ class Engine:
         self.runner.close()
         self._database.dispose()
 
-    def _begin(self, log: Log, model: Model, job: Job, text: str, definition: dict[str, Any], timezone: str) -> Run:
-        writer = LeasedWriter(log)
+    def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
+        return self._begin(writer, model, partial(answer, agent=agent), question, agent.definition())
+
+    def _begin(
+        self, writer: LeasedWriter, model: Model, job: Job, question: Question, definition: dict[str, Any]
+    ) -> Run:
         try:
             close_calls(writer, was_stopped=False)
-            writer.append(Question(text=text, definition=writer.attach(definition), timezone=timezone))
+            writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
         except BaseException:
             writer.lease.release()
             raise
         run = Run(writer, model)
         self.runner.start(run, writer.lease, job)
         return run
-
-
-def _checked_question(text: str, room: int | None) -> str:
-    text = text.strip()
-    if not text:
-        raise Refusal("The question is empty.")
-    if len(text) > MAX_QUESTION_CHARACTERS:
-        raise Refusal(
-            f"This question has {len(text):,} characters, and the limit is {MAX_QUESTION_CHARACTERS:,}. Shorten it."
-        )
-    text = well_formed(text)
-    if room is not None and (tokens := estimate_tokens(text)) > room:
-        raise Refusal(
-            f"This question is too long for the built-in model, which can read about {max(room, 0) * 100 // tokens}% "
-            "of it. Shorten it, or connect a larger model in Settings."
-        )
-    return text

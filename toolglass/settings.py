@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     home: Path = platformdirs.user_data_path("toolglass", appauthor=False)
     database_url: SecretStr | None = None
     password: SecretStr | None = None
+    context_tokens: int | None = Field(default=None, ge=256)
     concurrency: int = Field(default=8, ge=1, le=64)
 
     @field_validator("home")

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import string
 from collections import Counter
 from decimal import Decimal, InvalidOperation
 from typing import Any, NoReturn
@@ -10,6 +11,7 @@ from typing import Any, NoReturn
 import chardet
 
 MAX_JSON_DEPTH = 32
+PLAIN_LETTERS = f"{string.ascii_letters} ".encode()
 # Offered every encoding, the guess turns “£5” into Greek and “Peña” into Polish.
 ENCODINGS = [
     "utf-8",
@@ -58,8 +60,14 @@ def rough_time(seconds: float) -> str:
 
 def estimate_tokens(text: str) -> int:
     """A guess that errs high for prose. Digits and signs cost far more than letters."""
-    letters = len(re.findall(r"[A-Za-z ]", text))
-    return letters // 4 + (len(text.encode()) - letters) * 2 // 3
+    encoded = text.encode("utf-8", "replace")
+    others = len(encoded.translate(None, PLAIN_LETTERS))
+    return (len(encoded) - others) // 4 + others * 2 // 3
+
+
+def distinct_words(text: str) -> str:
+    """In one letter case, for searching."""
+    return " ".join(dict.fromkeys(well_formed(text).replace("\0", " ").casefold().split()))
 
 
 def parse_object(text: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from components.field_editor import FieldDraft
-from components.history import OpenConversation, open_conversation
+from components.opened import OpenConversation, open_conversation
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.form import Form

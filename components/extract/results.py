@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.actions import attempting, show_refusal
+from components.actions import show_refusal
 from components.extract.desk import Desk
 from components.extract.overview import has_charts, show_charts, show_records_table
 from components.extract.progress import show_batch_progress, show_go_on_button
@@ -20,10 +20,10 @@ VIEWS = {
 
 def show_results(desk: Desk, batch: Batch) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="results-heading"):
-        show_text(batch.listing.title, "tg-heading")
+        show_text(desk.extraction.log.listing.title if desk.extraction.log else "", "tg-heading")
         if len(batch.records) == 1:
             st.button("Extract another", icon=":material/add:", on_click=desk.extraction.switch_to, args=(None,))
-        _show_downloads(desk, batch)
+        _show_downloads(batch)
     # One place for all that comes and goes, so that the fields below keep what is being typed in them.
     with st.container(gap="small", key="results-state"):
         show_refusal(desk.extraction)
@@ -68,20 +68,12 @@ def _show_views(desk: Desk, batch: Batch) -> None:
             )
 
 
-def _show_downloads(desk: Desk, batch: Batch) -> None:
+def _show_downloads(batch: Batch) -> None:
     folder, icon = f"downloads/{batch.id}", ":material/download:"
     if batch.counts["done"]:
         st.link_button("Download workbook", f"{folder}/records.xlsx", icon=icon)
-    with st.popover("More", key=f"more-{batch.id}"):
+    with st.popover("Other formats", key=f"more-{batch.id}"):
         st.link_button("Download CSV", f"{folder}/table-0.csv", icon=icon, type="tertiary")
         for number, field in enumerate([field for field in batch.form.fields if field.fields], 1):
             st.link_button(f"{literal(field.label)} as CSV", f"{folder}/table-{number}.csv", icon=icon, type="tertiary")
         st.link_button("Download JSON", f"{folder}/records.json", icon=icon, type="tertiary")
-        with st.expander("Delete this extraction", icon=":material/delete:", type="compact"):
-            st.caption("Its files, values and corrections can't be brought back.")
-            st.button("Delete for good", on_click=attempting(desk.extraction, lambda: _delete(desk, batch)))
-
-
-def _delete(desk: Desk, batch: Batch) -> None:
-    batch.stored.store.delete(batch.id)
-    desk.extraction.switch_to(None)

@@ -1,7 +1,10 @@
+import json
+
 from playwright.sync_api import expect
 
-from tests.browser.app import App, button, inspector, question_box, replies, say, wait_until_idle
-from tests.scripted_server import Pause, says
+from tests import samples
+from tests.browser.app import App, button, download, go_to, inspector, question_box, replies, say, wait_until_idle
+from tests.scripted_server import Fails, Pause, asks, call, delta, says
 from tests.support import environment
 
 
@@ -41,7 +44,8 @@ def test_conversations_stay_apart_and_survive_a_reload_and_a_killed_server(tmp_p
         expect(replies(page)).to_have_count(1)
         chat(page, server, "Who am I?", "You are Kit")
         assert contents(server.received[-1]) == ["Call me Kit", "Hello Kit", "Who am I?"]
-        button(page, "What the model was sent").last.click()
+        button(page, "What it knew").last.click()
+        expect(inspector(page).get_by_role("tab", name="What it was sent")).to_be_visible()
         expect(inspector(page).locator(".tg-message > b")).to_have_text(["System", "Human", "AI", "Human"])
 
 
@@ -70,3 +74,142 @@ def test_a_question_past_the_limit_is_refused_and_stays_in_the_box(app, visit, s
     say(page, text)
     expect(page.get_by_role("alert")).to_contain_text("the limit is 20,000")
     expect(question_box(page)).to_have_value(text)
+    server.will(Fails(400, {"error": {"message": "The prompt is too long"}}))
+    say(page, "Too long for the provider")
+    expect(replies(page).get_by_role("alert")).to_contain_text("more text than the model can read")
+    expect(question_box(page)).to_have_value("Too long for the provider")
+
+
+def choose_policy(page, name):
+    page.get_by_role("combobox", name="It remembers").click()
+    page.get_by_role("option", name=name).click()
+
+
+def test_the_panel_shows_what_is_sent_next_and_one_click_shows_the_answer_without_memory(app, visit, server):
+    page = visit(app.url + "/chat")
+    chat(page, server, "I am Kit", "Hello Kit")
+    chat(page, server, "What is my name?", "It is Kit")
+    remembered, forgotten = (inspector(page).locator(f".tg-{kind} .tg-text") for kind in ("message", "forgotten"))
+    expect(remembered).to_have_count(5)
+    server.will(says("I can't know"))
+    button(page, "Ask again without memory").click()
+    expect(replies(page).last.get_by_test_id("stColumn")).to_contain_text(["It is Kit", "I can't know"])
+    assert contents(server.received[-1]) == ["What is my name?"]
+
+    choose_policy(page, "A summary and the last few")
+    page.get_by_role("spinbutton", name="How many").fill("1")
+    page.keyboard.press("Enter")
+    expect(forgotten).to_have_text(["I am Kit", "Hello Kit"])
+    page.get_by_text("Instructions and creativity").click()
+    page.get_by_role("textbox", name="Instructions").fill("Speak French.")
+    page.get_by_role("radio", name="High").click()
+    expect(remembered).to_have_text(["Speak French.", "What is my name?", "It is Kit"])
+    server.will(says("The user is Kit."))
+    chat(page, server, "And now?", "Bonjour")
+    assert (server.received[-1].json["temperature"], server.received[-1].messages[0]["content"]) == (1, "Speak French.")
+
+    page.reload()
+    expect(page.get_by_text("I can't know")).to_be_visible()
+    expect(remembered.first).to_have_text("Speak French.")
+    button(page, "The model summarised the first exchange").click()
+    expect(inspector(page)).to_contain_text("User: I am Kit")
+    button(page, "What it knew").last.click()
+    expect(inspector(page).locator(".tg-message > b")).to_have_text(["System", "Summary", "AI", "Human", "AI", "Human"])
+    expect(forgotten).to_have_text(["I am Kit", "Hello Kit"])
+
+
+def test_editing_and_regenerating_make_forks_and_the_original_stays(app, visit, server):
+    page = visit(app.url + "/chat", permissions=["clipboard-read", "clipboard-write"])
+    chat(page, server, "First", "One")
+    chat(page, server, "Second", "Two costs $5 --> </script>")
+    button(page, "Copy").last.click()
+    expect(button(page, "Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "Two costs $5 --> </script>"
+    server.will(says("Deux"), says("Three"))
+    button(page, "Regenerate").last.click()
+    expect(replies(page)).to_contain_text(["One", "Deux"])
+    wait_until_idle(page)
+    button(page, "Edit").last.click()
+    page.get_by_role("textbox", name="Your question").fill("Third")
+    page.get_by_role("button", name="Ask", exact=True).click()
+    expect(replies(page)).to_contain_text(["One", "Three"])
+    assert contents(server.received[-1]) == ["First", "One", "Third"]
+    for answer in ("Deux", "Two costs"):
+        button(page, "Open the original").click()
+        expect(replies(page).last).to_contain_text(answer)
+
+
+def test_conversations_are_searched_renamed_downloaded_and_deleted(app, visit, server):
+    page = visit(app.url + "/chat")
+    listed = page.locator("[class*='st-key-listed-']")
+    chat(page, server, "About trains", "They run to ZÜRICH")
+    button(page, "New conversation").click()
+    chat(page, server, "About boats", "They float")
+    chat(page, server, "![x](http://a.example/x.png)", "A picture")
+    button(page, "Options").click()
+    page.get_by_role("textbox", name="Title").fill("Sailing")
+    page.keyboard.press("Enter")
+    expect(listed).to_have_text(["Sailing", "About trains"])
+    markdown = download(page, "Download as Markdown")
+    assert (markdown.suggested_filename, "![x]" in markdown.path().read_text()) == ("Sailing.md", False)
+    assert json.loads(download(page, "Download as JSON").path().read_text())["turns"][0]["question"] == "About boats"
+    address = page.url
+    assert visit(app.url).request.get(markdown.url).status == 404
+    page.get_by_text("Delete this conversation").click()
+    button(page, "Delete for good").click()
+    expect(listed).to_have_text(["About trains"])
+    page.goto(address)
+    expect(page.get_by_text("That conversation isn't here")).to_be_visible()
+    for words, count in [("boats", 0), ("zürich", 1)]:
+        page.get_by_role("textbox", name="Search conversations").fill(words)
+        expect(listed).to_have_count(count)
+
+
+def test_documents_are_attached_and_a_bad_one_loses_nothing(app, visit, server):
+    page = visit(app.url + "/chat")
+    files = {"bill.pdf": samples.pdf("Total 5"), "locked.pdf": samples.locked_pdf()}
+    given = [{"name": name, "mimeType": "application/pdf", "buffer": data} for name, data in files.items()]
+    page.get_by_test_id("stChatInput").locator("input[type=file]").set_input_files(given)
+    question_box(page).fill("How much?")
+    page.get_by_test_id("stChatInputSubmitButton").click()
+    expect(page.get_by_role("alert")).to_contain_text("“locked.pdf” can't be attached. It is locked")
+    expect(question_box(page)).to_have_value("How much?")
+    server.will(says("Five"))
+    question_box(page).press("Enter")
+    expect(replies(page)).to_contain_text("Five")
+    assert contents(server.received[0]) == ['<document name="bill.pdf">\nTotal 5\n</document>\n\nHow much?']
+
+
+def test_code_tables_prices_emoji_and_right_to_left_text_render_while_they_stream(app, visit, server):
+    page, pause = visit(app.url + "/chat"), Pause()
+    text = "From $5 to $6 👩‍🔬\n\nمرحبا بالعالم!\n\n- שלום\n\n|a|b|\n|-|-|\n|$1|$2|\n\n```python\nprint('$x$')\n"
+    server.will([delta(content=text), pause, *says("```")])
+    say(page, "Show me")
+    for _ in ("streaming", "finished"):
+        reply = replies(page)
+        expect(reply.get_by_text("From $5 to $6 👩‍🔬")).to_have_css("direction", "ltr")
+        for words in ("مرحبا بالعالم!", "שלום"):
+            expect(reply.get_by_text(words)).to_have_css("direction", "rtl")
+        expect(reply.get_by_role("cell")).to_have_text(["$1", "$2"])
+        expect(reply.locator("code")).to_have_text("print('$x$')")
+        pause.set()
+        wait_until_idle(page)
+
+
+def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
+    page.get_by_role("radio", name="Personal assistant").click()
+    expect(inspector(page)).to_contain_text("Recall")
+    server.will(asks(call("remember", {"fact": "Likes tea"}), call("remember", {"fact": "Has a cat"})))
+    chat(page, server, "I like tea and have a cat", "Noted that")
+    page.locator(".st-key-memory").get_by_role("button").click()
+    facts = page.locator(".st-key-facts")
+    expect(facts.locator(".tg-text")).to_have_count(2)
+    facts.get_by_role("button", name="Delete").first.click()
+    expect(facts.locator(".tg-text")).to_have_count(1)
+    go_to(page, "Settings")
+    page.get_by_text("Delete all my data").click()
+    button(page, "Delete everything for good").click()
+    expect(page.get_by_text("All your data was deleted")).to_be_visible()
+    expect(facts.locator(".tg-text")).to_have_count(0)
+    go_to(page, "Playground")
+    expect(page.get_by_text("Your history will appear here")).to_be_visible()

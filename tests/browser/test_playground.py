@@ -35,7 +35,7 @@ def test_an_example_streams_its_answer_while_the_steps_and_the_diagram_keep_up(p
     mid_answer.set()
     expect(replies(page).locator(".tg-prose")).to_have_text("It is 42,481.")
     expect(here).to_contain_text("Answer")
-    expect(replies(page).get_by_role("button")).to_have_text(
+    expect(replies(page).locator("[class*='st-key-step-']")).to_have_text(
         [re.compile(text) for text in ("The model asked for Calculator", "Multiplied", "The model wrote the answer")]
     )
 
@@ -178,7 +178,7 @@ def test_text_from_visitors_models_and_tools_stays_text(page, server, text):
     wait_until_idle(page)
     expect(page.get_by_label("Chat message from user").locator(".tg-text")).to_have_text(text)
     expect(inspector(page).get_by_role("cell", name=text)).to_be_visible()
-    for label in (button(page, "Found no weather"), page.locator(".st-key-history button")):
+    for label in (button(page, "Found no weather"), page.locator(".st-key-history button").first):
         assert text in label.inner_text().replace("\N{WORD JOINER}", "")
     expect(page.get_by_test_id("stMain").locator("img, .katex")).to_have_count(0)
 

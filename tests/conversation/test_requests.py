@@ -1,11 +1,16 @@
 import json
+from dataclasses import replace
+from itertools import pairwise
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.scripted_server import HANG_UP, Fails, asks, call, delta, says
-from tests.support import ask
-from toolglass.agent.agents import CHAT
+from tests.scripted_server import HANG_UP, Fails, Pause, asks, call, delta, says
+from tests.support import ask, wait_until
+from toolglass.agent.agents import CHAT, SHOP
+from toolglass.agent.asking import SUMMARISING
+from toolglass.conversation.log import Log
+from toolglass.conversation.memory import Policy
 from toolglass.conversation.requests import is_exact, rebuild
 
 AWKWARD = ["yes", "\x00", "\ud83d", "😀", "₹5", '"\\', "\u2028", "<b>", "1e999", "NaN"]
@@ -16,30 +21,78 @@ calls = st.builds(
     st.one_of(texts, st.builds(dict, text=texts), st.just('{"operation": "add", "a": 1e999, "b": 0.10}')),
     st.sampled_from([None, "", "same"]),
 )
+STOP = "stop"
+TOO_LONG = Fails(400, {"error": {"message": "The prompt is too long"}})
 endings = st.one_of(
-    texts.map(says), st.just(Fails(500, {})), texts.map(lambda text: [delta(content=text), HANG_UP]), st.just(says(""))
+    texts.map(says),
+    texts.map(says),
+    st.sampled_from([Fails(500, {}), TOO_LONG, says(""), STOP]),
+    texts.map(lambda text: [delta(content=text), HANG_UP]),
 )
-turns = st.tuples(texts, st.lists(st.lists(calls, min_size=1, max_size=3), max_size=2), endings)
+replies = st.tuples(
+    st.lists(st.lists(calls, min_size=1, max_size=3).map(lambda each: asks(*each)), max_size=2), endings
+)
+policies = st.builds(Policy, st.sampled_from(["all", "recent", "summary", "none"]), st.integers(1, 2))
+moves = st.tuples(
+    st.sampled_from(["ask", "ask", "ask", "ask", "fork", "retry", "without memory"]),
+    texts,
+    st.integers(0, 9),
+    replies,
+    st.one_of(st.just(says("Notes")), st.just(says("Notes")), endings),
+)
 
 
-def requests_of(log):
-    return [request for turn in log.turns for step in turn.model_calls for request in step.requests]
+def requests_of(log, start=0):
+    return [request for step in log.steps[start:] if step.kind == "model_call" for request in step.requests]
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(turns, min_size=1, max_size=4))
-def test_any_conversation_gives_requests_that_a_strict_server_takes_and_the_log_rebuilds(engine, store, server, script):
-    server.received.clear()
+def make_move(engine, store, agent, log, move, text, place):
+    """The conversation that the move writes to, and the step at which it starts to."""
+    if log is None or move == "ask" or (move == "retry" and log.turns[-1].status == "done"):
+        return engine.ask(store, agent, text, log).log, len(log.steps) if log else 0
+    if move == "retry":
+        engine.retry(log, agent)
+        return log, len(log.steps)
+    turn = log.turns[place % len(log.turns)]
+    if move == "fork":
+        return engine.ask_in_fork(log, turn, agent, text).log, turn.seq
+    return engine.ask_without_memory(log, turn, agent).log, 0
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(policies, min_size=1, max_size=2), st.lists(moves, min_size=3, max_size=7))
+def test_any_policy_on_any_history_gives_requests_that_a_strict_server_takes_and_the_log_rebuilds(
+    engine, store, server, chosen, script
+):
     log = None
-    for question, replies, ending in script:
-        server.will(*(asks(*reply) for reply in replies), ending)
-        log = ask(engine, store, question, log)
-    assert server.complaints == []
-    assert not server.script
-    assert [rebuild(log, request) for request in requests_of(log)] == [request.body for request in server.received]
-    assert all(is_exact(request, rebuild(log, request)) for request in requests_of(log))
-    result_ids = sorted(step.call for step in log.steps if step.kind == "tool_result")
-    assert result_ids == sorted(each.id for turn in log.turns for each in turn.calls)
+    for number, (move, text, place, (asking, ending), summary) in enumerate(script):
+        server.received.clear()
+        pause, queue = Pause(), [*asking, ending]
+
+        def reply(request, pause=pause, queue=queue, summary=summary):
+            given = summary if request.messages[0]["content"] == SUMMARISING else queue.pop(0) if queue else says("So")
+            return [delta(content="Half"), pause] if given == STOP else given
+
+        server.otherwise = reply
+        agent = replace(SHOP, memory=chosen[number % len(chosen)])
+        written, start = make_move(engine, store, agent, log, move, text, place)
+        wait_until(lambda: pause.reached.is_set() or not engine.runner.is_running(written))  # noqa: B023
+        engine.runner.stop(written)
+        written = Log.open(store, written.id)
+        log = log if written.listing.kind == "aside" else written
+
+        assert server.complaints == []
+        assert [rebuild(written, each) for each in requests_of(written, start)] == [
+            each.body for each in server.received
+        ]
+        assert all(is_exact(request, rebuild(written, request)) for request in requests_of(written))
+        for request in server.received:
+            roles = [message["role"] for message in request.messages]
+            assert request.messages[0]["content"] in (SHOP.instructions, SUMMARISING)
+            assert roles[1] == "user"
+            assert all(before == "assistant" for before, role in pairwise(roles[1:]) if role == "user")
+        result_ids = sorted(step.call for step in written.steps if step.kind == "tool_result")
+        assert result_ids == sorted(each.id for turn in written.turns for each in turn.calls)
 
 
 def test_a_turn_costs_the_same_space_however_long_and_repetitive_the_conversation(engine, store, server):

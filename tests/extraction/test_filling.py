@@ -1,14 +1,18 @@
 import json
+from itertools import accumulate
 
 import pytest
 
 from tests.scripted_server import Fails, asks, call, delta, fills, says
 from tests.support import extract, settled
 from toolglass.conversation.log import Log
+from toolglass.conversation.steps import FormCheck
 from toolglass.conversation.timeline import timeline
 from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form, answer_field
 from toolglass.extraction.forms import FORMS, RECEIPT, REVIEW, TECHNOLOGY, TICKET
+from toolglass.extraction.merging import findings_of
+from toolglass.extraction.replies import chances_by_field
 
 GOOD = {
     "category": "billing",
@@ -176,3 +180,24 @@ def test_the_forms_have_their_public_fields():
         "receipt": "company date address total",
         "invoice": "supplier invoice_number date due_date currency line_items discount shipping tax total",
     }
+
+
+def test_a_value_that_the_model_hesitated_over_is_flagged():
+    tokens = [
+        ('{\n  "company":', 1),
+        (' "', 1),
+        ("Ac", 0.99),
+        ("me", 0.1),
+        ('",\n  "total":', 0.1),
+        (" ", 1),
+        ("12", 0.7),
+        (".5\n}", 0.5),
+    ]
+    reply, ends = "".join(token for token, _ in tokens), accumulate(len(token) for token, _ in tokens)
+    form = Form(name="f", fields=(RECEIPT.field("company"), RECEIPT.field("total")))
+    chances = chances_by_field(
+        form.fields, reply, [(end, chance) for end, (_, chance) in zip(ends, tokens, strict=True)]
+    )
+    assert chances == {"company": 0.99, "total": 0.7}
+    findings = findings_of(form, "Acme 12.50", None, [FormCheck(values=reply, chances=chances)], {})
+    assert [finding.flags for finding in findings.values()] == [[], ["The model was unsure of this."]]

@@ -13,7 +13,7 @@ from toolglass.extraction.checks import product_flags, sum_flag
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form
-from toolglass.extraction.forms import INVOICE
+from toolglass.extraction.forms import INVOICE, RECEIPT
 
 BILLS = {
     "a.txt": "Acme Ltd|A-1|2026-03-18|10.00|5.50|15.50",
@@ -123,3 +123,9 @@ def test_a_number_that_a_spreadsheet_would_round_stays_text(engine, store, serve
         engine, store, Form(name="f", fields=(Field(name="n", type="whole_number"),)), "No. 12345678901234567890"
     )
     assert sheets_of(batch)["Records"][1][3] == "12345678901234567890"
+
+
+def test_a_record_in_which_nothing_was_found_is_flagged(engine, store, server):
+    server.will(fills())
+    batch = extract(engine, store, RECEIPT, "A recipe for soup")
+    assert batch.flags(batch.records[1]) == ["No field has a value."]

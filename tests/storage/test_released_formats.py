@@ -17,6 +17,7 @@ def test_format_1_opens_whole_and_can_be_continued(tmp_path, server):
     log = Log.open(store, store.recent("playground", 1)[0].id)
     batch = Batch.open(store, store.recent("extract", 1)[0].id)
 
+    assert [each.id for each in store.recent("playground", 9, "ONE, ₹35,000")] == [log.id]
     answered, broken = log.turns
     assert (answered.answer, answered.model_calls[0].reasoning) == ("One, at ₹35,000.", "Look it up.")
     assert [result.status for result in results(answered)] == ["ok", "invalid"]

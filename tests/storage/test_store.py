@@ -11,7 +11,8 @@ from tests.support import ask, free_port, make_engine
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
 from toolglass.storage import tables
-from toolglass.storage.store import Busy, LeaseLost, NewSteps
+from toolglass.storage.leases import LeaseLost, NewSteps
+from toolglass.storage.store import Busy
 
 
 def test_the_migrations_give_the_tables_that_the_code_uses(store):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypedDict, cast
 
+import sqlalchemy as sa
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -18,10 +19,11 @@ from langgraph.runtime import Runtime
 
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
+from toolglass.agent.asking import Asking
 from toolglass.agent.run import Run
-from toolglass.conversation.memory import remember
 from toolglass.conversation.messages import tool_message
 from toolglass.refusal import Refusal
+from toolglass.storage.facts import FactStore
 from toolglass.text import counted
 from toolglass.tools.tool import Caller, Tool
 
@@ -43,7 +45,8 @@ async def answer(run: Run, agent: Agent) -> None:
     """Take the log's last turn to its answer, from wherever it stands."""
     context = Context(run, agent, Caller(run.log.store.visitor, run.log.turn.question.timezone))
     start = State(messages=[], model_calls=0, answered=False)
-    await _compile(agent.tools).ainvoke(start, {"recursion_limit": 3 * agent.limits.model_calls + 5}, context=context)
+    graph = _compile(agent.tools, run.log.store.database)
+    await graph.ainvoke(start, {"recursion_limit": 3 * agent.limits.model_calls + 5}, context=context)
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
@@ -63,8 +66,7 @@ async def model(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
             f"Sorry, there is still no answer after {counted(agent.limits.model_calls, 'model call')}, "
             "which is the limit for one turn. Try again to let it go on, or ask in smaller parts."
         )
-    memory = remember(run.log.turns, run.model.room(agent.instructions, agent.tool_definitions))
-    step = await run.call_model(agent.prompt(memory.messages), memory.forgotten_turns)
+    step = await Asking(run, agent).ask()
     return {"model_calls": state["model_calls"] + 1, "answered": not step.calls}
 
 
@@ -88,7 +90,7 @@ async def _after_model(state: State) -> str:
 
 
 @lru_cache(maxsize=32)
-def _compile(tools: tuple[Tool, ...]) -> CompiledStateGraph[State, Context, State, State]:
+def _compile(tools: tuple[Tool, ...], database: sa.Engine) -> CompiledStateGraph[State, Context, State, State]:
     graph = StateGraph(State, context_schema=Context)
     graph.add_node(gate)
     graph.add_node(model)
@@ -98,4 +100,4 @@ def _compile(tools: tuple[Tool, ...]) -> CompiledStateGraph[State, Context, Stat
     graph.add_conditional_edges("gate", _after_gate, ["tools", "model"])
     graph.add_edge("tools", "model")
     graph.add_conditional_edges("model", _after_model, ["gate", END])
-    return graph.compile()
+    return graph.compile(store=FactStore(database))

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import threading
 import time
-from typing import Literal
+from typing import Any, Literal
 
 from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
@@ -22,17 +22,19 @@ class Run:
         self.log = log
         self.model = model
         self.reply: Reply | None = None
+        self.is_summarising = False
         self.ended = threading.Event()
         self.stop = asyncio.Event()
 
-    async def call_model(self, prompt: Prompt, forgotten_turns: int = 0, reply: Reply | None = None) -> ModelCall:
-        """Ask the model, and log the call however it ends."""
+    async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
+        """Ask the model, and log the call, with what is `about` it, however it ends."""
+        self.is_summarising = "summarises" in about
         self.reply = reply = reply or Reply()
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
         try:
             await self.model.respond(prompt, reply)
-            if not (reply.text.strip() or reply.calls):
+            if not (reply.text.strip() or (reply.calls and not self.is_summarising)):
                 raise Refusal(_why_empty(reply))
             status = "ok"
         except asyncio.CancelledError:
@@ -46,13 +48,14 @@ class Run:
                 requests=record_requests(self.log, reply.requests),
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
-                calls=self._calls(reply) if status == "ok" else (),
+                calls=self._calls(reply) if status == "ok" and not self.is_summarising else (),
                 finish_reason=reply.finish_reason,
                 input_tokens=reply.input_tokens,
                 output_tokens=reply.output_tokens,
                 seconds=round(time.perf_counter() - clock, 4),
                 compute_seconds=reply.compute_seconds,
-                forgotten_turns=forgotten_turns,
+                context_tokens=self.model.context_tokens,
+                **about,
             )
             if reply.requests:
                 self.log.append(step)

@@ -15,7 +15,7 @@ from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Halt
 from toolglass.refusal import Refusal
-from toolglass.storage.store import Lease, LeaseLost
+from toolglass.storage.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +72,9 @@ class Runner:
             if halt := await _outcome(run, lease, job):
                 close_calls(run.log, was_stopped=halt.status == "stopped")
                 run.log.append(halt)
-        except (SQLAlchemyError, LeaseLost):
+        except LeaseLost:
+            pass  # The conversation was deleted, or another run has taken it over.
+        except SQLAlchemyError:
             # The turn stays open, and is shown as interrupted.
             logger.exception("A run could not write to its conversation")
         finally:
@@ -102,6 +104,8 @@ def cause_of(error: BaseException) -> str:
     """For the visitor. What isn't meant for them goes to the log."""
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, LeaseLost):
+        raise error
     logger.error("A run failed", exc_info=error)
     if isinstance(error, SQLAlchemyError):
         return "A step couldn't be saved. Check the disk's free space and try again."

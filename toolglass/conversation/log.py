@@ -5,9 +5,13 @@ import json
 from typing import Any, Self
 
 from toolglass.conversation import steps
-from toolglass.conversation.steps import Question, Step
+from toolglass.conversation.steps import ModelCall, Question, Step
 from toolglass.conversation.turns import Turn
-from toolglass.storage.store import Lease, Listing, NewSteps, Store
+from toolglass.storage.leases import Lease, NewSteps
+from toolglass.storage.store import Listing, Store
+from toolglass.text import distinct_words
+
+SEARCHED_KINDS = ("chat", "playground")
 
 
 class Log:
@@ -76,8 +80,13 @@ class Writer(Log):
         return digest
 
     def append(self, step: Step) -> None:
-        self.unsaved.steps.append((len(self.steps), step.kind, steps.dump(step)))
+        self._stage(step, self.unsaved)
         self._add(step)
+
+    def _stage(self, step: Step, new: NewSteps) -> None:
+        new.steps.append((len(self.steps), step.kind, steps.dump(step)))
+        if self.listing.kind in SEARCHED_KINDS and (words := distinct_words(_searched_text(step))):
+            new.words[len(self.steps)] = words
 
 
 class LeasedWriter(Writer):
@@ -89,6 +98,13 @@ class LeasedWriter(Writer):
         self.refresh()
 
     def append(self, step: Step) -> None:
-        self.lease.append(NewSteps(self.id, [(len(self.steps), step.kind, steps.dump(step))], self.unsaved.blobs))
+        self._stage(step, new := NewSteps(self.id, blobs=self.unsaved.blobs))
+        self.lease.append(new)
         self.unsaved.blobs.clear()
         self._add(step)
+
+
+def _searched_text(step: Step) -> str:
+    if isinstance(step, Question):
+        return " ".join([step.text, *(each.name for each in step.attachments)])
+    return step.text if isinstance(step, ModelCall) and step.summarises is None else ""

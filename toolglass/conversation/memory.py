@@ -1,30 +1,79 @@
-"""Which part of a conversation a model is given: everything that fits."""
+"""Which part of a conversation a model is given. Only whole turns leave, so a call never parts from its result."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from toolglass.conversation.messages import turn_messages
+from toolglass.conversation.steps import ModelCall
 from toolglass.conversation.turns import Turn
 from toolglass.text import estimate_tokens
 
 TOKENS_AROUND_A_MESSAGE = 10
+SUMMARY_TOKENS = 400
+SUMMARY_OPENING = "A summary of our conversation so far:\n"
+SUMMARY_TAKEN = "Noted."
+
+Keeping = Literal["all", "recent", "summary", "none"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    keeps: Keeping = "all"
+    exchanges: int = 3
+    """How many of the latest are sent in full, for `recent` and `summary`."""
 
 
 @dataclass(frozen=True)
 class Memory:
+    forgotten_turns: int
+    """How many of the oldest turns aren't sent in full."""
+    is_context_full: bool
+    """Some of them left for lack of room, and not by the policy."""
+    summary: ModelCall | None
+    needs_summary: bool
+    """The summary doesn't reach as far as the forgotten turns do."""
     messages: list[BaseMessage]
-    forgotten_turns: int = 0
+
+    @property
+    def summarised_turns(self) -> int:
+        return (self.summary and self.summary.summarises) or 0
 
 
-def remember(turns: Sequence[Turn], room: int | None) -> Memory:
-    """The newest whole turns that fit in `room` tokens. The current turn always stays."""
-    exchanges = [turn_messages(turn, is_past=turn is not turns[-1]) for turn in turns]
-    first = 0 if room is None else _first_kept([_size(messages) for messages in exchanges], room)
-    recent = [message for messages in exchanges[first:] for message in messages]
-    return Memory(recent, forgotten_turns=first)
+def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: int | None) -> Memory:
+    """What goes with the current turn, or with the next question, in `room` tokens. The current turn always stays."""
+    wanted = {"all": len(past), "none": 0}.get(policy.keeps, policy.exchanges)
+    by_policy = max(len(past) - wanted, 0)
+    exchanges = [turn_messages(turn, is_past=True) for turn in past[by_policy:]]
+    exchanges.append(turn_messages(current, is_past=False) if current else [])
+    is_summarising = policy.keeps == "summary"
+    by_room = 0 if room is None else _first_kept(list(map(size_of, exchanges)), room - SUMMARY_TOKENS * is_summarising)
+    forgotten = by_policy + by_room
+
+    summary = _latest_summary([*past, *([current] if current else [])], forgotten) if is_summarising else None
+    # As an exchange, not among the instructions, whose reading the built-in model keeps from turn to turn.
+    messages: list[BaseMessage] = (
+        [HumanMessage(SUMMARY_OPENING + summary.text), AIMessage(SUMMARY_TAKEN)] if summary else []
+    )
+    messages += [message for exchange in exchanges[by_room:] for message in exchange]
+    needs_summary = is_summarising and forgotten > ((summary and summary.summarises) or 0)
+    return Memory(forgotten, by_room > 0, summary, needs_summary, messages)
+
+
+def size_of(messages: Sequence[BaseMessage]) -> int:
+    texts = (message.text + str(message.additional_kwargs.get("tool_calls", "")) for message in messages)
+    return sum(estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for text in texts)
+
+
+def _latest_summary(turns: Sequence[Turn], reach: int) -> ModelCall | None:
+    summaries = (step for turn in turns for step in turn.summaries if step.status == "ok")
+    return max(
+        (step for step in summaries if (step.summarises or 0) <= reach),
+        key=lambda step: step.summarises or 0,
+        default=None,
+    )
 
 
 def _first_kept(sizes: list[int], room: int) -> int:
@@ -37,8 +86,3 @@ def _first_kept(sizes: list[int], room: int) -> int:
                 used -= sizes[first]
                 first += 1
     return first
-
-
-def _size(messages: list[BaseMessage]) -> int:
-    texts = (message.text + json.dumps(message.additional_kwargs) for message in messages)
-    return sum(estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for text in texts)

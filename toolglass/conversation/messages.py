@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, InvalidToolCall, ToolCall, ToolMessage
 
-from toolglass.conversation.steps import Call, ModelCall, ToolResult
+from toolglass.conversation.steps import Attachment, Call, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.text import parse_arguments, parse_object
 
@@ -34,9 +35,24 @@ def tool_message(call: Call, result: ToolResult, artifact: Any = None) -> ToolMe
     return ToolMessage(result.content, tool_call_id=call.wire_id, name=call.name, status=status, artifact=artifact)
 
 
+def question_message(text: str, attachments: Sequence[Attachment]) -> HumanMessage:
+    documents = [
+        f"<document name={json.dumps(each.name, ensure_ascii=False)}>\n{each.text}\n</document>" for each in attachments
+    ]
+    return HumanMessage("\n\n".join([*documents, text]).strip())
+
+
+def described(message: BaseMessage) -> str:
+    """Its text, and the calls that it asks for."""
+    functions = (call["function"] for call in message.additional_kwargs.get("tool_calls", []))
+    return "\n".join(
+        filter(None, [message.text, *(f"Asks for {each['name']} with {each['arguments']}" for each in functions)])
+    )
+
+
 def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     """The turn as a model is sent it: every call is followed by its result, and a past turn ends with a reply."""
-    messages: list[BaseMessage] = [HumanMessage(turn.question.text)]
+    messages: list[BaseMessage] = [question_message(turn.question.text, turn.question.attachments)]
     for step in turn.model_calls:
         if step.status == "ok":
             messages.append(_reply_as_sent(step))

@@ -21,6 +21,14 @@ class BaseStep(Stored):
     at: float = Field(default_factory=time.time)
 
 
+class Attachment(Stored):
+    """A document's text. The file itself isn't kept."""
+
+    name: str
+    text: str
+    warnings: tuple[str, ...] = ()
+
+
 class Question(BaseStep):
     """Opens a turn. `definition` names the blob of the agent or form that the turn runs under."""
 
@@ -28,6 +36,7 @@ class Question(BaseStep):
     text: str
     definition: str
     timezone: str = "UTC"
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Call(Stored):
@@ -64,7 +73,13 @@ class ModelCall(BaseStep):
     output_tokens: int | None = None
     seconds: float
     compute_seconds: float | None = None
+    context_tokens: int | None = None
     forgotten_turns: int = 0
+    is_context_full: bool = False
+    shrunk_to: int | None = None
+    """The room that it kept to, after the provider had refused more as too long."""
+    summarises: int | None = None
+    """Set if the reply is no answer, but a summary of this many of the conversation's first turns."""
 
 
 class CallStarted(BaseStep):
@@ -107,6 +122,17 @@ class Halt(BaseStep):
 
 Step = Question | ModelCall | CallStarted | ToolResult | FormCheck | Halt
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])
+
+
+def blobs_of(step: Step) -> list[str]:
+    match step:
+        case Question():
+            return [step.definition]
+        case ModelCall():
+            return [request.envelope for request in step.requests]
+        case ToolResult(artifact=str(artifact)):
+            return [artifact]
+    return []
 
 
 def to_json(value: Any) -> str:

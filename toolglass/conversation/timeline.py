@@ -6,7 +6,7 @@ from typing import Any, Literal
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Call, FormCheck, ModelCall, ResultStatus, ToolResult
 from toolglass.conversation.turns import Turn
-from toolglass.text import shorten
+from toolglass.text import counted, shorten
 
 Status = ResultStatus | Literal["running"]
 
@@ -58,6 +58,9 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
 
 
 def _model_sentence(step: ModelCall, tools: dict[str, Any], is_form: bool) -> str:
+    if step.summarises is not None:
+        first = counted(step.summarises, "exchange").removeprefix("1 ")
+        return f"The model {'summarised' if step.status == 'ok' else 'was asked to summarise'} the first {first}"
     if step.status != "ok":
         return "The model was stopped" if step.status == "stopped" else "The model call failed"
     if is_form or not step.calls:

@@ -15,12 +15,21 @@ class Turn:
     """By their place in the log, the question first."""
 
     @property
+    def seq(self) -> int:
+        return next(iter(self.steps))
+
+    @property
     def last(self) -> Step:
         return self.steps[next(reversed(self.steps))]
 
     @property
     def model_calls(self) -> list[ModelCall]:
-        return [step for step in self.steps.values() if isinstance(step, ModelCall)]
+        """Those that work on the answer."""
+        return [step for step in self.steps.values() if isinstance(step, ModelCall) and step.summarises is None]
+
+    @property
+    def summaries(self) -> list[ModelCall]:
+        return [step for step in self.steps.values() if isinstance(step, ModelCall) and step.summarises is not None]
 
     @property
     def calls(self) -> list[Call]:
@@ -36,7 +45,7 @@ class Turn:
         match self.last:
             case Halt(status=status):
                 return status
-            case ModelCall(status="ok", calls=()):
+            case ModelCall(status="ok", calls=(), summarises=None):
                 return "done"
         return "open"
 

@@ -10,6 +10,7 @@ from toolglass.extraction.checks import identities, product_flags, sum_flag
 from toolglass.extraction.fields import Field, Value
 from toolglass.extraction.form import Form
 from toolglass.extraction.records import Record, Review
+from toolglass.extraction.values import is_empty
 from toolglass.storage.batch_store import BatchStore, Status
 from toolglass.storage.store import Listing, Store
 
@@ -66,6 +67,7 @@ class Batch:
     def record_flags(self, record: Record) -> list[str]:
         """Those that belong to no one field of a finished record."""
         flags = [sum_flag(self.form, record.values), *product_flags(self.form, record.values)]
+        flags += ["No field has a value."] * all(map(is_empty, record.values.values()))
         return [*record.origin.warnings, *filter(None, flags), *self._duplicate_flags(record)]
 
     def flags(self, record: Record) -> list[str]:

@@ -22,7 +22,8 @@ from toolglass.models.errors import RateLimited, Unavailable, Unreachable, Unusa
 from toolglass.models.model import Model
 from toolglass.refusal import Refusal
 from toolglass.storage.batch_store import BatchStore, Status
-from toolglass.storage.store import Lease, Listing
+from toolglass.storage.leases import Lease
+from toolglass.storage.store import Listing
 
 FETCHED_AT_ONCE = 32
 RETRY_SECONDS = (0.5, 2.0)

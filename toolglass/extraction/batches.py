@@ -20,7 +20,8 @@ from toolglass.extraction.records import Entry, Outcome
 from toolglass.models.choice import Models
 from toolglass.refusal import Refusal
 from toolglass.storage.batch_store import BatchStore, Status, abandoned_batches
-from toolglass.storage.store import Busy, LeaseLost, Store
+from toolglass.storage.leases import LeaseLost
+from toolglass.storage.store import Busy, Store
 from toolglass.text import shorten
 
 logger = logging.getLogger(__name__)

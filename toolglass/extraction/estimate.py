@@ -7,8 +7,8 @@ from toolglass.extraction.fields import Field
 from toolglass.extraction.filling import part_tokens
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import instructions_for
+from toolglass.models.catalogue import price
 from toolglass.models.model import Model
-from toolglass.models.prices import price
 from toolglass.storage.store import Store
 from toolglass.text import estimate_tokens
 

@@ -26,7 +26,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import estimate_tokens, exact_json, parse_object
 
 ATTEMPTS = 2
-# Where a model's context is unknown. Most that are in use hold this, and one that doesn't says so.
+# Most models hold this much, and one that doesn't says so. Given far more at once, they overlook things.
 PART_TOKENS = 24_000
 SMALLEST_PART = 400
 QUICK_CHARACTERS = 5_000
@@ -44,7 +44,7 @@ def part_tokens(model: Model, form: Form) -> int:
     room = model.room(instructions_for(form, "", ONE_PART), [])
     if room is not None and room < SMALLEST_PART:
         raise Refusal(TOO_LITTLE_ROOM)
-    return room or PART_TOKENS
+    return min(room or PART_TOKENS, PART_TOKENS)
 
 
 @dataclass

@@ -13,8 +13,8 @@ from toolglass.extraction.source import Habits, Source, plain
 from toolglass.extraction.values import is_empty, written
 from toolglass.text import parse_object, shorten
 
-# Below this, the model thought something else likelier than what it wrote.
-UNSURE = 0.5
+# A copy is seldom in doubt, so a little doubt tells. A judgement often is, and is flagged only below an even chance.
+SURE_OF_A_COPY, SURE_OF_A_JUDGEMENT = 0.9, 0.5
 MAX_OPTIONS = 6
 
 
@@ -30,7 +30,7 @@ def findings_of(
         for field in form.fields:
             finding = examine(field, as_stored(field, values[field.name]), source)
             finding.places = [(start + first, start + last) for first, last in finding.places]
-            if part.chances.get(field.name, 1) < UNSURE and finding.value is not None:
+            if _is_unsure(finding, part.chances.get(field.name, 1)):
                 finding.flags.append("The model was unsure of this.")
             by_field[field.name].append(finding)
 
@@ -46,6 +46,13 @@ def findings_of(
 def disputed_judgements(form: Form, answers: list[dict[str, Any]]) -> tuple[Field, ...]:
     judged = (field for field in form.fields if not (field.is_copied or field.is_plural))
     return tuple(field for field in judged if len({answer[field.name] for answer in answers} - {None}) > 1)
+
+
+def _is_unsure(finding: Finding, chance: float) -> bool:
+    # Over a sign such as £, the doubt is only whether to write GBP instead.
+    if finding.value is None or not plain(str(finding.value)):
+        return False
+    return chance < (SURE_OF_A_COPY if finding.standing == "found" else SURE_OF_A_JUDGEMENT)
 
 
 def _merged(field: Field, findings: list[Finding]) -> Finding:

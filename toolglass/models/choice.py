@@ -53,6 +53,9 @@ class Models:
         self._keys[store.visitor, endpoint.address] = endpoint.key
         store.set_preference("model", asdict(Choice("own", endpoint.address, endpoint.model, bool(endpoint.key))))
 
+    def forget_keys(self, store: Store) -> None:
+        self._keys = {owner: key for owner, key in self._keys.items() if owner[0] != store.visitor}
+
     def holds_key(self, store: Store, address: str) -> bool:
         return bool(self._keys.get((store.visitor, address)))
 
@@ -71,7 +74,7 @@ class Models:
         if choice.source == "builtin":
             return self.builtin
         if choice.source == "server":
-            return RemoteModel(self._server_endpoint(), self._settings.concurrency)
+            return RemoteModel(self._server_endpoint(), self._settings.concurrency, self._settings.context_tokens)
         if choice.has_key and not self.holds_key(store, choice.address):
             raise Refusal("Toolglass was restarted, and it never saves keys. Enter yours again in Settings.")
         return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), self._settings.concurrency)

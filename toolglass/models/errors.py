@@ -81,6 +81,8 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
         return Unavailable(f"The model at {host} stopped responding. Try again.")
     if status == 413 or TOO_LONG.search(said):
         return TooLong()
+    if status in (400, 422) and "temperature" in said.lower():
+        return Rejected(f"This model doesn't take that creativity. Set it back to Default, and regenerate.{quote}")
     if status in (400, 422):
         return Rejected(f"The provider rejected the request. Try again, or choose another model in Settings.{quote}")
     if status is not None and status < 500:

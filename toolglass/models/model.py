@@ -20,6 +20,9 @@ class Prompt:
     """The JSON Schema that the reply should follow. The caller still validates it."""
     grammar: Callable[[], str] | None = None
     """The same as an llguidance grammar, which can hold a reply to more. Only the built-in model takes one."""
+    temperature: float | None = None
+    has_own_instructions: bool = False
+    """A visitor wrote them, so they must not be left in any cache on disk."""
     can_wait: bool = False
     """Nobody is waiting for this very reply, so a conversation may go first."""
 
@@ -44,6 +47,10 @@ class Model(Protocol):
 
     @property
     def pace(self) -> Pace: ...
+
+    @property
+    def context_tokens(self) -> int | None:
+        """How much it can hold at once, its reply included, if that is known."""
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int | None:
         """How many tokens are left for the conversation, if that is known."""

@@ -1,21 +1,26 @@
 """A model behind any OpenAI-compatible server."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
+from toolglass.models.catalogue import listed_context
 from toolglass.models.client import stream
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.errors import Rejected
 from toolglass.models.model import Pace, Prompt
 from toolglass.models.reply import Reply
+from toolglass.text import estimate_tokens
 
 FORM_TOOL = "fill_form"
+REPLY_TOKENS = 8_000
 
 
 @dataclass
 class RemoteModel:
     endpoint: Endpoint
     concurrency: int = 1
+    stated_context: int | None = None
     _refused_ways: int = 0
 
     @property
@@ -30,12 +35,28 @@ class RemoteModel:
     def pace(self) -> Pace:
         return Pace(at_once=self.concurrency, first_word_seconds=1, reads_per_second=5000, writes_per_second=60)
 
-    def room(self, instructions: str, tools: list[dict[str, Any]]) -> None:
-        return None
+    @property
+    def context_tokens(self) -> int | None:
+        return self.stated_context or listed_context(self.name, self.address)
+
+    def room(self, instructions: str, tools: list[dict[str, Any]]) -> int | None:
+        if (context := self.context_tokens) is None:
+            return None
+        return (
+            context
+            - min(context // 4, REPLY_TOKENS)
+            - estimate_tokens(instructions + (json.dumps(tools) if tools else ""))
+        )
 
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
         if prompt.schema is None:
-            await stream(self.endpoint, prompt.messages, {"tools": prompt.tools} if prompt.tools else {}, reply)
+            options = {"tools": prompt.tools or None, "temperature": prompt.temperature}
+            await stream(
+                self.endpoint,
+                prompt.messages,
+                {key: value for key, value in options.items() if value is not None},
+                reply,
+            )
             return
         ways = _ways_to_ask_for(prompt.schema)
         for number in range(self._refused_ways, len(ways)):

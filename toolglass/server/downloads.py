@@ -9,6 +9,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from toolglass.conversation import export as transcripts
+from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
@@ -25,6 +27,7 @@ PICTURES = {
 }
 TYPES = PICTURES | {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".md": "text/markdown",
     ".csv": "text/csv",
     ".json": "application/json",
     ".pdf": "application/pdf",
@@ -48,6 +51,7 @@ def download_routes(store_of: Callable[[str], Store]) -> list[Route]:
 
     return [
         route("forms/{form_id}.json", _form),
+        route("conversations/{conversation}.{kind}", _conversation),
         route("{batch_id}/originals/{number:int}", _original),
         route("{batch_id}/table-{number:int}.csv", _table),
         route("{batch_id}/records.{kind}", _records),
@@ -57,6 +61,13 @@ def download_routes(store_of: Callable[[str], Store]) -> list[Route]:
 def _form(store: Store, form_id: str) -> File | None:
     form = all_forms(store).get(form_id)
     return (f"{form.title} form.json", form.to_json().encode()) if form else None
+
+
+def _conversation(store: Store, conversation: str, kind: str) -> File | None:
+    log = Log.open(store, conversation)
+    if log and (write := {"md": transcripts.as_markdown, "json": transcripts.as_json}.get(kind)):
+        return f"{log.listing.title.strip('.…')}.{kind}", write(log)
+    return None
 
 
 def _original(store: Store, batch_id: str, number: int) -> File | None:

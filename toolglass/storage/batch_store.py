@@ -10,7 +10,8 @@ from typing import Any, Literal, Self
 import sqlalchemy as sa
 
 from toolglass.refusal import Refusal
-from toolglass.storage.store import STALE_SECONDS, Lease, NewSteps, Store
+from toolglass.storage.leases import Lease, NewSteps
+from toolglass.storage.store import STALE_SECONDS, Listing, Store
 from toolglass.storage.tables import batches, conversations, files, records, runs
 
 Status = Literal["queued", "waiting", "done", "failed", "unreadable"]
@@ -31,7 +32,7 @@ class BatchStore:
         batch = secrets.token_hex(8)
         key = {"conversation": batch}
         with store.database.begin() as connection:
-            connection.execute(conversations.insert(), _conversation(store, batch, "extract", title))
+            store.insert(connection, Listing(batch, "extract", title))
             connection.execute(batches.insert().values(**key, form=form, model="", revision=0))
             connection.execute(records.insert(), [key | {"revision": 0} | row for row in rows])
             for digest, content in originals.items():
@@ -80,7 +81,7 @@ class BatchStore:
         """Commit a record's new steps together with its outcome, so that no finished work is ever done again."""
         with lease.transaction() as connection:
             if new.steps and new.steps[0][0] == 0:
-                connection.execute(conversations.insert(), _conversation(self.store, new.conversation, "record", ""))
+                self.store.insert(connection, Listing(new.conversation, "record", ""))
             new.insert(connection)
             changes = {"status": ending[0], "outcome": ending[1]} if ending else {}
             update = records.update().where(records.c.conversation == self.id, records.c.number == number)
@@ -117,8 +118,3 @@ def abandoned_batches(database: sa.Engine) -> list[BatchStore]:
     with database.connect() as connection:
         rows = connection.execute(sa.select(conversations.c.visitor, ids).where(ids.in_(queued), ids.not_in(alive)))
         return [BatchStore(Store(database, visitor), batch) for visitor, batch in rows]
-
-
-def _conversation(store: Store, conversation: str, kind: str, title: str) -> dict[str, object]:
-    times = dict.fromkeys(("created_at", "updated_at"), time.time())
-    return {"id": conversation, "visitor": store.visitor, "kind": kind, "title": title, **times}

@@ -37,6 +37,13 @@ def open_database(settings: Settings) -> sa.Engine:
     return database
 
 
+def scrub(database: sa.Engine) -> None:
+    """SQLite overwrites what is deleted, but its write-ahead file still has the old pages until it is emptied."""
+    if database.name == "sqlite":
+        with database.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def _connect(settings: Settings) -> sa.Engine:
     # Parameters are visitors' messages, so they stay out of exceptions and logs.
     if settings.database_url:

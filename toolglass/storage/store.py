@@ -3,20 +3,24 @@
 import json
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import IntegrityError
 
 from toolglass.refusal import Refusal
-from toolglass.storage.tables import blobs, conversations, forms, preferences, records, runs, steps
+from toolglass.storage.database import scrub
+from toolglass.storage.leases import Lease
+from toolglass.storage.tables import blobs, conversations, facts, forms, preferences, records, runs, steps, words
+from toolglass.text import distinct_words
 
 # A run whose heartbeat is older than this died with its process.
 STALE_SECONDS = 10.0
+TITLE_SEQ = -1
+MAX_SEARCH_WORDS = 10
+# The kind of a question that was asked again without memory. It is shown and deleted with its parent.
+ASIDE = "aside"
 
 
 class Busy(Refusal):
@@ -24,36 +28,14 @@ class Busy(Refusal):
         super().__init__("The last question is still being answered. Wait for it, or press Stop.")
 
 
-class LeaseLost(Exception):
-    """Another run took the conversation over, so this one must write nothing more."""
-
-
 @dataclass(frozen=True)
 class Listing:
     id: str
     kind: str
     title: str
-
-
-@dataclass(frozen=True)
-class NewSteps:
-    """Steps as (seq, kind, payload), with the blobs that they name, by digest."""
-
-    conversation: str
-    steps: list[tuple[int, str, str]] = field(default_factory=list)
-    blobs: dict[str, str] = field(default_factory=dict)
-
-    def insert(self, connection: sa.Connection) -> None:
-        key = {"conversation": self.conversation}
-        if self.steps:
-            connection.execute(
-                steps.insert(),
-                [{**key, "seq": seq, "kind": kind, "payload": payload} for seq, kind, payload in self.steps],
-            )
-        if self.blobs:
-            insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(blobs)
-            rows = [{**key, "digest": digest, "content": content} for digest, content in self.blobs.items()]
-            connection.execute(insert.on_conflict_do_nothing(), rows)
+    parent: str | None = None
+    """The conversation that it was forked from, which may since have been deleted."""
+    parent_seq: int | None = None
 
 
 @dataclass(frozen=True)
@@ -61,12 +43,28 @@ class Store:
     database: sa.Engine
     visitor: str
 
-    def create(self, kind: str, title: str) -> Listing:
-        listing, now = Listing(secrets.token_hex(8), kind, title), time.time()
-        row = {"id": listing.id, "visitor": self.visitor, "kind": kind, "title": title}
+    def create(self, kind: str, title: str, parent: tuple[str, int] | None = None) -> Listing:
+        listing = Listing(secrets.token_hex(8), kind, title, *(parent or ()))
         with self.database.begin() as connection:
-            connection.execute(conversations.insert().values(**row, created_at=now, updated_at=now))
+            self.insert(connection, listing)
         return listing
+
+    def insert(self, connection: sa.Connection, listing: Listing) -> None:
+        times = dict.fromkeys(("created_at", "updated_at"), time.time())
+        connection.execute(conversations.insert(), {**asdict(listing), "visitor": self.visitor, **times})
+        if listing.title:
+            connection.execute(
+                words.insert(), {"conversation": listing.id, "seq": TITLE_SEQ, "words": distinct_words(listing.title)}
+            )
+
+    def rename(self, conversation: str, title: str) -> None:
+        with self.database.begin() as connection:
+            is_it = (conversations.c.id == conversation, conversations.c.visitor == self.visitor)
+            if connection.execute(conversations.update().where(*is_it).values(title=title)).rowcount:
+                connection.execute(words.delete().where(words.c.conversation == conversation, words.c.seq == TITLE_SEQ))
+                connection.execute(
+                    words.insert().values(conversation=conversation, seq=TITLE_SEQ, words=distinct_words(title))
+                )
 
     def find(self, conversation: str) -> Listing | None:
         if not (conversation.isascii() and conversation.isalnum()):
@@ -74,17 +72,45 @@ class Store:
         rows = self.read(self._listings().where(conversations.c.id == conversation))
         return Listing(*rows[0]) if rows else None
 
-    def recent(self, kind: str, limit: int) -> list[Listing]:
+    def recent(self, kind: str, limit: int, search: str = "") -> list[Listing]:
+        """With a search, those that have each of its words in their title, a question or an answer."""
         query = self._listings().where(conversations.c.kind == kind).order_by(conversations.c.updated_at.desc())
+        for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
+            has_word = words.c.words.contains(word[:100], autoescape=True)
+            query = query.where(sa.exists().where(words.c.conversation == conversations.c.id, has_word))
         return [Listing(*row) for row in self.read(query.limit(limit))]
 
+    def asides(self, conversation: str) -> list[Listing]:
+        query = self._listings().where(conversations.c.parent == conversation, conversations.c.kind == ASIDE)
+        return [Listing(*row) for row in self.read(query)]
+
     def delete(self, conversation: str) -> None:
-        """With all that belongs to it. A run that is still writing to it loses its lease."""
+        """With all that belongs to it, but not its forks. A run that is still writing to it loses its lease."""
+        columns = conversations.c
         logs = sa.select(records.c.log).where(self.owns(records, conversation))
+        parts = (
+            columns.id.in_(logs),
+            sa.and_(columns.parent == conversation, columns.kind == ASIDE),
+            columns.id == conversation,
+        )
+        self._erase(
+            runs.delete().where(self.owns(runs, conversation)),
+            *(conversations.delete().where(part, columns.visitor == self.visitor) for part in parts),
+        )
+
+    def delete_everything(self) -> None:
+        self._erase(
+            *(
+                table.delete().where(table.c.visitor == self.visitor)
+                for table in (conversations, forms, facts, preferences)
+            )
+        )
+
+    def _erase(self, *deletions: sa.Delete) -> None:
         with self.database.begin() as connection:
-            connection.execute(runs.delete().where(self.owns(runs, conversation)))
-            for is_it in (conversations.c.id.in_(logs), conversations.c.id == conversation):
-                connection.execute(conversations.delete().where(is_it, conversations.c.visitor == self.visitor))
+            for deletion in deletions:
+                connection.execute(deletion)
+        scrub(self.database)
 
     def payloads(self, conversation: str, start: int) -> list[str]:
         query = sa.select(steps.c.payload).where(self.owns(steps, conversation), steps.c.seq >= start)
@@ -138,9 +164,11 @@ class Store:
     def _is_preference(self, name: str) -> sa.ColumnElement[bool]:
         return sa.and_(preferences.c.visitor == self.visitor, preferences.c.name == name)
 
-    def _listings(self) -> sa.Select[str, str, str]:
+    def _listings(self) -> sa.Select[str, str, str, str, int]:
         columns = conversations.c
-        return sa.select(columns.id, columns.kind, columns.title).where(columns.visitor == self.visitor)
+        return sa.select(columns.id, columns.kind, columns.title, columns.parent, columns.parent_seq).where(
+            columns.visitor == self.visitor
+        )
 
     def owns(self, table: sa.Table, conversation: str) -> sa.ColumnElement[bool]:
         is_owner = sa.exists().where(conversations.c.id == conversation, conversations.c.visitor == self.visitor)
@@ -149,45 +177,3 @@ class Store:
     def read(self, query: sa.Executable) -> list[Any]:
         with self.database.connect() as connection:
             return list(connection.execute(query))
-
-
-@dataclass(frozen=True)
-class Lease:
-    """The right to append to one conversation."""
-
-    database: sa.Engine
-    conversation: str
-    owner: str
-
-    def append(self, new: NewSteps) -> None:
-        with self.transaction() as connection:
-            new.insert(connection)
-            touch = conversations.update().where(conversations.c.id == self.conversation)
-            connection.execute(touch.values(updated_at=time.time()))
-
-    @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
-        """One that commits only while the lease is still held."""
-        with self.database.begin() as connection:
-            self._renew(connection)
-            yield connection
-
-    def beat(self) -> bool:
-        """Show that the run is alive, and learn whether anyone has asked it to stop."""
-        with self.database.begin() as connection:
-            return self._renew(connection)
-
-    def release(self) -> None:
-        with self.database.begin() as connection:
-            connection.execute(runs.delete().where(self._is_mine()))
-
-    def _renew(self, connection: sa.Connection) -> bool:
-        stop = connection.scalar(
-            runs.update().where(self._is_mine()).values(heartbeat=time.time()).returning(runs.c.stop)
-        )
-        if stop is None:
-            raise LeaseLost
-        return bool(stop)
-
-    def _is_mine(self) -> sa.ColumnElement[bool]:
-        return sa.and_(runs.c.conversation == self.conversation, runs.c.owner == self.owner)

@@ -18,6 +18,9 @@ conversations = Table(
     Column("title", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
+    Column("parent", String(32)),
+    Column("parent_seq", Integer),
+    Index("conversations_by_parent", "parent"),
     Index("conversations_by_visitor", "visitor", "kind", "updated_at"),
 )
 
@@ -97,4 +100,22 @@ forms = Table(
     Column("visitor", String(64), primary_key=True),
     Column("id", String(32), primary_key=True),
     Column("payload", Text, nullable=False),
+)
+
+# Steps are escaped JSON, which no database can search in any letter case. The title's words have the seq -1.
+words = Table(
+    "words",
+    metadata,
+    _conversation_key(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("words", Text, nullable=False),
+)
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("visitor", String(64), primary_key=True),
+    Column("key", String(64), primary_key=True),
+    Column("payload", Text, nullable=False),
+    Column("saved_at", Double, nullable=False),
 )

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from tzlocal import get_localzone_name
 
-from toolglass.agent.agents import AGENTS, SHOP
+from toolglass.agent.agents import AGENTS, SHOP, last_agent
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Call, Halt
@@ -29,12 +29,11 @@ class Asking:
         log = Log.open(store, conversation) if conversation else None
         if conversation and (log is None or log.listing.kind == "extract"):
             raise Refusal(f"There is no conversation “{conversation}”. Use an id that `toolglass ask` printed.")
-        if agent_name is None:
-            agent_name = log.blob(log.turns[-1].question.definition)["name"] if log and log.turns else SHOP.name
-        if agent_name not in AGENTS:
+        if agent_name is not None and agent_name not in AGENTS:
             raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(AGENTS)}.")
+        agent = AGENTS[agent_name] if agent_name else last_agent(log, SHOP) if log and log.turns else SHOP
 
-        run = self.engine.ask(store, AGENTS[agent_name], question, log, get_localzone_name() or "UTC")
+        run = self.engine.ask(store, agent, question, log, get_localzone_name() or "UTC")
         turn = self._wait(run)
         status, error = ("done", None) if turn.status == "done" else _failure(turn)
         if self.as_json:
@@ -44,7 +43,7 @@ class Asking:
             return status == "done"
         for call in turn.calls:
             if result := turn.result_of(call):
-                tool = AGENTS[agent_name].tool(call.name)
+                tool = agent.tool(call.name)
                 say(f"- {result.sentence}{' (sample data)' if tool and tool.is_sample else ''}", err=True)
         if turn.answer:
             say(turn.answer)

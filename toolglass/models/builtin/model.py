@@ -48,6 +48,7 @@ OPTIONS: dict[str, Any] = {
 
 class BuiltinModel:
     address = None
+    context_tokens = CONTEXT_TOKENS
     pace = Pace(at_once=1, first_word_seconds=0.5, reads_per_second=25, writes_per_second=8)
 
     def __init__(self, setting: str | None) -> None:
@@ -105,7 +106,9 @@ class BuiltinModel:
                 raise
 
     async def _read_tools(self, endpoint: Endpoint, prompt: Prompt) -> None:
-        if prompt.tools:
+        if prompt.tools and prompt.has_own_instructions:
+            self._prompts.forget_loaded()
+        elif prompt.tools:
             await self._prompts.load(endpoint, CHOICE_SLOT, choosing_opening(prompt))
             await self._prompts.load(endpoint, TOOL_SLOT, as_plain_messages(prompt.messages[:1], prompt.tools))
 
@@ -119,6 +122,8 @@ class BuiltinModel:
 
         due = due_now(read_choice(self._last_choice[1], prompt), prompt)
         options = {"id_slot": TOOL_SLOT, "grammar": grammar(prompt.tools, due)}
+        if prompt.temperature is not None and not due:
+            options["temperature"] = prompt.temperature
         reply.hidden_opening = CALL_OPENING
         await stream(endpoint, as_plain_messages(prompt.messages, prompt.tools), OPTIONS | options, reply)
         reply.calls = read_calls(reply.held_text, was_cut_off=reply.finish_reason == "length")
@@ -129,7 +134,7 @@ class BuiltinModel:
 
 async def _respond_plainly(endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
     # Free conversation goes round in circles at temperature 0.
-    options: dict[str, Any] = {"temperature": 0.4}
+    options: dict[str, Any] = {"temperature": 0.4 if prompt.temperature is None else prompt.temperature}
     if prompt.grammar:
         options = {"grammar": prompt.grammar(), "logprobs": True, "top_logprobs": 1}
     await stream(endpoint, as_plain_messages(prompt.messages, []), OPTIONS | options | {"id_slot": PLAIN_SLOT}, reply)

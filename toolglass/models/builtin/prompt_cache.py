@@ -37,6 +37,10 @@ class PromptCache:
             self._drop_old_files()
         self._loaded[slot] = (endpoint, name)
 
+    def forget_loaded(self) -> None:
+        """The slots are about to hold something else."""
+        self._loaded.clear()
+
     def _drop_old_files(self) -> None:
         with contextlib.suppress(OSError):
             newest_first = sorted(self._process.prompt_folder.iterdir(), key=lambda file: -file.stat().st_mtime)

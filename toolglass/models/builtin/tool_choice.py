@@ -31,6 +31,8 @@ NEED_NO_TOOL = (
 )
 # A reply that names more tools than this is reciting the list.
 MAX_CHOSEN = 3
+# Attached documents come before the question, and needn't be read twice.
+QUESTION_CHARACTERS = 1500
 
 
 def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
@@ -55,7 +57,7 @@ def choosing_messages(prompt: Prompt) -> list[BaseMessage]:
     """Each past question is followed by the tools that it used, so that "and there?" can be understood."""
     choosing = choosing_opening(prompt)
     for question, used in _questions(prompt):
-        choosing += [HumanMessage(as_text(question)), AIMessage(", ".join(used) or NONE)]
+        choosing += [HumanMessage(as_text(question[-QUESTION_CHARACTERS:])), AIMessage(", ".join(used) or NONE)]
     return choosing[:-1]
 
 

@@ -1,6 +1,7 @@
-"""What a request costs, from the price list that comes with genai-prices."""
+"""What a model costs and how much it holds, from the list that comes with genai-prices."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 from toolglass.models.model import Model
 
@@ -14,5 +15,15 @@ def price(model: Model, input_tokens: int, output_tokens: int) -> Decimal | None
     usage = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
     try:
         return genai_prices.calc_price(usage, model.name, provider_api_url=model.address).total_price
+    except LookupError:
+        return None
+
+
+@lru_cache(maxsize=64)
+def listed_context(name: str, address: str) -> int | None:
+    import genai_prices
+
+    try:
+        return genai_prices.calc_price(genai_prices.Usage(), name, provider_api_url=address).model.context_window
     except LookupError:
         return None

@@ -1,0 +1,95 @@
+"""Which conversation a page has open."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from components.services import engine, store
+from toolglass.agent.agents import AGENTS, Agent, last_agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import Attachment
+from toolglass.conversation.turns import Turn
+
+PARAMETER = "c"
+LISTED_AT_FIRST = 30
+TURNS_AT_FIRST = 6
+MEMORY = "memory"
+
+
+@dataclass
+class OpenConversation:
+    """What a browser tab remembers of one page. It lives in `st.session_state`."""
+
+    kind: str
+    agent: Agent | None = None
+    """With the settings for the next question."""
+    log: Log | None = None
+    is_running: bool = False
+    selected: str | None = None
+    """A step's key, or MEMORY."""
+    editing: int | None = None
+    attachments: list[Attachment] = field(default_factory=list)
+    """Those of a question that was refused. The box can't be given them back."""
+    turns_shown: int = TURNS_AT_FIRST
+    listed: int = LISTED_AT_FIRST
+    problem: str | None = None
+    visit: int = 0
+    """It changes whenever `agent` is replaced from outside, so that the controls for its settings start afresh."""
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.log.turns if self.log else []
+
+    def is_live(self, turn: Turn) -> bool:
+        return self.is_running and turn is self.turns[-1]
+
+    def select(self, key: str | None) -> None:
+        self.selected = key
+
+    def edit(self, seq: int | None) -> None:
+        self.editing = seq
+
+    def use(self, agent: Agent) -> None:
+        self.agent, self.visit = agent, self.visit + 1
+
+    def open(self, conversation_id: str) -> None:
+        log = Log.open(store(), conversation_id)
+        is_found = log is not None and log.listing.kind == self.kind
+        self.switch_to(log if is_found else None)
+        if not is_found:
+            self.problem = "That conversation isn't here. It was deleted, or the link is from another browser."
+
+    def switch_to(self, log: Log | None) -> None:
+        self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST
+        if self.agent and (log is None or log.turns):
+            usual = AGENTS[self.agent.name]
+            self.use(last_agent(log, usual) if log else usual)
+        self.write_address()
+
+    def write_address(self) -> None:
+        if self.log is None:
+            if PARAMETER in st.query_params:
+                del st.query_params[PARAMETER]
+        elif st.query_params.get(PARAMETER) != self.log.id:
+            st.query_params[PARAMETER] = self.log.id
+
+
+def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation:
+    """The one that the address names, or else the one that was open here, brought up to date."""
+    conversation: OpenConversation = st.session_state.setdefault(f"open_{kind}", OpenConversation(kind, agent))
+    named = st.query_params.get(PARAMETER)
+    if named and (conversation.log is None or conversation.log.id != named):
+        conversation.open(named)
+    conversation.write_address()
+    if log := conversation.log:
+        # Another tab may have renamed or deleted it.
+        if listing := log.store.find(log.id):
+            log.listing = listing
+        else:
+            conversation.open(log.id)
+    log = conversation.log
+    # Asked before the log is read, so that a run which ends in between is not taken for an interrupted one.
+    conversation.is_running = log is not None and engine().runner.is_running(log)
+    if log:
+        log.refresh()
+    return conversation

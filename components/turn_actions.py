@@ -1,0 +1,56 @@
+"""What can be done with a turn: copy, regenerate, edit, see what the model knew, and ask again without memory."""
+
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+import streamlit as st
+
+from components.actions import attempting, start
+from components.opened import OpenConversation
+from components.services import engine
+from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.turns import Turn
+
+COPY_BUTTON = '<button class="tg-copy" data-text="{}"><i aria-hidden="true">content_copy</i><span>Copy</span></button>'
+COPYING = f"<script>{Path(__file__).with_name('copy.js').read_text('utf-8')}</script>"
+
+
+def prepare_copying() -> None:
+    with st.container(key="script"):
+        st.html(COPYING, unsafe_allow_javascript=True)
+
+
+def show_turn_actions(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, has_aside: bool) -> None:
+    def button(label: str, icon: str, action: Callable[[], None]) -> None:
+        st.button(label, icon=f":material/{icon}:", type="tertiary", key=f"{icon}-{turn.seq}", on_click=action)
+
+    with st.container(horizontal=True, vertical_alignment="center", key=f"actions-{turn.seq}"):
+        if turn.answer:
+            st.html(COPY_BUTTON.format(quote(turn.answer)), width="content")
+        button("Regenerate", "refresh", lambda: ask_in_fork(conversation, log, turn, turn.question.text))
+        button("Edit", "edit", lambda: conversation.edit(turn.seq))
+        if replies := [seq for seq, step in turn.steps.items() if step in turn.model_calls[-1:]]:
+            button("What it knew", "visibility", lambda: conversation.select(str(replies[-1])))
+        if turn.status == "done" and not has_aside and (turn.seq or agent.keeps_facts):
+            ask_again = attempting(conversation, lambda: engine().ask_without_memory(log, turn, agent))
+            button("Ask again without memory", "compare", ask_again)
+
+
+def show_editing(conversation: OpenConversation, log: Log, turn: Turn) -> None:
+    key = f"edited-{log.id}-{turn.seq}"
+    with st.form(f"editing-{turn.seq}", border=False):
+        st.text_area("Your question", turn.question.text, key=key, height="content", label_visibility="collapsed")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.form_submit_button(
+                "Ask", type="primary", on_click=lambda: ask_in_fork(conversation, log, turn, st.session_state[key])
+            )
+            st.form_submit_button("Cancel", on_click=conversation.edit, args=(None,))
+            st.caption("This makes a fork. The original stays.")
+
+
+def ask_in_fork(conversation: OpenConversation, log: Log, turn: Turn, text: str) -> None:
+    # A double click must not make two forks.
+    if (agent := conversation.agent) and conversation.log is log:
+        start(conversation, lambda: engine().ask_in_fork(log, turn, agent, text))

@@ -1,0 +1,23 @@
+"""What Toolglass keeps of a visitor, and deleting it."""
+
+import streamlit as st
+
+from components.facts import show_facts
+from components.services import engine, store
+
+
+def show_your_data() -> None:
+    st.subheader("Your data", anchor=False)
+    if st.session_state.pop("was_deleted", False):
+        st.success("All your data was deleted.", icon=":material/check_circle:")
+    with st.expander("Facts that agents keep about you", icon=":material/sticky_note_2:"):
+        show_facts()
+    with st.expander("Delete all my data", icon=":material/delete_forever:"):
+        st.write("This deletes your conversations, extractions, files, forms, facts, choice of model and key.")
+        st.button("Delete everything for good", on_click=_delete_everything)
+
+
+def _delete_everything() -> None:
+    engine().delete_everything(store())
+    st.session_state.clear()
+    st.session_state.was_deleted = True

@@ -1,0 +1,46 @@
+"""Checking a question before it is saved."""
+
+from collections.abc import Sequence
+
+from toolglass.agent.agents import Agent
+from toolglass.conversation.memory import size_of
+from toolglass.conversation.messages import question_message
+from toolglass.conversation.steps import Attachment, Question
+from toolglass.models.model import Model
+from toolglass.refusal import Refusal
+from toolglass.text import shorten, well_formed
+
+MAX_QUESTION_CHARACTERS = 20_000
+MAX_ATTACHMENTS = 10
+MAX_ATTACHED_CHARACTERS = 500_000
+TITLE_CHARACTERS = 80
+
+
+def checked_question(
+    text: str, attachments: Sequence[Attachment], timezone: str, model: Model, agent: Agent
+) -> Question:
+    """Its definition is filled in when it is saved."""
+    text = text.strip()
+    if not (text or attachments):
+        raise Refusal("The question is empty.")
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise Refusal(
+            f"This question has {len(text):,} characters, and the limit is {MAX_QUESTION_CHARACTERS:,}. Shorten it."
+        )
+    if len(attachments) > MAX_ATTACHMENTS or sum(len(each.text) for each in attachments) > MAX_ATTACHED_CHARACTERS:
+        raise Refusal(
+            f"A question takes up to {MAX_ATTACHMENTS} documents, with {MAX_ATTACHED_CHARACTERS:,} characters in all. "
+            "Remove some, or use Extract, which reads long documents in parts."
+        )
+    text, room = well_formed(text), model.room(agent.instructions, agent.tool_definitions)
+    if room is not None and (tokens := size_of([question_message(text, attachments)])) > room:
+        raise Refusal(
+            f"This question{', with its documents,' if attachments else ''} is too long for "
+            f"{'the built-in model' if model.address is None else 'this model'}, which can read about "
+            f"{max(room, 0) * 100 // tokens}% of it. Shorten it, or connect a larger model in Settings."
+        )
+    return Question(text=text, attachments=tuple(attachments), timezone=timezone, definition="")
+
+
+def title_from(question: Question) -> str:
+    return shorten(question.text or question.attachments[0].name, TITLE_CHARACTERS)

@@ -1,0 +1,65 @@
+"""A LangGraph store in our own database, for facts that outlast a conversation."""
+
+import json
+import time
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchItem, SearchOp
+
+from toolglass.storage.database import scrub
+from toolglass.storage.tables import facts
+
+
+def facts_of(visitor: str) -> tuple[str, str]:
+    """The namespace of one visitor's facts. The store has no others."""
+    return "facts", visitor
+
+
+class FactStore(BaseStore):
+    """It gets, puts and deletes, and a search lists a namespace, newest first."""
+
+    def __init__(self, database: sa.Engine) -> None:
+        self._database = database
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        with self._database.begin() as connection:
+            results = [_do(connection, op) for op in ops]
+        if any(isinstance(op, PutOp) and op.value is None for op in ops):
+            scrub(self._database)
+        return results
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return self.batch(ops)
+
+
+def _do(connection: sa.Connection, op: Op) -> Result:
+    match op:
+        case PutOp(namespace=("facts", visitor), key=key, value=value):
+            connection.execute(facts.delete().where(facts.c.visitor == visitor, facts.c.key == key))
+            if value is not None:
+                connection.execute(
+                    facts.insert().values(visitor=visitor, key=key, payload=json.dumps(value), saved_at=time.time())
+                )
+            return None
+        case GetOp(namespace=("facts", visitor), key=key):
+            return next((item for item in _items(connection, visitor) if item.key == key), None)
+        case SearchOp(namespace_prefix=("facts", visitor), filter=None, query=None, offset=offset, limit=limit):
+            return _items(connection, visitor)[offset : offset + limit]
+    raise NotImplementedError(f"The store of facts can't do {type(op).__name__} in this way")
+
+
+def _items(connection: sa.Connection, visitor: str) -> list[SearchItem]:
+    rows = connection.execute(sa.select(facts).where(facts.c.visitor == visitor).order_by(facts.c.saved_at.desc()))
+    return [
+        SearchItem(
+            facts_of(visitor),
+            row.key,
+            json.loads(row.payload),
+            saved := datetime.fromtimestamp(row.saved_at, UTC),
+            saved,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,82 @@
+"""The right to append to a conversation, and what is appended."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from toolglass.storage.tables import blobs, conversations, runs, steps, words
+
+
+class LeaseLost(Exception):
+    """Another run took the conversation over, so this one must write nothing more."""
+
+
+@dataclass(frozen=True)
+class NewSteps:
+    """Steps as (seq, kind, payload), with the blobs that they name, by digest."""
+
+    conversation: str
+    steps: list[tuple[int, str, str]] = field(default_factory=list)
+    blobs: dict[str, str] = field(default_factory=dict)
+    words: dict[int, str] = field(default_factory=dict)
+    """By seq, what the conversation can be found by."""
+
+    def insert(self, connection: sa.Connection) -> None:
+        key = {"conversation": self.conversation}
+        if self.steps:
+            connection.execute(
+                steps.insert(),
+                [{**key, "seq": seq, "kind": kind, "payload": payload} for seq, kind, payload in self.steps],
+            )
+        if self.words:
+            connection.execute(words.insert(), [{**key, "seq": seq, "words": each} for seq, each in self.words.items()])
+        if self.blobs:
+            insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(blobs)
+            rows = [{**key, "digest": digest, "content": content} for digest, content in self.blobs.items()]
+            connection.execute(insert.on_conflict_do_nothing(), rows)
+
+
+@dataclass(frozen=True)
+class Lease:
+    """The right to append to one conversation."""
+
+    database: sa.Engine
+    conversation: str
+    owner: str
+
+    def append(self, new: NewSteps) -> None:
+        with self.transaction() as connection:
+            new.insert(connection)
+            touch = conversations.update().where(conversations.c.id == self.conversation)
+            connection.execute(touch.values(updated_at=time.time()))
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """One that commits only while the lease is still held."""
+        with self.database.begin() as connection:
+            self._renew(connection)
+            yield connection
+
+    def beat(self) -> bool:
+        """Show that the run is alive, and learn whether anyone has asked it to stop."""
+        with self.database.begin() as connection:
+            return self._renew(connection)
+
+    def release(self) -> None:
+        with self.database.begin() as connection:
+            connection.execute(runs.delete().where(self._is_mine()))
+
+    def _renew(self, connection: sa.Connection) -> bool:
+        stop = connection.scalar(
+            runs.update().where(self._is_mine()).values(heartbeat=time.time()).returning(runs.c.stop)
+        )
+        if stop is None:
+            raise LeaseLost
+        return bool(stop)
+
+    def _is_mine(self) -> sa.ColumnElement[bool]:
+        return sa.and_(runs.c.conversation == self.conversation, runs.c.owner == self.owner)
