@@ -69,10 +69,11 @@ def main(home: Path) -> None:
         go_to(page, "Extract")
         for example in TICKET.examples:
             page.get_by_text(example).click()
-            page.get_by_text("The fields of this form").wait_for()
+            wait_until_idle(page)
             page.get_by_role("button", name="Extract", exact=True).click()
             page.get_by_text("How it worked").wait_for()
-            print(example, page.locator(".tg-fields td").all_inner_texts())
+            print(example, [page.get_by_role("combobox", name=name).input_value() for name in ("Category", "Priority")])
+            button(page, "Extract another").click()
     reader.close()
     print(f"\nOne-tool turns: {len(ratios)}. Seconds to first word: median {median(first_words):.1f}")
     print(f"Enter to the finished page / the model's own time: median {median(ratios):.2f}, worst {max(ratios):.2f}")

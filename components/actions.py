@@ -71,6 +71,8 @@ def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent) ->
         st.caption(f":material/stop_circle: {literal(last.message if isinstance(last, Halt) else INTERRUPTED)}")
     if turn is conversation.turns[-1]:
         st.button("Try again", icon=":material/refresh:", on_click=_retry, args=(conversation, agent))
+        if conversation.log and agent.as_in(conversation.log.blob(turn.question.definition)) != agent:
+            st.caption("That keeps the settings that this question began with. Regenerate uses your new ones.")
 
 
 def _retry(conversation: OpenConversation, agent: Agent) -> None:

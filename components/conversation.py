@@ -12,12 +12,9 @@ from components.model_notice import show_download_notice, show_model_notice, war
 from components.opened import MEMORY, OpenConversation, open_conversation
 from components.services import engine, store
 from components.transcript import show_transcript
-from components.turn_actions import prepare_copying
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
-from toolglass.conversation.steps import Halt
 from toolglass.documents.document import MAX_FILE_MEGABYTES
-from toolglass.models.errors import TooLong
 from toolglass.text import shorten
 
 
@@ -95,14 +92,14 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
                 on_click=conversation.select,
                 args=(MEMORY,),
             )
-        prepare_copying()
 
 
 def _return_question_that_was_too_long(conversation: OpenConversation, key: str) -> None:
     """Where a model's limit is unknown, only the provider can refuse a question, after it has left the box."""
-    last = conversation.turns[-1].last if conversation.turns else None
-    if isinstance(last, Halt) and last.message == str(TooLong()) and st.session_state.get("returned_at") != last.at:
-        st.session_state[key], st.session_state.returned_at = conversation.turns[-1].question.text, last.at
+    turn = conversation.turns[-1] if conversation.turns else None
+    if turn and turn.was_too_long and st.session_state.get("returned_at") != turn.last.at:
+        st.session_state[key], st.session_state.returned_at = turn.question.text, turn.last.at
+        conversation.attachments = list(turn.question.attachments)
 
 
 def _show_waiting_attachments(conversation: OpenConversation) -> None:
@@ -121,6 +118,8 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 
 
 def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
+    if conversation.log and conversation.log.refresh():
+        conversation.follow_settings()
     agent, timezone = conversation.agent, st.context.timezone or "UTC"
     assert agent
     # Every file is tried, so that those which can be read stay attached.

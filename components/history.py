@@ -18,7 +18,7 @@ def show_history(conversation: OpenConversation, noun: str) -> None:
     search = st.session_state.get(key, "")
     listings = store().recent(conversation.kind, conversation.listed + 1, search)
     with st.sidebar:
-        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=conversation.switch_to, args=(None,))
+        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=_start_new, args=(conversation, key))
         if not (listings or search):
             st.caption("Your history will appear here.")
             return
@@ -84,3 +84,8 @@ def _delete(conversation: OpenConversation, log: Log) -> None:
 
 def _list_more(conversation: OpenConversation) -> None:
     conversation.listed *= 2
+
+
+def _start_new(conversation: OpenConversation, search_key: str) -> None:
+    st.session_state[search_key] = ""
+    conversation.switch_to(None)

@@ -9,7 +9,7 @@ from components.messages import forgotten_html, message_html, messages_html, sho
 from components.opened import OpenConversation
 from components.services import engine, store
 from toolglass.agent.agents import AGENTS, Agent
-from toolglass.agent.asking import room_for
+from toolglass.agent.asking import learned_room, room_for
 from toolglass.conversation.memory import Keeping, Memory, Policy, remember, size_of
 from toolglass.refusal import Refusal
 from toolglass.text import counted, estimate_tokens, well_formed
@@ -42,12 +42,14 @@ def show_memory(conversation: OpenConversation, agent: Agent) -> None:
     memory = remember(past, current, agent.memory, room_for(past, model, agent) if model else None)
     opening = estimate_tokens(agent.instructions + str(agent.tool_definitions or ""))
     show_meter(opening + size_of(memory.messages), model.context_tokens if model else None)
+    if model and (learned := learned_room(past, model)):
+        st.caption(f"The provider has refused more, so this conversation keeps to about {learned + opening:,} tokens.")
     _show_messages(conversation, agent, memory)
 
 
 def _show_messages(conversation: OpenConversation, agent: Agent, memory: Memory) -> None:
     if memory.is_context_full:
-        st.caption("The context is full, so the oldest exchanges have left it. They stay saved.")
+        st.caption("The context filled up, so its older half left to make room. It all stays saved.")
     if memory.needs_summary:
         leaving = counted(memory.forgotten_turns - memory.summarised_turns, "exchange")
         st.caption(f"Before it answers, the model will add {leaving} to its summary.")

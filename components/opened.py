@@ -36,6 +36,11 @@ class OpenConversation:
     visit: int = 0
     """It changes whenever `agent` is replaced from outside, so that the controls for its settings start afresh."""
 
+    definition: str | None = None
+    """That of the last turn, when `agent` was taken from it."""
+    unsent: dict[str, tuple[Agent, str | None]] = field(default_factory=dict)
+    """By conversation, `agent` and `definition` as they were when it was left."""
+
     @property
     def turns(self) -> list[Turn]:
         return self.log.turns if self.log else []
@@ -60,11 +65,23 @@ class OpenConversation:
             self.problem = "That conversation isn't here. It was deleted, or the link is from another browser."
 
     def switch_to(self, log: Log | None) -> None:
+        if self.log and self.agent:
+            self.unsent[self.log.id] = self.agent, self.definition
         self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST
-        if self.agent and (log is None or log.turns):
-            usual = AGENTS[self.agent.name]
-            self.use(last_agent(log, usual) if log else usual)
+        self.attachments, self.definition = [], None
+        if log and log.id in self.unsent:
+            agent, self.definition = self.unsent.pop(log.id)
+            self.use(agent)
+        elif self.agent and log is None:
+            self.use(AGENTS[self.agent.name])
         self.write_address()
+
+    def follow_settings(self) -> None:
+        """Take them from the last turn, which another tab may have added, unless they are the same as before."""
+        if self.log and self.agent and self.turns and self.turns[-1].question.definition != self.definition:
+            self.definition = self.turns[-1].question.definition
+            if (agent := last_agent(self.log, AGENTS[self.agent.name])) != self.agent:
+                self.use(agent)
 
     def write_address(self) -> None:
         if self.log is None:
@@ -92,4 +109,5 @@ def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation
     conversation.is_running = log is not None and engine().runner.is_running(log)
     if log:
         log.refresh()
+        conversation.follow_settings()
     return conversation

@@ -67,7 +67,9 @@ def _show_reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Age
     else:
         show_markdown(turn.answer)
     _show_remarks(turn)
-    if turn.status != "done":
+    if turn.was_too_long and turn is not conversation.turns[-1]:
+        st.caption("This question was too long, so it isn't remembered.")
+    elif turn.status != "done":
         show_unfinished(conversation, turn, agent)
     show_turn_actions(conversation, log, turn, agent, has_aside=aside is not None)
     if is_live:
@@ -85,7 +87,7 @@ def _show_remarks(turn: Turn) -> None:
     elif reply.finish_reason == "content_filter":
         st.caption("The answer was cut off by the provider's content filter.")
     if reply.is_context_full:
-        why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context was full"
+        why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
         st.caption(f"{why}, so the oldest {counted(reply.forgotten_turns, 'exchange').removeprefix('1 ')} left it.")
 
 

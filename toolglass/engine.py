@@ -63,12 +63,15 @@ class Engine:
         log = log or Log(store, store.create(agent.kind, title_from(question)))
         return self._ask(LeasedWriter(log), model, agent, question)
 
-    def ask_in_fork(self, log: Log, turn: Turn, agent: Agent, text: str) -> Run:
+    def ask_in_fork(
+        self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
+    ) -> Run:
         """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
         model = self.models.model(log.store)
-        question = checked_question(text, turn.question.attachments, turn.question.timezone, model, agent)
+        attachments = turn.question.attachments if attachments is None else attachments
+        question = checked_question(text, attachments, turn.question.timezone, model, agent)
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
-        writer = fork(log, turn, title_from(question) if is_new_opening else log.listing.title)
+        writer = fork(log, turn, title_from(question) if is_new_opening else None)
         return self._ask(writer, model, agent, question)
 
     def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:

@@ -1,6 +1,8 @@
 """A record's values in boxes that can be changed. A change is saved as soon as its box is left."""
 
 import hashlib
+import secrets
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -32,9 +34,8 @@ def show_value(desk: Desk, batch: Batch, record: Record, field: Field, *, is_mar
     with st.container(gap="xxsmall", key=f"value-{anchor(field)}"):
         kind = "corrected" if is_corrected else finding.standing
         st.html(f'<div class="tg-value"><b>{escaped(field.label)}</b><span class="tg-{kind}">{badge}</span></div>')
-        _show_box(
-            field, record.values[field.name], _key(batch, record, field), partial(save_typing, desk, batch, record)
-        )
+        drawn = _keep_grid(desk, batch, record, field) if field.fields else record.values[field.name]
+        _show_box(field, drawn, _key(batch, record, field, drawn), partial(save_typing, desk, batch, record))
         if problem := desk.typing_problems.get(field.name):
             show_problem(f"Not saved. {problem}")
         if flags:
@@ -49,9 +50,11 @@ def save_typing(desk: Desk, batch: Batch, record: Record) -> bool:
     """Save every box that was changed, and say whether all of them could be."""
     corrections, desk.typing_problems = {}, {}
     for field in batch.form.fields:
-        value, entered = record.values[field.name], st.session_state.get(_key(batch, record, field))
+        value = record.values[field.name]
+        drawn = desk.grids.get(field.name, value)
+        entered = st.session_state.get(_key(batch, record, field, drawn), _in_box(field, drawn))
         try:
-            if entered != _in_box(field, value) and (changed := _read(field, value, entered)) != value:
+            if entered != _in_box(field, drawn) and (changed := _read(field, drawn, entered)) != value:
                 corrections[field.name] = changed
         except Refusal as refusal:
             desk.typing_problems[field.name] = str(refusal)
@@ -59,9 +62,20 @@ def save_typing(desk: Desk, batch: Batch, record: Record) -> bool:
     return is_saved and not desk.typing_problems
 
 
-def _key(batch: Batch, record: Record, field: Field) -> str:
+def _keep_grid(desk: Desk, batch: Batch, record: Record, field: Field) -> Value:
+    """A grid that is given new rows loses the cell that is being typed in, so it keeps its first rows and its edits."""
+    value = record.values[field.name]
+    drawn = desk.grids.setdefault(field.name, value)
+    with suppress(Refusal):
+        if _read(field, drawn, st.session_state.get(_key(batch, record, field, drawn))) != value:
+            st.session_state[f"grid-{field.name}"] = secrets.token_hex(4)
+            desk.grids[field.name] = value
+    return desk.grids[field.name]
+
+
+def _key(batch: Batch, record: Record, field: Field, value: Value) -> str:
     """A new one for each value, so that a box never writes back what another tab has since changed."""
-    about = (batch.id, record.number, field.name, record.values[field.name])
+    about = (batch.id, record.number, field.name, value, st.session_state.get(f"grid-{field.name}"))
     return f"box-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"
 
 

@@ -10,6 +10,7 @@ from components.field_editor import FieldDraft
 from components.opened import OpenConversation, open_conversation
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
+from toolglass.extraction.fields import Value
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import TICKET
 from toolglass.extraction.pile import Pile, Upload
@@ -43,10 +44,16 @@ class Desk:
     record_number: int = 1
     typing_problems: dict[str, str] = field(default_factory=dict)
     notice: str | None = None
+    filtered: list[int] = field(default_factory=list)
+    """The records that the table showed when one was opened from it."""
+    grids: dict[str, Value] = field(default_factory=dict)
+    """By field, the rows that the open record's grid was first drawn with."""
+    flags_shown: dict[str, float] | None = None
+    """When each of the open record's flags appeared. Those that it opened with have 0."""
 
     def open_record(self, number: int) -> None:
         self.view, self.record_number, self.typing_problems = "Record", number, {}
-        self.extraction.selected = None
+        self.extraction.selected, self.grids, self.flags_shown = None, {}, None
 
     def clear_pile(self) -> None:
         for upload in self.pile.uploads:
@@ -63,7 +70,8 @@ def open_desk() -> Desk:
             desk.batch = None
         elif desk.batch is None or desk.batch.id != extraction.log.id:
             desk.batch = Batch(extraction.log.store, extraction.log.listing)
-            desk.view, desk.record_number, desk.typing_problems = "Table", 1, {}
+            desk.open_record(1)
+            desk.view, desk.filtered = "Table", []
         else:
             desk.batch.refresh()
     except Refusal as refusal:

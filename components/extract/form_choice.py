@@ -85,9 +85,9 @@ def _show_forms(desk: Desk) -> Form:
                 on_change=attempting(desk.extraction, lambda: _import(desk, key)),
             )
             if desk.form_id not in FORMS:
-                st.button(
-                    "Delete this form", icon=":material/delete:", on_click=store().set_form, args=(desk.form_id, None)
-                )
+                with st.expander("Delete this form", icon=":material/delete:", type="compact"):
+                    st.caption("It can't be brought back. Past extractions keep their own copy.")
+                    st.button("Delete for good", on_click=store().set_form, args=(desk.form_id, None))
     return form
 
 

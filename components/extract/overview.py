@@ -27,14 +27,16 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
     cells = {
         column.title: _for_the_grid(column, [row[place] for row in rows]) for place, column in enumerate(table.columns)
     }
-    if not any(record.review.corrections for record in batch.records.values()):
-        cells = {title: values for title, values in cells.items() if title != "Corrections"}
+    desk.filtered = []
+    if batch.counts["done"]:
+        cells = {title: values for title, values in cells.items() if not rows or values.count(None) < len(values)}
     config = {column.title: _layout(column, cells[column.title]) for column in table.columns if column.title in cells}
     key = f"records-{batch.id}"
 
     def open_clicked() -> None:
         for place, _ in st.session_state[key].selection.cells:
             desk.open_record(rows[place][0])
+            desk.filtered = [row[0] for row in rows]
 
     st.dataframe(
         cells,
@@ -52,6 +54,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
         if len(rows) == len(table.rows)
         else f"{len(rows):,} of {len(table.rows):,} records"
     )
+    shown += ", without the columns that are empty" if len(cells) < len(table.columns) - 2 else ""
     st.caption(f"{shown}. Click a row to see where its values came from, or a heading to sort.")
 
 
@@ -117,8 +120,8 @@ def _show_filters(batch: Batch, columns: list[Column], rows: list[list[Any]]) ->
     for place in {filters[name][0] for name in chosen}:
         wanted = [filters[name][1] for name in chosen if filters[name][0] == place]
         rows = [row for row in rows if row[place] in wanted]
-    for word in words.casefold().split():
-        rows = [row for row in rows if any(word in str(cell).casefold() for cell in row if cell is not None)]
+    if phrase := " ".join(words.casefold().split()):
+        rows = [row for row in rows if any(phrase in str(cell).casefold() for cell in row if cell is not None)]
     return rows
 
 

@@ -1,5 +1,7 @@
 """One record: its document beside its fields, and how they were got."""
 
+import time
+
 import streamlit as st
 
 from components.actions import attempt
@@ -19,6 +21,7 @@ from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
 from toolglass.extraction.records import Record
 
 BADGES = {"To check": "orange", "Confirmed": "green", "Failed": "red"}
+READING_SECONDS = 1.5
 
 
 def show_record(desk: Desk, batch: Batch) -> None:
@@ -32,6 +35,8 @@ def show_record(desk: Desk, batch: Batch) -> None:
             show_document(batch, record, text, places)
     with fields if text else st.container(), st.container(key=f"fields-{record.number}", gap="small"):
         if record.status == "done":
+            since = 0 if desk.flags_shown is None else time.monotonic()
+            desk.flags_shown = dict.fromkeys(batch.flags(record), since) | (desk.flags_shown or {})
             _show_remarks(batch, record)
             for field in batch.form.fields:
                 show_value(desk, batch, record, field, is_marked=bool(places[field]))
@@ -55,19 +60,24 @@ def _show_walk(desk: Desk, batch: Batch, record: Record) -> None:
         st.empty()
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="walk"):
-        for label, icon, step in [("Previous", "chevron_left", -1), ("Next", "chevron_right", 1)] if count > 1 else []:
+        walk = desk.filtered if number in desk.filtered else list(batch.records)
+        before, after = [each for each in walk if each < number][-1:], [each for each in walk if each > number][:1]
+        for label, side, target in [("Previous", "left", before), ("Next", "right", after)] if count > 1 else []:
             st.button(
-                label,
-                icon=f":material/{icon}:",
-                disabled=number + step not in batch.records,
-                on_click=desk.open_record,
-                args=(number + step,),
+                label, icon=f":material/chevron_{side}:", disabled=not target, on_click=desk.open_record, args=target
             )
         place = f"{number:,} of {count:,} · {literal(record.origin.source)}" if count > 1 else ""
         st.markdown(f"{place} :{BADGES.get(standing, 'gray')}-badge[{standing}]".strip())
         if record.status == "done" and (count > 1 or standing == "To check"):
             label = "Confirm and next" if count > 1 else "Confirm"
-            st.button(label, type="primary", icon=":material/check:", on_click=_confirm, args=(desk, batch, record))
+            st.button(
+                label,
+                type="primary",
+                icon=":material/check:",
+                key=f"once-confirm-{number}",
+                on_click=_confirm,
+                args=(desk, batch, record),
+            )
 
 
 def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
@@ -76,7 +86,14 @@ def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
         or batch.flags(record)
         or record.review.corrections
     )
-    if not (save_typing(desk, batch, record) and attempt(desk.extraction, lambda: batch.confirm(record.number))):
+    if not save_typing(desk, batch, record):
+        return
+    # Leaving a box for this button saves it, which can raise a flag that nobody has had time to read.
+    now, shown = time.monotonic(), desk.flags_shown or {}
+    if any(now - shown.get(flag, now) < READING_SECONDS for flag in batch.flags(batch.records[record.number])):
+        desk.extraction.problem = "Your change is saved, and has raised a new flag. Read it, then confirm."
+        return
+    if not attempt(desk.extraction, lambda: batch.confirm(record.number)):
         return
     to_check = batch.to_check
     following = [number for number in to_check if number > record.number] or to_check
@@ -94,7 +111,8 @@ def _show_remarks(batch: Batch, record: Record) -> None:
     with st.container(gap="xsmall", key="remarks"):
         if record.outcome.from_knowledge:
             st.info(FROM_KNOWLEDGE_NOTE, icon=":material/psychology:")
-        if flags := batch.record_flags(record):
+        flagged = [field.label for field in batch.form.fields if batch.field_flags(record, field)]
+        if flags := batch.record_flags(record) + [f"To check below: {', '.join(flagged)}."] * bool(flagged):
             st.warning("  \n".join(map(literal, flags)), icon=":material/flag:")
 
 

@@ -8,7 +8,7 @@ from components.untrusted import literal, show_table
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.documents.sheet import Sheet
 from toolglass.extraction.pile import Pile, SheetChoice, Upload
-from toolglass.text import counted, shorten
+from toolglass.text import shorten
 
 PREVIEWED_ROWS = 3
 OFFERED_HEADERS = 30
@@ -33,9 +33,8 @@ def show_uploader(desk: Desk) -> None:
         )
     elif len(uploads) > len(in_box) or len(uploads) > 6:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                literal(shorten(f"{counted(len(uploads), 'file')}: {', '.join(each.name for each in uploads[:5])}", 70))
-            )
+            more = f" and {len(uploads) - 2:,} more" if len(uploads) > 2 else ""
+            st.caption(literal(", ".join(shorten(each.name, 28) for each in uploads[:2]) + more))
             st.button("Remove all", type="tertiary", icon=":material/close:", on_click=desk.clear_pile)
 
 

@@ -213,3 +213,20 @@ def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
     expect(facts.locator(".tg-text")).to_have_count(0)
     go_to(page, "Playground")
     expect(page.get_by_text("Your history will appear here")).to_be_visible()
+
+
+def test_settings_survive_a_look_at_another_conversation_and_follow_another_tab(app, visit, server):
+    page = visit(app.url + "/chat")
+    chat(page, server, "First", "One")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(replies(other)).to_contain_text("One")
+    choose_policy(page, "Nothing")
+    expect(inspector(page).locator(".tg-forgotten")).to_have_count(2)
+    button(page, "New conversation").click()
+    expect(replies(page)).to_have_count(0)
+    button(page, "First").click()
+    expect(replies(page)).to_have_count(1)
+    chat(page, server, "Second", "Two")
+    chat(other, server, "Third", "Three")
+    assert [contents(request) for request in server.received[1:]] == [["Second"], ["Third"]]

@@ -159,7 +159,30 @@ def test_a_line_item_is_corrected_in_its_table(app, visit, server):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Corrected by you")).to_be_visible()
     expect(page.get_by_text("add up to")).to_have_count(0)
-    assert [row[-1] for row in workbook(page)["Line items"].values] == ["Amount", 180, 80]
+    page.keyboard.press("Enter")
+    page.locator("#portal textarea").fill("81")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("add up to 261.00")).to_be_visible()
+    assert [row[-1] for row in workbook(page)["Line items"].values] == ["Amount", 180, 81]
+    button(page, "Undo").click()
+    expect(page.get_by_text("add up to 215.00")).to_be_visible()
+
+
+def test_nothing_is_confirmed_unseen(app, visit, server):
+    server.otherwise = read_receipt
+    page = visit(app.url + "/extract")
+    choose(page, "Receipt")
+    upload(page, {f"{n}.txt": f"Shop {n}\n03/04/2026\nTotal {n}.50" for n in range(1, 4)})
+    expect(page.locator(".st-key-plan")).to_contain_text("3 records")
+    press(page, "Extract")
+    button(page, "Check 3 flagged records").click()
+    button(page, "Confirm and next").click(click_count=2, delay=200)
+    expect(box(page, "Company")).to_have_value("Shop 2")
+    for label in ("Company", "Date", "Total"):
+        box(page, label).fill("")
+    button(page, "Confirm and next").click()
+    expect(page.get_by_text("has raised a new flag")).to_be_visible()
+    assert [record["Status"] for record in records_in(page)] == ["Confirmed", "To check", "To check"]
 
 
 def test_a_sheet_is_charted_filtered_and_opened_from_its_table(app, visit, server):

@@ -130,3 +130,32 @@ def test_asking_again_without_memory_sends_only_the_question_and_leaves_no_trace
     assert (aside.turns[0].answer, log.refresh(), len(store.recent("chat", 9))) == ("Who?", False, 1)
     store.delete(log.id)
     assert store.find(aside.id) is None
+
+
+@pytest.mark.parametrize("policy", [("all",), ("recent", 2), ("summary", 2)])
+def test_a_question_that_was_too_long_is_not_remembered_and_pushes_nothing_out(engine, store, server, policy):
+    agent = keeping(*policy)
+    log = talk(engine, store, server, 2, agent)
+    server.otherwise = lambda request: TOO_LONG if len(request.body) > 5000 else says("Fine")
+    log = ask(engine, store, "word " * 3000, log, agent)
+    assert log.turns[-1].was_too_long
+    assert ask(engine, store, "Now", log, agent).turns[-1].answer == "Fine"
+    assert sent(server.received[-1]) == ["Q0", "A0", "Q1", "A1", "Now"]
+
+
+def test_a_summary_that_is_too_long_for_the_provider_shrinks_until_it_fits(engine, store, server):
+    log = talk(engine, store, server, 12, keeping("none"), padding=" word" * 300)
+    server.otherwise = lambda request: TOO_LONG if len(request.body) > 5000 else says("Fine")
+    log = ask(engine, store, "Now", log, keeping("summary", 1))
+    assert (log.turns[-1].status, retry(engine, log, CHAT).answer) == ("failed", "Fine")
+
+
+def test_a_deleted_conversation_gets_no_fork(engine, store, server):
+    log = talk(engine, store, server, 2)
+    server.otherwise = says("Again")
+    forks = [finish(engine.ask_in_fork(log, log.turns[1], CHAT, "Q1")) for _ in range(2)]
+    assert [each.listing.title for each in forks] == ["Fork 1: Q0", "Fork 2: Q0"]
+    store.delete(log.id)
+    with pytest.raises(Refusal, match="no longer exists"):
+        engine.ask_in_fork(log, log.turns[1], CHAT, "Q1")
+    assert len(store.recent("chat", 9)) == 2

@@ -177,3 +177,19 @@ def test_a_workbook_gives_a_record_a_row_of_the_chosen_sheets_and_columns(engine
     ]
     pile.uploads[0].sheets = {"Orders": SheetChoice(3, ("Day",))}
     assert [(entry.text, entry.origin.cells["Id"]) for entry in pile.entries()] == [("2026-04-03", "1001")]
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ("Tickets\nId,,Text\n1,a,It broke\n2,b,It works", 2),
+        ("Sales,,\nRegion,2025,2026\nNorth,5,7\nSouth,6,8", 2),
+        ("Name,2,Total\nKit,5,7\nAda,6,8", 1),
+        ("Item,2026-01-01,2026-02-01\nTea,5,7\nRice,6,8", 1),
+        ("Name,,Text\nKit,a,It broke on the first day\nAda,b,It works", 1),
+        ("Made by,Finance,\nItem,Count,Price\n,pieces,EUR\nTea,5,7\nRice,6,8\nOil,1,2", 2),
+        ("Kit,5,7\nAda,6,8\nBo,1,2", 0),
+    ],
+)
+def test_a_blank_or_numeric_heading_does_not_hide_the_row_of_names(text, header):
+    assert read_document("a.csv", text.encode(), lambda: None).sheets[0].guess_header() == header

@@ -53,12 +53,12 @@ def test_facts_last_across_conversations_and_belong_to_one_visitor(engine, store
     other = engine.store("another")
     for fact in ("Has a red car", "Has a red bike", "has a red CAR"):
         use(engine, store, server, "remember", fact=fact)
-    assert use(engine, store, server, "recall").content.splitlines()[1:] == ["- has a red CAR", "- Has a red bike"]
+    assert use(engine, store, server, "recall").content.splitlines()[1:] == ["- “has a red CAR”", "- “Has a red bike”"]
     assert "Nothing has been saved" in use(engine, other, server, "recall").content
     assert use(engine, other, server, "recall", visitor=store.visitor).status == "invalid"
-    assert use(engine, other, server, "forget", fact="Has a red bike").status == "failed"
-    assert "Give exactly one" in use(engine, store, server, "forget", fact="red").content
-    assert use(engine, store, server, "forget", fact="bike").status == "ok"
+    assert use(engine, other, server, "forget", topic="Has a red bike").status == "failed"
+    assert "Give exactly one" in use(engine, store, server, "forget", topic="red").content
+    assert use(engine, store, server, "forget", topic="bike").status == "ok"
     assert list(saved_facts(engine.facts, store.visitor).values()) == ["has a red CAR"]
 
 

@@ -49,7 +49,7 @@ class Agent:
         return [tool.definition for tool in self.tools]
 
     def prompt(self, messages: list[BaseMessage]) -> Prompt:
-        examples = {tool.name: tool.example for tool in self.tools if tool.example}
+        examples = {tool.name: tool.examples for tool in self.tools if tool.examples}
         return Prompt(
             [SystemMessage(self.instructions), *messages],
             self.tool_definitions,
@@ -110,7 +110,7 @@ PERSONAL = Agent(
     "you something about themselves, remember it. Before you answer a question about the user, recall what you have. "
     "Never guess it. Be brief.",
     tools=FACT_TOOLS,
-    examples=("I am allergic to peanuts", "What do you know about me?", "Forget my allergy"),
+    examples=("My dog is called Bruno", "What do you know about me?", "Forget my dog"),
 )
 CHAT = Agent(
     name="chat",

@@ -8,7 +8,7 @@ from toolglass.conversation.messages import question_message
 from toolglass.conversation.steps import Attachment, Question
 from toolglass.models.model import Model
 from toolglass.refusal import Refusal
-from toolglass.text import shorten, well_formed
+from toolglass.text import estimate_tokens, shorten, well_formed
 
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_ATTACHMENTS = 10
@@ -34,6 +34,8 @@ def checked_question(
         )
     text, room = well_formed(text), model.room(agent.instructions, agent.tool_definitions)
     if room is not None and (tokens := size_of([question_message(text, attachments)])) > room:
+        if estimate_tokens(agent.instructions) > max(tokens, room):
+            raise Refusal("The instructions leave this model no room for the question. Shorten them, under Memory.")
         raise Refusal(
             f"This question{', with its documents,' if attachments else ''} is too long for "
             f"{'the built-in model' if model.address is None else 'this model'}, which can read about "

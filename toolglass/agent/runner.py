@@ -14,6 +14,7 @@ from toolglass.agent.calls import close_calls
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Halt
+from toolglass.models.errors import TooLong
 from toolglass.refusal import Refusal
 from toolglass.storage.leases import Lease, LeaseLost
 
@@ -117,7 +118,9 @@ async def _outcome(run: Run, lease: Lease, job: Job) -> Halt | None:
     if work.cancelled():
         # A Stop can come after the answer was saved, while the graph is still winding up.
         return None if run.log.turn.status == "done" else Halt(status="stopped", message="Stopped.")
-    return Halt(status="failed", message=cause_of(error)) if (error := work.exception()) else None
+    if error := work.exception():
+        return Halt(status="failed", message=cause_of(error), is_too_long=isinstance(error, TooLong))
+    return None
 
 
 async def _cancel_other_tasks() -> None:

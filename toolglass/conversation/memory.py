@@ -45,7 +45,8 @@ class Memory:
 def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: int | None) -> Memory:
     """What goes with the current turn, or with the next question, in `room` tokens. The current turn always stays."""
     wanted = {"all": len(past), "none": 0}.get(policy.keeps, policy.exchanges)
-    by_policy = max(len(past) - wanted, 0)
+    starts = [*(place for place, turn in enumerate(past) if not turn.was_too_long), len(past)]
+    by_policy = starts[-wanted - 1] if wanted < len(starts) - 1 else 0
     exchanges = [turn_messages(turn, is_past=True) for turn in past[by_policy:]]
     exchanges.append(turn_messages(current, is_past=False) if current else [])
     is_summarising = policy.keeps == "summary"

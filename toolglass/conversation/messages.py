@@ -52,6 +52,8 @@ def described(message: BaseMessage) -> str:
 
 def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     """The turn as a model is sent it: every call is followed by its result, and a past turn ends with a reply."""
+    if is_past and turn.was_too_long:
+        return []
     messages: list[BaseMessage] = [question_message(turn.question.text, turn.question.attachments)]
     for step in turn.model_calls:
         if step.status == "ok":

@@ -118,6 +118,7 @@ class Halt(BaseStep):
     kind: Literal["halt"] = "halt"
     status: Literal["failed", "stopped"]
     message: str
+    is_too_long: bool = False
 
 
 Step = Question | ModelCall | CallStarted | ToolResult | FormCheck | Halt

@@ -50,6 +50,12 @@ class Turn:
         return "open"
 
     @property
+    def was_too_long(self) -> bool:
+        """No model ever took its question, so it is no part of what is remembered."""
+        is_refused = isinstance(self.last, Halt) and self.last.is_too_long
+        return is_refused and not any(step.status == "ok" for step in self.model_calls)
+
+    @property
     def answer(self) -> str:
         """The final reply, or as much of it as arrived."""
         replies = self.model_calls

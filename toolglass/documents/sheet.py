@@ -10,6 +10,11 @@ MAX_TITLE_ROWS = 20
 SAMPLED_ROWS = 200
 MAX_NAME_CHARACTERS = 120
 NUMBER_OR_DATE = re.compile(r"[^\w]*\d[\d\W]*")
+KINDS = {
+    "year": re.compile(r"(19[89]|20[0-4])\d"),
+    "date": re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}( [\d:]+)?"),
+    "number": NUMBER_OR_DATE,
+}
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,14 @@ class Sheet(BaseModel):
         usual = {place for place, count in uses.items() if count * 2 >= len(sample)}
         if len(uses) == 1:
             return _lone_header(sample)
+        if header := _header_over_numbers(sample, usual):
+            return header
         for index, (number, cells) in enumerate(sample[:MAX_TITLE_ROWS]):
             filled = _filled(cells)
             is_title = len(filled) == 1 and any(len(_filled(row)) > 1 for _, row in sample[index + 1 : index + 4])
-            # An exported index column has no name.
-            if is_title or not filled >= usual - {0}:
+            # An exported index column has no name. Any other may lack one where sentences begin in the next row.
+            is_over_sentences = any(len(each.split()) > 4 for _, row in sample[index + 1 : index + 2] for each in row)
+            if is_title or len(usual - filled - {0}) > is_over_sentences:
                 continue
             if all(map(_could_be_a_name, cells)):
                 return number
@@ -63,6 +71,29 @@ class Sheet(BaseModel):
             for number, cells in below.items()
         }
         return Table(list(columns.values()), rows)
+
+
+def _header_over_numbers(sample: list[tuple[int, list[str]]], usual: set[int]) -> int:
+    """The fullest row above the data whose cells are unlike the numbers or dates below. Some may be empty, or years."""
+    kinds = {place: Counter[str]() for place in usual}
+    for _, cells in sample[1:]:
+        for place in _filled(cells) & usual:
+            kinds[place][_kind(cells[place])] += 1
+    typed = {place: kind for place, seen in kinds.items() for kind, _ in seen.most_common(1) if kind != "text"}
+    candidates: dict[int, int] = {}
+    for number, cells in sample[:MAX_TITLE_ROWS]:
+        filled = _filled(cells)
+        alike = [_kind(cells[place]) == kind for place, kind in typed.items() if place in filled]
+        if sum(alike) * 2 > len(alike) and filled >= usual:
+            break
+        is_mostly_names = sum(alike) * 2 <= len(alike) and max(map(len, cells)) <= MAX_NAME_CHARACTERS
+        if alike and is_mostly_names and len(filled & usual) * 2 > len(usual):
+            candidates[number] = len(filled)
+    return max(candidates, key=candidates.__getitem__, default=0)
+
+
+def _kind(cell: str) -> str:
+    return next((kind for kind, pattern in KINDS.items() if pattern.fullmatch(cell)), "text")
 
 
 def _lone_header(sample: list[tuple[int, list[str]]]) -> int:

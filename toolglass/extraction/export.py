@@ -71,7 +71,8 @@ def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
         "source": record.origin.source,
         "status": batch.standing(record).lower(),
         "values": typed_values(batch, record),
-        "evidence": {name: finding.standing for name, finding in findings.items()},
+        "evidence": {name: finding.standing for name, finding in findings.items()}
+        | dict.fromkeys(record.review.corrections, "corrected"),
         "flags": batch.flags(record),
         "originals": {name: typed(batch.form.field(name), findings[name].value) for name in record.review.corrections},
         "row": record.origin.cells or None,

@@ -1,5 +1,6 @@
 """A field's value on its way in from a person, and on its way out."""
 
+import re
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -67,8 +68,12 @@ def read_typed(field: Field, text: str) -> Cell:
 
 
 def _read_number(field: Field, text: str) -> str:
-    numbers = [each for each in numbers_in(text) if not any(map(str.isdigit, text[: each.start] + text[each.end :]))]
-    if not numbers or len(text) - max(each.end - each.start for each in numbers) > 6:
+    from babel.numbers import is_currency
+
+    # Letters are likelier a slip, such as O for 0, than a unit.
+    bare = re.sub(r"(?<![^\W\d])[A-Z]{3}(?![^\W\d])", lambda code: "" if is_currency(code[0]) else code[0], text)
+    numbers = [each for each in numbers_in(bare) if not re.search(r"\d", bare[: each.start] + bare[each.end :])]
+    if not numbers or any(map(str.isalpha, bare)):
         raise Refusal(f"“{shorten(text, 40)}” isn't a number. Type one such as 1234.50.")
     number = max(numbers, key=lambda each: each.end - each.start)
     readings = [each for each in number.readings.values() if field.type != "whole_number" or each == int(each)]
@@ -76,6 +81,8 @@ def _read_number(field: Field, text: str) -> str:
         raise Refusal(f"“{shorten(text, 40)}” isn't a whole number.")
     # The page writes numbers with a decimal point, so what is typed beside them is read the same way.
     value = pointed if (pointed := number.readings.get(".")) in readings else readings[0]
+    if value != max(readings) and field.type != "number":
+        raise Refusal(f"That could be read in two ways. Type {max(readings):f} or {value:f}0.")
     digits = str(int(value)) if field.type == "whole_number" else f"{value:f}"
     return digits if number.is_negative is False else f"-{digits}"
 

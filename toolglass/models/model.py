@@ -14,8 +14,8 @@ class Prompt:
     messages: list[BaseMessage]
     tools: list[dict[str, Any]] = field(default_factory=list)
     """In OpenAI's format."""
-    tool_examples: dict[str, str] = field(default_factory=dict)
-    """By a tool's name, a question that needs it. Only a small model is shown them."""
+    tool_examples: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By a tool's name, messages that need it. Only a small model is shown them."""
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow. The caller still validates it."""
     grammar: Callable[[], str] | None = None

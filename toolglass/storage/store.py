@@ -28,6 +28,11 @@ class Busy(Refusal):
         super().__init__("The last question is still being answered. Wait for it, or press Stop.")
 
 
+class Gone(Refusal):
+    def __init__(self) -> None:
+        super().__init__("This conversation no longer exists. Start a new one.")
+
+
 @dataclass(frozen=True)
 class Listing:
     id: str
@@ -44,6 +49,8 @@ class Store:
     visitor: str
 
     def create(self, kind: str, title: str, parent: tuple[str, int] | None = None) -> Listing:
+        if parent and self.find(parent[0]) is None:
+            raise Gone
         listing = Listing(secrets.token_hex(8), kind, title, *(parent or ()))
         with self.database.begin() as connection:
             self.insert(connection, listing)
@@ -118,7 +125,9 @@ class Store:
 
     def blob(self, conversation: str, digest: str) -> str:
         query = sa.select(blobs.c.content).where(self.owns(blobs, conversation), blobs.c.digest == digest)
-        return str(self.read(query)[0].content)
+        if not (rows := self.read(query)):
+            raise Gone
+        return str(rows[0].content)
 
     def is_running(self, conversation: str) -> bool:
         is_alive = runs.c.heartbeat > time.time() - STALE_SECONDS
@@ -131,7 +140,7 @@ class Store:
     def lease(self, conversation: str) -> "Lease":
         """Become the conversation's one writer, or raise Busy."""
         if self.find(conversation) is None:
-            raise Refusal("This conversation no longer exists. Start a new one.")
+            raise Gone
         lease, now = Lease(self.database, conversation, secrets.token_hex(8)), time.time()
         is_stale = runs.c.heartbeat <= now - STALE_SECONDS
         row = {"conversation": conversation, "owner": lease.owner, "heartbeat": now, "stop": False}

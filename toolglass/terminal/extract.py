@@ -79,6 +79,8 @@ class Extracting:
         for sheet in sheets:
             if (header := headers.get(sheet.name, 0)) > min(sheet.rows):
                 say(f"{upload.name}: row {header} names the columns, so what is above it was skipped.", err=True)
+            elif sheet.name in headers and not header:
+                say(f"{upload.name}: no row seems to name the columns, so every row is a record.", err=True)
         return {name: SheetChoice(header, columns) for name, header in headers.items()}
 
     def _begin(self, form: Form, pile: Pile) -> Batch:

@@ -50,4 +50,4 @@ def _describe(arguments: dict[str, Any], result: str, _artifact: Any) -> str:
     return f"{SENTENCES[arguments['operation']].format(a=a, b=b)}: {about}{number}"
 
 
-CALCULATOR = Tool(calculator, "Calculator", _describe, example="What's 8 squared?")
+CALCULATOR = Tool(calculator, "Calculator", _describe, examples=("What's 8 squared?",))

@@ -28,4 +28,4 @@ def _describe(arguments: dict[str, Any], result: str, _artifact: Any) -> str:
     return f"Counted “{shorten(arguments['text'], 40)}”: {result.splitlines()[0]}"
 
 
-CHARACTERS = Tool(count_characters, "Character counter", _describe, example="Is 'pineapple' a long word?")
+CHARACTERS = Tool(count_characters, "Character counter", _describe, examples=("Is 'pineapple' a long word?",))

@@ -42,5 +42,5 @@ CLOCK = Tool(
     get_datetime,
     "Date and time",
     lambda _arguments, result, _artifact: f"Read the clock: {result}",
-    example="Is it still Monday?",
+    examples=("Is it still Monday?",),
 )

@@ -13,9 +13,11 @@ from toolglass.storage.facts import facts_of
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.tool import Tool
 
-MAX_FACTS = 200
-MAX_FACT_CHARACTERS = 300
-RECALLED_AT_ONCE = 25
+# All of them fit in one result. Given a search to fill in, a small model invents a fact there and then believes it.
+MAX_FACTS = 50
+MAX_FACT_CHARACTERS = 150
+STEM = 6
+FILLERS = {"a", "an", "the", "i", "m", "am", "is", "my", "user", "s", "to", "that", "has", "have"}
 NOTHING = "Nothing has been saved about the user."
 
 
@@ -26,7 +28,7 @@ def saved_facts(store: BaseStore, visitor: str) -> dict[str, str]:
 
 @tool
 async def remember(
-    runtime: ToolRuntime[Any, Any], fact: Annotated[str, "One short sentence that makes sense by itself"]
+    runtime: ToolRuntime[Any, Any], fact: Annotated[str, "What the user said, as one full sentence"]
 ) -> str:
     """Save a fact that the user tells about themselves, for later conversations."""
     store, visitor = _place(runtime)
@@ -39,31 +41,22 @@ async def remember(
 
 
 @tool(response_format="content_and_artifact")
-async def recall(
-    runtime: ToolRuntime[Any, Any], about: Annotated[str | None, "A few words on what is wanted"] = None
-) -> tuple[str, list[dict[str, str]]]:
-    """Look up what was saved about the user in earlier conversations."""
+async def recall(runtime: ToolRuntime[Any, Any]) -> tuple[str, list[dict[str, str]]]:
+    """Look up everything that was saved about the user in earlier conversations."""
     facts = list(saved_facts(*_place(runtime)).values())
-    # Words only rank the facts: "where I live" shares none with "Home is in Leeds".
-    best = sorted(facts, key=lambda fact: -len(_words(fact) & _words(about or "")))[:RECALLED_AT_ONCE]
-    lines = [f"- {fact}" for fact in facts if fact in best]
-    lines += (
-        [f"These are {len(best)} of {len(facts)}. Ask with other words for more."] if len(best) < len(facts) else []
-    )
-    return "\n".join(["Saved about the user, newest first:", *lines]) if facts else NOTHING, [
-        {"Fact": fact} for fact in best
-    ]
+    listed = "\n".join(["The user told you these things, newest first:", *(f"- “{fact}”" for fact in facts)])
+    return listed if facts else NOTHING, [{"Fact": fact} for fact in facts]
 
 
 @tool
-async def forget(runtime: ToolRuntime[Any, Any], fact: Annotated[str, "The fact, or words that only it has"]) -> str:
+async def forget(runtime: ToolRuntime[Any, Any], topic: Annotated[str, "The user's own word or two for it"]) -> str:
     """Delete one saved fact, when the user asks for that."""
     store, visitor = _place(runtime)
-    facts, words = saved_facts(store, visitor), _words(fact)
-    matches = [key for key, saved in facts.items() if words == _words(saved)]
+    facts, words = saved_facts(store, visitor), _words(topic)
+    matches = [key for key, saved in facts.items() if topic.strip().casefold() == saved.casefold()]
     matches = matches or [key for key, saved in facts.items() if words and words <= _words(saved)]
     if len(matches) != 1:
-        listed = "; ".join(f"“{facts[key]}”" for key in (matches or list(facts))[:RECALLED_AT_ONCE])
+        listed = "; ".join(f"“{facts[key]}”" for key in matches or facts)
         raise Refusal(f"Nothing was deleted. Give exactly one of these facts: {listed}" if facts else NOTHING)
     await store.adelete(facts_of(visitor), matches[0])
     return f"Deleted: {facts[matches[0]]}"
@@ -75,11 +68,25 @@ def _place(runtime: ToolRuntime[Any, Any]) -> tuple[BaseStore, str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+    """The starts of those that carry its meaning, so that “my allergy” finds “I am allergic”."""
+    return {word[:STEM] for word in re.findall(r"\w+", text.casefold()) if word not in FILLERS}
 
 
-REMEMBER = Tool(remember, "Remember", lambda _, result, __: shorten(result, 200), example="I work as a nurse")
-RECALL = Tool(
-    recall, "Recall", lambda _, __, rows: f"Recalled {counted(len(rows), 'saved fact')}", example="What is my job?"
+REMEMBER = Tool(
+    remember,
+    "Remember",
+    lambda _, result, __: shorten(result, 200),
+    examples=("I work as a nurse", "I like sunny days", "My sister is called Ana and she is ten", "I can't eat gluten"),
 )
-FORGET = Tool(forget, "Forget", lambda _, result, __: shorten(result, 200), example="Erase what I said about my car")
+RECALL = Tool(
+    recall,
+    "Recall",
+    lambda _, __, rows: f"Recalled {counted(len(rows), 'saved fact')}",
+    examples=("What is my job?", "Do I have a sister?", "Tell me all that you have on me", "Which town am I from?"),
+)
+FORGET = Tool(
+    forget,
+    "Forget",
+    lambda _, result, __: shorten(result, 200),
+    examples=("Erase what I said about my car", "Please forget where I work"),
+)

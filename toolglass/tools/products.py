@@ -75,4 +75,4 @@ def _describe(arguments: dict[str, Any], _result: str, rows: list[dict[str, Any]
     return f"Searched for “{shorten(arguments['query'], 60)}”{limit}: found {found}"
 
 
-PRODUCTS = Tool(search_products, "Product search", _describe, example="Have you any webcams?", is_sample=True)
+PRODUCTS = Tool(search_products, "Product search", _describe, examples=("Have you any webcams?",), is_sample=True)

@@ -30,8 +30,8 @@ class Tool:
     title: str
     describe: Callable[[dict[str, Any], str, Any], str]
     """One plain sentence about a call that worked, from its arguments, its result and its artifact."""
-    example: str | None = None
-    """A question that needs this tool, from which a small model learns when to choose it."""
+    examples: tuple[str, ...] = ()
+    """Messages that need this tool, from which a small model learns when to choose it."""
     is_sample: bool = False
     timeout_seconds: float = 30.0
 

@@ -39,11 +39,13 @@ def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
     """The task and its worked examples, which are the same for every question to one agent."""
     descriptions = {tool["function"]["name"]: tool["function"]["description"] for tool in prompt.tools}
     listed = "\n".join(f"- {name}: {description}" for name, description in descriptions.items())
-    examples = [(prompt.tool_examples.get(name, description), name) for name, description in descriptions.items()]
+    given = [[(each, name) for each in prompt.tool_examples.get(name, [about])] for name, about in descriptions.items()]
+    examples = [example for one_of_each in zip_longest(*given) for example in one_of_each if example]
+    needing_none = [question for question in NEED_NO_TOOL if question not in dict(examples)]
     if len(examples) > 1:
         (first, first_name), (second, second_name) = examples[:2]
         examples[:2] = [(f"{second} And {first[:1].lower()}{first[1:]}", f"{second_name}, {first_name}")]
-    mixed = zip_longest(examples, [(question, NONE) for question in NEED_NO_TOOL[: len(examples) + 1]])
+    mixed = zip_longest(examples, [(question, NONE) for question in needing_none[: len(examples) + 1]])
 
     opening: list[BaseMessage] = [
         SystemMessage(TASK.format(instructions=as_text(prompt.messages[0].text), tools=listed))

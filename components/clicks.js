@@ -15,3 +15,8 @@ window.toolglassCopies ??= (document.addEventListener("click", async (event) => 
   button.lastChild.textContent = "Copied";
   setTimeout(() => (button.lastChild.textContent = "Copy"), 1500);
 }), true);
+
+// Where a button makes way for the next record's or call's, a double click's second half must not press that one.
+window.toolglassClicksOnce ??= (document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[class*='st-key-once-']")) event.stopPropagation();
+}, true), true);
