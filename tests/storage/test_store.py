@@ -44,7 +44,7 @@ def test_a_visitor_reaches_nothing_of_anothers(engine, store, server):
     assert Log.open(stranger, "\x00' OR 1=1") is None
     assert (stranger.recent("playground", 10), stranger.payloads(log.id, 0)) == ([], [])
     assert (stranger.is_running(log.id), stranger.preference("model")) == (False, None)
-    with pytest.raises(LookupError):
+    with pytest.raises(Refusal, match="no longer exists"):
         stranger.blob(log.id, log.turns[0].question.definition)
     with pytest.raises(Refusal, match="no longer exists"):
         stranger.lease(log.id)
