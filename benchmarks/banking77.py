@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.harness import builtin_engine, report_flags
 from tests.support import extract
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form
+from toolglass.fields.field import Field
 
 
 def main(folder: Path) -> None:

@@ -15,9 +15,9 @@ from statistics import median
 from benchmarks.harness import builtin_engine, report_flags
 from tests.support import extract
 from toolglass.conversation.log import Log
-from toolglass.extraction.dates import dates_in
 from toolglass.extraction.forms import RECEIPT
 from toolglass.extraction.source import plain
+from toolglass.fields.dates import dates_in
 
 SCORED = ("company", "date", "total")
 

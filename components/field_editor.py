@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import streamlit as st
 
-from toolglass.extraction.fields import MAX_FIELDS, NUMERIC, TYPE_NAMES, Field
+from toolglass.fields.field import MAX_FIELDS, NUMERIC, TYPE_NAMES, Field
 
 SHAPES = {"": "Any text", "email": "An email address", "web_address": "A web address"}
 SOURCES = {False: "Copied from the text", True: "Judged by the model"}

@@ -14,11 +14,11 @@ from components.extract.document import anchor
 from components.frame import show_problem
 from components.untrusted import escaped, literal
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.dates import in_words
 from toolglass.extraction.evidence import STANDINGS
-from toolglass.extraction.fields import Cell, Field, Value
 from toolglass.extraction.records import Record
-from toolglass.extraction.values import is_empty, read_typed, rows_of, typed, written
+from toolglass.fields.dates import in_words
+from toolglass.fields.field import Cell, Field, Value
+from toolglass.fields.values import is_empty, read_typed, rows_of, typed, written
 from toolglass.refusal import Refusal
 from toolglass.text import counted, shorten
 

@@ -10,10 +10,10 @@ from components.field_editor import FieldDraft
 from components.opened import OpenConversation, open_conversation
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.fields import Value
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import TICKET
 from toolglass.extraction.pile import Pile, Upload
+from toolglass.fields.field import Value
 from toolglass.refusal import Refusal
 
 

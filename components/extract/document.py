@@ -9,9 +9,9 @@ import streamlit as st
 from components.untrusted import escaped
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.evidence import examine
-from toolglass.extraction.fields import Field
 from toolglass.extraction.records import Record
 from toolglass.extraction.source import Place, Source
+from toolglass.fields.field import Field
 from toolglass.server.downloads import PICTURES
 
 

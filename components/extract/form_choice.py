@@ -7,11 +7,11 @@ from components.extract.desk import Desk
 from components.extract.form_editor import edit_form
 from components.services import store
 from components.untrusted import literal, show_table
-from toolglass.extraction.fields import TYPE_NAMES, Field
 from toolglass.extraction.form import Form, Style, answer_field
 from toolglass.extraction.forms import FORMS, TICKET
 from toolglass.extraction.instructions import PARSERS
 from toolglass.extraction.saved_forms import all_forms, save_form, with_free_name
+from toolglass.fields.field import TYPE_NAMES, Field
 from toolglass.text import decode, shorten
 
 STYLES: dict[Style, tuple[str, str]] = {

@@ -8,9 +8,9 @@ import streamlit as st
 from components.extract.desk import Desk
 from components.untrusted import literal
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.fields import Field, Value
 from toolglass.extraction.tables import Column, records_table
-from toolglass.extraction.values import written
+from toolglass.fields.field import Field, Value
+from toolglass.fields.values import written
 from toolglass.text import counted
 
 STANDINGS = ("To check", "Confirmed", "Not flagged", "Failed", "Not done yet")

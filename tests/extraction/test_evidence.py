@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from toolglass.extraction.evidence import examine
-from toolglass.extraction.fields import Field
 from toolglass.extraction.forms import INVOICE
 from toolglass.extraction.source import Source
-from toolglass.extraction.values import read_typed
+from toolglass.fields.field import Field
+from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
 
 LOCALES = some.sampled_from(["en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "es_ES", "nl_NL", "it_IT", "pt_BR"])

@@ -11,9 +11,9 @@ from tests.support import extract
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.checks import product_flags, sum_flag
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import INVOICE, RECEIPT
+from toolglass.fields.field import Field
 
 BILLS = {
     "a.txt": "Acme Ltd|A-1|2026-03-18|10.00|5.50|15.50",

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Self
 
 from toolglass.extraction.checks import identities, product_flags, sum_flag
-from toolglass.extraction.fields import Field, Value
 from toolglass.extraction.form import Form
 from toolglass.extraction.records import Record, Review
-from toolglass.extraction.values import is_empty
+from toolglass.fields.field import Field, Value
+from toolglass.fields.values import is_empty
 from toolglass.storage.batch_store import BatchStore, Status
 from toolglass.storage.store import Listing, Store
 

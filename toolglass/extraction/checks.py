@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import product
 
-from toolglass.extraction.fields import Value
 from toolglass.extraction.form import Form
 from toolglass.extraction.source import plain
-from toolglass.extraction.values import rows_of, written
+from toolglass.fields.field import Value
+from toolglass.fields.values import rows_of, written
 
 ROUNDING = Decimal("0.01")
 

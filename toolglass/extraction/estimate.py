@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from toolglass.extraction.fields import Field
 from toolglass.extraction.filling import part_tokens
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import instructions_for
+from toolglass.fields.field import Field
 from toolglass.models.catalogue import price
 from toolglass.models.model import Model
 from toolglass.storage.store import Store

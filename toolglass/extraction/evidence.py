@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from toolglass.extraction.dates import dates_in, in_words
-from toolglass.extraction.fields import Cell, Field, Value
-from toolglass.extraction.numbers import WrittenNumber
 from toolglass.extraction.source import Place, Source
-from toolglass.extraction.values import is_empty, rows_of, written
+from toolglass.fields.dates import dates_in, in_words
+from toolglass.fields.field import Cell, Field, Value
+from toolglass.fields.numbers import WrittenNumber
+from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import shorten
 
 MAX_PLACES = 10

@@ -10,7 +10,7 @@ from typing import Any
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.records import Record
 from toolglass.extraction.tables import Table, corrections_table, records_table, rows_table
-from toolglass.extraction.values import typed
+from toolglass.fields.values import typed
 from toolglass.text import exact_json
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

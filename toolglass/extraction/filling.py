@@ -12,13 +12,13 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from toolglass.agent.run import Run
 from toolglass.conversation.steps import FormCheck, ModelCall
 from toolglass.extraction.evidence import Finding
-from toolglass.extraction.fields import object_schema
 from toolglass.extraction.form import Form
 from toolglass.extraction.grammar import grammar_for
 from toolglass.extraction.instructions import COMBINING, ONE_PART, instructions_for
 from toolglass.extraction.merging import disputed_judgements, findings_of
 from toolglass.extraction.replies import CUT_OFF, chances_by_field, parse_reply, raw_reply
 from toolglass.extraction.source import Habits, Place
+from toolglass.fields.field import object_schema
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply

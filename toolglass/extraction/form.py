@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 import pydantic
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from toolglass.extraction.fields import MAX_FIELDS, Field, label_of, repeated
+from toolglass.fields.field import MAX_FIELDS, Field, label_of, repeated
 from toolglass.refusal import Refusal
 from toolglass.text import exact_json, parse_object, shorten
 

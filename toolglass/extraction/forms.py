@@ -1,7 +1,7 @@
 """The forms that come with Toolglass."""
 
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form, Sum
+from toolglass.fields.field import Field
 
 TICKET = Form(
     name="ticket",

@@ -3,10 +3,10 @@
 import json
 import re
 
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.source import Source
+from toolglass.fields.field import Field
 
 FREE = {
     "STRING": r'/ "([^"\\\x00-\x1f]|\\["\\\/bfnrt]|\\u[0-9a-fA-F]{4})*"/',

@@ -9,8 +9,8 @@ from langchain_core.output_parsers import (
     StrOutputParser,
 )
 
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form, Style
+from toolglass.fields.field import Field
 
 ONLY_A_NAME = re.compile(r"\S{1,30}( \S{1,30}){0,2}")
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from toolglass.conversation.steps import FormCheck
 from toolglass.extraction.evidence import Finding, examine
-from toolglass.extraction.fields import Field
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
 from toolglass.extraction.source import Habits, Source, plain
-from toolglass.extraction.values import is_empty, written
+from toolglass.fields.field import Field
+from toolglass.fields.values import is_empty, written
 from toolglass.text import parse_object, shorten
 
 # A copy is seldom in doubt, so a little doubt tells. A judgement often is, and is flagged only below an even chance.

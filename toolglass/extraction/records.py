@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from toolglass.conversation.steps import to_json
 from toolglass.extraction.evidence import Finding
-from toolglass.extraction.fields import Value
 from toolglass.extraction.source import Habits
+from toolglass.fields.field import Value
 from toolglass.storage.batch_store import Status
 
 

@@ -10,10 +10,10 @@ from typing import Any
 from langchain_core.utils.json import parse_json_markdown
 
 from toolglass.conversation.steps import ModelCall
-from toolglass.extraction.fields import Field, Value, label_of, object_schema
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import PARSERS
-from toolglass.extraction.numbers import MAX_DIGITS, numbers_in
+from toolglass.fields.field import Field, Value, label_of, object_schema
+from toolglass.fields.numbers import MAX_DIGITS, numbers_in
 from toolglass.text import exact_json, parse_object, well_formed
 from toolglass.tools.arguments import schema_problems
 

@@ -9,8 +9,8 @@ from itertools import accumulate
 import regex
 from pydantic import BaseModel
 
-from toolglass.extraction.dates import WrittenDate, dates_in, order_of
-from toolglass.extraction.numbers import WrittenNumber, decimal_mark_of, numbers_in
+from toolglass.fields.dates import WrittenDate, dates_in, order_of
+from toolglass.fields.numbers import WrittenNumber, decimal_mark_of, numbers_in
 
 # Scripts without capitals may not put spaces between words, so each of their letters is a piece of its own.
 PIECE = regex.compile(r"\d+|[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*|[\p{L}\p{N}]\p{M}*")

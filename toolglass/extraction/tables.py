@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.fields import Field
 from toolglass.extraction.records import Record
-from toolglass.extraction.values import rows_of, typed, written
+from toolglass.fields.field import Field
+from toolglass.fields.values import rows_of, typed, written
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from toolglass.extraction.forms import FORMS
 from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
 from toolglass.extraction.pile import Pile, SheetChoice, Upload
 from toolglass.extraction.records import Record
-from toolglass.extraction.values import written
+from toolglass.fields.values import written
 from toolglass.refusal import Refusal
 from toolglass.terminal.output import SetupProgress, say
 from toolglass.text import counted, decode, exact_json

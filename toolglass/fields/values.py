@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from toolglass.extraction.dates import dates_in, in_words
-from toolglass.extraction.fields import Cell, Field, Value, label_of
-from toolglass.extraction.numbers import numbers_in
+from toolglass.fields.dates import dates_in, in_words
+from toolglass.fields.field import Cell, Field, Value, label_of
+from toolglass.fields.numbers import numbers_in
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 

@@ -1,0 +1,1 @@
+"""Typed values: fields, and numbers and dates as people write them."""
