@@ -14,6 +14,7 @@ def main() -> None:
         st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),
         st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),
         st.Page("pages/extract.py", title="Extract", icon=":material/table_view:"),
+        st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
         st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
     ]
     page = st.navigation(pages, position="top")
@@ -23,7 +24,7 @@ def main() -> None:
 
 app = st.App(
     main,
-    routes=download_routes(lambda visitor: engine().store(visitor)),
+    routes=download_routes(engine),
     middleware=middleware(load_settings()),
     lifespan=lifespan,
     on_script_error=show_unexpected_error,

@@ -1,6 +1,7 @@
 """Starting, stopping and retrying a run from a page."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 import streamlit as st
 from sqlalchemy.exc import SQLAlchemyError
@@ -20,21 +21,25 @@ from toolglass.storage.store import Busy
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
 
 
-def attempt(conversation: OpenConversation, action: Callable[[], object]) -> bool:
+class HasProblem(Protocol):
+    problem: str | None
+
+
+def attempt(page: HasProblem, action: Callable[[], object]) -> bool:
     """Do it, or keep the reason why it couldn't be done, for `show_refusal`."""
     try:
         action()
     except (Refusal, SQLAlchemyError) as error:
-        conversation.problem = plain_cause(error)
+        page.problem = plain_cause(error)
         return False
     return True
 
 
-def attempting(conversation: OpenConversation, action: Callable[[], object]) -> Callable[[], None]:
+def attempting(page: HasProblem, action: Callable[[], object]) -> Callable[[], None]:
     """The same, as a widget's callback."""
 
     def callback() -> None:
-        attempt(conversation, action)
+        attempt(page, action)
 
     return callback
 
@@ -51,10 +56,10 @@ def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
     return attempt(conversation, begin_and_open)
 
 
-def show_refusal(conversation: OpenConversation) -> None:
-    if conversation.problem:
-        show_problem(conversation.problem)
-        conversation.problem = None
+def show_refusal(page: HasProblem) -> None:
+    if page.problem:
+        show_problem(page.problem)
+        page.problem = None
 
 
 def show_stop_button(conversation: OpenConversation) -> None:
@@ -71,7 +76,7 @@ def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent) ->
         st.caption(f":material/stop_circle: {literal(last.message if isinstance(last, Halt) else INTERRUPTED)}")
     if turn is conversation.turns[-1]:
         st.button("Try again", icon=":material/refresh:", on_click=_retry, args=(conversation, agent))
-        if conversation.log and agent.as_in(conversation.log.blob(turn.question.definition)) != agent:
+        if conversation.log and agent.with_settings_of(conversation.log.blob(turn.question.definition)) != agent:
             st.caption("That keeps the settings that this question began with. Regenerate uses your new ones.")
 
 

@@ -31,7 +31,13 @@ def show_both_answers(conversation: OpenConversation, log: Log, turn: Turn, list
             show_markdown(aside.turns[0].answer)
         else:
             last = aside.steps[-1] if aside.steps else None
-            show_problem(last.message if isinstance(last, Halt) else "It was interrupted. Remove it, and ask again.")
+            is_waiting = aside.turns and aside.turns[0].status == "waiting"
+            why = (
+                "It wanted a call that needs approval."
+                if is_waiting
+                else "It was interrupted. Remove it, and ask again."
+            )
+            show_problem(last.message if isinstance(last, Halt) else why)
     with st.container(horizontal=True, vertical_alignment="center", key=f"actions-aside-{turn.seq}"):
         st.caption("The second was sent only the instructions and this question. It isn't remembered.")
         if not is_running and aside.turns and (calls := aside.turns[0].model_calls):

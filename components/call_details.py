@@ -4,10 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from components.artifacts import show_exhibit, show_rows
+from components.model_details import show_model_call
 from components.untrusted import literal, show_table, show_text
-from components.values import show_artifact, show_inputs, show_label, show_raw, show_raw_message
+from components.values import show_inputs, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import ai_message, tool_message
+from toolglass.conversation.steps import Decision
 from toolglass.conversation.timeline import CallEntry
 from toolglass.text import exact_json
 from toolglass.tools.arguments import expected
@@ -20,15 +23,18 @@ def show_call(log: Log, entry: CallEntry) -> None:
     with happened, st.container(gap="xsmall"):
         show_label(f"The model asked for {entry.tool['title'] if entry.tool else 'a tool'}, with")
         show_inputs(entry.call.arguments)
+        if decision := entry.decision:
+            _show_decision(decision)
         if result:
             show_label("The app ran it, and got" if result.status == "ok" else "The app told the model")
-            if show_artifact(artifact):
+            if show_rows(artifact) or show_exhibit(artifact):
                 with st.expander("The text that went back to the model", type="compact"):
                     show_text(result.content, "tg-quote")
             else:
                 show_text(result.content, "tg-quote")
             if result.shortened_from:
                 st.caption(f"The result had {result.shortened_from:,} characters, so only its start was passed on.")
+        show_own_model_calls(log, entry)
     with tool, st.container(gap="xsmall"):
         _show_tool(entry.tool)
     with raw, st.container(gap="xsmall"):
@@ -36,6 +42,21 @@ def show_call(log: Log, entry: CallEntry) -> None:
         show_raw_message(ai_message(entry.asked_in))
         if result:
             show_raw_message(tool_message(entry.call, result, artifact))
+
+
+def show_own_model_calls(log: Log, entry: CallEntry) -> None:
+    for step in entry.model_calls:
+        show_label("To do that, the tool made a model call of its own")
+        with st.container(border=True, gap="xsmall"):
+            show_model_call(log, step)
+
+
+def _show_decision(decision: Decision) -> None:
+    if decision.arguments is not None:
+        show_label("You approved it, with these inputs instead")
+        show_inputs(decision.arguments)
+    else:
+        show_label("You approved it" if decision.is_approved else "You declined it")
 
 
 def _show_tool(tool: dict[str, Any] | None) -> None:
@@ -50,6 +71,7 @@ def _show_tool(tool: dict[str, Any] | None) -> None:
     rows = [
         (name if name in required else f"{name} (optional)", expected(rule) or "anything", rule.get("description", ""))
         for name, rule in parameters.get("properties", {}).items()
+        if isinstance(rule, dict)
     ]
     show_table(["Input", "Must be", "Description"], rows)
     with st.expander("The rules as JSON Schema", type="compact"):

@@ -6,27 +6,26 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.actions import attempt, show_refusal, show_stop_button, start
-from components.history import show_history
+from components.agents.choice import add_sheet, show_agent_choice, show_sheet_drop
 from components.inspector import show_inspector
 from components.model_notice import show_download_notice, show_model_notice, warm_model
-from components.opened import MEMORY, OpenConversation, open_conversation
+from components.opened import MEMORY, TOOLS, OpenConversation
 from components.services import engine, store
 from components.transcript import show_transcript
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
-from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.documents.document import MAX_FILE_MEGABYTES, SPREADSHEETS
 from toolglass.text import shorten
 
 
-def show_conversation(agents: list[Agent], heading: str, introduction: str) -> None:
-    conversation = open_conversation(agents[0].kind, agents[0])
-    agent = conversation.agent or agents[0]
-    show_history(conversation, "conversation")
+def show_conversation(conversation: OpenConversation, heading: str, introduction: str) -> None:
+    agent = conversation.agent
+    assert agent
     # Drawn first, as the transcript of a running turn may start the script again.
     _show_question_box(conversation, agent)
 
     with st.container(key="panes"):
-        transcript, inspector = st.columns([11, 9] if agent.tools else [3, 2], gap="medium")
+        transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
     with transcript:
         if conversation.log and conversation.turns:
             # The real height is in style.css. A new key for each question scrolls back down to the newest.
@@ -34,27 +33,23 @@ def show_conversation(agents: list[Agent], heading: str, introduction: str) -> N
             with st.container(height=500, border=False, autoscroll=True, key=key):
                 show_transcript(conversation, conversation.log, agent)
         else:
-            st.title(heading, anchor=False)
-            st.write(introduction)
-            if len(agents) > 1:
-                _show_agents(conversation, agent, agents)
-            _show_examples(conversation, agent)
-            show_download_notice()
+            with st.container(key="welcome"):
+                _show_welcome(conversation, agent, heading, introduction)
     with inspector:
         show_inspector(conversation, agent)
     warm_model(agent)
 
 
-def _show_agents(conversation: OpenConversation, agent: Agent, agents: list[Agent]) -> None:
-    by_title = {each.title: each for each in agents}
-    st.session_state.agent = agent.title
-    st.segmented_control(
-        "Agent",
-        list(by_title),
-        key="agent",
-        required=True,
-        on_change=lambda: conversation.use(by_title[st.session_state.agent]),
-    )
+def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, introduction: str) -> None:
+    with st.container(gap=None):
+        st.title(heading, anchor=False)
+        st.write(introduction)
+    if not agent.is_chat:
+        show_agent_choice(conversation, agent)
+    _show_examples(conversation, agent)
+    if not agent.is_chat:
+        show_sheet_drop(conversation)
+    show_download_notice()
 
 
 def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
@@ -63,7 +58,8 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
         if example:
             _ask(conversation, example, [])
 
-    st.pills("Try one", agent.examples, format_func=literal, key="example", on_change=ask_example, wrap=True)
+    if examples := agent.examples or [each for tool in agent.tools if tool.made_id for each in tool.examples][:3]:
+        st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)
 
 
 def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
@@ -72,6 +68,9 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
     with st.bottom, st.container(gap="xsmall", key="ask"):
         with st.container(gap="xsmall"):
             show_refusal(conversation)
+            if conversation.notice:
+                st.info(literal(conversation.notice), icon=":material/info:")
+                conversation.notice = None
             _show_waiting_attachments(conversation)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(
@@ -83,15 +82,13 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
             )
             show_stop_button(conversation)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="under-the-box"):
-            show_model_notice()
-            st.button(
-                "Memory",
-                icon=":material/neurology:",
-                type="tertiary",
-                key="memory" if agent.tools else "memory-on-phone",
-                on_click=conversation.select,
-                args=(MEMORY,),
-            )
+            show_model_notice(agent.model)
+            panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
+            for label, icon, panel in panels:
+                name = f"{panel}-on-phone" if agent.is_chat else panel
+                st.button(
+                    label, name, icon=f":material/{icon}:", type="tertiary", on_click=conversation.select, args=(panel,)
+                )
 
 
 def _return_question_that_was_too_long(conversation: OpenConversation, key: str) -> None:
@@ -120,10 +117,12 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
     if conversation.log and conversation.log.refresh():
         conversation.follow_settings()
-    agent, timezone = conversation.agent, st.context.timezone or "UTC"
-    assert agent
     # Every file is tried, so that those which can be read stay attached.
     are_read = [attempt(conversation, partial(_attach, conversation, file)) for file in files]
+    agent, timezone = conversation.agent, st.context.timezone or "UTC"
+    assert agent
+    if files and not (text.strip() or conversation.attachments):
+        return
     ask = partial(engine().ask, store(), agent, text, conversation.log, timezone, conversation.attachments)
     if all(are_read) and start(conversation, ask):
         conversation.attachments = []
@@ -132,5 +131,8 @@ def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -
 
 
 def _attach(conversation: OpenConversation, file: UploadedFile) -> None:
+    if conversation.agent and not conversation.agent.is_chat and file.name.lower().endswith(SPREADSHEETS):
+        add_sheet(conversation, file)
+        return
     with st.spinner(f"Reading {literal(file.name)}…"):
         conversation.attachments.append(engine().attachment(file.name, file.getvalue()))

@@ -34,7 +34,7 @@ def _place(conversation: OpenConversation) -> Place | None:
     turn = conversation.turns[-1]
     if turn.status == "done":
         return "answer"
-    if not conversation.is_running:
+    if not (conversation.is_running or turn.status == "waiting"):
         return None
     return "tools" if turn.unresolved_calls else "model"
 

@@ -17,17 +17,21 @@ SOURCES = {False: "Copied from the text", True: "Judged by the model"}
 class FieldDraft:
     """It keeps what was entered for other types too, so that trying one out loses nothing."""
 
-    parts: dict[str, Any] = field(default_factory=lambda: Field(name="_").model_dump() | {"name": ""})
+    parts: dict[str, Any] = field(default_factory=lambda: Field(name="_").model_dump() | {"name": "", "default": ""})
     columns: list["FieldDraft"] = field(default_factory=list)
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @classmethod
     def of(cls, given: Field) -> Self:
-        return cls(given.model_dump(), [cls.of(column) for column in given.fields])
+        return cls({"default": ""} | given.model_dump(), [cls.of(column) for column in given.fields])
 
     @property
     def is_blank(self) -> bool:
         return not (self.parts["name"].strip() or self.parts["description"].strip() or self.parts["choices"])
+
+    @property
+    def takes_a_default(self) -> bool:
+        return self.parts["type"] not in ("list", "table")
 
     def finished(self) -> dict[str, Any]:
         kind = self.parts["type"]
@@ -38,17 +42,22 @@ class FieldDraft:
         return {name: self.parts[name] for name in kept} | {"fields": columns}
 
 
-def finished_fields(drafts: list[FieldDraft]) -> list[dict[str, Any]]:
-    return [draft.finished() for draft in drafts if not draft.is_blank]
+def finished_fields(drafts: list[FieldDraft], *, for_inputs: bool = False) -> list[dict[str, Any]]:
+    return [
+        draft.finished() | ({"default": draft.parts["default"]} if for_inputs and draft.takes_a_default else {})
+        for draft in drafts
+        if not draft.is_blank
+    ]
 
 
-def show_field_editor(drafts: list[FieldDraft], table: FieldDraft | None = None) -> None:
-    noun = "column" if table else "field"
+def show_field_editor(drafts: list[FieldDraft], table: FieldDraft | None = None, *, for_inputs: bool = False) -> None:
+    """A tool's inputs can have defaults, and a form's fields are copied or judged."""
+    noun = "column" if table else "input" if for_inputs else "field"
     for draft in drafts:
         with st.container(border=True, gap="xsmall", key=f"field-{draft.key}"):
-            _show_field(draft, drafts, noun)
+            _show_field(draft, drafts, noun, for_inputs)
     st.button(
-        f"Add a {noun}",
+        "Add an input" if noun == "input" else f"Add a {noun}",
         icon=":material/add:",
         key=f"add-{table.key if table else ''}",
         disabled=len(drafts) >= MAX_FIELDS,
@@ -62,9 +71,9 @@ def bound(parts: dict[str, Any], name: str, key: str, shown: Any = None) -> str:
     return f"{name}-{key}"
 
 
-def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str) -> None:
+def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str, for_inputs: bool) -> None:
     parts, key = draft.parts, draft.key
-    kinds = [kind for kind in TYPE_NAMES if noun == "field" or kind not in ("list", "table")]
+    kinds = [kind for kind in TYPE_NAMES if noun != "column" or kind not in ("list", "table")]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parts["name"] = st.text_input(
             f"{noun.capitalize()} name", key=bound(parts, "name", key), max_chars=64, width=190
@@ -73,17 +82,19 @@ def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str) -> None:
             "Type", kinds, format_func=TYPE_NAMES.__getitem__, key=bound(parts, "type", key), width=160
         )
         parts["description"] = st.text_input("What goes in it", key=bound(parts, "description", key), max_chars=1000)
+        if noun == "input" and draft.takes_a_default:
+            parts["default"] = st.text_input("Default", key=bound(parts, "default", key), max_chars=1000, width=130)
     if parts["type"] == "choice":
         typed = st.text_area("Choices, one on each line", key=bound(parts, "choices", key, "\n".join(parts["choices"])))
         lines = typed.splitlines() if "\n" in typed.strip() else typed.split(",")
         parts["choices"] = [line.strip() for line in lines if line.strip()]
     if parts["type"] == "table":
-        show_field_editor(draft.columns, draft)
+        show_field_editor(draft.columns, draft, for_inputs=for_inputs)
     with st.container(horizontal=True, vertical_alignment="center"):
         parts["required"] = st.checkbox("Required", key=bound(parts, "required", key))
-        if parts["type"] in ("choice", "yes_no"):
+        if not for_inputs and parts["type"] in ("choice", "yes_no"):
             st.caption(SOURCES[True], width="content")
-        elif parts["type"] != "table":
+        elif not for_inputs and parts["type"] != "table":
             parts["judged"] = st.radio(
                 "Where it comes from",
                 list(SOURCES),
@@ -92,7 +103,7 @@ def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str) -> None:
                 horizontal=True,
                 label_visibility="collapsed",
             )
-        _show_rules(parts, key)
+        _show_rules(parts, key, "refused" if for_inputs else "flagged for you to check")
         st.space("stretch")
         place = drafts.index(draft)
         if place:
@@ -113,7 +124,7 @@ def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str) -> None:
         )
 
 
-def _show_rules(parts: dict[str, Any], key: str) -> None:
+def _show_rules(parts: dict[str, Any], key: str, outcome: str) -> None:
     names = ["minimum", "maximum"] if parts["type"] in NUMERIC else ["min_length", "max_length", "shape"]
     if parts["type"] not in (*NUMERIC, "text", "list"):
         return
@@ -121,7 +132,7 @@ def _show_rules(parts: dict[str, Any], key: str) -> None:
     with st.popover(
         f"Rules ({count})" if count else "Rules", icon=":material/rule:", type="tertiary", key=f"rules-{key}"
     ):
-        st.caption("A value that breaks a rule is flagged for you to check.")
+        st.caption(f"A value that breaks a rule is {outcome}.")
         if parts["type"] in NUMERIC:
             for name in names:
                 shown = None if parts[name] is None else float(parts[name])

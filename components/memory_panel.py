@@ -7,8 +7,8 @@ import streamlit as st
 from components.facts import show_facts
 from components.messages import forgotten_html, message_html, messages_html, show_meter
 from components.opened import OpenConversation
-from components.services import engine, store
-from toolglass.agent.agents import AGENTS, Agent
+from components.services import engine, roster, store
+from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent
 from toolglass.agent.asking import learned_room, room_for
 from toolglass.conversation.memory import Keeping, Memory, Policy, remember, size_of
 from toolglass.refusal import Refusal
@@ -21,7 +21,6 @@ POLICIES: dict[Keeping, str] = {
     "none": "Nothing",
 }
 CREATIVITY = {"Default": None, "Low": 0.0, "Medium": 0.7, "High": 1.0}
-MAX_INSTRUCTIONS = 8_000
 MESSAGES_AT_FIRST = 20
 
 
@@ -33,7 +32,7 @@ def show_memory(conversation: OpenConversation, agent: Agent) -> None:
         with st.expander("Facts kept across conversations", icon=":material/sticky_note_2:", expanded=True):
             show_facts()
     try:
-        model = engine().models.model(store())
+        model = engine().models.model(store(), agent.model)
     except Refusal:
         model = None
     # A turn that is still running has no answer to remember yet.
@@ -96,7 +95,9 @@ def _show_instructions(conversation: OpenConversation, agent: Agent) -> None:
 
     def change() -> None:
         assert conversation.agent
-        instructions = well_formed(st.session_state[text_key]).strip() or AGENTS[agent.name].instructions
+        instructions = (
+            well_formed(st.session_state[text_key]).strip() or (roster().find(agent.name) or agent).instructions
+        )
         conversation.agent = replace(
             conversation.agent, instructions=instructions, creativity=CREATIVITY[st.session_state[level_key]]
         )

@@ -7,11 +7,14 @@ from components.untrusted import literal
 from toolglass.agent.agents import Agent
 
 
-def show_model_notice() -> None:
+def show_model_notice(wanted: str = "") -> None:
     models = engine().models
-    choice = models.choice(store())
+    choice = models.choice(store(), wanted)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="model-notice"):
-        if choice.source == "builtin":
+        if wanted:
+            names = {"builtin": "the built-in one", "own": choice.model, "server": models.server_model_name or "none"}
+            st.caption(f"This agent's model: {literal(names[choice.source])}", width="content")
+        elif choice.source == "builtin":
             st.caption("The built-in model is small and makes mistakes.", width="content")
             st.page_link("pages/settings.py", label="Connect a stronger one in Settings")
         else:
@@ -33,8 +36,8 @@ def download_sentence() -> str:
 
 
 def warm_model(agent: Agent | None) -> None:
-    """Once for each page in a tab, while the visitor reads it."""
-    key = f"warmed_{agent.name if agent else ''}"
-    if key not in st.session_state:
-        st.session_state[key] = True
+    """Once for each page and agent in a tab, while the visitor reads it."""
+    opening = (agent.instructions, [tool.id + tool.version for tool in agent.tools]) if agent else None
+    if st.session_state.get(key := f"warmed_{agent.kind if agent else ''}", "") != opening:
+        st.session_state[key] = opening
         engine().warm(store(), agent)

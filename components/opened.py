@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from components.services import engine, store
-from toolglass.agent.agents import AGENTS, Agent, last_agent
+from components.agents.draft import AgentDraft
+from components.services import engine, roster, store
+from toolglass.agent.agents import Agent
+from toolglass.agent.ready import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
@@ -13,7 +15,7 @@ from toolglass.conversation.turns import Turn
 PARAMETER = "c"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
-MEMORY = "memory"
+MEMORY, TOOLS = "memory", "tools"
 
 
 @dataclass
@@ -26,13 +28,15 @@ class OpenConversation:
     log: Log | None = None
     is_running: bool = False
     selected: str | None = None
-    """A step's key, or MEMORY."""
+    """A step's key, MEMORY or TOOLS."""
     editing: int | None = None
     attachments: list[Attachment] = field(default_factory=list)
     """Those of a question that was refused. The box can't be given them back."""
     turns_shown: int = TURNS_AT_FIRST
     listed: int = LISTED_AT_FIRST
     problem: str | None = None
+    notice: str | None = None
+    draft: AgentDraft | None = None
     visit: int = 0
     """It changes whenever `agent` is replaced from outside, so that the controls for its settings start afresh."""
 
@@ -73,14 +77,15 @@ class OpenConversation:
             agent, self.definition = self.unsent.pop(log.id)
             self.use(agent)
         elif self.agent and log is None:
-            self.use(AGENTS[self.agent.name])
+            usual = roster().find(self.agent.name) or SHOP
+            self.use(usual.with_tools(self.agent.tools) if usual.name == SHEET.name else usual)
         self.write_address()
 
     def follow_settings(self) -> None:
         """Take them from the last turn, which another tab may have added, unless they are the same as before."""
         if self.log and self.agent and self.turns and self.turns[-1].question.definition != self.definition:
             self.definition = self.turns[-1].question.definition
-            if (agent := last_agent(self.log, AGENTS[self.agent.name])) != self.agent:
+            if (agent := roster().last_in(self.log)) != self.agent:
                 self.use(agent)
 
     def write_address(self) -> None:
@@ -110,4 +115,6 @@ def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation
     if log:
         log.refresh()
         conversation.follow_settings()
+    if conversation.agent:
+        conversation.agent = roster().up_to_date(conversation.agent)
     return conversation

@@ -7,11 +7,13 @@ from functools import cache
 
 import streamlit as st
 
+from toolglass.agent.roster import Roster
 from toolglass.engine import COMMAND_LINE_VISITOR, Engine
 from toolglass.refusal import Refusal
 from toolglass.server.visitors import visitor_of
 from toolglass.settings import load_settings
 from toolglass.storage.store import Store
+from toolglass.tools.toolbox import Toolbox
 
 
 @cache
@@ -24,6 +26,14 @@ def store() -> Store:
     if visitor is None:
         raise Refusal("Toolglass keeps your conversations apart with a cookie. Allow cookies for it, then reload.")
     return engine().store(visitor)
+
+
+def toolbox() -> Toolbox:
+    return engine().toolbox(store())
+
+
+def roster() -> Roster:
+    return engine().roster(store())
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.opened import MEMORY, OpenConversation
+from components.opened import MEMORY, TOOLS, OpenConversation
 from components.untrusted import literal
 from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, Status, timeline
 from toolglass.text import shorten
@@ -11,6 +11,7 @@ from toolglass.text import shorten
 STATUSES: dict[Status, tuple[str, str, str]] = {
     "ok": ("Done", "green", "check_circle"),
     "running": ("Running", "blue", "hourglass_top"),
+    "waiting": ("Waiting for you", "orange", "pan_tool"),
     "failed": ("Failed", "red", "error"),
     "invalid": ("Invalid", "orange", "block"),
     "declined": ("Declined", "gray", "block"),
@@ -39,7 +40,7 @@ def show_timeline(conversation: OpenConversation, entries: list[Entry], selected
 def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | None:
     """The step that was clicked. Until one is, the inspector may follow the last turn's latest tool call."""
     log = conversation.log
-    if log is None or not log.turns or conversation.selected == MEMORY:
+    if log is None or not log.turns or conversation.selected in (MEMORY, TOOLS):
         return None
     if conversation.selected:
         for turn in reversed(log.turns):
@@ -48,7 +49,8 @@ def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | Non
                     return entry
     entries = timeline(log, log.turns[-1], is_live=conversation.is_running) if follows else []
     calls: list[Entry] = [entry for entry in entries if isinstance(entry, CallEntry)]
-    return (calls or entries)[-1] if entries else None
+    waiting = [entry for entry in calls if entry.status == "waiting"][:1]
+    return (waiting or calls or entries)[-1] if entries else None
 
 
 def status_badge(status: Status) -> str:
@@ -56,8 +58,8 @@ def status_badge(status: Status) -> str:
     return f":{colour}-badge[:material/{icon}: {word}]"
 
 
-def is_sample(entry: Entry) -> bool:
-    return isinstance(entry, CallEntry) and entry.status == "ok" and bool(entry.tool and entry.tool["sample"])
+def label_badges(entry: Entry) -> list[str]:
+    return [f":gray-badge[{label}]" for label in entry.labels] if isinstance(entry, CallEntry) else []
 
 
 def duration(seconds: float) -> str:
@@ -71,6 +73,4 @@ def _icon(entry: Entry) -> str:
 
 
 def _badges(entry: Entry) -> str:
-    if entry.status != "ok":
-        return status_badge(entry.status)
-    return ":gray-badge[Sample data]" if is_sample(entry) else ""
+    return " ".join([status_badge(entry.status)] * (entry.status != "ok") + label_badges(entry))

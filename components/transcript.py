@@ -3,6 +3,8 @@
 import streamlit as st
 
 from components.actions import show_unfinished
+from components.approval import show_approval
+from components.artifacts import show_exhibit
 from components.asides import show_both_answers
 from components.live import show_progress
 from components.opened import OpenConversation
@@ -11,7 +13,8 @@ from components.turn_actions import show_editing, show_turn_actions
 from components.untrusted import literal, show_markdown, show_text
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.timeline import ModelEntry, timeline
+from toolglass.conversation.steps import DirectAnswer
+from toolglass.conversation.timeline import CallEntry, ModelEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.storage.store import Listing
 from toolglass.text import counted
@@ -22,7 +25,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent) -> N
     if hidden > 0:
         label = f"Show earlier questions ({hidden:,} more)"
         st.button(label, type="tertiary", icon=":material/history:", on_click=_show_more, args=(conversation,))
-    selected = shown_entry(conversation, follows=bool(agent.tools))
+    selected = shown_entry(conversation, follows=not agent.is_chat)
     asides = {listing.parent_seq: listing for listing in log.store.asides(log.id)}
     for turn in log.turns[max(hidden, 0) :]:
         with st.container(key=f"turn-{turn.seq}"):
@@ -34,10 +37,22 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent) -> N
                 entries = timeline(log, turn, is_live=conversation.is_live(turn))
                 summaries = [each for each in entries if isinstance(each, ModelEntry) and each.step.summarises]
                 show_timeline(
-                    conversation, entries if agent.tools else [*summaries], selected.key if selected else None
+                    conversation, [*summaries] if agent.is_chat else entries, selected.key if selected else None
                 )
                 with st.container(gap="xsmall"):
-                    _show_reply(conversation, log, turn, agent, asides.get(turn.seq))
+                    calls = [each for each in entries if isinstance(each, CallEntry)]
+                    _show_exhibits(log, calls)
+                    if turn.status == "waiting" and not conversation.is_live(turn):
+                        waiting = next(each for each in calls if each.status == "waiting")
+                        show_approval(conversation, log, turn, waiting, agent)
+                    else:
+                        _show_reply(conversation, log, turn, agent, asides.get(turn.seq))
+
+
+def _show_exhibits(log: Log, calls: list[CallEntry]) -> None:
+    for entry in calls:
+        if entry.result and entry.result.artifact:
+            show_exhibit(log.blob(entry.result.artifact))
 
 
 def _show_fork_point(conversation: OpenConversation, log: Log) -> None:
@@ -80,7 +95,9 @@ def _show_remarks(turn: Turn) -> None:
     if not turn.answer:
         return
     reply = turn.model_calls[-1]
-    if reply.status != "ok":
+    if isinstance(turn.last, DirectAnswer):
+        st.caption("This is the tool's own result. The model didn't write it.")
+    elif reply.status != "ok":
         st.caption("This is only part of an answer.")
     elif reply.finish_reason == "length":
         st.caption("The answer was cut off at the model's length limit.")

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.app import App, button, say, wait_until_idle
 from tests.prepare import find_chromium
 from tests.support import environment
-from toolglass.agent.agents import CHAT, SHOP
+from toolglass.agent.ready import CHAT, SHOP
 
 
 def ask(page, *questions):

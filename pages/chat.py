@@ -1,10 +1,14 @@
 """A conversation with a model that has no tools."""
 
 from components.conversation import show_conversation
-from toolglass.agent.agents import CHAT
+from components.history import show_history
+from components.opened import open_conversation
+from toolglass.agent.ready import CHAT
 
+conversation = open_conversation(CHAT.kind, CHAT)
+show_history(conversation, "conversation")
 show_conversation(
-    [CHAT],
+    conversation,
     heading="Chat",
     introduction="A model has no memory of its own. It seems to remember because Toolglass sends it the conversation "
     "again with each message. Tell it your name, ask for it, and then ask again without memory.",

@@ -1,10 +1,18 @@
 """An agent with tools, and an inspector for each of its steps."""
 
+from components.agents.builder import show_builder
 from components.conversation import show_conversation
-from toolglass.agent.agents import PERSONAL, SHOP
+from components.history import show_history
+from components.opened import open_conversation
+from toolglass.agent.ready import SHOP
 
-show_conversation(
-    [SHOP, PERSONAL],
-    heading="See every step an AI assistant takes",
-    introduction="Ask a question. The model asks for the tools it needs, the app runs them, and you see each step.",
-)
+conversation = open_conversation(SHOP.kind, SHOP)
+show_history(conversation, "conversation")
+if conversation.draft and not conversation.log:
+    show_builder(conversation, conversation.draft)
+else:
+    show_conversation(
+        conversation,
+        heading="See every step an AI assistant takes",
+        introduction="Ask a question. The model asks for the tools it needs, the app runs them, and you see each step.",
+    )

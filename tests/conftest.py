@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.scripted_server import ScriptedServer
+from tests.site import Site
 from tests.support import KEY, make_engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,3 +47,10 @@ def outside_data():
     if not folder:
         pytest.skip("TOOLGLASS_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def site():
+    site = Site()
+    yield site
+    site.close()

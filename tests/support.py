@@ -1,15 +1,19 @@
 """What many tests need."""
 
+import json
 import os
 import socket
+import sys
 import time
 from pathlib import Path
 
-from toolglass.agent.agents import SHOP, Agent, Limits
+from toolglass.agent.agents import Agent, Limits
+from toolglass.agent.ready import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.extraction.pile import Pile
 from toolglass.settings import Settings
+from toolglass.text import exact_json
 from toolglass.tools.tool import Tool
 
 ROOT = Path(__file__).parents[1]
@@ -86,3 +90,22 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def sheet_agent(engine, store, name, data):
+    toolbox = engine.toolbox(store)
+    return SHEET.with_tools(toolbox.find(engine.runner.submit(toolbox.workshop.add_workbook(name, data)).result()))
+
+
+def try_tool(engine, store, tool, /, **arguments):
+    """Its result and its artifact."""
+    tool = engine.toolbox(store).all()[tool] if isinstance(tool, str) else tool
+    log = engine.try_tool(store, tool, exact_json(arguments)).result(60)
+    [result] = results(log.turns[0])
+    return result, result.artifact and log.blob(result.artifact)
+
+
+def mcp_config(folder, **more):
+    notes = {"command": sys.executable, "args": ["-m", "tests.mcp_server"], "cwd": str(ROOT), "env": {"BOOK": "red"}}
+    (file := folder / "mcp.json").write_text(json.dumps({"mcpServers": {"notes": notes, **more}}))
+    return file

@@ -49,22 +49,30 @@ def serve(
 @app.command()
 def ask(
     question: str,
-    agent: Annotated[str | None, typer.Option(help="shop (the default), personal, or chat for no tools.")] = None,
+    agent: Annotated[str | None, typer.Option(help="shop (the default), research, orders, personal or chat.")] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Continue this conversation.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Ask an agent a question."""
-    failure: dict[str, object] = {
-        "conversation": conversation,
-        "status": "failed",
-        "answer": "",
-        "error": None,
-        "calls": [],
-    }
-    with _engine(as_json, failure) as engine:
+    with _engine(as_json, _no_turn(conversation)) as engine:
         from toolglass.terminal.ask import Asking
 
         is_done = Asking(engine, as_json).ask(question, agent, conversation)
+    raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def decide(
+    conversation: Annotated[str, typer.Argument(metavar="ID")],
+    approve: Annotated[bool, typer.Option("--approve/--decline")],
+    reason: Annotated[str, typer.Option(help="What the model is told, if the call is declined.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Approve or decline the first call that is waiting in a conversation."""
+    with _engine(as_json, _no_turn(conversation)) as engine:
+        from toolglass.terminal.ask import Asking
+
+        is_done = Asking(engine, as_json).decide(conversation, approve, reason)
     raise typer.Exit(0 if is_done else 1)
 
 
@@ -83,6 +91,10 @@ def extract(
 
         is_done = Extracting(engine, as_json, sheet or [], column or []).extract(form, files, output)
     raise typer.Exit(0 if is_done else 1)
+
+
+def _no_turn(conversation: str | None) -> dict[str, object]:
+    return {"conversation": conversation, "status": "failed", "answer": "", "error": None, "calls": []}
 
 
 @contextmanager

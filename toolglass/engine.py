@@ -3,18 +3,22 @@
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from toolglass.agent.agents import Agent
-from toolglass.agent.calls import close_calls
+from toolglass.agent.approval import checked_decision
+from toolglass.agent.calls import close_calls, decline_waiting_calls
 from toolglass.agent.graph import answer
 from toolglass.agent.questions import checked_question, title_from
+from toolglass.agent.roster import Roster
 from toolglass.agent.run import Run
 from toolglass.agent.runner import Job, Runner
+from toolglass.agent.trial import try_tool
 from toolglass.conversation.forks import fork
 from toolglass.conversation.log import LeasedWriter, Log
-from toolglass.conversation.steps import Attachment, Question
+from toolglass.conversation.steps import Attachment, Decision, Question
 from toolglass.conversation.turns import Turn
 from toolglass.documents.document import Document
 from toolglass.documents.reader import Reader
@@ -31,6 +35,14 @@ from toolglass.storage.database import open_database
 from toolglass.storage.facts import FactStore
 from toolglass.storage.store import ASIDE, Store
 from toolglass.text import shorten, well_formed
+from toolglass.tools.addresses import Guard
+from toolglass.tools.caller import Facilities
+from toolglass.tools.catalogue import Catalogue
+from toolglass.tools.kits.summary import SUMMARISE
+from toolglass.tools.made.workshop import Workshop
+from toolglass.tools.tool import Tool
+from toolglass.tools.toolbox import Toolbox
+from toolglass.tools.web import Web
 
 COMMAND_LINE_VISITOR = "command-line"
 
@@ -44,9 +56,20 @@ class Engine:
         self.reader = Reader()
         self.facts = FactStore(self._database)
         self.batches = Batches(self._database, self.models, self.runner)
+        self.catalogue = Catalogue(settings)
+        guard = Guard(frozenset(settings.allowed_hosts.lower().replace(",", " ").split()))
+        self.facilities = Facilities(settings, Web(guard, settings.service_urls), self.reader)
 
     def store(self, visitor: str) -> Store:
         return Store(self._database, visitor)
+
+    def toolbox(self, store: Store) -> Toolbox:
+        included = self.catalogue.included
+        workshop = Workshop(store, self.facilities, frozenset(included))
+        return Toolbox(included, workshop, lambda: self.runner.submit(self.catalogue.operators()).result())
+
+    def roster(self, store: Store) -> Roster:
+        return Roster(self.toolbox(store))
 
     def ask(
         self,
@@ -58,7 +81,7 @@ class Engine:
         attachments: Sequence[Attachment] = (),
     ) -> Run:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
-        model = self.models.model(store)
+        model = self.models.model(store, agent.model)
         question = checked_question(text, attachments, timezone, model, agent)
         log = log or Log(store, store.create(agent.kind, title_from(question)))
         return self._ask(LeasedWriter(log), model, agent, question)
@@ -67,7 +90,7 @@ class Engine:
         self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
     ) -> Run:
         """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
-        model = self.models.model(log.store)
+        model = self.models.model(log.store, agent.model)
         attachments = turn.question.attachments if attachments is None else attachments
         question = checked_question(text, attachments, turn.question.timezone, model, agent)
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
@@ -76,7 +99,8 @@ class Engine:
 
     def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
         """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""
-        agent, model = agent.as_in(log.blob(turn.question.definition)).without_memory(), self.models.model(log.store)
+        agent = agent.as_in(log.blob(turn.question.definition)).without_memory()
+        model = self.models.model(log.store, agent.model)
         for earlier in log.store.asides(log.id):
             if earlier.parent_seq == turn.seq:
                 log.store.delete(earlier.id)
@@ -94,17 +118,24 @@ class Engine:
     def delete_everything(self, store: Store) -> None:
         store.delete_everything()
         self.models.forget_keys(store)
+        self.toolbox(store).workshop.forget_secrets()
 
-    def retry(self, log: Log, agent: Agent) -> None:
+    def retry(self, log: Log, agent: Agent) -> Run | None:
         """Take up the last turn from where it ended, under the settings that it began with."""
-        model = self.models.model(log.store)
-        writer = LeasedWriter(log)
-        # A second click or another tab may have finished it meanwhile.
-        if writer.turn.status == "done":
-            writer.lease.release()
-        else:
-            agent = agent.as_in(writer.blob(writer.turn.question.definition))
-            self.runner.start(Run(writer, model), writer.lease, partial(answer, agent=agent))
+        return self._resume(log, agent, None)
+
+    def decide(self, log: Log, agent: Agent, decision: Decision) -> Run | None:
+        """Approve or decline one waiting call, and go on. Only the first decision on a call counts."""
+        return self._resume(log, agent, decision)
+
+    def try_tool(self, store: Store, tool: Tool, arguments: str, timezone: str = "UTC") -> Future[Log]:
+        try:
+            model = self.models.model(store)
+        except Refusal:
+            if tool.needs == "provider" or tool is SUMMARISE:
+                raise
+            model = self.models.builtin
+        return self.runner.submit(try_tool(store, model, self.facilities, tool, arguments, timezone))
 
     def add_file(self, pile: Pile, name: str, data: bytes) -> Upload:
         """Start reading a file. One that can't be read stays in the pile, with its cause."""
@@ -136,7 +167,7 @@ class Engine:
 
     def warm(self, store: Store, agent: Agent | None) -> None:
         """Let the built-in model start, and read the agent's tools, before it is asked anything."""
-        if self.models.choice(store).source == "builtin":
+        if self.models.choice(store, agent.model if agent else "").source == "builtin":
             prompt = agent.prompt([]) if agent else Prompt([])
             self.runner.submit(self.models.builtin.warm(prompt))
 
@@ -147,18 +178,40 @@ class Engine:
         self.batches.close()
         self.runner.stop_all()
         self.runner.submit(self.reader.close()).result()
+        self.runner.submit(self.catalogue.close()).result()
         self.runner.submit(self.models.builtin.process.close()).result()
         self.runner.submit(close_connections()).result()
         self.runner.close()
         self._database.dispose()
 
+    def _resume(self, log: Log, agent: Agent, decision: Decision | None) -> Run | None:
+        """None if a second click or another tab has already done it."""
+        writer = LeasedWriter(log)
+        with ExitStack() as unless_started:
+            unless_started.callback(writer.lease.release)
+            turn = writer.turn
+            call = next((call for call in turn.waiting_calls if decision and call.id == decision.call), None)
+            if call is None if decision else turn.status in ("done", "waiting"):
+                return None
+            agent = agent.as_in(writer.blob(turn.question.definition))
+            run = Run(writer, self.models.model(log.store, agent.model))
+            if call and decision:
+                writer.append(checked_decision(agent, call, decision))
+            self.runner.start(run, writer.lease, self._job(agent))
+            unless_started.pop_all()
+        return run
+
+    def _job(self, agent: Agent) -> Job:
+        return partial(answer, agent=agent, facilities=self.facilities)
+
     def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
-        return self._begin(writer, model, partial(answer, agent=agent), question, agent.definition())
+        return self._begin(writer, model, self._job(agent), question, agent.definition())
 
     def _begin(
         self, writer: LeasedWriter, model: Model, job: Job, question: Question, definition: dict[str, Any]
     ) -> Run:
         try:
+            decline_waiting_calls(writer, "A new question was asked instead.")
             close_calls(writer, was_stopped=False)
             writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
         except BaseException:

@@ -23,6 +23,13 @@ class Settings(BaseSettings):
     password: SecretStr | None = None
     context_tokens: int | None = Field(default=None, ge=256)
     concurrency: int = Field(default=8, ge=1, le=64)
+    tavily_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
+    image_model: str = "gpt-image-2.6-flare"
+    speech_model: str = "gpt-realtime-2.1-mini"
+    allowed_hosts: str = ""
+    service_urls: dict[str, str] = {}
+    mcp_config: Path | None = None
+    tools_file: Path | None = None
 
     @field_validator("home")
     @classmethod

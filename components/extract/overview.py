@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from components.charts import show_bars
 from components.extract.desk import Desk
 from components.untrusted import literal
 from toolglass.extraction.batch import Batch
@@ -66,30 +67,8 @@ def show_charts(desk: Desk, batch: Batch) -> None:
         with columns[place % 2]:
             st.subheader(literal(field.label), anchor=False)
             if counts:
-                bars = {"Value": list(counts), "Records": list(counts.values())}
-                st.vega_lite_chart(
-                    bars,
-                    _bar_chart(max(counts.values())),
-                    height=60 + 30 * len(counts),
-                    alt=f"Records by {field.label}",
-                )
+                show_bars(dict(counts.most_common()), f"Records by {field.label}")
     st.caption(f"These count the model's judgements and your corrections, in {counted(len(done), 'finished record')}.")
-
-
-def _bar_chart(longest: int) -> dict[str, Any]:
-    return {
-        "encoding": {
-            "y": {"field": "Value", "type": "nominal", "sort": "-x", "title": None, "axis": {"labelLimit": 220}},
-            "x": {"field": "Records", "type": "quantitative", "axis": None, "scale": {"domain": [0, longest * 1.15]}},
-        },
-        "layer": [
-            {"mark": {"type": "bar", "color": "#17808e", "cornerRadiusEnd": 3}},
-            {
-                "mark": {"type": "text", "align": "left", "dx": 5, "fontSize": 13, "color": "#7b878c"},
-                "encoding": {"text": {"field": "Records", "format": ","}},
-            },
-        ],
-    }
 
 
 def _show_filters(batch: Batch, columns: list[Column], rows: list[list[Any]]) -> list[list[Any]]:

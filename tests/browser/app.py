@@ -84,3 +84,8 @@ def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("link", name=name).click()
     return started.value
+
+
+def drop_sheet(page, name, data):
+    given = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("[class*='st-key-sheet-'] input[type=file]").set_input_files(given)

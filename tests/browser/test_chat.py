@@ -197,10 +197,13 @@ def test_code_tables_prices_emoji_and_right_to_left_text_render_while_they_strea
 
 
 def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
-    page.get_by_role("radio", name="Personal assistant").click()
+    page.get_by_role("radio", name="Personal").click()
     expect(inspector(page)).to_contain_text("Recall")
-    server.will(asks(call("remember", {"fact": "Likes tea"}), call("remember", {"fact": "Has a cat"})))
-    chat(page, server, "I like tea and have a cat", "Noted that")
+    server.will(asks(call("remember", {"fact": "Likes tea"}), call("remember", {"fact": "Has a cat"})), says("Noted"))
+    say(page, "I like tea and have a cat")
+    for fact in ("Likes tea", "Has a cat"):
+        button(page.locator("[class*='st-key-approval-']").filter(has_text=fact), "Approve").click()
+    expect(replies(page)).to_contain_text("Noted")
     page.locator(".st-key-memory").get_by_role("button").click()
     facts = page.locator(".st-key-facts")
     expect(facts.locator(".tg-text")).to_have_count(2)

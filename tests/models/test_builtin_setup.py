@@ -4,7 +4,7 @@ import pytest
 
 from tests.hub import Hub
 from tests.support import ask, finish, make_engine, wait_until
-from toolglass.agent.agents import CHAT
+from toolglass.agent.ready import CHAT
 from toolglass.models.builtin.source import Source
 from toolglass.refusal import Refusal
 

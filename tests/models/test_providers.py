@@ -4,7 +4,7 @@ import pytest
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, delta, ending, says
 from tests.support import KEY, ask, free_port, make_engine
-from toolglass.agent.agents import CHAT
+from toolglass.agent.ready import CHAT
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal

@@ -1,20 +1,24 @@
+from dataclasses import replace
+
 import pytest
 import sqlalchemy as sa
 
 from tests.scripted_server import Pause, asks, call, fills, says
-from tests.support import KEY, ask, extract, finish, make_engine, results
-from toolglass.agent.agents import CHAT, PERSONAL, SHOP
+from tests.support import KEY, ask, extract, finish, make_engine, results, sheet_agent, try_tool
+from toolglass.agent.agents import Use
+from toolglass.agent.ready import CHAT, PERSONAL, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.extraction.forms import REVIEW
 from toolglass.extraction.saved_forms import save_form, with_free_name
 from toolglass.storage.tables import blobs, metadata
-from toolglass.tools.facts import saved_facts
+from toolglass.tools.kits.facts import saved_facts
 
 
 def use(engine, store, server, tool, **arguments):
     server.will(asks(call(tool, arguments)), says("Done."))
-    return results(ask(engine, store, agent=PERSONAL).turns[0])[0]
+    freely = replace(PERSONAL, uses={each.id: Use() for each in PERSONAL.tools})
+    return results(ask(engine, store, agent=freely).turns[0])[0]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +73,8 @@ def test_deleting_everything_empties_every_table_even_in_mid_run_and_spares_othe
     use(engine, engine.store("another"), server, "remember", fact="Theirs")
     before = rows()
     use(engine, store, server, "remember", fact="Mine")
+    sheet_agent(engine, store, "a.csv", b"a,b\n1,2")
+    try_tool(engine, store, "update_stock", product="mouse", in_stock=1)
     save_form(store, with_free_name(store, REVIEW))
     server.will(fills(pros=["good"]), [pause := Pause()])
     extract(engine, store, REVIEW, {"a.txt": "Good"})

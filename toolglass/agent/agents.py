@@ -1,22 +1,17 @@
-"""What an agent is, and the ones that come with Toolglass."""
+"""What an agent is."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from langchain_core.messages import BaseMessage, SystemMessage
 
-from toolglass.conversation.log import Log
 from toolglass.conversation.memory import Policy
 from toolglass.models.model import Prompt
-from toolglass.tools.calculator import CALCULATOR
-from toolglass.tools.characters import CHARACTERS
-from toolglass.tools.clock import CLOCK
-from toolglass.tools.facts import FORGET, RECALL, REMEMBER
-from toolglass.tools.products import PRODUCTS
+from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
-from toolglass.tools.weather import WEATHER
 
-FACT_TOOLS = (REMEMBER, RECALL, FORGET)
+MAX_INSTRUCTIONS = 8_000
 
 
 @dataclass(frozen=True)
@@ -24,12 +19,25 @@ class Limits:
     model_calls: int = 10
     calls_per_reply: int = 8
     result_characters: int = 8_000
-    artifact_bytes: int = 5_000_000
+    artifact_bytes: int = 5_100_000
+
+
+@dataclass(frozen=True)
+class Use:
+    """How an agent uses one tool."""
+
+    asks_first: bool = False
+    is_answer: bool = False
+
+    @classmethod
+    def usual(cls, tool: Tool) -> Self:
+        return cls(asks_first=tool.changes, is_answer=tool.function.return_direct)
 
 
 @dataclass(frozen=True)
 class Agent:
     name: str
+    """For one that a visitor built, its id."""
     instructions: str
     tools: tuple[Tool, ...] = ()
     examples: tuple[str, ...] = ()
@@ -38,93 +46,97 @@ class Agent:
     memory: Policy = field(default_factory=Policy)
     creativity: float | None = None
     """The temperature. None leaves it to the model."""
+    kind: str = "playground"
+    """The page on which its conversations are listed."""
+    model: str = ""
+    """Empty for the one chosen in Settings: see `Models.choice`."""
+    uses: dict[str, Use] = field(default_factory=dict)
+    """By a tool's id, where it isn't the usual one."""
+    added: tuple[str, ...] = ()
+    """The ids of the tools that it has in this conversation only."""
+    public_instructions: str | None = None
+    """Those that it came with, if it came with Toolglass."""
 
     @property
-    def kind(self) -> str:
-        """The page on which its conversations are listed."""
-        return "playground" if self.tools else "chat"
-
-    @property
-    def tool_definitions(self) -> list[dict[str, Any]]:
-        return [tool.definition for tool in self.tools]
-
-    def prompt(self, messages: list[BaseMessage]) -> Prompt:
-        examples = {tool.name: tool.examples for tool in self.tools if tool.examples}
-        return Prompt(
-            [SystemMessage(self.instructions), *messages],
-            self.tool_definitions,
-            examples,
-            temperature=self.creativity,
-            has_own_instructions=all(self.instructions != each.instructions for each in AGENTS.values()),
-        )
-
-    def as_in(self, definition: dict[str, Any]) -> Self:
-        """With the settings that a turn ran under."""
-        memory = Policy(**definition.get("memory", {}))
-        return replace(
-            self, instructions=definition["instructions"], memory=memory, creativity=definition.get("creativity")
-        )
-
-    def without_memory(self) -> Self:
-        return replace(self, tools=tuple(tool for tool in self.tools if tool not in FACT_TOOLS), memory=Policy("none"))
+    def is_chat(self) -> bool:
+        return self.kind == "chat"
 
     @property
     def keeps_facts(self) -> bool:
         return any(tool in FACT_TOOLS for tool in self.tools)
 
+    @property
+    def tool_definitions(self) -> list[dict[str, Any]]:
+        return [tool.definition for tool in self.tools]
+
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name), None)
 
+    def use_of(self, tool: Tool) -> Use:
+        return self.uses.get(tool.id) or Use.usual(tool)
+
+    def prompt(self, messages: list[BaseMessage]) -> Prompt:
+        return Prompt(
+            [SystemMessage(self.instructions), *messages],
+            self.tool_definitions,
+            {tool.name: tool.examples for tool in self.tools if tool.examples},
+            {tool.name: tool.advanced_inputs for tool in self.tools},
+            temperature=self.creativity,
+            is_private=self.instructions != self.public_instructions or any(tool.made_id for tool in self.tools),
+        )
+
+    def with_tools(self, tools: Iterable[Tool]) -> Self:
+        new = [tool for tool in tools if self.tool(tool.name) is None]
+        return replace(self, tools=(*self.tools, *new), added=(*self.added, *(tool.id for tool in new)))
+
+    def with_settings_of(self, definition: dict[str, Any]) -> Self:
+        """Those that can be changed within a conversation."""
+        memory = Policy(**definition.get("memory", {}))
+        return replace(
+            self, instructions=definition["instructions"], memory=memory, creativity=definition.get("creativity")
+        )
+
+    def as_in(self, definition: dict[str, Any]) -> Self:
+        """As a turn began with it. A tool that has since been changed is left out."""
+        listed = {each["name"]: each for each in definition["tools"]}
+        tools = tuple(
+            each for each in self.tools if listed.get(each.name, {"version": None}).get("version", "") == each.version
+        )
+        uses = {each.id: Use(**listed[each.name]["use"]) for each in tools if "use" in listed[each.name]}
+        settled = replace(
+            self, tools=tools, uses=uses, limits=Limits(**definition["limits"]), model=definition.get("model", "")
+        )
+        return settled.with_settings_of(definition)
+
+    def without_memory(self) -> Self:
+        """Asking again must change nothing, and has no place for an approval."""
+        left_out = [each for each in self.tools if each in FACT_TOOLS or each.changes or self.use_of(each).asks_first]
+        return replace(self, tools=tuple(each for each in self.tools if each not in left_out), memory=Policy("none"))
+
     def definition(self) -> dict[str, Any]:
         """What a turn keeps, so that it reads the same after the agent has changed."""
-        tools = [{**tool.definition["function"], "title": tool.title, "sample": tool.is_sample} for tool in self.tools]
+        tools = [
+            {
+                **tool.definition["function"],
+                **{
+                    name: getattr(tool, name)
+                    for name in ("id", "title", "version", "sends_to", "changes", "reads_files")
+                },
+                "sample": tool.label == "Sample data",
+                "pretend": tool.label == "Pretend",
+                "finds_addresses": tool.finds_addresses,
+                "use": asdict(self.use_of(tool)),
+            }
+            for tool in self.tools
+        ]
         return {
             "name": self.name,
+            "title": self.title,
             "instructions": self.instructions,
+            "model": self.model,
             "tools": tools,
+            "added": list(self.added),
             "limits": asdict(self.limits),
             "memory": asdict(self.memory),
             "creativity": self.creativity,
         }
-
-
-SHOP = Agent(
-    name="shop",
-    title="Shop assistant",
-    instructions="You are the assistant of an electronics shop. You don't know its products, the weather or the date, "
-    "and you can't calculate or count, so always use the tools for those. Answer anything else yourself. Be brief.",
-    tools=(CALCULATOR, WEATHER, PRODUCTS, CLOCK, CHARACTERS),
-    examples=(
-        "What is 1847 multiplied by 23?",
-        "What's the weather in Bangalore?",
-        "Show me laptops under ₹50,000",
-        "What's today's date?",
-        "How many letters are in “LangChain”?",
-        "Weather in Delhi, and laptops under ₹40,000?",
-    ),
-)
-PERSONAL = Agent(
-    name="personal",
-    title="Personal assistant",
-    instructions="You are a personal assistant with a notebook that lasts between conversations. When the user tells "
-    "you something about themselves, remember it. Before you answer a question about the user, recall what you have. "
-    "Never guess it. Be brief.",
-    tools=FACT_TOOLS,
-    examples=("My dog is called Bruno", "What do you know about me?", "Forget my dog"),
-)
-CHAT = Agent(
-    name="chat",
-    instructions="You are a helpful assistant. Answer clearly and briefly.",
-    examples=(
-        "Hello, my name is Sam",
-        "Explain in two sentences what an AI agent is",
-        "Suggest three names for a bakery",
-    ),
-)
-AGENTS = {agent.name: agent for agent in (SHOP, PERSONAL, CHAT)}
-
-
-def last_agent(log: Log, otherwise: Agent) -> Agent:
-    """The one that the conversation's last turn ran under, with its settings, if it still exists."""
-    definition = log.blob(log.turns[-1].question.definition)
-    return AGENTS[definition["name"]].as_in(definition) if definition["name"] in AGENTS else otherwise

@@ -10,8 +10,9 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 
 from toolglass.agent.agents import Agent, Limits
+from toolglass.agent.approval import question_about
 from toolglass.conversation.log import Writer
-from toolglass.conversation.steps import Call, CallStarted, ResultStatus, ToolResult
+from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ResultStatus, ToolResult
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 from toolglass.tools.arguments import Unreadable, check_arguments
@@ -19,34 +20,44 @@ from toolglass.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
 
+EDITED = "The user changed the inputs to "
 MAY_HAVE_RUN = "Toolglass was interrupted during this call, so the tool may have run. It was not repeated."
 
 
 def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
-    """The arguments to run an unresolved call with. A call that must not run gets its result instead."""
+    """The arguments to run an unresolved call with. A call that must not run gets its result instead, or waits."""
+    decision = log.turn.step_for(call, Decision)
     if log.turn.has_started(call):
         _resolve(log, call, "unknown", MAY_HAVE_RUN)
-        return None
-    try:
-        return _checked_arguments(log, agent, call)
-    except Refusal as refusal:
-        reason = well_formed(str(refusal))
-        content = f"Not run: {reason}. Correct the call and try again, or tell the user."
-        plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
-        log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=f"Not run: {plain}"))
-        return None
+    elif decision and not decision.is_approved:
+        _decline(log, call, decision)
+    elif call not in log.turn.waiting_calls:
+        try:
+            tool, arguments = _checked(log, agent, call)
+        except Refusal as refusal:
+            reason = well_formed(str(refusal)).removesuffix(".")
+            content = f"Not run: {reason}. Correct the call and try again, or tell the user."
+            plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
+            log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=f"Not run: {plain}"))
+            return None
+        if decision or (question := question_about(log, agent, tool, call, arguments)) is None:
+            return arguments
+        log.append(question)
+    return None
 
 
-def _checked_arguments(log: Writer, agent: Agent, call: Call) -> dict[str, Any]:
+def _checked(log: Writer, agent: Agent, call: Call) -> tuple[Tool, dict[str, Any]]:
     limit = agent.limits.calls_per_reply
     if call not in log.turn.model_calls[-1].calls[:limit]:
         raise Refusal(f"one reply may ask for up to {limit} calls, so please ask for the rest afterwards")
     if call.cut_off:
         raise Refusal("the reply was cut off in the middle of this call")
     if (tool := agent.tool(call.name)) is None:
+        if log.turn.step_for(call, ApprovalAsked):
+            raise Refusal("the tool was changed or deleted while the call was waiting")
         known = ", ".join(tool.name for tool in agent.tools) or "none"
         raise Refusal(f"there is no tool “{shorten(call.name, 60)}” (the tools are: {known})")
-    return check_arguments(tool, call.arguments)
+    return tool, check_arguments(tool, log.turn.arguments_of(call))
 
 
 async def execute(
@@ -66,10 +77,17 @@ async def execute(
     return result
 
 
+def decline_waiting_calls(log: Writer, reason: str) -> None:
+    for call in log.turn.waiting_calls if log.turns else ():
+        log.append(Decision(call=call.id, is_approved=False, reason=reason))
+
+
 def close_calls(log: Writer, *, was_stopped: bool) -> None:
     """Resolve what a stopped or interrupted run left open."""
     for call in log.turn.unresolved_calls if log.turns else ():
-        if not log.turn.has_started(call):
+        if (decision := log.turn.step_for(call, Decision)) and not decision.is_approved:
+            _decline(log, call, decision)
+        elif not log.turn.has_started(call):
             _resolve(log, call, "stopped", "Not run: the turn ended before this call started.")
         elif was_stopped:
             _resolve(log, call, "stopped", "Stopped while the tool was running, so there is no result.")
@@ -92,12 +110,12 @@ def _result(
     if message.artifact is not None:
         written = json.dumps(message.artifact, default=str)
         if len(written) > limits.artifact_bytes:
-            raise Refusal(f"The result is over {limits.artifact_bytes / 1e6:g} MB, too large to keep. Ask for less.")
+            raise Refusal(f"The result is over {limits.artifact_bytes // 10**6} MB, too large to keep. Ask for less.")
         artifact = log.attach(json.loads(written, parse_constant=str))
     return ToolResult(
         call=call.id,
         status="ok",
-        content=content,
+        content=_edit_notice(log, call) + content,
         sentence=shorten(well_formed(tool.describe(arguments, whole, message.artifact)), 400),
         artifact=artifact,
         seconds=seconds,
@@ -117,6 +135,22 @@ def _failure(tool: Tool, error: Exception) -> str:
 
 def _resolve(log: Writer, call: Call, status: ResultStatus, message: str, seconds: float | None = None) -> ToolResult:
     message = well_formed(message)
-    result = ToolResult(call=call.id, status=status, content=message, sentence=message, seconds=seconds)
+    result = ToolResult(
+        call=call.id, status=status, content=_edit_notice(log, call) + message, sentence=message, seconds=seconds
+    )
     log.append(result)
     return result
+
+
+def _decline(log: Writer, call: Call, decision: Decision) -> None:
+    asked = log.turn.step_for(call, ApprovalAsked)
+    why = f" The reason: {decision.reason}" if decision.reason else ""
+    content = f"Not run: the user declined this call, so nothing was done. Don't ask for it again.{why}"
+    sentence = shorten(f"Not done: {asked.sentence if asked else call.name}", 400)
+    log.append(ToolResult(call=call.id, status="declined", content=content, sentence=sentence))
+
+
+def _edit_notice(log: Writer, call: Call) -> str:
+    """The model is sent its own call as it made it, and must not take the result for that one's."""
+    arguments = log.turn.arguments_of(call)
+    return "" if arguments == call.arguments else f"{EDITED}{arguments}\n"

@@ -1,7 +1,8 @@
 """The one graph that every agent runs on. The log is its memory, so it needs no checkpointer.
 
 It starts at the gate, which admits the log's unresolved calls to the tools. Then the model is asked, and a reply with
-calls leads back to the gate. So a new question, a retry and a resume after a restart are one mechanism.
+calls leads back to the gate. A call that waits for a person ends the run. So a new question, an approval, a retry and
+a resume after a restart are one mechanism.
 """
 
 from collections.abc import Awaitable, Callable
@@ -10,7 +11,7 @@ from functools import lru_cache
 from typing import Any, TypedDict, cast
 
 import sqlalchemy as sa
-from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
@@ -22,10 +23,16 @@ from toolglass.agent.agents import Agent
 from toolglass.agent.asking import Asking
 from toolglass.agent.run import Run
 from toolglass.conversation.messages import tool_message
+from toolglass.conversation.steps import DirectAnswer
+from toolglass.conversation.turns import Turn
+from toolglass.models.errors import TooLong
+from toolglass.models.model import Prompt
+from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
 from toolglass.storage.facts import FactStore
-from toolglass.text import counted
-from toolglass.tools.tool import Caller, Tool
+from toolglass.text import counted, estimate_tokens, well_formed
+from toolglass.tools.caller import Caller, Facilities, Provider
+from toolglass.tools.tool import Tool
 
 
 class State(TypedDict):
@@ -39,14 +46,35 @@ class Context:
     run: Run
     agent: Agent
     caller: Caller
+    may_ask_the_model: bool
 
 
-async def answer(run: Run, agent: Agent) -> None:
-    """Take the log's last turn to its answer, from wherever it stands."""
-    context = Context(run, agent, Caller(run.log.store.visitor, run.log.turn.question.timezone))
+async def answer(run: Run, agent: Agent, facilities: Facilities) -> None:
+    """Take the log's last turn to its answer or to a call that waits, from wherever it stands."""
+    await _invoke(Context(run, agent, _caller(run, facilities), may_ask_the_model=True))
+
+
+async def run_calls(run: Run, agent: Agent, facilities: Facilities) -> None:
+    await _invoke(Context(run, agent, _caller(run, facilities), may_ask_the_model=False))
+
+
+async def _invoke(context: Context) -> None:
+    graph = _compile(context.agent.tools, context.run.log.store.database)
     start = State(messages=[], model_calls=0, answered=False)
-    graph = _compile(agent.tools, run.log.store.database)
-    await graph.ainvoke(start, {"recursion_limit": 3 * agent.limits.model_calls + 5}, context=context)
+    await graph.ainvoke(start, {"recursion_limit": 3 * context.agent.limits.model_calls + 5}, context=context)
+
+
+def _caller(run: Run, facilities: Facilities) -> Caller:
+    async def ask_model(call_id: str, instructions: str, text: str) -> str:
+        if (room := run.model.room(instructions, [])) is not None and estimate_tokens(text) > room:
+            raise TooLong
+        prompt = Prompt([SystemMessage(instructions), HumanMessage(well_formed(text))])
+        return (await run.call_model(prompt, within=call_id)).text
+
+    log, model = run.log, run.model
+    attachments = {each.name: each.text for turn in log.turns for each in turn.question.attachments}
+    provider = Provider(model.address, model.endpoint.key) if isinstance(model, RemoteModel) else None
+    return Caller(log.store, log.turn.question.timezone, facilities, attachments, provider, ask_model)
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
@@ -61,6 +89,11 @@ async def gate(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
 
 async def model(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
     run, agent = runtime.context.run, runtime.context.agent
+    if run.log.turn.waiting_calls or not runtime.context.may_ask_the_model:
+        return {"answered": True}
+    if text := _direct_answer(run.log.turn, agent):
+        run.log.append(DirectAnswer(text=text))
+        return {"answered": True}
     if state["model_calls"] >= agent.limits.model_calls:
         raise Refusal(
             f"Sorry, there is still no answer after {counted(agent.limits.model_calls, 'model call')}, "
@@ -68,6 +101,18 @@ async def model(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
         )
     step = await Asking(run, agent).ask()
     return {"model_calls": state["model_calls"] + 1, "answered": not step.calls}
+
+
+def _direct_answer(turn: Turn, agent: Agent) -> str:
+    """Only if every call of the last reply worked, and each is of a tool whose result is the answer."""
+    texts = []
+    for call in turn.model_calls[-1].calls if turn.model_calls else ():
+        tool, result = agent.tool(call.name), turn.result_of(call)
+        if not (tool and agent.use_of(tool).is_answer and result and result.status == "ok"):
+            return ""
+        is_edited = turn.arguments_of(call) != call.arguments
+        texts.append(result.content.removeprefix(f"{calls.EDITED}{turn.arguments_of(call)}\n" * is_edited))
+    return "\n\n".join(texts).strip()
 
 
 async def _commit_call(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Awaitable[Any]]) -> ToolMessage:

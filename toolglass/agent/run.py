@@ -28,13 +28,15 @@ class Run:
 
     async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
         """Ask the model, and log the call, with what is `about` it, however it ends."""
-        self.is_summarising = "summarises" in about
-        self.reply = reply = reply or Reply()
+        reply, is_inside_a_tool = reply or Reply(), "within" in about
+        may_call = not (is_inside_a_tool or "summarises" in about)
+        if not is_inside_a_tool:
+            self.reply, self.is_summarising = reply, not may_call
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
         try:
             await self.model.respond(prompt, reply)
-            if not (reply.text.strip() or (reply.calls and not self.is_summarising)):
+            if not (reply.text.strip() or (reply.calls and may_call)):
                 raise Refusal(_why_empty(reply))
             status = "ok"
         except asyncio.CancelledError:
@@ -48,7 +50,7 @@ class Run:
                 requests=record_requests(self.log, reply.requests),
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
-                calls=self._calls(reply) if status == "ok" and not self.is_summarising else (),
+                calls=self._calls(reply) if status == "ok" and may_call else (),
                 finish_reason=reply.finish_reason,
                 input_tokens=reply.input_tokens,
                 output_tokens=reply.output_tokens,

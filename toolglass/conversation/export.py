@@ -35,12 +35,12 @@ def as_json(log: Log) -> bytes:
 
 
 def _call_line(entry: CallEntry) -> str:
-    return f"- {entry.sentence}{' (sample data)' if entry.tool and entry.tool['sample'] else ''}"
+    return f"- {entry.line}"
 
 
 def _turn(turn: Turn) -> dict[str, object]:
     calls = [
-        {"name": call.name, "arguments": call.arguments, "result": result and result.content}
+        {"name": call.name, "arguments": turn.arguments_of(call), "result": result and result.content}
         for call, result in zip(turn.calls, map(turn.result_of, turn.calls), strict=True)
     ]
     return {"question": turn.question.text, "calls": calls, "answer": turn.answer, "status": turn.status}

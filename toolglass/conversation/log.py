@@ -5,7 +5,7 @@ import json
 from typing import Any, Self
 
 from toolglass.conversation import steps
-from toolglass.conversation.steps import ModelCall, Question, Step
+from toolglass.conversation.steps import DirectAnswer, ModelCall, Question, Step
 from toolglass.conversation.turns import Turn
 from toolglass.storage.leases import Lease, NewSteps
 from toolglass.storage.store import Listing, Store
@@ -107,4 +107,7 @@ class LeasedWriter(Writer):
 def _searched_text(step: Step) -> str:
     if isinstance(step, Question):
         return " ".join([step.text, *(each.name for each in step.attachments)])
-    return step.text if isinstance(step, ModelCall) and step.summarises is None else ""
+    is_reply = isinstance(step, ModelCall) and step.summarises is None and step.within is None
+    return (
+        step.text if isinstance(step, ModelCall | DirectAnswer) and (is_reply or step.kind == "direct_answer") else ""
+    )

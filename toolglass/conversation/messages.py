@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, InvalidToolCall, ToolCall, ToolMessage
 
-from toolglass.conversation.steps import Attachment, Call, ModelCall, ToolResult
+from toolglass.conversation.steps import Attachment, Call, DirectAnswer, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.text import parse_arguments, parse_object
 
@@ -59,6 +59,8 @@ def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
         if step.status == "ok":
             messages.append(_reply_as_sent(step))
             messages += [tool_message(call, result) for call in step.calls if (result := turn.result_of(call))]
+    if isinstance(turn.last, DirectAnswer):
+        messages.append(AIMessage(turn.last.text))
     # Mistral and several chat templates refuse a question that follows a question or a tool result.
     if is_past and not isinstance(messages[-1], AIMessage):
         messages.append(AIMessage(f"{turn.answer}\n\n{UNFINISHED}".lstrip()))

@@ -80,6 +80,26 @@ class ModelCall(BaseStep):
     """The room that it kept to, after the provider had refused more as too long."""
     summarises: int | None = None
     """Set if the reply is no answer, but a summary of this many of the conversation's first turns."""
+    within: str | None = None
+    """Set if a tool made this model call for its own work: the id of that tool's call."""
+
+
+class ApprovalAsked(BaseStep):
+    """A call waits for a person. `sentence` says what it will do, and `reason` why they are asked."""
+
+    kind: Literal["approval_asked"] = "approval_asked"
+    call: str
+    sentence: str
+    reason: str
+
+
+class Decision(BaseStep):
+    kind: Literal["decision"] = "decision"
+    call: str
+    is_approved: bool
+    arguments: str | None = None
+    """Set if the person edited them."""
+    reason: str = ""
 
 
 class CallStarted(BaseStep):
@@ -98,6 +118,13 @@ class ToolResult(BaseStep):
     artifact: str | None = None
     seconds: float | None = None
     shortened_from: int | None = None
+
+
+class DirectAnswer(BaseStep):
+    """The tools' results end the turn, with no further model call."""
+
+    kind: Literal["direct_answer"] = "direct_answer"
+    text: str
 
 
 class FormCheck(BaseStep):
@@ -121,7 +148,7 @@ class Halt(BaseStep):
     is_too_long: bool = False
 
 
-Step = Question | ModelCall | CallStarted | ToolResult | FormCheck | Halt
+Step = Question | ModelCall | ApprovalAsked | Decision | CallStarted | ToolResult | DirectAnswer | FormCheck | Halt
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import Call, FormCheck, ModelCall, ResultStatus, ToolResult
+from toolglass.conversation.steps import ApprovalAsked, Call, Decision, FormCheck, ModelCall, ResultStatus, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.text import counted, shorten
 
-Status = ResultStatus | Literal["running"]
+Status = ResultStatus | Literal["running", "waiting"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,26 @@ class CallEntry(Entry):
     tool: dict[str, Any] | None
     """As the turn's definition has it. None for a tool that the model made up."""
     result: ToolResult | None
+    decision: Decision | None
+    model_calls: list[ModelCall]
+    """Those that the tool made itself."""
+
+    @property
+    def labels(self) -> list[str]:
+        """What must be said wherever its result is shown."""
+        tool, decision = self.tool or {}, self.decision
+        labels = {
+            "Sample data": tool.get("sample") and self.status in ("ok", "waiting"),
+            "Pretend": tool.get("pretend"),
+            "Approved": decision and decision.is_approved and decision.arguments is None,
+            "Edited and approved": decision and decision.arguments is not None,
+        }
+        return [label for label, applies in labels.items() if applies]
+
+    @property
+    def line(self) -> str:
+        notes = ", ".join(["waiting for approval"] * (self.status == "waiting") + self.labels).lower()
+        return f"{self.sentence} ({notes})" if notes else self.sentence
 
 
 @dataclass(frozen=True)
@@ -45,7 +65,7 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     is_form = "fields" in definition
     entries: list[Entry] = []
     for seq, step in turn.steps.items():
-        if isinstance(step, ModelCall):
+        if isinstance(step, ModelCall) and step.within is None:
             entries.append(ModelEntry(str(seq), _model_sentence(step, tools, is_form), step.status, step.seconds, step))
             # A form may be sent back as a tool call, but nothing runs it.
             calls = () if is_form else step.calls
@@ -82,14 +102,18 @@ def _check_sentence(step: FormCheck, turn: Turn) -> str:
 
 
 def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: dict[str, Any] | None, is_live: bool) -> CallEntry:
-    if result := turn.result_of(call):
-        return CallEntry(call.id, result.sentence, result.status, result.seconds, call, asked_in, tool, result)
     title = tool["title"] if tool else shorten(call.name, 40)
     status: Status
-    if is_live:
+    if result := turn.result_of(call):
+        sentence, status = result.sentence, result.status
+    elif call in turn.waiting_calls and (asked := turn.step_for(call, ApprovalAsked)):
+        sentence, status = asked.sentence, "waiting"
+    elif is_live:
         sentence, status = f"The app is running {title}…", "running"
     elif turn.has_started(call):
         sentence, status = f"{title} was interrupted, and may have run", "unknown"
     else:
         sentence, status = f"Not run: Toolglass was interrupted before {title} started", "stopped"
-    return CallEntry(call.id, sentence, status, None, call, asked_in, tool, None)
+    own = [step for step in turn.steps.values() if isinstance(step, ModelCall) and step.within == call.id]
+    seconds, decision = result.seconds if result else None, turn.step_for(call, Decision)
+    return CallEntry(call.id, sentence, status, seconds, call, asked_in, tool, result, decision, own)

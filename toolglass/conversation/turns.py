@@ -1,11 +1,23 @@
 """A turn: one question and every step that followed from it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
-from toolglass.conversation.steps import Call, CallStarted, Halt, ModelCall, Question, Step, ToolResult
+from toolglass.conversation.steps import (
+    ApprovalAsked,
+    Call,
+    CallStarted,
+    Decision,
+    DirectAnswer,
+    Halt,
+    ModelCall,
+    Question,
+    Step,
+    ToolResult,
+)
 
-TurnStatus = Literal["done", "failed", "stopped", "open"]
+TurnStatus = Literal["done", "failed", "stopped", "waiting", "open"]
+AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, CallStarted, ToolResult)
 
 
 @dataclass
@@ -25,7 +37,8 @@ class Turn:
     @property
     def model_calls(self) -> list[ModelCall]:
         """Those that work on the answer."""
-        return [step for step in self.steps.values() if isinstance(step, ModelCall) and step.summarises is None]
+        steps = (step for step in self.steps.values() if isinstance(step, ModelCall))
+        return [step for step in steps if step.summarises is None and step.within is None]
 
     @property
     def summaries(self) -> list[ModelCall]:
@@ -40,14 +53,19 @@ class Turn:
         return [call for call in self.calls if self.result_of(call) is None]
 
     @property
+    def waiting_calls(self) -> list[Call]:
+        asked = (call for call in self.unresolved_calls if self.step_for(call, ApprovalAsked))
+        return [call for call in asked if self.step_for(call, Decision) is None]
+
+    @property
     def status(self) -> TurnStatus:
         """For an agent's turn. An open one is either still running or was interrupted."""
         match self.last:
             case Halt(status=status):
                 return status
-            case ModelCall(status="ok", calls=(), summarises=None):
+            case ModelCall(status="ok", calls=(), summarises=None, within=None) | DirectAnswer():
                 return "done"
-        return "open"
+        return "waiting" if self.waiting_calls and self.waiting_calls == self.unresolved_calls else "open"
 
     @property
     def was_too_long(self) -> bool:
@@ -58,12 +76,21 @@ class Turn:
     @property
     def answer(self) -> str:
         """The final reply, or as much of it as arrived."""
+        if isinstance(self.last, DirectAnswer):
+            return self.last.text
         replies = self.model_calls
         return replies[-1].text if replies and not replies[-1].calls else ""
 
     def result_of(self, call: Call) -> ToolResult | None:
-        results = (step for step in self.steps.values() if isinstance(step, ToolResult))
-        return next((result for result in results if result.call == call.id), None)
+        return self.step_for(call, ToolResult)
 
     def has_started(self, call: Call) -> bool:
-        return any(isinstance(step, CallStarted) and step.call == call.id for step in self.steps.values())
+        return self.step_for(call, CallStarted) is not None
+
+    def arguments_of(self, call: Call) -> str:
+        """Those that it runs with: the model's, unless a person has edited them."""
+        decision = self.step_for(call, Decision)
+        return call.arguments if decision is None or decision.arguments is None else decision.arguments
+
+    def step_for(self, call: Call, kind: type[AboutACall]) -> AboutACall | None:
+        return next((step for step in self.steps.values() if isinstance(step, kind) and step.call == call.id), None)

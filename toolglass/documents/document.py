@@ -11,6 +11,9 @@ MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 10**6
 MAX_CHARACTERS = 2_000_000
 MAX_PAGES = 500
 MAX_ROWS = 50_000
+# The ending of a page that was fetched, whose menus are left out.
+WEB_PAGE = ".webpage"
+SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 OnPage = Callable[[], None]
 """Called after each page, to show that the reading is getting on."""

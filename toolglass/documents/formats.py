@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 from zipfile import ZipFile
 
-from toolglass.documents.document import MAX_CHARACTERS, Document, OnPage
+from toolglass.documents.document import MAX_CHARACTERS, MAX_ROWS, WEB_PAGE, Document, OnPage
 from toolglass.documents.mail import read_mail
 from toolglass.documents.markup import html_text, read_docx
 from toolglass.documents.pdf import read_pdf
@@ -18,11 +18,12 @@ PICTURE = re.compile(
 )
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic")
+TITLE_ROWS = 100
 DAMAGED = "It is damaged, or isn't the kind of file that its name says. Open it and save it again."
 UNKNOWN = "Toolglass doesn't read this kind of file. Save it as PDF, DOCX, XLSX, CSV, a picture or plain text."
 
 
-def read_document(name: str, data: bytes, on_page: OnPage) -> Document:
+def read_document(name: str, data: bytes, on_page: OnPage, max_rows: int = MAX_ROWS) -> Document:
     try:
         document = _read(PurePath(name).suffix.lower(), data, on_page)
     except (Refusal, MemoryError):
@@ -32,6 +33,8 @@ def read_document(name: str, data: bytes, on_page: OnPage) -> Document:
         raise Refusal(DAMAGED) from error
     if len(document.text) > MAX_CHARACTERS:
         raise Refusal(f"It has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    if (rows := max((len(sheet.rows) for sheet in document.sheets), default=0)) > max_rows + TITLE_ROWS:
+        raise Refusal(f"It has {rows:,} rows, and the limit is {max_rows:,}. Split it into several files.")
     document.text = well_formed(document.text).strip()
     if not (document.text or any(sheet.rows for sheet in document.sheets)):
         raise Refusal("It is empty: there is no text in it.")
@@ -52,8 +55,8 @@ def _read(suffix: str, data: bytes, on_page: OnPage) -> Document:
         raise Refusal(DAMAGED)
     if suffix == ".eml":
         return read_mail(data, lambda name, content: read_document(name, content, on_page))
-    if suffix in (".html", ".htm", ".xhtml"):
-        return Document(text=html_text(data))
+    if suffix in (".html", ".htm", ".xhtml", WEB_PAGE):
+        return Document(text=html_text(data, is_from_the_web=suffix == WEB_PAGE))
     if (text := decode(data)) is None or text.startswith("{\\rtf"):
         raise Refusal(UNKNOWN)
     return read_delimited(text) if suffix in (".csv", ".tsv", ".tab") else Document(text=text)

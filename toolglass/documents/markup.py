@@ -16,9 +16,12 @@ TABLE_RULE = re.compile(r"^\|(?: (?:---)? \|)+\n", re.MULTILINE)
 STYLING = ["img", "b", "strong", "i", "em"]
 
 
-def html_text(html: str | bytes) -> str:
-    converter = MarkdownConverter(strip=STYLING, escape_asterisks=False, escape_underscores=False, heading_style="atx")
-    text = converter.convert_soup(BeautifulSoup(html, "html.parser"))
+def html_text(html: str | bytes, *, is_from_the_web: bool = False) -> str:
+    page, left_out = BeautifulSoup(html, "html.parser"), [*STYLING, "a"] if is_from_the_web else STYLING
+    for part in page.select("nav, aside, footer, body > header, [role=navigation]") if is_from_the_web else []:
+        part.decompose()
+    converter = MarkdownConverter(strip=left_out, escape_asterisks=False, escape_underscores=False, heading_style="atx")
+    text = converter.convert_soup(page)
     return re.sub(r"\n\s*\n", "\n\n", TABLE_RULE.sub("", text + "\n")).strip()
 
 

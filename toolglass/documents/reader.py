@@ -14,6 +14,7 @@ from typing import Any
 
 import psutil
 
+from toolglass.documents.dataset import Dataset, Layout
 from toolglass.documents.document import MAX_FILE_BYTES, MAX_FILE_MEGABYTES, Document
 from toolglass.refusal import Refusal
 
@@ -33,20 +34,28 @@ class Reader:
     _retirement: asyncio.Task[None] | None = None
 
     async def read(self, name: str, data: bytes) -> Document:
+        return Document.model_validate((await self._order(name, data, None))["document"])
+
+    async def read_datasets(self, name: str, data: bytes, layouts: dict[str, Layout]) -> list[Dataset]:
+        """One for each sheet. `layouts` is by the sheets' names."""
+        answer = await self._order(name, data, {sheet: layout.model_dump() for sheet, layout in layouts.items()})
+        return list(map(Dataset.model_validate_json, answer["datasets"]))
+
+    async def _order(self, name: str, data: bytes, layouts: dict[str, Any] | None) -> dict[str, Any]:
         if len(data) > MAX_FILE_BYTES:
             raise Refusal(f"It is larger than the limit of {MAX_FILE_MEGABYTES} MB. Split it, or save a smaller copy.")
         async with self._turn:
             if self._retirement:
                 self._retirement.cancel()
             try:
-                answer = await self._ask(name, data)
+                answer = await self._ask({"name": name, "size": len(data), "layouts": layouts}, data)
             except BaseException:
                 await self.close()
                 raise
             self._retirement = asyncio.create_task(self._retire())
         if "problem" in answer:
             raise Refusal(answer["problem"])
-        return Document.model_validate(answer["document"])
+        return answer
 
     async def close(self) -> None:
         if worker := self._worker:
@@ -60,7 +69,7 @@ class Reader:
         await asyncio.sleep(IDLE_SECONDS)
         await asyncio.shield(self.close())
 
-    async def _ask(self, name: str, data: bytes) -> dict[str, Any]:
+    async def _ask(self, order: dict[str, Any], data: bytes) -> dict[str, Any]:
         if self._worker is None or self._worker.returncode is not None:
             self._worker = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", "toolglass.documents.worker"),
@@ -73,7 +82,7 @@ class Reader:
             )
         worker = self._worker
         assert worker.stdin and worker.stdout
-        worker.stdin.write(json.dumps({"name": name, "size": len(data)}).encode() + b"\n" + data)
+        worker.stdin.write(json.dumps(order).encode() + b"\n" + data)
         watch = asyncio.create_task(self._kill_if_greedy(worker))
         try:
             line = b"\n"

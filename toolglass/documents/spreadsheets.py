@@ -11,7 +11,7 @@ from itertools import dropwhile, islice
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from toolglass.documents.document import MAX_FILE_BYTES, MAX_ROWS, Document
+from toolglass.documents.document import MAX_FILE_BYTES, Document
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
 from toolglass.refusal import Refusal
 
@@ -71,10 +71,7 @@ def _separator(text: str) -> str:
 
 def _numbered(rows: Iterable[Iterable[str]]) -> dict[int, list[str]]:
     trimmed = ([cell.strip() for cell in row] for row in rows)
-    numbered = {number: cells for number, cells in enumerate(trimmed, 1) if any(cells)}
-    if len(numbered) > MAX_ROWS + 100:
-        raise Refusal(f"It has {len(numbered):,} rows, and the limit is {MAX_ROWS:,}. Split it into several files.")
-    return numbered
+    return {number: cells for number, cells in enumerate(trimmed, 1) if any(cells)}
 
 
 def _written(cell: object) -> str:

@@ -1,7 +1,7 @@
 """The process that parses files, so that a bad one can be ended without harm.
 
 It is sent a line of JSON with a file's name and size, then the bytes. It answers in lines: an empty one after each
-page, then the document or the reason why there is none.
+page, then the document, or its sheets as datasets if layouts were sent, or the reason why it can't be read.
 """
 
 import json
@@ -9,9 +9,12 @@ import os
 import sys
 import threading
 import time
+from typing import Any
 
 import psutil
 
+from toolglass.documents.dataset import MAX_DATASET_ROWS, MAX_SHEETS, Layout
+from toolglass.documents.document import OnPage
 from toolglass.documents.formats import read_document
 from toolglass.refusal import Refusal
 
@@ -24,11 +27,26 @@ def main() -> None:
     while line := sys.stdin.buffer.readline():
         order = json.loads(line)
         try:
-            document = read_document(order["name"], sys.stdin.buffer.read(order["size"]), lambda: print(file=answers))
-            answer: dict[str, object] = {"document": document.model_dump()}
+            answer = _answer(order, sys.stdin.buffer.read(order["size"]), lambda: print(file=answers))
         except Refusal as refusal:
             answer = {"problem": str(refusal)}
         print(json.dumps(answer), file=answers)
+
+
+def _answer(order: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, Any]:
+    if order["layouts"] is None:
+        return {"document": read_document(order["name"], data, on_page).model_dump()}
+    from toolglass.documents.tabulating import tabulate
+
+    sheets = read_document(order["name"], data, on_page, MAX_DATASET_ROWS).sheets
+    if not sheets:
+        raise Refusal("It isn't a spreadsheet. Save it as CSV or XLSX.")
+    if len(sheets) > MAX_SHEETS:
+        raise Refusal(f"It has {len(sheets):,} sheets, and the limit is {MAX_SHEETS}. Hide or remove some.")
+    # A cover sheet with a title and a date holds nothing to ask about.
+    sheets = [sheet for sheet in sheets if len(sheet.rows) > 2] or sheets[:1]
+    layouts = (Layout(**order["layouts"].get(sheet.name, {})) for sheet in sheets)
+    return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
 
 
 def _end_with(parent: psutil.Process) -> None:

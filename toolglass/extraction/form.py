@@ -6,8 +6,8 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from toolglass.fields.field import MAX_FIELDS, Field, label_of, repeated
-from toolglass.refusal import Refusal
-from toolglass.text import exact_json, parse_object, shorten
+from toolglass.refusal import Refusal, first_problem
+from toolglass.text import exact_json, parse_object
 
 MAX_FORM_BYTES = 1_000_000
 
@@ -74,10 +74,7 @@ class Form(BaseModel):
         try:
             return cls.model_validate(parts)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = "" if first["type"] == "value_error" else shorten(".".join(map(str, first["loc"])), 80)
-            problem = first["msg"].removeprefix("Value error, ")
-            raise Refusal(f"This is not a valid form: {f'{place}: ' if place else ''}{problem}.") from None
+            raise Refusal(f"This is not a valid form: {first_problem(error)}.") from None
 
     @classmethod
     def from_json(cls, text: str | None) -> Self:

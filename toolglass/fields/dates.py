@@ -28,7 +28,7 @@ def dates_in(text: str) -> list[WrittenDate]:
     for found in YEAR_LAST.finditer(text):
         dates.append(_written(found, {"DMY": (found[4], found[3], found[1]), "MDY": (found[4], found[1], found[3])}))
     for found in (found for pattern in _with_month_names() for found in pattern.finditer(text)):
-        month = _months().get(found["month"].casefold(), 0)
+        month = month_numbers().get(found["month"].casefold(), 0)
         dates.append(_written(found, {"": (found["year"], str(month), found["day"])}))
     apart: list[WrittenDate] = []
     for each in sorted(dates, key=lambda each: (each.start, -each.end)):
@@ -57,7 +57,7 @@ def _written(found: re.Match[str], candidates: dict[str, tuple[str, str, str]]) 
 
 
 @cache
-def _months() -> dict[str, int]:
+def month_numbers() -> dict[str, int]:
     from babel.dates import get_month_names
 
     lists = (get_month_names(width, locale=language) for language in LANGUAGES for width in ("wide", "abbreviated"))
@@ -66,7 +66,7 @@ def _months() -> dict[str, int]:
 
 @cache
 def _with_month_names() -> list[re.Pattern[str]]:
-    month = rf"(?P<month>{'|'.join(sorted(_months(), key=len, reverse=True))})\.?"
+    month = rf"(?P<month>{'|'.join(sorted(month_numbers(), key=len, reverse=True))})\.?"
     day_first = rf"(?<!\d){DAY}(?: (?:day )?of| de)?[\s/-]{{0,2}}{month}(?: de)?{YEAR}"
     month_first = rf"\b{month}[\s/-]{{0,2}}{DAY}(?!\d){YEAR}"
     return [re.compile(pattern, re.IGNORECASE) for pattern in (day_first, month_first)]

@@ -1,7 +1,7 @@
 """Which model answers a visitor: their own choice, else the server's, else the built-in one."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
 import httpx2
 
@@ -41,9 +41,11 @@ class Models:
         settings = self._settings
         return settings.model or (DEFAULT_MODEL if settings.api_key or settings.base_url else None)
 
-    def choice(self, store: Store) -> Choice:
-        saved = store.preference("model")
-        return Choice(**saved) if saved else Choice("server" if self.server_model_name else "builtin")
+    def choice(self, store: Store, wanted: str = "") -> Choice:
+        """An agent may want “builtin”, “server”, “own”, or “own:” and another model at the visitor's own address."""
+        saved, (source, _, name) = store.preference("model"), wanted.partition(":")
+        choice = Choice(**saved) if saved else Choice("server" if self.server_model_name else "builtin")
+        return replace(choice, source=cast(Source, source), model=name or choice.model) if source else choice
 
     def choose(self, store: Store, source: Source) -> None:
         store.set_preference("model", asdict(replace(self.choice(store), source=source)))
@@ -69,8 +71,8 @@ class Models:
             raise Refusal("OpenAI needs a key. Enter yours in Settings.")
         return replace(endpoint, key=key)
 
-    def model(self, store: Store) -> Model:
-        choice = self.choice(store)
+    def model(self, store: Store, wanted: str = "") -> Model:
+        choice = self.choice(store, wanted)
         if choice.source == "builtin":
             return self.builtin
         if choice.source == "server":

@@ -16,13 +16,15 @@ class Prompt:
     """In OpenAI's format."""
     tool_examples: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By a tool's name, messages that need it. Only a small model is shown them."""
+    advanced_inputs: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By a tool's name, optional inputs that a small model isn't shown."""
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow. The caller still validates it."""
     grammar: Callable[[], str] | None = None
     """The same as an llguidance grammar, which can hold a reply to more. Only the built-in model takes one."""
     temperature: float | None = None
-    has_own_instructions: bool = False
-    """A visitor wrote them, so they must not be left in any cache on disk."""
+    is_private: bool = False
+    """Its instructions or tools are a visitor's own, so they must not be left in any cache on disk."""
     can_wait: bool = False
     """Nobody is waiting for this very reply, so a conversation may go first."""
 

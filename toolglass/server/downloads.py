@@ -9,8 +9,10 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from toolglass.agent.exchange import export_agent
 from toolglass.conversation import export as transcripts
 from toolglass.conversation.log import Log
+from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
@@ -36,11 +38,11 @@ TYPES = PICTURES | {
 File = tuple[str, bytes]
 
 
-def download_routes(store_of: Callable[[str], Store]) -> list[Route]:
+def download_routes(engine: Callable[[], Engine]) -> list[Route]:
     def route(path: str, find: Callable[..., File | None]) -> Route:
         def respond(request: Request) -> Response:
             visitor = visitor_of(request.cookies)
-            if not (file := visitor and find(store_of(visitor), **request.path_params)):
+            if not (file := visitor and find(engine().store(visitor), **request.path_params)):
                 return PlainTextResponse("That isn't here. A link opens only in the browser where it was made.", 404)
             name = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", file[0])
             media_type = TYPES.get(PurePath(name).suffix.lower(), "application/octet-stream")
@@ -49,7 +51,12 @@ def download_routes(store_of: Callable[[str], Store]) -> list[Route]:
 
         return Route(f"/downloads/{path}", respond)
 
+    def agent_file(store: Store, name: str) -> File | None:
+        agent = (roster := engine().roster(store)).find(name)
+        return (f"{agent.title} agent.json", export_agent(roster, agent)) if agent else None
+
     return [
+        route("agents/{name}.json", agent_file),
         route("forms/{form_id}.json", _form),
         route("conversations/{conversation}.{kind}", _conversation),
         route("{batch_id}/originals/{number:int}", _original),

@@ -12,7 +12,18 @@ from sqlalchemy.exc import IntegrityError
 from toolglass.refusal import Refusal
 from toolglass.storage.database import scrub
 from toolglass.storage.leases import Lease
-from toolglass.storage.tables import blobs, conversations, facts, forms, preferences, records, runs, steps, words
+from toolglass.storage.tables import (
+    belongings,
+    blobs,
+    conversations,
+    facts,
+    forms,
+    preferences,
+    records,
+    runs,
+    steps,
+    words,
+)
 from toolglass.text import distinct_words
 
 # A run whose heartbeat is older than this died with its process.
@@ -100,20 +111,20 @@ class Store:
             sa.and_(columns.parent == conversation, columns.kind == ASIDE),
             columns.id == conversation,
         )
-        self._erase(
+        self.erase(
             runs.delete().where(self.owns(runs, conversation)),
             *(conversations.delete().where(part, columns.visitor == self.visitor) for part in parts),
         )
 
     def delete_everything(self) -> None:
-        self._erase(
+        self.erase(
             *(
                 table.delete().where(table.c.visitor == self.visitor)
-                for table in (conversations, forms, facts, preferences)
+                for table in (conversations, belongings, forms, facts, preferences)
             )
         )
 
-    def _erase(self, *deletions: sa.Delete) -> None:
+    def erase(self, *deletions: sa.Delete) -> None:
         with self.database.begin() as connection:
             for deletion in deletions:
                 connection.execute(deletion)

@@ -119,3 +119,15 @@ facts = Table(
     Column("payload", Text, nullable=False),
     Column("saved_at", Double, nullable=False),
 )
+
+# A visitor's agents, tools, files, sample orders and outbox.
+belongings = Table(
+    "belongings",
+    metadata,
+    Column("visitor", String(64), primary_key=True),
+    Column("kind", String(16), primary_key=True),
+    Column("id", String(64), primary_key=True),
+    Column("payload", Text, nullable=False),
+    Column("saved_at", Double, nullable=False),
+    Column("content", LargeBinary),
+)

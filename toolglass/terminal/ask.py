@@ -1,4 +1,4 @@
-"""`toolglass ask`."""
+"""`toolglass ask` and `toolglass decide`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 import typer
 from tzlocal import get_localzone_name
 
-from toolglass.agent.agents import AGENTS, SHOP, last_agent
+from toolglass.agent.ready import CHAT, OFFERED, SHOP
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import Call, Halt
+from toolglass.conversation.steps import Call, Decision, Halt
+from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.engine import COMMAND_LINE_VISITOR, Engine
 from toolglass.refusal import Refusal
@@ -25,31 +26,47 @@ class Asking:
     as_json: bool
 
     def ask(self, question: str, agent_name: str | None, conversation: str | None) -> bool:
-        store = self.engine.store(COMMAND_LINE_VISITOR)
-        log = Log.open(store, conversation) if conversation else None
-        if conversation and (log is None or log.listing.kind == "extract"):
-            raise Refusal(f"There is no conversation “{conversation}”. Use an id that `toolglass ask` printed.")
-        if agent_name is not None and agent_name not in AGENTS:
-            raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(AGENTS)}.")
-        agent = AGENTS[agent_name] if agent_name else last_agent(log, SHOP) if log and log.turns else SHOP
+        store, log = self.engine.store(COMMAND_LINE_VISITOR), self._open(conversation) if conversation else None
+        roster, names = self.engine.roster(store), [each.name for each in (*OFFERED, CHAT)]
+        if agent_name is not None and agent_name not in names:
+            raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(names)}.")
+        agent = roster.last_in(log) if log and log.turns and not agent_name else roster.find(agent_name or SHOP.name)
+        assert agent
+        return self._report(self.engine.ask(store, agent, question, log, get_localzone_name() or "UTC"))
 
-        run = self.engine.ask(store, agent, question, log, get_localzone_name() or "UTC")
+    def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
+        log = self._open(conversation)
+        for call in log.turns[-1].waiting_calls[:1] if log.turns else []:
+            decision = Decision(call=call.id, is_approved=is_approved, reason=reason)
+            if run := self.engine.decide(log, self.engine.roster(log.store).last_in(log), decision):
+                return self._report(run)
+        raise Refusal("No call is waiting in this conversation.")
+
+    def _open(self, conversation: str) -> Log:
+        log = Log.open(self.engine.store(COMMAND_LINE_VISITOR), conversation)
+        if log is None or log.listing.kind not in (SHOP.kind, CHAT.kind):
+            raise Refusal(f"There is no conversation “{conversation}”. Use an id that `toolglass ask` printed.")
+        return log
+
+    def _report(self, run: Run) -> bool:
         turn = self._wait(run)
-        status, error = ("done", None) if turn.status == "done" else _failure(turn)
+        status, error = (turn.status, None) if turn.status in ("done", "waiting") else _failure(turn)
         if self.as_json:
             calls = [_call_report(turn, call) for call in turn.calls]
             report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}
             typer.echo(exact_json(report | {"calls": calls}))
             return status == "done"
-        for call in turn.calls:
-            if result := turn.result_of(call):
-                tool = agent.tool(call.name)
-                say(f"- {result.sentence}{' (sample data)' if tool and tool.is_sample else ''}", err=True)
+        for entry in timeline(run.log, turn, is_live=False):
+            if isinstance(entry, CallEntry):
+                say(f"- {entry.line}", err=True)
         if turn.answer:
             say(turn.answer)
         if error:
             say(error, err=True)
-        say(f"To continue: toolglass ask --conversation {run.log.id} ...", err=True)
+        if status == "waiting":
+            say(f"For the first waiting call: toolglass decide {run.log.id} --approve, or --decline", err=True)
+        else:
+            say(f"To continue: toolglass ask --conversation {run.log.id} ...", err=True)
         return status == "done"
 
     def _wait(self, run: Run) -> Turn:
@@ -70,9 +87,9 @@ def _failure(turn: Turn) -> tuple[str, str]:
 def _call_report(turn: Turn, call: Call) -> dict[str, Any]:
     arguments: Any
     try:
-        arguments = parse_arguments(call.arguments)
+        arguments = parse_arguments(turn.arguments_of(call))
     except ValueError:
         arguments = call.arguments
     result = turn.result_of(call)
-    outcome = {"result": result.content, "status": result.status} if result else {"result": None, "status": "unknown"}
-    return {"name": call.name, "arguments": arguments, **outcome}
+    status = result.status if result else "waiting" if call in turn.waiting_calls else "unknown"
+    return {"name": call.name, "arguments": arguments, "result": result and result.content, "status": status}

@@ -5,6 +5,7 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from jsonschema import ValidationError as SchemaError
 from pydantic import BaseModel, ValidationError
+from referencing import Registry
 
 from toolglass.refusal import Refusal
 from toolglass.text import exact_json, parse_arguments, shorten
@@ -32,7 +33,7 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
         arguments = parse_arguments(raw)
     except ValueError as error:
         raise Unreadable(f"the inputs are not valid JSON ({error}): {shorten(raw, 200)}") from None
-    if problems := schema_problems(arguments, tool.definition["function"]["parameters"]):
+    if problems := schema_problems(arguments, tool.parameters):
         raise Refusal(problems)
     # A tool's own validators can ask for more than its JSON Schema says.
     model = tool.function.tool_call_schema
@@ -42,12 +43,15 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
         except ValidationError as error:
             found = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:MAX_PROBLEMS])
             raise Refusal("; ".join(found)) from None
+    if tool.check:
+        tool.check(arguments)
     return arguments
 
 
 def schema_problems(value: Any, schema: dict[str, Any]) -> str:
     """What keeps `value` from following `schema`, in words for both a model and a person. Empty if nothing."""
-    errors = Draft202012Validator(schema).iter_errors(value)
+    # With an empty registry, a reference in a server's schema is never fetched.
+    errors = Draft202012Validator(schema, registry=Registry()).iter_errors(value)
     return "; ".join(list(dict.fromkeys(map(_describe, errors)))[:MAX_PROBLEMS])
 
 
@@ -60,7 +64,9 @@ def _describe(error: SchemaError) -> str:
         case "required":
             return "missing: " + ", ".join(key for key in schema["required"] if key not in instance)
         case "additionalProperties":
-            return "not expected: " + shorten(", ".join(key for key in instance if key not in schema["properties"]), 80)
+            return "not expected: " + shorten(
+                ", ".join(key for key in instance if key not in schema.get("properties", {})), 80
+            )
         case "type" | "anyOf" | "enum" if wanted := expected(schema):
             return f"“{name}” must be {wanted}, not {given}"
     return f"“{name}”: {shorten(error.message, 160)}"

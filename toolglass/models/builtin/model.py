@@ -22,6 +22,7 @@ from toolglass.models.builtin.tool_format import (
     as_plain_messages,
     grammar,
     read_calls,
+    simplified,
     with_tools,
 )
 from toolglass.models.client import stream
@@ -57,6 +58,7 @@ class BuiltinModel:
         self._turn = asyncio.Lock()
         self._prompts = PromptCache(self.process)
         self._last_choice: tuple[list[BaseMessage], str] = ([], "")
+        self._warming: tuple[object, asyncio.Task[None]] | None = None
         self._urgent = 0
         self._urgent_until = 0.0
 
@@ -71,13 +73,28 @@ class BuiltinModel:
         """Get ready for a prompt that starts like this one. It never starts a download."""
         if self.source.needs_download:
             return
+        prompt = simplified(prompt)
         # Whatever goes wrong here happens again, and is shown, when a question is asked.
         with contextlib.suppress(Refusal):
             endpoint = await self.process.endpoint()
+            if prompt.tools and not (
+                self._warming and self._warming[0] == _opening(prompt) and not self._warming[1].done()
+            ):
+                self._stop_warming(unless_for=prompt)
+                self._warming = _opening(prompt), asyncio.create_task(self._read_in_turn(endpoint, prompt))
+
+    async def _read_in_turn(self, endpoint: Endpoint, prompt: Prompt) -> None:
+        with contextlib.suppress(Refusal):
             async with self._turn:
                 await self._read_tools(endpoint, prompt)
 
+    def _stop_warming(self, unless_for: Prompt) -> None:
+        """Somebody who looks through the agents must not then wait while each of them is read."""
+        if self._warming and self._warming[0] != _opening(unless_for):
+            self._warming[1].cancel()
+
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
+        self._stop_warming(unless_for=(prompt := simplified(prompt)))
         await self.process.endpoint()
         reply.is_queued = True
         if prompt.can_wait:
@@ -106,11 +123,13 @@ class BuiltinModel:
                 raise
 
     async def _read_tools(self, endpoint: Endpoint, prompt: Prompt) -> None:
-        if prompt.tools and prompt.has_own_instructions:
-            self._prompts.forget_loaded()
-        elif prompt.tools:
-            await self._prompts.load(endpoint, CHOICE_SLOT, choosing_opening(prompt))
-            await self._prompts.load(endpoint, TOOL_SLOT, as_plain_messages(prompt.messages[:1], prompt.tools))
+        if prompt.tools:
+            openings = {
+                CHOICE_SLOT: choosing_opening(prompt),
+                TOOL_SLOT: as_plain_messages(prompt.messages[:1], prompt.tools),
+            }
+            for slot, opening in openings.items():
+                await self._prompts.load(endpoint, slot, opening, may_save=not prompt.is_private)
 
     async def _respond_with_tools(self, endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
         first_pass, choosing = Reply(requests=reply.requests), choosing_messages(prompt)
@@ -130,6 +149,10 @@ class BuiltinModel:
         reply.input_tokens = (reply.input_tokens or 0) + (first_pass.input_tokens or 0)
         reply.output_tokens = (reply.output_tokens or 0) + (first_pass.output_tokens or 0)
         reply.compute_seconds = (reply.compute_seconds or 0) + (first_pass.compute_seconds or 0)
+
+
+def _opening(prompt: Prompt) -> object:
+    return prompt.messages[0].text, prompt.tools
 
 
 async def _respond_plainly(endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:

@@ -11,7 +11,7 @@ from toolglass.models.client import stream
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.reply import Reply
 
-SAVED_PROMPTS = 8
+SAVED_PROMPTS = 10
 
 
 class PromptCache:
@@ -19,7 +19,7 @@ class PromptCache:
         self._process = process
         self._loaded: dict[int, tuple[Endpoint, str]] = {}
 
-    async def load(self, endpoint: Endpoint, slot: int, opening: list[BaseMessage]) -> None:
+    async def load(self, endpoint: Endpoint, slot: int, opening: list[BaseMessage], *, may_save: bool) -> None:
         """Have `slot` hold the opening of a prompt. No visitor's text is ever saved with it."""
         model = self._process.source.path
         identity = f"{model}\n{model.stat().st_mtime_ns if model.exists() else 0}\n{[each.text for each in opening]}"
@@ -27,19 +27,16 @@ class PromptCache:
         if self._loaded.get(slot) == (endpoint, name):
             return
         self._loaded.pop(slot, None)
-        if not await _slot_action(endpoint, slot, "restore", name):
+        if not (may_save and await _slot_action(endpoint, slot, "restore", name)):
             self._process.progress = Progress("warming")
             try:
                 await stream(endpoint, [*opening, HumanMessage("?")], {"id_slot": slot, "max_tokens": 1}, Reply())
             finally:
                 self._process.progress = None
-            await _slot_action(endpoint, slot, "save", name)
-            self._drop_old_files()
+            if may_save:
+                await _slot_action(endpoint, slot, "save", name)
+                self._drop_old_files()
         self._loaded[slot] = (endpoint, name)
-
-    def forget_loaded(self) -> None:
-        """The slots are about to hold something else."""
-        self._loaded.clear()
 
     def _drop_old_files(self) -> None:
         with contextlib.suppress(OSError):

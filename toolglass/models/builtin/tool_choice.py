@@ -37,12 +37,13 @@ QUESTION_CHARACTERS = 1500
 
 def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
     """The task and its worked examples, which are the same for every question to one agent."""
-    descriptions = {tool["function"]["name"]: tool["function"]["description"] for tool in prompt.tools}
+    functions = [tool["function"] for tool in prompt.tools]
+    descriptions = {each["name"]: as_text(each["description"].partition("\n\n")[0]) for each in functions}
     listed = "\n".join(f"- {name}: {description}" for name, description in descriptions.items())
     given = [[(each, name) for each in prompt.tool_examples.get(name, [about])] for name, about in descriptions.items()]
     examples = [example for one_of_each in zip_longest(*given) for example in one_of_each if example]
     needing_none = [question for question in NEED_NO_TOOL if question not in dict(examples)]
-    if len(examples) > 1:
+    if len(descriptions) > 1:
         (first, first_name), (second, second_name) = examples[:2]
         examples[:2] = [(f"{second} And {first[:1].lower()}{first[1:]}", f"{second_name}, {first_name}")]
     mixed = zip_longest(examples, [(question, NONE) for question in needing_none[: len(examples) + 1]])
@@ -79,7 +80,8 @@ def read_choice(text: str, prompt: Prompt) -> list[str] | None:
 def due_now(chosen: list[str] | None, prompt: Prompt) -> list[str] | None:
     """The chosen tools that the next reply must call. None leaves the model free to call others, or to answer."""
     _, used = _questions(prompt)[-1]
-    if chosen is None or (used and set(chosen) <= set(used)):
+    # With a single tool, nearly every question is for it, and a model that is forbidden to call it writes the call out.
+    if chosen is None or (not chosen and len(prompt.tools) == 1) or (used and set(chosen) <= set(used)):
         return None
     waiting = [name for name in chosen if name not in used]
     # A number may have to come from another tool's result. Asked for both at once, the model invents it.

@@ -6,11 +6,14 @@ it writes, so it can name only real tools. What it writes is still validated lik
 
 import json
 import re
+from copy import deepcopy
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
+from toolglass.models.model import Prompt
 from toolglass.models.reply import DraftCall
 from toolglass.text import shorten
 
@@ -37,11 +40,19 @@ If the user asks for several things, make one call for each. If no function is n
 MAX_CALLS_OF_A_TOOL = 5
 
 
+def simplified(prompt: Prompt) -> Prompt:
+    tools = deepcopy(prompt.tools)
+    for function in (tool["function"] for tool in tools):
+        for name in prompt.advanced_inputs.get(function["name"], ()):
+            del function["parameters"]["properties"][name]
+    return replace(prompt, tools=tools)
+
+
 def with_tools(instructions: str, tools: list[dict[str, Any]]) -> str:
     if not tools:
         return instructions
     lines = (json.dumps(_brief(tool["function"]), ensure_ascii=False) for tool in tools)
-    return TOOLS_SECTION.format(instructions=instructions, tools="\n".join(lines))
+    return TOOLS_SECTION.format(instructions=instructions, tools=as_text("\n".join(lines)))
 
 
 def as_plain_messages(messages: list[BaseMessage], tools: list[dict[str, Any]]) -> list[BaseMessage]:

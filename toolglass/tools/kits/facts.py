@@ -64,7 +64,7 @@ async def forget(runtime: ToolRuntime[Any, Any], topic: Annotated[str, "The user
 
 def _place(runtime: ToolRuntime[Any, Any]) -> tuple[BaseStore, str]:
     assert runtime.store is not None
-    return runtime.store, runtime.context.caller.visitor
+    return runtime.store, runtime.context.caller.store.visitor
 
 
 def _words(text: str) -> set[str]:
@@ -76,17 +76,25 @@ REMEMBER = Tool(
     remember,
     "Remember",
     lambda _, result, __: shorten(result, 200),
+    toolkit="Facts about you",
+    announce=lambda given: f"Keep this for later conversations: “{shorten(given['fact'], 200)}”",
+    changes=True,
     examples=("I work as a nurse", "I like sunny days", "My sister is called Ana and she is ten", "I can't eat gluten"),
 )
 RECALL = Tool(
     recall,
     "Recall",
     lambda _, __, rows: f"Recalled {counted(len(rows), 'saved fact')}",
+    toolkit="Facts about you",
     examples=("What is my job?", "Do I have a sister?", "Tell me all that you have on me", "Which town am I from?"),
 )
 FORGET = Tool(
     forget,
     "Forget",
     lambda _, result, __: shorten(result, 200),
+    toolkit="Facts about you",
+    announce=lambda given: f"Delete the saved fact about “{shorten(given['topic'], 80)}”",
+    changes=True,
     examples=("Erase what I said about my car", "Please forget where I work"),
 )
+FACT_TOOLS = (REMEMBER, RECALL, FORGET)

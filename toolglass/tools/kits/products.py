@@ -40,7 +40,7 @@ async def search_products(
     """Search what the shop sells, such as computers and accessories: what there is, its price in rupees and rating."""
     if max_price is not None and not (0 <= max_price <= MAX_PRICE and abs(max_price.adjusted()) < 20):
         raise Refusal(f"The highest price must be between 0 and {MAX_PRICE:,} rupees.")
-    matches = _matching(query)
+    matches = matching(query)
     found = [product for product in matches if max_price is None or product.price <= max_price]
     rows = [{"Product": product.name, "Price (₹)": product.price, "Rating": product.rating} for product in found]
     if found:
@@ -52,7 +52,7 @@ async def search_products(
     return f"Nothing matches “{shorten(query, 60)}”. The shop has laptops, monitors, a keyboard and a mouse.", rows
 
 
-def _matching(query: str) -> list[Product]:
+def matching(query: str) -> list[Product]:
     """The products that share the most words with the query, among the kinds that it names."""
     asked = _words(query) - ANYTHING
     if not asked:
@@ -75,4 +75,4 @@ def _describe(arguments: dict[str, Any], _result: str, rows: list[dict[str, Any]
     return f"Searched for “{shorten(arguments['query'], 60)}”{limit}: found {found}"
 
 
-PRODUCTS = Tool(search_products, "Product search", _describe, examples=("Have you any webcams?",), is_sample=True)
+PRODUCTS = Tool(search_products, "Product search", _describe, examples=("Have you any webcams?",), label="Sample data")

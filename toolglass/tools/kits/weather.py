@@ -39,4 +39,4 @@ def _describe(arguments: dict[str, Any], result: str, _artifact: Any) -> str:
     return f"Found no weather for “{shorten(arguments['city'], 60)}”"
 
 
-WEATHER = Tool(get_weather, "Weather", _describe, examples=("Is it windy in Oslo?",), is_sample=True)
+WEATHER = Tool(get_weather, "Weather", _describe, examples=("Is it windy in Oslo?",), label="Sample data")

@@ -1,0 +1,111 @@
+"""Building an agent without code."""
+
+from itertools import groupby
+
+import streamlit as st
+
+from components.actions import attempt, show_refusal
+from components.agents.draft import AgentDraft
+from components.field_editor import bound
+from components.memory_panel import POLICIES
+from components.opened import OpenConversation
+from components.services import engine, roster, store, toolbox
+from components.tools.about import in_order, needs_of
+from components.untrusted import literal
+from toolglass.agent.agents import MAX_INSTRUCTIONS, Use
+from toolglass.agent.blueprint import MAX_STEPS
+from toolglass.refusal import Refusal
+from toolglass.tools.tool import Tool
+
+MODELS = {
+    "": "The one chosen in Settings",
+    "builtin": "The built-in model",
+    "server": "This server's model",
+    "own": "One from my own provider",
+}
+RULES = {False: "Runs freely", True: "Asks first"}
+
+
+def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
+    parts, key = draft.parts, draft.key
+    st.title("Change the agent" if draft.agent_id else "New agent", anchor=False)
+    about, tools = st.columns([2, 3], gap="large")
+    with about:
+        parts["name"] = st.text_input("Name", key=bound(parts, "name", key), max_chars=64)
+        parts["instructions"] = st.text_area(
+            "Instructions", key=bound(parts, "instructions", key), max_chars=MAX_INSTRUCTIONS, height=140
+        )
+        parts["examples"] = st.text_area("Example questions, one on each line", key=bound(parts, "examples", key))
+        with st.expander("Model, memory and step limit", type="compact"):
+            _show_advanced(draft)
+    with tools, st.container(gap="xsmall", key="builder-tools"):
+        st.markdown("Tick the tools that it may use. You can make your own on the Tools page.")
+        for toolkit, kit in groupby(in_order(toolbox().all().values()), lambda tool: tool.toolkit):
+            _show_toolkit(draft, toolkit, list(kit))
+    with st.bottom:
+        show_refusal(conversation)
+        with st.container(horizontal=True):
+            if st.button("Save agent", type="primary"):
+                attempt(conversation, lambda: _save(conversation, draft))
+                st.rerun()
+            st.button("Cancel", on_click=setattr, args=(conversation, "draft", None))
+
+
+def _show_advanced(draft: AgentDraft) -> None:
+    parts, key, models = draft.parts, draft.key, engine().models
+    offered = [each for each in MODELS if each != "server" or models.server_model_name or parts["model"] == each]
+    parts["model"] = st.selectbox("Model", offered, format_func=MODELS.__getitem__, key=bound(parts, "model", key))
+    if parts["model"] == "own":
+        usual = models.choice(store()).model
+        parts["model_name"] = st.text_input(
+            "Model name", key=bound(parts, "model_name", key), placeholder=usual, max_chars=200
+        )
+        st.caption("It uses the address and the key that you entered in Settings.")
+    parts["keeps"] = st.selectbox(
+        "It remembers", list(POLICIES), format_func=POLICIES.__getitem__, key=bound(parts, "keeps", key)
+    )
+    if parts["keeps"] in ("recent", "summary"):
+        parts["exchanges"] = st.number_input("How many", 1, 100, key=bound(parts, "exchanges", key))
+    parts["step_limit"] = st.number_input(
+        "Most model calls for one question", 1, MAX_STEPS, key=bound(parts, "step_limit", key)
+    )
+
+
+def _show_toolkit(draft: AgentDraft, toolkit: str, tools: list[Tool]) -> None:
+    key = f"toolkit-{toolkit}-{draft.key}"
+    was_used = st.session_state.setdefault(f"{key}-used", any(tool.id in draft.uses or tool.made_id for tool in tools))
+    with st.expander(literal(toolkit), expanded=was_used, key=key), st.container(gap="xsmall"):
+        for tool in tools:
+            _show_tool(draft, tool)
+
+
+def _show_tool(draft: AgentDraft, tool: Tool) -> None:
+    key, use = f"{tool.id}-{draft.key}", draft.uses.get(tool.id) or Use.usual(tool)
+    state = {"on": tool.id in draft.uses, "asks": use.asks_first, "answer": use.is_answer}
+    with st.container(horizontal=True, vertical_alignment="center", key=f"use-{key}"):
+        label = literal(tool.title) + (f" :gray-badge[{tool.label}]" if tool.label else "")
+        if not st.checkbox(label, key=bound(state, "on", key), width="stretch"):
+            draft.uses.pop(tool.id, None)
+            return
+        asks_first = st.segmented_control(
+            f"When {literal(tool.title)} is called",
+            list(RULES),
+            format_func=RULES.__getitem__,
+            key=bound(state, "asks", key),
+            required=True,
+            label_visibility="collapsed",
+        )
+        draft.uses[tool.id] = Use(
+            bool(asks_first), st.checkbox("Its result is the answer", key=bound(state, "answer", key))
+        )
+    if needs := needs_of(tool):
+        st.caption(needs)
+
+
+def _save(conversation: OpenConversation, draft: AgentDraft) -> None:
+    if not (draft.parts["name"].strip() and draft.parts["instructions"].strip()):
+        raise Refusal("Give the agent a name and instructions.")
+    agent = roster().find(roster().save(draft.finished(), draft.agent_id))
+    assert agent
+    conversation.use(agent)
+    conversation.draft = conversation.selected = None

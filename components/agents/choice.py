@@ -1,0 +1,98 @@
+"""The empty Playground's choice of agent, and the place to drop a spreadsheet."""
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from components.actions import attempting
+from components.agents.draft import AgentDraft
+from components.opened import TOOLS, OpenConversation
+from components.services import roster
+from components.sheets import tools_from
+from components.untrusted import literal
+from toolglass.agent.agents import Agent
+from toolglass.agent.blueprint import Blueprint
+from toolglass.agent.exchange import import_agent
+from toolglass.agent.ready import AGENTS, OFFERED, SHEET, SHOP
+from toolglass.documents.document import MAX_FILE_MEGABYTES
+
+
+def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
+    titles = roster().titles() | {agent.name: agent.title}
+    st.session_state.agent = agent.name
+    with st.container(gap="xsmall"):
+        st.segmented_control(
+            "Agent",
+            list(titles),
+            format_func=lambda name: literal(titles[name]),
+            key="agent",
+            required=True,
+            wrap=True,
+            on_change=lambda: _choose(conversation, st.session_state.agent),
+        )
+        with st.container(horizontal=True, key="actions-agent"):
+            _show_buttons(conversation, agent)
+
+
+def show_sheet_drop(conversation: OpenConversation) -> None:
+    key = f"sheet-{conversation.visit}"
+
+    def take() -> None:
+        if file := st.session_state[key]:
+            add_sheet(conversation, file)
+
+    label = "Or drop your own spreadsheet, and ask about it"
+    st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(conversation, take))
+
+
+def add_sheet(conversation: OpenConversation, file: UploadedFile) -> None:
+    """In a new conversation, a ready agent makes way for one that is only about the sheet."""
+    agent = conversation.agent
+    assert agent
+    is_replaced = not conversation.turns and agent.name in (each.name for each in OFFERED)
+    conversation.use((SHEET if is_replaced else agent).with_tools(tools_from(file)))
+    conversation.select(TOOLS)
+
+
+def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
+    def edit(label: str, icon: str, draft: AgentDraft) -> None:
+        st.button(
+            label, icon=f":material/{icon}:", type="tertiary", on_click=setattr, args=(conversation, "draft", draft)
+        )
+
+    is_own, blueprint = agent.name not in AGENTS, Blueprint.of(agent)
+    edit("New agent", "add", AgentDraft.blank())
+    if is_own:
+        edit("Change", "edit", AgentDraft.of(blueprint, agent.name))
+    copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
+    edit("Copy" if is_own else "Copy and change", "content_copy", AgentDraft.of(copy, None))
+    with st.popover("More", type="tertiary", key=f"more-{conversation.visit}"):
+        if agent.name != SHEET.name:
+            st.link_button("Export this agent", f"downloads/agents/{agent.name}.json", icon=":material/download:")
+        key = f"import-{conversation.visit}"
+        st.file_uploader(
+            "Import an agent",
+            key=key,
+            max_upload_size=2,
+            on_change=attempting(conversation, lambda: _import(conversation, key)),
+        )
+        if is_own:
+            with st.expander("Delete this agent", icon=":material/delete:", type="compact"):
+                st.caption("It can't be brought back. Its conversations and tools stay.")
+                st.button("Delete for good", on_click=_delete, args=(conversation, agent))
+
+
+def _choose(conversation: OpenConversation, name: str) -> None:
+    conversation.use(roster().find(name) or SHOP)
+    conversation.select(None)
+
+
+def _import(conversation: OpenConversation, key: str) -> None:
+    if file := st.session_state[key]:
+        name, notes = import_agent(roster(), file.getvalue())
+        _choose(conversation, name)
+        conversation.notice = " ".join(["The agent is imported.", *notes])
+
+
+def _delete(conversation: OpenConversation, agent: Agent) -> None:
+    roster().delete(agent.name)
+    _choose(conversation, SHOP.name)

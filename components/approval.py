@@ -1,0 +1,76 @@
+"""The card on which a waiting call is approved, edited or declined."""
+
+import streamlit as st
+
+from components.actions import attempt
+from components.input_form import show_input_form
+from components.opened import OpenConversation
+from components.services import engine
+from components.untrusted import literal, show_text
+from components.values import show_inputs
+from toolglass.agent.agents import Agent
+from toolglass.agent.approval import MAX_REASON_CHARACTERS
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import ApprovalAsked, Decision
+from toolglass.conversation.timeline import CallEntry
+from toolglass.conversation.turns import Turn
+from toolglass.storage.store import Busy
+from toolglass.text import counted, exact_json, parse_arguments
+
+
+def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: CallEntry, agent: Agent) -> None:
+    call, asked, tool = entry.call, turn.step_for(entry.call, ApprovalAsked), entry.tool or {}
+    assert asked
+
+    def decide(is_approved: bool, arguments: str | None = None, reason: str = "") -> None:
+        decision = Decision(call=call.id, is_approved=is_approved, arguments=arguments, reason=reason)
+        if attempt(conversation, lambda: _decide(log, agent, decision)):
+            conversation.selected = None
+        st.rerun()
+
+    others = len(turn.waiting_calls) - 1
+    mode_key = f"deciding-{call.id}"
+    with st.container(border=True, gap="xsmall", key=f"approval-{call.id}"):
+        st.markdown(
+            " ".join(
+                [
+                    ":orange-badge[:material/pan_tool: May it do this?]",
+                    *(f":gray-badge[{each}]" for each in entry.labels),
+                ]
+            )
+        )
+        show_text(asked.sentence, "tg-sentence")
+        st.caption(
+            literal(asked.reason + (f" It sends the inputs to {tool['sends_to']}." if tool.get("sends_to") else ""))
+        )
+        mode, given = st.session_state.get(mode_key), parse_arguments(call.arguments)
+        if mode == "edit":
+            edited = show_input_form(tool["parameters"], f"edit-{call.id}", given)
+        elif given:
+            show_inputs(call.arguments)
+        if mode == "decline":
+            reason = st.text_input(
+                "Why? The model will be told (optional)", key=f"why-{call.id}", max_chars=MAX_REASON_CHARACTERS
+            )
+        with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
+            if mode == "decline":
+                if st.button("Decline", f"declined-{call.id}", type="primary"):
+                    decide(False, reason=reason)
+            elif st.button("Approve with these inputs" if mode else "Approve", f"approve-{call.id}", type="primary"):
+                decide(True, exact_json(edited) if mode and edited != given else None)
+            modes = {"Back": None} if mode else {"Edit first": "edit", "Decline…": "decline"}
+            for label, other in modes.items():
+                if other != "edit" or tool["parameters"].get("properties"):
+                    st.button(label, f"{label}-{call.id}", on_click=st.session_state.update, args=({mode_key: other},))
+
+        if others:
+            st.caption(f"After this one, you decide on {counted(others, 'more call')}.")
+
+
+def _decide(log: Log, agent: Agent, decision: Decision) -> None:
+    try:
+        engine().decide(log, agent, decision)
+    except Busy:
+        log.refresh()
+        if any(call.id == decision.call for call in log.turns[-1].waiting_calls):
+            raise

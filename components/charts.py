@@ -1,0 +1,41 @@
+"""Charts of named values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+COLOUR, GREY = "#17808e", "#7b878c"
+
+
+def show_bars(values: Mapping[str, float], description: str) -> None:
+    """In the order given, each with its number beside it."""
+    domain = [min([0, *values.values()]), max([0, *values.values()]) * 1.25]
+    chart = {
+        "transform": [{"calculate": "max(datum.Value, 0)", "as": "End"}],
+        "encoding": {
+            "y": {"field": "Name", "type": "nominal", "sort": None, "title": None, "axis": {"labelLimit": 200}},
+            "x": {"field": "Value", "type": "quantitative", "axis": None, "scale": {"domain": domain}},
+        },
+        "layer": [
+            {"mark": {"type": "bar", "color": COLOUR, "cornerRadiusEnd": 3}},
+            {
+                "mark": {"type": "text", "align": "left", "dx": 5, "fontSize": 13, "color": GREY},
+                "encoding": {"x": {"field": "End"}, "text": {"field": "Value", "format": ",.2~f"}},
+            },
+        ],
+    }
+    _show(values, chart, 30 + 28 * len(values), description)
+
+
+def show_line(values: Mapping[str, float], description: str) -> None:
+    along = {"field": "Name", "type": "ordinal", "title": None, "axis": {"labelAngle": 0, "labelOverlap": True}}
+    chart = {
+        "mark": {"type": "line", "color": COLOUR, "point": {"color": COLOUR}, "tooltip": True},
+        "encoding": {"x": along, "y": {"field": "Value", "type": "quantitative", "title": None}},
+    }
+    _show(values, chart, 200, description)
+
+
+def _show(values: Mapping[str, float], chart: dict[str, Any], height: int, description: str) -> None:
+    st.vega_lite_chart({"Name": list(values), "Value": list(values.values())}, chart, height=height, alt=description)

@@ -1,0 +1,113 @@
+"""Every tool by toolkit, and the chosen one beside the list."""
+
+from itertools import groupby
+
+import streamlit as st
+
+from components.actions import attempting, show_refusal
+from components.frame import show_problem
+from components.opened import TOOLS, OpenConversation
+from components.services import engine, toolbox
+from components.sheets import show_preview, tools_from
+from components.tools.about import in_order, show_about
+from components.tools.bench import Bench
+from components.tools.editor import edit_tool
+from components.tools.holdings import show_holdings
+from components.tools.trying import show_trying
+from components.untrusted import literal
+from toolglass.agent.ready import SHEET
+from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.tools.made.sheet import SheetDesign
+from toolglass.tools.tool import Tool
+
+
+def show_catalogue(bench: Bench) -> None:
+    tools = toolbox().all()
+    chosen = tools.get(bench.selected or "")
+    with st.container(key="tools-page"):
+        listing, details = st.columns([2, 3], gap="medium")
+    with listing, st.container(gap="xsmall", key="catalogue"):
+        st.title("Tools", anchor=False)
+        _show_making(bench)
+        if chosen is None:
+            show_refusal(bench)
+        for problem in engine().catalogue.problems:
+            show_problem(problem)
+        for toolkit, kit in groupby(in_order(tools.values()), lambda tool: tool.toolkit):
+            with st.container(gap=None, key=f"timeline-{toolkit}"):
+                st.caption(f"**{literal(toolkit)}**")
+                for tool in kit:
+                    _show_entry(bench, tool)
+    with details, st.container(border=True, key=f"inspector-{'opened' if chosen else 'following'}"):
+        if chosen:
+            _show_tool(bench, chosen)
+        else:
+            st.subheader("Choose a tool to see it and try it", anchor=False)
+            st.write(
+                "A tool is something that a model can ask the app to do. Here you run one yourself, with no model."
+            )
+            st.page_link(
+                "pages/playground.py", label="Give tools to an agent in the Playground", icon=":material/arrow_forward:"
+            )
+
+
+def _show_making(bench: Bench) -> None:
+    key = f"sheet-{bench.uploads}"
+
+    def take() -> None:
+        bench.uploads += 1
+        bench.select(None)
+        if file := st.session_state[key]:
+            bench.select(tools_from(file)[0].id)
+
+    st.file_uploader(
+        "Make a tool from a spreadsheet", key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(bench, take)
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Pretend tool", icon=":material/add:", on_click=edit_tool, args=(bench, "pretend"))
+        st.button("Web API", icon=":material/add:", on_click=edit_tool, args=(bench, "web_api"))
+
+
+def _show_entry(bench: Bench, tool: Tool) -> None:
+    badges = [f":gray-badge[{tool.label}]"] * bool(tool.label) + [":orange-badge[Changes things]"] * tool.changes
+    st.button(
+        " ".join([literal(tool.title), *badges]),
+        key=f"tool-{tool.id}",
+        type="secondary" if tool.id == bench.selected else "tertiary",
+        width="stretch",
+        wrap=True,
+        on_click=bench.select,
+        args=(tool.id,),
+    )
+
+
+def _show_tool(bench: Bench, tool: Tool) -> None:
+    with st.container(key="close-on-phone", horizontal_alignment="right"):
+        st.button("Close", icon=":material/close:", type="tertiary", on_click=bench.select, args=(None,))
+    with st.container(gap="xsmall"):
+        show_about(tool)
+        show_refusal(bench)
+    design = toolbox().workshop.designs().get(tool.id) if tool.made_id else None
+    with st.container(gap="small", key=f"about-{tool.id}"):
+        if design:
+            with st.container(horizontal=True, gap="xsmall"):
+                if isinstance(design, SheetDesign) and st.button(
+                    "Ask about it", type="primary", icon=":material/chat_bubble:"
+                ):
+                    _ask_about(tool)
+                st.button(
+                    "Change", icon=":material/edit:", on_click=edit_tool, args=(bench, design.kind, tool.id, design)
+                )
+                with st.popover("Delete", icon=":material/delete:"):
+                    st.caption("Agents that use it will be without it. Past conversations keep its results.")
+                    st.button("Delete for good", on_click=toolbox().workshop.delete, args=(tool.id,))
+        if isinstance(design, SheetDesign):
+            show_preview(bench, tool.id, design)
+        show_trying(bench, tool)
+        show_holdings(bench, tool)
+
+
+def _ask_about(tool: Tool) -> None:
+    agent = SHEET.with_tools([tool])
+    st.session_state[f"open_{agent.kind}"] = OpenConversation(agent.kind, agent, selected=TOOLS)
+    st.switch_page("pages/playground.py")

@@ -1,0 +1,146 @@
+from playwright.sync_api import expect
+
+from tests import sheets
+from tests.browser.app import App, button, download, drop_sheet, go_to, inspector, replies, say, wait_until_idle
+from tests.scripted_server import asks, call, says
+from tests.sheet_questions import inputs, ranking
+from tests.support import environment, mcp_config
+
+
+def box(page, label):
+    return page.get_by_role("textbox", name=label, exact=True)
+
+
+def fill(page, label, text, place=0):
+    box(page, label).nth(place).fill(text)
+    page.keyboard.press("Tab")
+    wait_until_idle(page)
+
+
+def tick(page, label):
+    page.locator("label").filter(has_text=label).first.click()
+
+
+def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, server):
+    rows, name, data = sheets.sales(100_000)
+    drop_sheet(page, name, data)
+    expect(inspector(page)).to_contain_text("100,000 rows", timeout=90_000)
+    expect(inspector(page).get_by_role("columnheader").last).to_have_text("Revenue numbers in $")
+    by_region = call("sales", inputs("sum", "Revenue", "Region", ("Date", "=", "May")))
+    server.will(asks(by_region), lambda request: says(request.messages[-1]["content"].splitlines()[1]))
+    say(page, "Who led in May?")
+    best = ranking([row for row in rows if row["Date"].month == 5], "Region", "Revenue")[0]
+    expect(replies(page).locator(".tg-prose")).to_contain_text(best)
+    expect(replies(page).get_by_test_id("stVegaLiteChart")).to_be_visible()
+    page.reload()
+    server.will(says("Still here"))
+    say(page, "And now?")
+    expect(replies(page).last).to_contain_text("Still here")
+    assert [tool["function"]["name"] for tool in server.received[-1].json["tools"]] == ["sales"]
+
+
+def test_calls_are_approved_edited_and_declined_once_each_and_across_tabs(page, server):
+    page.get_by_role("radio", name="Orders").click()
+    expect(page.get_by_text("Cancel order 104")).to_be_visible()
+    emails = [
+        call("send_email", {"to": "a@example.com", "subject": each, "body": "Hi"}) for each in ("One", "Two", "Three")
+    ]
+    server.will(asks(*emails), says("All decided"))
+    say(page, "Write to them")
+    card = page.locator("[class*='st-key-approval-']")
+    expect(card).to_contain_text("Put an email to a@example.com in the pretend outbox")
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    expect(button(stale, "Approve")).to_be_visible()
+    button(card, "Approve").click(click_count=2, delay=400)
+    expect(card).to_contain_text("Two")
+    button(stale, "Approve").click()
+    expect(stale.locator("[class*='st-key-approval-']")).to_contain_text("Two")
+    button(card, "Edit first").click()
+    box(card, "Subject").fill("Deux")
+    button(card, "Approve with these inputs").click()
+    expect(card).to_contain_text("Three")
+    button(card, "Decline…").click()
+    card.get_by_role("textbox").fill("Enough")
+    card.get_by_role("button", name="Decline", exact=True).click()
+    expect(replies(page)).to_contain_text("All decided")
+    expect(button(page, "Edited and approved")).to_be_visible()
+    assert server.received[-1].messages[-1]["content"].endswith("Enough")
+    go_to(page, "Tools")
+    button(page, "Send an email").click()
+    expect(inspector(page).get_by_role("table").last.locator("td:nth-child(2)")).to_have_text(["Deux", "One"])
+
+
+def test_a_pretend_tool_is_made_tried_given_to_an_agent_and_exported(app, page, visit, server):
+    go_to(page, "Tools")
+    button(page, "Pretend tool").click()
+    for label, text in [
+        ("Tool name", "Track parcel"),
+        ("What it does, so that the model knows when to use it", "Finds one"),
+        ("Input name", "number"),
+    ]:
+        fill(page, label, text)
+    tick(page, "Required")
+    fill(page, "If number is", "A1")
+    fill(page, "Reply", "{number} is in Oslo")
+    button(page, "Save tool").click()
+    button(page, "Try it").click()
+    expect(page.get_by_role("alert")).to_contain_text("missing: number")
+    box(page, "Number").fill("a1")
+    button(page, "Try it").click()
+    expect(inspector(page).locator(".tg-quote")).to_have_text("a1 is in Oslo (pretend)")
+
+    go_to(page, "Playground")
+    button(page, "New agent").click()
+    fill(page, "Name", "Courier")
+    fill(page, "Example questions, one on each line", "Where is A1?")
+    tick(page, "Track parcel")
+    tick(page, "Its result is the answer")
+    button(page, "Save agent").click()
+    expect(page.get_by_role("radio", name="Courier")).to_be_checked()
+    button(page, "More").click()
+    exported = download(page, "Export this agent").path()
+
+    other = visit(app.url)
+    button(other, "More").click()
+    other.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(exported)
+    server.will(asks(call("Track_parcel", {"number": "A1"})))
+    other.get_by_text("Where is A1?").click()
+    expect(replies(other).locator(".tg-prose")).to_have_text("A1 is in Oslo (pretend)")
+    expect(button(other, "Track parcel: A1 is in Oslo")).to_contain_text("Pretend")
+
+
+def test_an_mcp_tool_and_a_web_api_are_listed_called_and_inspected(tmp_path, visit, server, site):
+    site.pages["/parcels/7"] = {"where": "Oslo"}
+    more = {"TOOLGLASS_MCP_CONFIG": str(mcp_config(tmp_path)), "TOOLGLASS_ALLOWED_HOSTS": site.host}
+    with App(tmp_path, environment(tmp_path / "home", server, **more)) as app:
+        page = visit(app.url + "/tools")
+        expect(button(page, "Add note")).to_contain_text("Changes things")
+        button(page, "Web API").click()
+        texts = {
+            "Tool name": "Parcels",
+            "What it does, so that the model knows when to use it": "Finds one",
+            "Input name": "n",
+        }
+        for label, text in (
+            texts | {"Address": site.address + "/parcels/{n}", "Secret header (optional)": "X-Key", "Secret": "s3cret"}
+        ).items():
+            fill(page, label, text)
+        button(page, "Save tool").click()
+        box(page, "N (optional)").fill("7")
+        button(page, "Try it").click()
+        expect(inspector(page).locator(".tg-quote")).to_have_text('{"where": "Oslo"}')
+        assert site.seen[0].headers["X-Key"] == "s3cret"
+
+        go_to(page, "Playground")
+        button(page, "New agent").click()
+        fill(page, "Name", "Scribe")
+        page.get_by_text("MCP: notes").click()
+        tick(page, "Add note")
+        expect(page.get_by_role("radio", name="Asks first")).to_be_checked()
+        button(page, "Save agent").click()
+        server.will(asks(call("notes_add_note", {"text": "Tea"})), says("Noted"))
+        say(page, "Note tea")
+        button(page, "Approve").click()
+        expect(replies(page)).to_contain_text("Noted")
+        expect(inspector(page).locator(".tg-quote").first).to_contain_text("Added Tea")

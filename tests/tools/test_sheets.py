@@ -1,0 +1,109 @@
+import pytest
+
+from tests import samples, sheets
+from tests.sheet_questions import by_sheet, inputs
+from tests.support import sheet_agent, try_tool
+from toolglass.documents.dataset import Layout
+from toolglass.documents.formats import read_document
+from toolglass.documents.tabulating import tabulate
+from toolglass.refusal import Refusal
+from toolglass.storage.shelf import Shelf
+
+
+def dataset_of(text):
+    return tabulate(read_document("a.csv", text.encode(), lambda: None).sheets[0], Layout(), lambda: None)
+
+
+def asking(engine, store, text, name="a.csv"):
+    tool = sheet_agent(engine, store, name, text.encode() if isinstance(text, str) else text).tools[0]
+    return lambda *given, **more: try_tool(engine, store, tool, **inputs(*given, **more))
+
+
+def test_the_tool_can_answer_all_thirty_questions(engine, store):
+    wrong, count = [], 0
+    for name, data, questions in by_sheet():
+        [tool] = sheet_agent(engine, store, name, data).tools
+        for question in questions:
+            count += 1
+            content = try_tool(engine, store, tool, **question.inputs)[0].content
+            wrong += [] if question.is_answered_by(content.partition(" rows)")[2]) else [content]
+    assert (count, wrong) == (30, [])
+
+
+@pytest.mark.parametrize(
+    ("rows", "left_out"),
+    [
+        ("A,x,5\nB,y,7\nTotal,,12", [4]),
+        ("A,x,5\nB,y,7\nTOTAL:,,99", [4]),
+        ("Total,,12\nA,x,5\nB,y,7", [2]),
+        ("A,x,5\nA,y,7\nA total,,12\nB,x,1\nB total,,1\nGrand total,,13", [4, 6, 7]),
+        ("A,x,5\nB,y,7\n,,12", [4]),
+        ("A,x,5\nB,y,7\nTotal sales,,12\nAverage,,6\nSource: the till,,", [4, 5, 6]),
+        ("A,x,5\nB,y,7\nTotal,all,12\nC,x,1", [4]),
+        ("A,x,5\nB,y,7\nAll regions,,12", [4]),
+        ("A,x,5\nB,y,7\nTotal Care,x,12\nC,,24\nD,x,1", []),
+        ("A,x,5\nTotal,y,7\nB,y,3\n,,4", []),
+    ],
+)
+def test_totals_and_notes_are_left_out_and_rows_that_only_look_like_them_stay(rows, left_out):
+    assert list(dataset_of(f"Name,Kind,Amount\n{rows}").left_out) == left_out
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "read"),
+    [
+        (["$1,200.50", "(3.00)", "-$4", "n/a"], "number", ["1,200.50", "-3.00", "-4", ""]),
+        (["1.234", "2,5 €", "1 000,25"], "number", ["1,234", "2.5", "1,000.25"]),
+        (["1,00,000", "12", "1e3"], "number", ["100,000", "12", "1,000"]),
+        (["007", "12", "13"], "text", ["007", "12", "13"]),
+        (["ORD-1", "ALL-2", "TRY-3"], "text", ["ORD-1", "ALL-2", "TRY-3"]),
+        (["03/04/2026", "03/25/2026 10:30 PM", "Mon 5 Jan 2026"], "date", ["2026-03-04", "2026-03-25", "2026-01-05"]),
+        (["Jan 2026", "March 2026", "2026-04"], "date", ["2026-01-01", "2026-03-01", "2026-04-01"]),
+        (["north", "North", "North ", "NORTH"], "text", ["North"] * 4),
+    ],
+)
+def test_cells_are_read_as_people_write_them(cells, kind, read):
+    dataset = dataset_of("Name;Value\n" + "".join(f"a{place};{cell}\n" for place, cell in enumerate(cells)))
+    assert (dataset.columns[1].kind, [row[1] for row in dataset.preview]) == (kind, read)
+
+
+def test_a_result_says_what_it_shortened_guessed_or_could_not_read(engine, store):
+    rows = "".join(f"c{n},03/04/{2025 + n % 2},{'soon' if n == 0 else n}\n" for n in range(300))
+    query = asking(engine, store, f"Customer,Day,Amount\n{rows}")
+    result, table = query("sum", "Amount", "Customer", ("Day", "=", "April"))
+    for words in ("first 20 of 300 groups", "1 cell with no number", "the day first", "2025 and 2026 together"):
+        assert words in result.content
+    assert (len(table["rows"]), table["count"]) == (200, 300)
+    assert "first 10 of 300 rows" in query("show_rows")[0].content
+    [made_id] = (workshop := engine.toolbox(store).workshop).designs()
+    engine.runner.submit(workshop.lay_out(made_id, Layout(date_order="MDY"))).result()
+    result, _ = try_tool(engine, store, made_id, **inputs("count_rows", None, None, ("Day", "=", "March")))
+    assert ": 300\n" in result.content
+
+
+def test_names_and_values_stay_data_and_a_misspelt_one_is_not_a_zero(engine, store):
+    odd = "a\"'); DROP TABLE sheet; --"
+    query = asking(
+        engine, store, samples.xlsx(S=[[odd, "{n}", "Price"], [odd, 2, 1.5], ["North", 3, 2], ["b", 1, 1]]), "a.xlsx"
+    )
+    assert query("sum", "{n}", odd, (odd, "=", odd))[1]["rows"] == [[odd, "2"]]
+    assert query("sum", "{n}", None, (odd, "=", "north"), (odd, "=", "b"), multiply_by="Price")[1]["rows"] == [["7"]]
+    assert "The nearest are: North" in query("count_rows", None, None, (odd, "=", "Nort"))[0].content
+    assert (
+        query("sum", odd)[0].status == query("count_rows", None, None, ("Price", ">", "1 OR 1"))[0].status == "invalid"
+    )
+
+
+def test_a_sheet_belongs_to_its_visitor_and_is_deleted_with_its_file(engine, store):
+    _, name, data = sheets.sales()
+    [tool] = sheet_agent(engine, store, name, data).tools
+    assert sheet_agent(engine, store, name, data).tools == (tool,)
+    other = engine.store("other")
+    assert (engine.toolbox(other).find([tool.id]), try_tool(engine, other, tool, **inputs("count_rows"))[0].status) == (
+        [],
+        "failed",
+    )
+    engine.toolbox(store).workshop.delete(tool.id)
+    assert Shelf(store, "workbook").all() == {}
+    with pytest.raises(Refusal, match="isn't a spreadsheet"):
+        sheet_agent(engine, store, "a.pdf", samples.pdf("Hello"))

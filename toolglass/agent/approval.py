@@ -1,0 +1,57 @@
+"""Which calls wait for a person, and what that person decides."""
+
+from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import ApprovalAsked, Call, Decision
+from toolglass.refusal import Refusal
+from toolglass.text import well_formed
+from toolglass.tools.addresses import addresses_in, bare
+from toolglass.tools.arguments import check_arguments
+from toolglass.tools.tool import Arguments, Tool
+
+MAX_REASON_CHARACTERS = 2_000
+MADE_UP = "The model made this address up, and this agent can read your files. An address can carry data out."
+
+
+def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Arguments) -> ApprovalAsked | None:
+    """None if the call may run freely."""
+    address = arguments.get(tool.address_input or "")
+    if address and _has_seen_files(log) and bare(address) not in _given_addresses(log):
+        reason = MADE_UP
+    elif agent.use_of(tool).asks_first:
+        reason = "This changes something." if tool.changes else "This agent asks before it uses this tool."
+    else:
+        return None
+    sentence = tool.announce(arguments) if tool.announce else f"Run {tool.title}"
+    return ApprovalAsked(call=call.id, sentence=well_formed(sentence), reason=reason)
+
+
+def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
+    """Edited inputs that are wrong leave the call waiting."""
+    if len(decision.reason) > MAX_REASON_CHARACTERS:
+        raise Refusal(f"The reason is over {MAX_REASON_CHARACTERS:,} characters. Shorten it.")
+    if decision.arguments is not None and (tool := agent.tool(call.name)):
+        try:
+            check_arguments(tool, decision.arguments)
+        except Refusal as refusal:
+            raise Refusal(f"Not approved yet: {str(refusal).removesuffix('.')}.") from None
+    return decision.model_copy(update={"reason": well_formed(decision.reason).strip()})
+
+
+def _has_seen_files(log: Log) -> bool:
+    """What an earlier turn could read may still be in the conversation."""
+    definitions = map(log.blob, {turn.question.definition for turn in log.turns})
+    can_read = any(tool.get("reads_files") for each in definitions for tool in each["tools"])
+    return can_read or any(turn.question.attachments for turn in log.turns)
+
+
+def _given_addresses(log: Log) -> set[str]:
+    """Those that the visitor typed or a search found. Any other result may only be repeating the model's words."""
+    given = set()
+    for turn in log.turns:
+        given |= addresses_in(turn.question.text)
+        finders = {tool["name"] for tool in log.blob(turn.question.definition)["tools"] if tool.get("finds_addresses")}
+        for call in turn.calls:
+            if call.name in finders and (result := turn.result_of(call)) and result.artifact:
+                given |= {bare(row["Address"]) for row in log.blob(result.artifact)}
+    return given

@@ -1,0 +1,72 @@
+"""An agent as the builder saves it."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent, Limits, Use
+from toolglass.conversation.memory import Policy
+from toolglass.refusal import Refusal, first_problem
+from toolglass.tools.tool import Tool
+
+MAX_TOOLS, MAX_EXAMPLES, MAX_STEPS = 40, 12, 50
+
+
+class Blueprint(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    name: str = Field(min_length=1, max_length=64)
+    instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTIONS)
+    model: str = Field(default="", pattern=r"^(|builtin|server|own(:.{1,200})?)$")
+    tools: dict[str, Use] = Field(default={}, max_length=MAX_TOOLS)
+    """By id. Any other tool is off."""
+    memory: Policy = Policy()
+    step_limit: int = Field(default=10, ge=1, le=MAX_STEPS)
+    examples: tuple[str, ...] = Field(default=(), max_length=MAX_EXAMPLES)
+
+    @field_validator("memory")
+    @classmethod
+    def _keeps_some(cls, memory: Policy) -> Policy:
+        if not 1 <= memory.exchanges <= 100:
+            raise ValueError("its memory must be of 1 to 100 exchanges")
+        return memory
+
+    @field_validator("examples")
+    @classmethod
+    def _are_short(cls, examples: tuple[str, ...]) -> tuple[str, ...]:
+        if any(len(each) > 300 for each in examples):
+            raise ValueError("an example question is over 300 characters")
+        return tuple(dict.fromkeys(filter(None, examples)))
+
+    @classmethod
+    def checked(cls, parts: Any) -> Self:
+        try:
+            return cls.model_validate(parts)
+        except ValidationError as error:
+            raise Refusal(f"This agent can't be saved: {first_problem(error)}.") from None
+
+    @classmethod
+    def of(cls, agent: Agent) -> Self:
+        return cls(
+            name=agent.title,
+            instructions=agent.instructions,
+            model=agent.model,
+            tools={tool.id: agent.use_of(tool) for tool in agent.tools},
+            memory=agent.memory,
+            step_limit=agent.limits.model_calls,
+            examples=agent.examples,
+        )
+
+    def agent(self, agent_id: str, tools: list[Tool]) -> Agent:
+        limits = Limits(model_calls=self.step_limit)
+        return Agent(
+            agent_id,
+            self.instructions,
+            tuple(tools),
+            self.examples,
+            limits,
+            self.name,
+            self.memory,
+            model=self.model,
+            uses=self.tools,
+        )

@@ -1,0 +1,73 @@
+"""The agents that one visitor can use: the ready ones, and their own."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from toolglass.agent.agents import Agent
+from toolglass.agent.blueprint import Blueprint
+from toolglass.agent.ready import AGENTS, OFFERED
+from toolglass.conversation.log import Log
+from toolglass.refusal import Refusal
+from toolglass.storage.shelf import Shelf
+from toolglass.tools.toolbox import Toolbox
+
+MAX_SAVED_AGENTS = 50
+
+
+@dataclass(frozen=True)
+class Roster:
+    toolbox: Toolbox
+
+    def blueprints(self) -> dict[str, Blueprint]:
+        return {key: Blueprint.model_validate(payload) for key, payload in self._shelf.all().items()}
+
+    def titles(self) -> dict[str, str]:
+        return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
+
+    def find(self, name: str) -> Agent | None:
+        if ready := AGENTS.get(name):
+            return replace(ready, tools=tuple(self.toolbox.find([tool.id for tool in ready.tools])))
+        if blueprint := self.blueprints().get(name):
+            return blueprint.agent(name, self.toolbox.find(blueprint.tools))
+        return None
+
+    def up_to_date(self, agent: Agent) -> Agent:
+        """With its tools as they now are, and its settings for this conversation."""
+        found = self.find(agent.name) or replace(
+            agent, tools=tuple(self.toolbox.find([each.id for each in agent.tools]))
+        )
+        settings = replace(found, instructions=agent.instructions, memory=agent.memory, creativity=agent.creativity)
+        return settings.with_tools(self.toolbox.find(agent.added))
+
+    def last_in(self, log: Log) -> Agent:
+        """The one that a conversation's last turn ran under. If it has been deleted, the turn's own copy goes on."""
+        definition = log.blob(log.turns[-1].question.definition)
+        if (agent := self.find(definition["name"])) is None:
+            tools = self.toolbox.find([each.get("id", each["name"]) for each in definition["tools"]])
+            agent = Agent(definition["name"], "", tuple(tools), title=definition.get("title", "")).as_in(definition)
+        return agent.with_settings_of(definition).with_tools(self.toolbox.find(definition.get("added", [])))
+
+    def save(self, blueprint: Blueprint, agent_id: str | None = None) -> str:
+        others = {key: title for key, title in self.titles().items() if key != agent_id}
+        if blueprint.name.casefold() in map(str.casefold, others.values()):
+            raise Refusal(f"There already is an agent named “{blueprint.name}”. Give this one another name.")
+        if len(others) - len(OFFERED) >= MAX_SAVED_AGENTS:
+            raise Refusal(f"You have {MAX_SAVED_AGENTS} agents, which is the limit. Delete one first.")
+        tools = self.toolbox.find(blueprint.tools)
+        if len({tool.name for tool in tools}) < len(tools):
+            raise Refusal("Two of these tools have the same name, so a model couldn't tell them apart. Rename yours.")
+        agent_id = agent_id or f"agent-{secrets.token_hex(8)}"
+        self._shelf.put(agent_id, blueprint.model_dump(mode="json"))
+        return agent_id
+
+    def free_name(self, wanted: str) -> str:
+        taken = set(map(str.casefold, self.titles().values()))
+        names = (wanted if number == 1 else f"{wanted[:58]} {number}" for number in range(1, len(taken) + 2))
+        return next(name for name in names if name.casefold() not in taken)
+
+    def delete(self, agent_id: str) -> None:
+        self._shelf.delete(agent_id)
+
+    @property
+    def _shelf(self) -> Shelf:
+        return Shelf(self.toolbox.workshop.store, "agent")

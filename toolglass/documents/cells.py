@@ -1,0 +1,104 @@
+"""Reading a sheet's cells as numbers and dates."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cache
+
+from toolglass.documents.dataset import WHOLE_DIGITS, Kind
+from toolglass.fields.dates import dates_in
+from toolglass.fields.numbers import numbers_in
+
+NO_VALUE = {"", "-", "–", "—", "--", "n/a", "#n/a", "n.a.", "null", "nan"}
+UNIT = r"(?:(?:[A-Z]{1,2})?[$€£¥₹₩₽₺]|[A-Za-z]{3}|Rs\.?|RM|kr\.?|zł|%)"
+AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
+WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
+TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")
+SAMPLED_VALUES = 400
+TYPED_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A cell's meanings, by the decimal mark or the order of day and month that each assumes, which may be ""."""
+
+    meanings: Mapping[str, Decimal | date]
+    unit: str = ""
+
+    def meaning(self, habit: str) -> Decimal | date:
+        return self.meanings.get(habit, next(iter(self.meanings.values())))
+
+    @property
+    def is_doubtful(self) -> bool:
+        return len(set(self.meanings.values())) > 1
+
+
+def is_blank(cell: str) -> bool:
+    return len(cell) < 5 and cell.casefold() in NO_VALUE
+
+
+def read_column(cells: list[str]) -> tuple[Kind, dict[str, Reading]]:
+    """Its kind, and the reading of each different cell that has one."""
+    filled = [cell for cell in cells if not is_blank(cell)]
+    sample = filled[:: len(filled) // SAMPLED_VALUES + 1]
+    readers: tuple[Kind, ...] = ("date", "number")
+    for kind in readers:
+        read = read_date if kind == "date" else read_number
+        # Codes such as 00123 are text, however many of them could be numbers.
+        is_code = kind == "number" and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in sample)
+        if sample and not is_code and sum(read(cell) is not None for cell in sample) >= len(sample) * TYPED_SHARE:
+            return kind, {cell: reading for cell in set(filled) if (reading := read(cell))}
+    return "text", {}
+
+
+def shown_habit(readings: list[Reading]) -> str | None:
+    """The mark or the order of the cells that can be read in only one way, such as 12,50 or 25/03/2026."""
+    votes = Counter(habit for each in readings if len(each.meanings) == 1 for habit in each.meanings if habit)
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def read_number(cell: str) -> Reading | None:
+    if len(cell) < WHOLE_DIGITS and cell.isascii() and cell.isdigit():
+        return Reading({"": Decimal(cell)})
+    if WITH_EXPONENT.fullmatch(cell):
+        return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
+    cell = " ".join(cell.split())
+    if not (amount := len(cell) < 60 and AMOUNT.fullmatch(cell)):
+        return None
+    unit = amount[1] or amount[3] or ""
+    # ORD-1042 is a code, and so is ALL-7, although ALL is a currency.
+    if (len(unit) == 3 and unit.isalpha() and not _is_currency(unit.upper())) or re.match(r"[^\W\d]+-\d+$", cell):
+        return None
+    digits = "0" + amount[2] if amount[2][0] in ".," else amount[2]
+    whole = next((each for each in numbers_in(digits) if (each.start, each.end) == (0, len(digits))), None)
+    if whole is None or max(whole.readings.values()).adjusted() >= WHOLE_DIGITS:
+        return None
+    sign = -1 if re.search(r"[-−]|\(.*\)", cell) else 1
+    return Reading(
+        {mark: sign * value for mark, value in whole.readings.items()}, unit.upper() if len(unit) == 3 else unit
+    )
+
+
+def read_date(cell: str) -> Reading | None:
+    text = TIME.sub("", cell)
+    if len(text) > 40 or text.isdigit():
+        return None
+    # A month, as a report names it, counts as its first day.
+    text = (
+        f"{text}-01"
+        if re.fullmatch(r"[12]\d{3}-\d\d", text)
+        else re.sub(r"^([^\W\d]+\.?)[ -](\d{4})$", r"1 \1 \2", text)
+    )
+    whole = next((each for each in dates_in(text) if each.end == len(text)), None)
+    # Only the name of a weekday may come before it.
+    return Reading(whole.readings) if whole and re.fullmatch(r"([^\W\d]+\.?,? )?", text[: whole.start]) else None
+
+
+@cache
+def _is_currency(code: str) -> bool:
+    from babel.numbers import is_currency
+
+    return is_currency(code)

@@ -1,0 +1,61 @@
+"""Whom a tool runs for, and what it may use. It comes from LangGraph's runtime context, never from the model."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from langgraph.runtime import get_runtime
+
+from toolglass.documents.reader import Reader
+from toolglass.refusal import Refusal
+from toolglass.settings import Settings
+from toolglass.storage.store import Store
+from toolglass.tools.web import Web
+
+
+@dataclass(frozen=True)
+class Facilities:
+    """What all the tools of one process share."""
+
+    settings: Settings
+    web: Web
+    reader: Reader
+    secrets: dict[tuple[str, str, str], str] = field(default_factory=dict, repr=False)
+    """By visitor, tool and the origin that each may be sent to. They are never saved."""
+
+
+@dataclass(frozen=True)
+class Provider:
+    address: str
+    key: str = field(repr=False)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+
+@dataclass(frozen=True)
+class Caller:
+    store: Store
+    timezone: str
+    facilities: Facilities
+    attachments: dict[str, str]
+    """The conversation's documents, by name."""
+    provider: Provider | None
+    """None for the built-in model."""
+    ask_model: Callable[[str, str, str], Awaitable[str]]
+    """From the id of the call that asks, instructions and a text. The model call is logged inside that call."""
+
+    @property
+    def web(self) -> Web:
+        return self.facilities.web.for_visitor(self.store.visitor)
+
+    def connected_provider(self) -> Provider:
+        if self.provider is None:
+            raise Refusal("The built-in model can't do this. Connect a provider in Settings.")
+        return self.provider
+
+
+def caller() -> Caller:
+    runtime: Any = get_runtime()
+    return runtime.context.caller  # type: ignore[no-any-return]

@@ -1,0 +1,83 @@
+"""Reading what the visitor uploaded. A name is looked up among their own files, and is never a path."""
+
+import hashlib
+from typing import Annotated, Any
+
+from langchain_core.tools import tool
+from pydantic import Field
+
+from toolglass.refusal import Refusal
+from toolglass.storage.shelf import Shelf
+from toolglass.storage.store import Store
+from toolglass.text import counted, shorten, well_formed
+from toolglass.tools.caller import caller
+from toolglass.tools.tool import Tool
+
+MAX_FILES = 50
+PART_CHARACTERS = 6_000
+NO_FILES = "The user has no files. They can add some on the Tools page."
+
+
+def saved_files(store: Store) -> dict[str, dict[str, Any]]:
+    return Shelf(store, "file").all()
+
+
+def save_file(store: Store, name: str, text: str) -> None:
+    """It replaces one of the same name."""
+    name = shorten(well_formed(name), 120)
+    key = hashlib.sha256(name.casefold().encode()).hexdigest()
+    if len(saved_files(store).keys() - {key}) >= MAX_FILES:
+        raise Refusal(f"You have {MAX_FILES} files, which is the limit. Delete one first.")
+    Shelf(store, "file").put(key, {"name": name, "characters": len(text)}, well_formed(text).encode())
+
+
+@tool(response_format="content_and_artifact")
+async def list_files() -> tuple[str, list[dict[str, Any]]]:
+    """List the names of the files that the user has uploaded."""
+    return "\n".join(names := _names()) or NO_FILES, [{"File": name} for name in names]
+
+
+@tool
+async def read_file(
+    name: Annotated[str, "The file's name"],
+    part: Annotated[int, Field(description="A long file is read in parts, from 1", ge=1)] = 1,
+) -> str:
+    """Read one of the files that the user has uploaded."""
+    names, wanted = _names(), name.strip().casefold()
+    found = [each for each in names if each.casefold() == wanted] or [
+        each for each in names if wanted in each.casefold()
+    ]
+    if len(found) != 1:
+        raise Refusal(
+            f"“{shorten(name, 60)}” isn't one of the user's files: {', '.join(names)}." if names else NO_FILES
+        )
+    store = caller().store
+    keys = {about["name"]: key for key, about in saved_files(store).items()}
+    text = caller().attachments.get(found[0]) or (Shelf(store, "file").content(keys[found[0]]) or b"").decode()
+    if part > (parts := -(-len(text) // PART_CHARACTERS)):
+        raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
+    heading = found[0] if parts == 1 else f"{found[0]}, part {part} of {parts}"
+    return f"{heading}\n\n{text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS]}"
+
+
+def _names() -> list[str]:
+    saved = (about["name"] for about in saved_files(caller().store).values())
+    return list(dict.fromkeys([*caller().attachments, *saved]))
+
+
+LIST_FILES = Tool(
+    list_files,
+    "List your files",
+    lambda _, __, rows: f"Listed {counted(len(rows), 'file')}",
+    toolkit="Your files",
+    examples=("Which documents did I give you?",),
+    reads_files=True,
+)
+READ_FILE = Tool(
+    read_file,
+    "Read your file",
+    lambda _, text, __: f"Read {text.splitlines()[0]}",
+    toolkit="Your files",
+    examples=("What does my lease.pdf say about pets?",),
+    reads_files=True,
+)

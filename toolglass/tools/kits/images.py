@@ -1,0 +1,55 @@
+"""Making a picture with the provider's Images API."""
+
+import base64
+from typing import Annotated, Any
+
+from langchain_core.tools import tool
+from pydantic import BaseModel, Field
+
+from toolglass.refusal import Refusal
+from toolglass.text import shorten
+from toolglass.tools.caller import caller
+from toolglass.tools.tool import Tool
+from toolglass.tools.web import Service
+
+KINDS = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
+
+
+class Picture(BaseModel):
+    b64_json: str | None = None
+
+
+class Pictures(BaseModel):
+    data: list[Picture] = []
+
+
+@tool(response_format="content_and_artifact")
+async def generate_image(
+    description: Annotated[str, Field(description="What the picture shows", min_length=1, max_length=4000)],
+) -> tuple[str, dict[str, Any]]:
+    """Make a picture from a description, and show it to the user."""
+    provider, model = caller().connected_provider(), caller().facilities.settings.image_model
+    service = Service("images", "The provider", provider.address, seconds=170, megabytes=5)
+    body = {"model": model, "prompt": description, "size": "1024x1024", "output_format": "jpeg"}
+    answer = await caller().web.request(service, "/images/generations", "POST", json=body, headers=provider.headers)
+    if answer.status in (400, 404):
+        raise Refusal(f"The provider won't draw this, or doesn't have the picture model “{model}”.")
+    data = next((picture.b64_json for picture in answer.read(Pictures).data if picture.b64_json), "")
+    try:
+        picture = base64.b64decode(data, validate=True)
+    except ValueError:
+        picture = b""
+    if (kind := next((kind for start, kind in KINDS.items() if picture.startswith(start)), None)) is None:
+        raise Refusal("The provider sent no picture.")
+    return "The picture is made, and the user can see it.", {"type": "image", "mime_type": kind, "base64": data}
+
+
+IMAGE = Tool(
+    generate_image,
+    "Make a picture",
+    lambda given, _, __: f"Made a picture of “{shorten(given['description'], 80)}”",
+    toolkit="Pictures and speech",
+    sends_to="the provider of your model, which charges for it",
+    needs="provider",
+    timeout_seconds=180,
+)

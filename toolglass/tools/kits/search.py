@@ -1,0 +1,94 @@
+"""Web search: Tavily with a key, and otherwise DuckDuckGo's page for browsers without scripts."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated, Any
+from urllib.parse import parse_qs, urlsplit
+
+from langchain_core.tools import tool
+from pydantic import BaseModel, Field
+
+from toolglass.refusal import Refusal
+from toolglass.settings import Settings
+from toolglass.text import counted, shorten
+from toolglass.tools.caller import caller
+from toolglass.tools.tool import Tool
+from toolglass.tools.web import Service
+
+TAVILY = Service("tavily", "Tavily", "https://api.tavily.com")
+DUCKDUCKGO = Service("duckduckgo", "DuckDuckGo", "https://html.duckduckgo.com")
+RESULTS = 5
+OUT_OF_CREDIT = (432, 433)
+
+
+class Result(BaseModel):
+    title: str
+    url: str
+    content: str = ""
+
+
+class Results(BaseModel):
+    results: list[Result]
+
+
+@tool(response_format="content_and_artifact")
+async def search_web(
+    query: Annotated[str, Field(description="A few words to search for", min_length=1, max_length=400)],
+) -> tuple[str, list[dict[str, str]]]:
+    """Search the web, for news and anything recent. It gives titles, addresses and short extracts."""
+    key = caller().facilities.settings.tavily_key
+    found = await (_ask_tavily(query, key.get_secret_value()) if key else _ask_duckduckgo(query))
+    rows = [
+        {"Title": shorten(each.title, 120), "Address": each.url[:500], "Extract": shorten(each.content, 300)}
+        for each in found[:RESULTS]
+    ]
+    return "\n\n".join("\n".join(row.values()) for row in rows) or "The search found nothing.", rows
+
+
+async def _ask_tavily(query: str, key: str) -> list[Result]:
+    body, headers = {"query": query, "max_results": RESULTS}, {"Authorization": f"Bearer {key}"}
+    answer = await caller().web.request(TAVILY, "/search", "POST", json=body, headers=headers)
+    if answer.status in OUT_OF_CREDIT:
+        raise Refusal("The Tavily key has no credit left.")
+    return answer.read(Results).results
+
+
+async def _ask_duckduckgo(query: str) -> list[Result]:
+    answer = (await caller().web.request(DUCKDUCKGO, "/html/", params={"q": query})).checked()
+    # It answers 202, with a puzzle, when it suspects a program.
+    if answer.status != 200:
+        raise Refusal("DuckDuckGo turned the search down, as it often does to programs. A Tavily key avoids that.")
+    return await asyncio.to_thread(_read_results, answer.body)
+
+
+def _read_results(html: bytes) -> list[Result]:
+    from bs4 import BeautifulSoup
+
+    page, results = BeautifulSoup(html, "html.parser"), []
+    for result in page.select(".result:not(.result--ad)"):
+        link, extract = result.select_one("a.result__a[href]"), result.select_one(".result__snippet")
+        if link and "duckduckgo.com/y.js" not in (address := str(link["href"])):
+            [address, *_] = parse_qs(urlsplit(address).query).get("uddg", [address])
+            results.append(Result(title=link.get_text(), url=address, content=extract.get_text() if extract else ""))
+    if not (results or page.select(".no-results, .result")):
+        raise Refusal("DuckDuckGo sent a page that Toolglass can't read.")
+    return results
+
+
+def _describe(arguments: dict[str, Any], _result: str, rows: list[dict[str, str]]) -> str:
+    return f"Searched the web for “{shorten(arguments['query'], 60)}”: {counted(len(rows), 'result')}"
+
+
+SEARCH = Tool(
+    search_web,
+    "Web search (keyless)",
+    _describe,
+    toolkit="Research",
+    examples=("Any news on the rail strike?",),
+    sends_to="DuckDuckGo, which needs no key but may turn it down. With TAVILY_API_KEY set, Tavily is used instead",
+    finds_addresses=True,
+)
+
+
+def tools(settings: Settings) -> list[Tool]:
+    return [replace(SEARCH, title="Web search (Tavily)", sends_to="Tavily") if settings.tavily_key else SEARCH]

@@ -1,0 +1,87 @@
+"""Wikipedia, through langchain-community's wrapper."""
+
+import asyncio
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Annotated, Any
+
+from langchain_core.tools import tool
+from pydantic import BaseModel, Field
+
+from toolglass.refusal import Refusal
+from toolglass.text import counted, shorten
+from toolglass.tools.caller import caller
+from toolglass.tools.tool import Tool
+from toolglass.tools.web import Service, Web
+
+SERVICE = Service("wikipedia", "Wikipedia", "https://en.wikipedia.org")
+ARTICLES, SUMMARY_CHARACTERS = 2, 1_200
+QUERY = {"action": "query", "format": "json", "formatversion": 2, "generator": "search", "redirects": 1}
+QUERY |= {"prop": "extracts|info", "exintro": 1, "explaintext": 1, "inprop": "url"}
+
+
+class Page(BaseModel):
+    title: str
+    index: int = 0
+    extract: str = ""
+    fullurl: str
+
+
+class Pages(BaseModel):
+    pages: list[Page] = []
+
+
+class Reply(BaseModel):
+    query: Pages = Pages()
+    error: dict[str, Any] | None = None
+
+
+@dataclass
+class _Client:
+    """In the place of the `wikipedia` package, whose requests are plain HTTP with no limit on time or size."""
+
+    web: Web
+    loop: asyncio.AbstractEventLoop
+    pages: dict[str, Page] = field(default_factory=dict)
+
+    def search(self, query: str, results: int) -> list[str]:
+        asking = self.web.request(SERVICE, "/w/api.php", params=QUERY | {"gsrsearch": query, "gsrlimit": results})
+        reply = asyncio.run_coroutine_threadsafe(asking, self.loop).result().read(Reply)
+        if reply.error:
+            raise Refusal(f"Wikipedia refused the search: {shorten(str(reply.error.get('info')), 200)}")
+        self.pages = {page.title: page for page in sorted(reply.query.pages, key=lambda page: page.index)}
+        return list(self.pages)
+
+    def page(self, title: str, **_: object) -> SimpleNamespace:
+        page = self.pages[title]
+        return SimpleNamespace(summary=f"{shorten(page.extract, SUMMARY_CHARACTERS)}\nAddress: {page.fullurl}")
+
+
+@tool(response_format="content_and_artifact")
+async def search_wikipedia(
+    query: Annotated[str, Field(description="The name of the person, place or thing", min_length=1, max_length=300)],
+) -> tuple[str, list[dict[str, str]]]:
+    """Look a person, place, event or idea up in Wikipedia."""
+    client = _Client(caller().web, asyncio.get_running_loop())
+    text = await asyncio.to_thread(_run_wrapper, client, query)
+    return text, [
+        {"Title": page.title, "Address": page.fullurl, "Extract": shorten(page.extract, 300)}
+        for page in client.pages.values()
+    ]
+
+
+def _run_wrapper(client: _Client, query: str) -> str:
+    from langchain_community.utilities.wikipedia import WikipediaAPIWrapper
+
+    return WikipediaAPIWrapper.model_construct(wiki_client=client, top_k_results=ARTICLES).run(query)
+
+
+WIKIPEDIA = Tool(
+    search_wikipedia,
+    "Wikipedia",
+    lambda given, _, rows: f"Looked up “{shorten(given['query'], 60)}” in Wikipedia: {counted(len(rows), 'article')}",
+    toolkit="Research",
+    examples=("Who invented the telephone?", "Tell me about the Suez Canal"),
+    sends_to="Wikipedia",
+    finds_addresses=True,
+)

@@ -1,0 +1,86 @@
+"""A tool with canned replies, to show what isn't built yet."""
+
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from toolglass.fields.values import read_typed
+from toolglass.refusal import Refusal
+from toolglass.text import shorten
+from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, Input, as_text, key_of, value_for
+from toolglass.tools.tool import Arguments, SchemaTool, Tool
+
+MAX_REPLIES = 200
+NOTE = " (pretend)"
+
+
+class CannedReply(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    when: dict[str, str] = {}
+    """By an input's name, what it must be. The first reply whose conditions all hold is given."""
+    reply: str = pydantic.Field(min_length=1, max_length=4000)
+
+
+class PretendDesign(DesignWithInputs):
+    kind: Literal["pretend"] = "pretend"
+    replies: tuple[CannedReply, ...] = pydantic.Field(min_length=1, max_length=MAX_REPLIES)
+    changes: bool = False
+
+    @model_validator(mode="after")
+    def _conditions_fit(self) -> Self:
+        inputs = {each.name: each for each in self.inputs}
+        for number, canned in enumerate(self.replies, 1):
+            for name, typed in canned.when.items():
+                try:
+                    _wanted(inputs[name], typed)
+                except KeyError:
+                    raise ValueError(f"reply {number} depends on “{shorten(name, 40)}”, which isn't an input") from None
+                except Refusal as refusal:
+                    raise ValueError(f"in reply {number}, {str(refusal).removesuffix('.')}") from None
+        return self
+
+    def tool(self, made_id: str) -> Tool:
+        async def work(given: Arguments) -> tuple[str, Any]:
+            return self._reply(self.completed(given)) + NOTE, None
+
+        return Tool(
+            SchemaTool(
+                name=self.function_name, description=self.description, args_schema=self.schema_of_inputs(), work=work
+            ),
+            self.name,
+            lambda _, reply, __: f"{self.name}: {shorten(reply.removesuffix(NOTE), 140)}",
+            toolkit="Made by you",
+            label="Pretend",
+            changes=self.changes,
+            announce=lambda _: f"Run the pretend tool {self.name}. Nothing real happens",
+            check=self.completed,
+            made_id=made_id,
+            version=self.version,
+        )
+
+    def _reply(self, given: Arguments) -> str:
+        inputs = {each.name: each for each in self.inputs}
+
+        def filled(placeholder: Any) -> str:
+            is_input = key_of(placeholder[1]).casefold() in (key_of(name).casefold() for name in inputs)
+            return as_text(value_for(placeholder[1], given)) if is_input else str(placeholder[0])
+
+        # A reply with no conditions is the last resort, wherever it stands.
+        for canned in sorted(self.replies, key=lambda canned: not canned.when):
+            if all(
+                _wanted(inputs[name], typed) == _folded(given.get(key_of(name))) for name, typed in canned.when.items()
+            ):
+                return PLACEHOLDER.sub(filled, canned.reply)
+        raise Refusal("This pretend tool has no reply for those inputs.")
+
+
+def _wanted(field: Input, typed: str) -> Any:
+    value = read_typed(field, typed)
+    return Decimal(value) if field.is_number and isinstance(value, str) else _folded(value)
+
+
+def _folded(value: Any) -> Any:
+    return " ".join(as_text(value).casefold().split()) if isinstance(value, str | list) else value

@@ -1,0 +1,87 @@
+"""A tool that answers from one sheet. Its inputs are choices among the columns, which suits a small model."""
+
+import json
+from typing import Any, Literal
+
+from toolglass.documents.dataset import Column, Dataset, Layout
+from toolglass.refusal import Refusal
+from toolglass.storage.shelf import Shelf
+from toolglass.text import counted
+from toolglass.tools.caller import caller
+from toolglass.tools.made.answering import MAX_ROWS, answer_query
+from toolglass.tools.made.design import Design
+from toolglass.tools.made.examples import worked_examples
+from toolglass.tools.made.query import CALCULATIONS, TESTS, Query, groupings
+from toolglass.tools.tool import Arguments, SchemaTool, Tool
+
+MAX_FILTERS = 12
+LISTED_IN_ALL = 80
+
+
+class SheetDesign(Design):
+    kind: Literal["sheet"] = "sheet"
+    file: str
+    workbook: str
+    """The id of the file as it was given, from which the sheet can be read again in another layout."""
+    layout: Layout = Layout()
+    dataset: Dataset
+    """Without its rows, which are the content beside this payload."""
+
+    def tool(self, made_id: str) -> Tool:
+        async def work(given: Arguments) -> tuple[str, Any]:
+            if (parquet := Shelf(caller().store, "tool").content(made_id)) is None:
+                raise Refusal("The sheet was deleted.")
+            return await answer_query(Query(self.dataset, given), parquet)
+
+        examples = worked_examples(self.dataset)
+        worked = "\n".join(
+            f"{question} {json.dumps(given, ensure_ascii=False)}" for question, given in examples.items()
+        )
+        listed = max(LISTED_IN_ALL // len(self.dataset.columns), 1)
+        columns = "\n".join(f"- {_described(column, listed)}" for column in self.dataset.columns)
+        description = f"{self.description}\n\nIts columns:\n{columns}\n\nExamples of inputs:\n{worked}"
+        return Tool(
+            SchemaTool(name=self.function_name, description=description, args_schema=self._schema(), work=work),
+            self.name,
+            _describe,
+            toolkit="Made by you",
+            examples=tuple(examples),
+            advanced_inputs=("multiply_by", "then_by", "limit"),
+            reads_files=True,
+            check=lambda given: Query(self.dataset, given),
+            made_id=made_id,
+            version=self.version,
+        )
+
+    def _schema(self) -> dict[str, Any]:
+        names = [column.name for column in self.dataset.columns]
+        numbers = [column.name for column in self.dataset.columns if column.kind == "number"]
+        groups = {"enum": [None, *groupings(self.dataset)]}
+        test = {"column": {"enum": names}, "test": {"enum": list(TESTS)}, "value": {"type": ["string", "number"]}}
+        one_filter = {"type": "object", "properties": test, "required": list(test), "additionalProperties": False}
+        properties = {
+            "group_by": groups,
+            "calculate": {"enum": list(CALCULATIONS)},
+            "column": {"enum": [None, *names]},
+            "filters": {"type": "array", "items": one_filter, "maxItems": MAX_FILTERS},
+            "multiply_by": {"enum": [None, *numbers]},
+            "then_by": groups,
+            "order": {"enum": ["highest first", "lowest first"]},
+            "limit": {"type": "integer", "minimum": 1, "maximum": MAX_ROWS},
+        }
+        return {"type": "object", "properties": properties, "required": list(properties)[:4]}
+
+
+def _describe(_given: Arguments, result: str, table: dict[str, Any]) -> str:
+    if len(table["columns"]) == 1 == table["count"]:
+        return f"{table['title']}: {table['rows'][0][0]}"
+    return f"{table['title']}: {counted(table['count'], 'row')}"
+
+
+def _described(column: Column, listed: int) -> str:
+    if column.kind != "text":
+        return f"{column.name}: {column.kind}s" + (
+            f" from {' to '.join(column.values)}" if column.kind == "date" else ""
+        )
+    values = column.values[:listed] if column.distinct <= min(listed, len(column.values)) else column.values[:2]
+    return f"{column.name}: {'text, such as ' * (column.distinct > len(values))}{', '.join(values)}"

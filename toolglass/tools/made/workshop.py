@@ -1,0 +1,131 @@
+"""Keeping one visitor's own tools."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from toolglass.documents.dataset import Dataset, Layout
+from toolglass.refusal import Refusal, first_problem
+from toolglass.storage.shelf import Shelf
+from toolglass.storage.store import Store
+from toolglass.text import shorten, well_formed
+from toolglass.tools.caller import Facilities
+from toolglass.tools.made.design import key_of
+from toolglass.tools.made.pretend import PretendDesign
+from toolglass.tools.made.sheet import SheetDesign
+from toolglass.tools.made.web_api import WebApiDesign
+from toolglass.tools.tool import Tool
+
+MAX_MADE_TOOLS = 50
+AnyDesign = SheetDesign | PretendDesign | WebApiDesign
+_DESIGN: TypeAdapter[AnyDesign] = TypeAdapter(Annotated[AnyDesign, Field(discriminator="kind")])
+
+
+def checked_design(parts: Any) -> AnyDesign:
+    try:
+        return _DESIGN.validate_python(parts)
+    except ValidationError as error:
+        raise Refusal(f"This tool can't be saved: {first_problem(error)}.") from None
+
+
+@dataclass(frozen=True)
+class Workshop:
+    store: Store
+    facilities: Facilities
+    reserved_names: frozenset[str]
+
+    def designs(self) -> dict[str, AnyDesign]:
+        return {key: _DESIGN.validate_python(payload) for key, payload in self._shelf.all().items()}
+
+    def tools(self) -> list[Tool]:
+        return [_tool(key, json.dumps(payload)) for key, payload in self._shelf.all().items()]
+
+    def save(self, design: AnyDesign, made_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
+        others = {key: other for key, other in self.designs().items() if key != made_id}
+        if design.function_name.casefold() in self._taken(others):
+            raise Refusal(f"There already is a tool named “{design.name}”. Give this one another name.")
+        if len(others) >= MAX_MADE_TOOLS:
+            raise Refusal(f"You have {MAX_MADE_TOOLS} tools of your own, which is the limit. Delete one first.")
+        if not ((secret := secret.strip()).isascii() and secret.isprintable() and len(secret) <= 8000):
+            raise Refusal("The secret holds an unusual character, or is too long. Copy it again.")
+        if secret and not (isinstance(design, WebApiDesign) and design.has_secret):
+            raise Refusal("Name the header that the secret goes in, or write {secret} in the address.")
+        made_id = made_id or f"made-{secrets.token_hex(8)}"
+        self._shelf.put(made_id, design.model_dump(mode="json"), rows)
+        if secret and isinstance(design, WebApiDesign):
+            self.facilities.secrets[self.store.visitor, made_id, design.origin] = secret
+        return made_id
+
+    def holds_secret(self, made_id: str) -> bool:
+        design = self.designs().get(made_id)
+        return (
+            isinstance(design, WebApiDesign) and (self.store.visitor, made_id, design.origin) in self.facilities.secrets
+        )
+
+    def free_name(self, wanted: str) -> str:
+        taken, wanted = self._taken(self.designs()), shorten(well_formed(wanted), 52) or "Sheet"
+        names = (wanted if number == 1 else f"{wanted} {number}" for number in range(1, len(taken) + 2))
+        return next(name for name in names if key_of(name).casefold() not in taken)
+
+    async def add_workbook(self, file: str, data: bytes) -> list[str]:
+        """A tool for each of its sheets. The very same file again gives the tools that it already has."""
+        workbook, designs = hashlib.sha256(data).hexdigest(), self.designs()
+        if known := [
+            key for key, each in designs.items() if isinstance(each, SheetDesign) and each.workbook == workbook
+        ]:
+            return known
+        datasets, file = await self.facilities.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
+        made = []
+        for dataset in datasets:
+            name = self.free_name(" ".join([PurePath(file).stem, *[dataset.sheet] * (len(datasets) > 1)]))
+            columns = shorten(", ".join(column.name for column in dataset.columns), 300)
+            about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
+            design = SheetDesign(name=name, description=about, file=file, workbook=workbook, dataset=_bare(dataset))
+            made.append(self.save(design, rows=dataset.parquet))
+            Shelf(self.store, "workbook").put(workbook, {"file": file}, data)
+        return made
+
+    async def lay_out(self, made_id: str, layout: Layout) -> None:
+        design = self.designs().get(made_id)
+        if not (isinstance(design, SheetDesign) and (data := Shelf(self.store, "workbook").content(design.workbook))):
+            raise Refusal("That sheet was deleted.")
+        datasets = await self.facilities.reader.read_datasets(design.file, data, {design.dataset.sheet: layout})
+        dataset = next(each for each in datasets if each.sheet == design.dataset.sheet)
+        self.save(
+            design.model_copy(update={"layout": layout, "dataset": _bare(dataset)}), made_id, rows=dataset.parquet
+        )
+
+    def delete(self, made_id: str) -> None:
+        self._shelf.delete(made_id)
+        used = {each.workbook for each in self.designs().values() if isinstance(each, SheetDesign)}
+        workbooks = Shelf(self.store, "workbook")
+        workbooks.delete(*workbooks.all().keys() - used)
+        self.forget_secrets(made_id)
+
+    def forget_secrets(self, made_id: str | None = None) -> None:
+        for visitor, tool, origin in list(self.facilities.secrets):
+            if visitor == self.store.visitor and made_id in (None, tool):
+                del self.facilities.secrets[visitor, tool, origin]
+
+    @property
+    def _shelf(self) -> Shelf:
+        return Shelf(self.store, "tool")
+
+    def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
+        return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
+
+
+@lru_cache(maxsize=256)
+def _tool(made_id: str, payload: str) -> Tool:
+    """The same design gives the same object, whose graph is compiled once."""
+    return _DESIGN.validate_python(json.loads(payload)).tool(made_id)
+
+
+def _bare(dataset: Dataset) -> Dataset:
+    return dataset.model_copy(update={"parquet": b""})

@@ -1,0 +1,153 @@
+"""Every request that a tool makes, each under a time limit, a rate limit and a size limit."""
+
+import asyncio
+import json
+import ssl
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Self, TypeVar
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from toolglass.rates import RateLimit
+from toolglass.refusal import Refusal
+from toolglass.tools.addresses import Guard, checked_address
+
+REQUESTS_A_MINUTE = 20
+MAX_REDIRECTS = 5
+HEADERS = {"User-Agent": "Toolglass/0.1 (a tool that an AI assistant was asked to use)", "Accept-Encoding": "gzip"}
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    title: str
+    address: str
+    seconds: float = 15
+    megabytes: float = 2
+    is_chosen: bool = False
+    """A model or a visitor chose the address, so it must pass the guard."""
+
+    @classmethod
+    def chosen(cls, url: httpx2.URL, megabytes: float = 2) -> Self:
+        return cls("chosen", url.host, str(url), megabytes=megabytes, is_chosen=True)
+
+
+@dataclass(frozen=True)
+class Answer:
+    service: Service
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+
+    def checked(self) -> Self:
+        title = self.service.title
+        if self.status == 429 or (self.status == 403 and self.headers.get("x-ratelimit-remaining") == "0"):
+            wait = self.headers.get("retry-after", "")
+            when = f"in {wait} seconds" if wait.isdigit() and len(wait) < 6 else "later"
+            raise Refusal(f"{title} is getting too many requests. Try again {when}.")
+        if not 200 <= self.status < 300:
+            causes = {401: "refused the key", 403: "refused the request", 404: "has nothing at that address"}
+            cause = causes.get(self.status, "had a problem of its own" if self.status >= 500 else "refused the request")
+            raise Refusal(f"{title} {cause} (status {self.status}).")
+        return self
+
+    def read(self, shape: type[Shape]) -> Shape:
+        try:
+            return shape.model_validate(json.loads(self.checked().body))
+        except (ValueError, ValidationError, RecursionError):
+            raise Refusal(f"{self.service.title} sent a reply that Toolglass can't read.") from None
+
+
+@dataclass(frozen=True)
+class Web:
+    guard: Guard
+    service_urls: dict[str, str]
+    rate: RateLimit = field(default_factory=lambda: RateLimit(REQUESTS_A_MINUTE))
+    patience: float = 1
+    """The share of each service's time limit that is waited."""
+    visitor: str = ""
+
+    def for_visitor(self, visitor: str) -> Self:
+        return replace(self, visitor=visitor)
+
+    def admit(self, service: Service) -> None:
+        if not self.rate.admit((self.visitor, service.name)):
+            raise Refusal(f"Toolglass makes up to {self.rate.a_minute} such requests a minute. Wait, then try again.")
+
+    async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> Answer:
+        """`parts` are httpx's: params, headers, json or content."""
+        self.admit(service)
+        base, seconds = self.service_urls.get(service.name, service.address), service.seconds * self.patience
+        request = httpx2.Request(method, base + path, **parts | {"headers": HEADERS | parts.get("headers", {})})
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._follow(service, request)
+        except TimeoutError:
+            raise Refusal(f"{service.title} didn't answer within {seconds:g} seconds.{_doubt(method)}") from None
+        except httpx2.ConnectError:
+            raise Refusal(f"{service.title} can't be reached. Check this computer's connection.") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            raise Refusal(f"The reply from {service.title} broke off.{_doubt(method)}") from None
+
+    async def _follow(self, service: Service, request: httpx2.Request) -> Answer:
+        for _ in range(MAX_REDIRECTS + 1):
+            answer = await self._send(service, request)
+            if request.method != "GET" or answer.status // 100 != 3 or "location" not in answer.headers:
+                return answer
+            url = checked_address(str(request.url.join(answer.headers["location"])))
+            # A secret goes only where it was meant to, and an address that another site names is a chosen one.
+            is_same_place = origin(url) == origin(request.url)
+            request = httpx2.Request("GET", url, headers=request.headers if is_same_place else HEADERS)
+            service = service if is_same_place else replace(service, is_chosen=True)
+        raise Refusal(f"{service.title} redirected more than {MAX_REDIRECTS} times.")
+
+    async def _send(self, service: Service, request: httpx2.Request) -> Answer:
+        if not service.is_chosen:
+            return await _receive(service, request, may_use_proxy=True)
+        *numbers, last = await self.guard.numbers_for(request.url)
+        for number in numbers:
+            try:
+                return await _receive(service, pinned(request, number), may_use_proxy=False)
+            except (httpx2.ConnectError, httpx2.ConnectTimeout):
+                continue
+        return await _receive(service, pinned(request, last), may_use_proxy=False)
+
+
+def origin(url: httpx2.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode('ascii')}"
+
+
+def pinned(request: httpx2.Request, number: str) -> httpx2.Request:
+    """Sent to `number`, under its own host's name and with that name's certificate."""
+    extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode("ascii")}
+    url = request.url.copy_with(host=number)
+    return httpx2.Request(request.method, url, headers=request.headers, stream=request.stream, extensions=extensions)
+
+
+async def _receive(service: Service, request: httpx2.Request, *, may_use_proxy: bool) -> Answer:
+    # A client of its own shares no cookie, and no connection that was opened under another host's name.
+    request.extensions["timeout"] = httpx2.Timeout(None, connect=5).as_dict()
+    mounts: dict[str, Any] = {"all://127.0.0.1": None, "all://localhost": None}
+    async with httpx2.AsyncClient(verify=_certificates(), trust_env=may_use_proxy, mounts=mounts) as client:
+        response, body = await client.send(request, stream=True), bytearray()
+        # Other packings, and gzip twice, can unpack to gigabytes in one go.
+        if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
+            raise Refusal(f"{service.title} sent a reply that Toolglass can't read.")
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > service.megabytes * 1e6:
+                raise Refusal(f"The reply from {service.title} is over the limit of {service.megabytes:g} MB.")
+        return Answer(service, response.status_code, response.headers, bytes(body))
+
+
+def _doubt(method: str) -> str:
+    return "" if method == "GET" else " The request may have arrived."
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
