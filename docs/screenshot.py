@@ -5,8 +5,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.app import App, button, say, wait_until_idle
+from tests.browser.app import App, button, drop_sheet, say, wait_until_idle
 from tests.prepare import find_chromium
+from tests.sheets import sales
 from tests.support import environment
 from toolglass.agent.ready import CHAT, SHOP
 
@@ -30,6 +31,12 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     page.goto(app.url)
     ask(page, SHOP.examples[0], SHOP.examples[-1])
     save(page, "playground")
+
+    page.goto(app.url)
+    drop_sheet(page, *sales()[1:])
+    page.get_by_text("240 rows").wait_for()
+    ask(page, "Which region sold most in March?")
+    save(page, "sheet")
 
     page.goto(f"{app.url}/chat")
     ask(page, CHAT.examples[0], "What is my name?")

@@ -183,3 +183,16 @@ def test_other_computers_are_let_in_only_behind_a_password(toolglass, monkeypatc
     result = toolglass("--host", "0.0.0.0")
     assert result.exit_code == 1
     assert "TOOLGLASS_PASSWORD" in result.stderr
+
+
+def test_a_call_that_asks_first_waits_for_decide(toolglass, server):
+    server.will(
+        asks(call("reset_orders", {}), call("update_stock", {"product": "mouse", "in_stock": 1})), says("Done.")
+    )
+    asked = toolglass("ask", "--json", "--agent", "orders", "Go on")
+    report = json.loads(asked.stdout)
+    assert (asked.exit_code, report["status"], report["calls"][0]["status"]) == (1, "waiting", "waiting")
+    assert toolglass("decide", report["conversation"]).exit_code == 2
+    assert "waiting for approval" in toolglass("decide", report["conversation"], "--decline").stderr
+    report = json.loads(toolglass("decide", report["conversation"], "--approve", "--json").stdout)
+    assert (report["answer"], [each["status"] for each in report["calls"]]) == ("Done.", ["declined", "ok"])

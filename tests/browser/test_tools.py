@@ -13,7 +13,7 @@ def box(page, label):
 
 def fill(page, label, text, place=0):
     box(page, label).nth(place).fill(text)
-    page.keyboard.press("Tab")
+    box(page, label).nth(place).blur()
     wait_until_idle(page)
 
 

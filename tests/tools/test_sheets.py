@@ -107,3 +107,21 @@ def test_a_sheet_belongs_to_its_visitor_and_is_deleted_with_its_file(engine, sto
     assert Shelf(store, "workbook").all() == {}
     with pytest.raises(Refusal, match="isn't a spreadsheet"):
         sheet_agent(engine, store, "a.pdf", samples.pdf("Hello"))
+
+
+@pytest.mark.parametrize(
+    ("period", "count"),
+    [
+        (None, 4),
+        ("feb", 2),
+        ("February 2026", 1),
+        ("Q1 2026", 3),
+        ("January to February 2026", 2),
+        ("before 2026", 1),
+        ("after 2026-02-30", 1),
+    ],
+)
+def test_a_period_is_given_in_words(engine, store, period, count):
+    query = asking(engine, store, "Day,Amount\n2025-02-03,1\n2026-01-31,1\n2026-02-28,1\n2026-03-01,1")
+    assert query("count_rows", period=period)[1]["rows"] == [[str(count)]]
+    assert query("count_rows", period="November to February")[0].status == "invalid"

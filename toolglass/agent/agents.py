@@ -82,6 +82,7 @@ class Agent:
             {tool.name: tool.examples for tool in self.tools if tool.examples},
             {tool.name: tool.advanced_inputs for tool in self.tools},
             temperature=self.creativity,
+            reads_files=any(tool.reads_files for tool in self.tools),
             is_private=self.instructions != self.public_instructions or any(tool.made_id for tool in self.tools),
         )
 

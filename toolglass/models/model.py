@@ -25,6 +25,8 @@ class Prompt:
     temperature: float | None = None
     is_private: bool = False
     """Its instructions or tools are a visitor's own, so they must not be left in any cache on disk."""
+    reads_files: bool = False
+    """Some of its tools do."""
     can_wait: bool = False
     """Nobody is waiting for this very reply, so a conversation may go first."""
 

@@ -19,10 +19,14 @@ TASK = """An assistant has these instructions: {instructions}
 Decide which tools it needs in order to answer the user's latest message.
 
 {tools}
-- none: No tool. For greetings, thanks, apologies, small talk, jokes, writing, general knowledge, and questions about \
-the assistant or what it can do.
+- none: {none}
 
 Reply with the names only, one for each thing that the user asks for, separated by commas."""
+WITHOUT_TOOLS = """No tool. For greetings, thanks, apologies, small talk, jokes, writing, general knowledge, and \
+questions about the assistant or what it can do."""
+# Beside a visitor's own data, “How many started last year?” is no general knowledge.
+WITHOUT_DATA = "Only for greetings, thanks, and questions about the assistant itself."
+SMALL_TALK = ("Morning! What can I ask you?", "Thanks a lot")
 NEED_NO_TOOL = (
     "Morning! What can I ask you?",
     "Who invented the telephone?",
@@ -42,14 +46,15 @@ def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
     listed = "\n".join(f"- {name}: {description}" for name, description in descriptions.items())
     given = [[(each, name) for each in prompt.tool_examples.get(name, [about])] for name, about in descriptions.items()]
     examples = [example for one_of_each in zip_longest(*given) for example in one_of_each if example]
-    needing_none = [question for question in NEED_NO_TOOL if question not in dict(examples)]
+    none, without_tools = (WITHOUT_DATA, SMALL_TALK) if prompt.reads_files else (WITHOUT_TOOLS, NEED_NO_TOOL)
+    needing_none = [question for question in without_tools if question not in dict(examples)]
     if len(descriptions) > 1:
         (first, first_name), (second, second_name) = examples[:2]
         examples[:2] = [(f"{second} And {first[:1].lower()}{first[1:]}", f"{second_name}, {first_name}")]
     mixed = zip_longest(examples, [(question, NONE) for question in needing_none[: len(examples) + 1]])
 
     opening: list[BaseMessage] = [
-        SystemMessage(TASK.format(instructions=as_text(prompt.messages[0].text), tools=listed))
+        SystemMessage(TASK.format(instructions=as_text(prompt.messages[0].text), tools=listed, none=none))
     ]
     for question, names in (example for pair in mixed for example in pair if example):
         opening += [HumanMessage(question), AIMessage(names)]

@@ -41,10 +41,12 @@ MAX_CALLS_OF_A_TOOL = 5
 
 
 def simplified(prompt: Prompt) -> Prompt:
+    """It must give all the other inputs of such a tool, as it can't go back to one that it has skipped."""
     tools = deepcopy(prompt.tools)
     for function in (tool["function"] for tool in tools):
         for name in prompt.advanced_inputs.get(function["name"], ()):
             del function["parameters"]["properties"][name]
+            function["parameters"]["required"] = list(function["parameters"]["properties"])
     return replace(prompt, tools=tools)
 
 

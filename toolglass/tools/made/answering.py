@@ -117,7 +117,7 @@ class _Answering:
     def _check_that_values_exist(self) -> None:
         """A misspelt name would otherwise give a confident zero."""
         columns = {each.name: each for each in self._query.dataset.columns if each.kind == "text"}
-        for given in self._query.given.get("filters") or []:
+        for given in self._query.filters:
             value = " ".join(str(given["value"]).split())
             if (column := columns.get(given["column"])) and given["test"] in ("=", "!=") and value:
                 sql = NEAREST.format(self._query.sql_name(column))

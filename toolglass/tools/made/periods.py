@@ -11,6 +11,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten
 
 YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+OPEN_ENDS = {"before": "<", "after": ">", "since": ">=", "from": ">=", "until": "<="}
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,27 @@ class Period:
     first: date | int
     last: date | int
     """Both are months' numbers where no year was given."""
+
+
+def tests_for(words: str) -> list[tuple[str, str]]:
+    """The comparisons that a period in words stands for."""
+    word, _, rest = (words := " ".join(words.split())).partition(" ")
+    if words.casefold() in ("", "all", "null", "none"):
+        return []
+    if len(ends := re.split(r" (?:to|until|through|-|–) ", words.removeprefix("from "))) == 2:
+        # In “January to March 2031”, the year is that of both.
+        year = YEAR.search(ends[1])
+        first = f"{ends[0]} {year[0]}" if year and not YEAR.search(ends[0]) else ends[0]
+        if type((start := period_of(first)).first) is type((end := period_of(ends[1])).last) and _is_after(start, end):
+            raise Refusal(f"“{shorten(words, 60)}” ends before it begins. Give each end with its year")
+        return [(">=", first), ("<=", ends[1])]
+    if word.casefold() in OPEN_ENDS:
+        return [(OPEN_ENDS[word.casefold()], rest)]
+    return [("=", each) for each in re.split(r" (?:and|or) ", words)]
+
+
+def _is_after(start: Period, end: Period) -> bool:
+    return f"{start.first!s:0>10}" > f"{end.last!s:0>10}"
 
 
 def period_of(text: str) -> Period:

@@ -8,7 +8,7 @@ from toolglass.documents.cells import read_number
 from toolglass.documents.dataset import Column, Dataset
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
-from toolglass.tools.made.periods import period_of
+from toolglass.tools.made.periods import period_of, tests_for
 from toolglass.tools.tool import Arguments
 
 CALCULATIONS = {
@@ -46,6 +46,10 @@ class Query:
         self.groups = (
             {} if self.calculation == "show_rows" else {name: groupings(self.dataset)[name] for name in groups}
         )
+        self.filters: list[dict[str, Any]] = list(self.given.get("filters") or [])
+        if dated := main_date(self.dataset):
+            tests = tests_for(self.given.get("period") or "")
+            self.filters += [{"column": dated.name, "test": test, "value": value} for test, value in tests]
         self.where = self._where()
         kinds = {"sum": ["number"], "average": ["number"], "minimum": ["number", "date"], "maximum": ["number", "date"]}
         wanted = kinds.get(self.calculation, ["number", "date", "text"])
@@ -76,7 +80,7 @@ class Query:
 
     @property
     def used_columns(self) -> list[Column]:
-        names = {each["column"] for each in self.given.get("filters") or []} | set(self.groups)
+        names = {each["column"] for each in self.filters} | set(self.groups)
         names |= {name.rpartition(" (")[0] for name in self.groups}
         valued = (self.column, self.factor) if self.calculation != "count_rows" else ()
         return [each for each in self.dataset.columns if each.name in names or each in valued]
@@ -90,7 +94,7 @@ class Query:
     def _where(self) -> str:
         """Several values that one column should be are alternatives. All the rest must hold together."""
         together: dict[object, list[dict[str, Any]]] = {}
-        for place, each in enumerate(self.given.get("filters") or []):
+        for place, each in enumerate(self.filters):
             together.setdefault(each["column"] if each["test"] == "=" else place, []).append(each)
         conditions = []
         for alternatives in together.values():
@@ -131,3 +135,8 @@ def groupings(dataset: Dataset) -> dict[str, str]:
     plain = {column.name: f"c{place}" for place, column in enumerate(dataset.columns)}
     dates = [column.name for column in dataset.columns if column.kind == "date"]
     return {f"{name} ({part})": sql.format(plain[name]) for name in dates for part, sql in DATE_PARTS.items()} | plain
+
+
+def main_date(dataset: Dataset) -> Column | None:
+    """The column that a period applies to. Any other needs a filter."""
+    return next((each for each in dataset.columns if each.kind == "date" and each.values), None)

@@ -11,11 +11,12 @@ from toolglass.tools.caller import caller
 from toolglass.tools.made.answering import MAX_ROWS, answer_query
 from toolglass.tools.made.design import Design
 from toolglass.tools.made.examples import worked_examples
-from toolglass.tools.made.query import CALCULATIONS, TESTS, Query, groupings
+from toolglass.tools.made.query import CALCULATIONS, TESTS, Query, groupings, main_date
 from toolglass.tools.tool import Arguments, SchemaTool, Tool
 
 MAX_FILTERS = 12
 LISTED_IN_ALL = 80
+PERIOD = "Only if the user names one, for {}: a day, month, quarter or year, “A to B”, “before A” or “after A”"
 
 
 class SheetDesign(Design):
@@ -46,7 +47,7 @@ class SheetDesign(Design):
             _describe,
             toolkit="Made by you",
             examples=tuple(examples),
-            advanced_inputs=("multiply_by", "then_by", "limit"),
+            advanced_inputs=("multiply_by", "then_by", "order", "limit"),
             reads_files=True,
             check=lambda given: Query(self.dataset, given),
             made_id=made_id,
@@ -59,17 +60,20 @@ class SheetDesign(Design):
         groups = {"enum": [None, *groupings(self.dataset)]}
         test = {"column": {"enum": names}, "test": {"enum": list(TESTS)}, "value": {"type": ["string", "number"]}}
         one_filter = {"type": "object", "properties": test, "required": list(test), "additionalProperties": False}
+        dated = main_date(self.dataset)
         properties = {
             "group_by": groups,
             "calculate": {"enum": list(CALCULATIONS)},
             "column": {"enum": [None, *names]},
+            "period": {"type": ["string", "null"], "description": PERIOD.format(dated and dated.name)},
             "filters": {"type": "array", "items": one_filter, "maxItems": MAX_FILTERS},
             "multiply_by": {"enum": [None, *numbers]},
             "then_by": groups,
             "order": {"enum": ["highest first", "lowest first"]},
             "limit": {"type": "integer", "minimum": 1, "maximum": MAX_ROWS},
         }
-        return {"type": "object", "properties": properties, "required": list(properties)[:4]}
+        offered = {name: rule for name, rule in properties.items() if dated or name != "period"}
+        return {"type": "object", "properties": offered, "required": ["calculate"]}
 
 
 def _describe(_given: Arguments, result: str, table: dict[str, Any]) -> str:
