@@ -6,6 +6,7 @@ from components.frame import prepare_page, show_unexpected_error
 from components.services import engine, lifespan
 from toolglass.server.downloads import download_routes
 from toolglass.server.middleware import middleware
+from toolglass.server.shared import shared_route
 from toolglass.settings import load_settings
 
 
@@ -15,6 +16,8 @@ def main() -> None:
         st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),
         st.Page("pages/extract.py", title="Extract", icon=":material/table_view:"),
         st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+        st.Page("pages/review.py", title="Review", icon=":material/fact_check:"),
+        st.Page("pages/replay.py", title="Replay", visibility="hidden"),
         st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
     ]
     page = st.navigation(pages, position="top")
@@ -24,7 +27,7 @@ def main() -> None:
 
 app = st.App(
     main,
-    routes=download_routes(engine),
+    routes=[*download_routes(engine), shared_route(engine)],
     middleware=middleware(load_settings()),
     lifespan=lifespan,
     on_script_error=show_unexpected_error,

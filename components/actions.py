@@ -1,6 +1,7 @@
 """Starting, stopping and retrying a run from a page."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 import streamlit as st
@@ -23,6 +24,13 @@ INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so
 
 class HasProblem(Protocol):
     problem: str | None
+
+
+@dataclass
+class Problems:
+    """For a page that remembers nothing else."""
+
+    problem: str | None = None
 
 
 def attempt(page: HasProblem, action: Callable[[], object]) -> bool:

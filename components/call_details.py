@@ -1,5 +1,6 @@
 """A tool call in the inspector."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -16,17 +17,29 @@ from toolglass.text import exact_json
 from toolglass.tools.arguments import expected
 
 
-def show_call(log: Log, entry: CallEntry) -> None:
+def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | None) -> None:
     result = entry.result
     artifact = log.blob(result.artifact) if result and result.artifact else None
-    happened, tool, raw = st.tabs(["What happened", "The tool", "Raw messages"])
+    happened, what_if, tool, raw = st.tabs(
+        ["What happened", "What if", "The tool", "Raw messages"], key=f"tabs-{log.id}-{entry.key}", on_change="rerun"
+    )
+    with what_if, st.container(gap="xsmall"):
+        if what_if.open and show_what_if:
+            show_what_if()
+        elif what_if.open:
+            st.caption("You can change this step once the run has ended.")
     with happened, st.container(gap="xsmall"):
         show_label(f"The model asked for {entry.tool['title'] if entry.tool else 'a tool'}, with")
         show_inputs(entry.call.arguments)
+        if entry.what_if and entry.what_if.arguments:
+            show_label("In this what-if, the inputs are instead")
+            show_inputs(entry.what_if.arguments)
         if decision := entry.decision:
             _show_decision(decision)
         if result:
-            show_label("The app ran it, and got" if result.status == "ok" else "The app told the model")
+            is_written = entry.what_if and entry.what_if.change != "inputs"
+            ran = "The app ran it, and got" if result.status == "ok" else "The app told the model"
+            show_label("The tool didn't run. You had the model told" if is_written else ran)
             if show_rows(artifact) or show_exhibit(artifact):
                 with st.expander("The text that went back to the model", type="compact"):
                     show_text(result.content, "tg-quote")

@@ -10,7 +10,7 @@ from components.agents.choice import add_sheet, show_agent_choice, show_sheet_dr
 from components.inspector import show_inspector
 from components.model_notice import show_download_notice, show_model_notice, warm_model
 from components.opened import MEMORY, TOOLS, OpenConversation
-from components.services import engine, store
+from components.services import engine, store, timezone
 from components.transcript import show_transcript
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
@@ -50,6 +50,8 @@ def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, in
     if not agent.is_chat:
         show_sheet_drop(conversation)
     show_download_notice()
+    if not agent.is_chat:
+        st.page_link("pages/replay.py", label="Or watch a recording of a real run", icon=":material/play_circle:")
 
 
 def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
@@ -119,11 +121,11 @@ def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -
         conversation.follow_settings()
     # Every file is tried, so that those which can be read stay attached.
     are_read = [attempt(conversation, partial(_attach, conversation, file)) for file in files]
-    agent, timezone = conversation.agent, st.context.timezone or "UTC"
+    agent = conversation.agent
     assert agent
     if files and not (text.strip() or conversation.attachments):
         return
-    ask = partial(engine().ask, store(), agent, text, conversation.log, timezone, conversation.attachments)
+    ask = partial(engine().ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
     if all(are_read) and start(conversation, ask):
         conversation.attachments = []
     else:

@@ -7,9 +7,10 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from components.untrusted import literal
 from toolglass.refusal import Refusal
+from toolglass.review.rendering import PARTS_STYLE
 
 HERE = Path(__file__).parent
-STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}</style>"
+STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>"
 SCRIPT = f"<script>{(HERE / 'clicks.js').read_text('utf-8')}</script>"
 # A Material icon here would be fetched from Google.
 ICON = (HERE / "icon.svg").read_text("utf-8")

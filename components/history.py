@@ -8,6 +8,7 @@ from components.services import engine, store
 from components.untrusted import literal
 from toolglass.agent.questions import TITLE_CHARACTERS
 from toolglass.conversation.log import Log
+from toolglass.conversation.spending import spending_of
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Listing
 from toolglass.text import shorten, well_formed
@@ -62,6 +63,9 @@ def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
         key = f"title-{log.id}"
         rename = attempting(conversation, lambda: _rename(log, st.session_state[key]))
         st.text_input("Title", log.listing.title, key=key, max_chars=TITLE_CHARACTERS, on_change=rename)
+        if log.turns:
+            st.caption(f"In all: {literal(spending_of(log.steps).in_words)}")
+            st.page_link("pages/replay.py", label="Replay", icon=":material/play_circle:", query_params={"c": log.id})
         for name, suffix in [("Markdown", "md"), ("JSON", "json")] if log.turns else []:
             address = f"downloads/conversations/{log.id}.{suffix}"
             st.link_button(f"Download as {name}", address, icon=":material/download:", type="tertiary")

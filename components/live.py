@@ -61,3 +61,4 @@ def _show_setup(progress: Progress) -> None:
     st.progress(progress.share, literal(progress.sentence))
     if progress.stage == "downloading":
         st.caption("This happens once. It is safe to stop or quit: the download carries on where it left off.")
+        st.page_link("pages/replay.py", label="Meanwhile, watch a recording", icon=":material/play_circle:")

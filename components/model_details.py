@@ -12,6 +12,7 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
 from toolglass.conversation.messages import ai_message
 from toolglass.conversation.requests import is_exact, rebuild
+from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.conversation.turns import Turn
 from toolglass.text import counted, estimate_tokens, exact_json
@@ -50,7 +51,8 @@ def show_model_call(log: Log, step: ModelCall) -> None:
 def _tokens(step: ModelCall) -> str:
     if step.input_tokens is None or step.output_tokens is None:
         return "tokens unknown"
-    return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,}"
+    cost = literal(spending_of([step]).cost)
+    return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,} · {cost}"
 
 
 def _show_request(body: dict[str, Any], forgotten: list[Turn], context: int | None) -> None:

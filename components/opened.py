@@ -11,11 +11,12 @@ from toolglass.agent.ready import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
+from toolglass.review.check import Checker, Trace
 
 PARAMETER = "c"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
-MEMORY, TOOLS = "memory", "tools"
+MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
 
 
 @dataclass
@@ -28,7 +29,9 @@ class OpenConversation:
     log: Log | None = None
     is_running: bool = False
     selected: str | None = None
-    """A step's key, MEMORY or TOOLS."""
+    """A step's key, or one of the three above."""
+    trace: Trace | None = None
+    """The value of an answer that was clicked."""
     editing: int | None = None
     attachments: list[Attachment] = field(default_factory=list)
     """Those of a question that was refused. The box can't be given them back."""
@@ -44,6 +47,7 @@ class OpenConversation:
     """That of the last turn, when `agent` was taken from it."""
     unsent: dict[str, tuple[Agent, str | None]] = field(default_factory=dict)
     """By conversation, `agent` and `definition` as they were when it was left."""
+    _checker: Checker | None = None
 
     @property
     def turns(self) -> list[Turn]:
@@ -53,7 +57,17 @@ class OpenConversation:
         return self.is_running and turn is self.turns[-1]
 
     def select(self, key: str | None) -> None:
-        self.selected = key
+        self.selected, self.trace = key, None
+
+    def point_at(self, trace: Trace) -> None:
+        self.selected, self.trace = (trace.source and trace.source.key) or SOURCE, trace
+
+    @property
+    def checker(self) -> Checker:
+        assert self.log
+        if self._checker is None or self._checker.log is not self.log:
+            self._checker = Checker(self.log)
+        return self._checker
 
     def edit(self, seq: int | None) -> None:
         self.editing = seq

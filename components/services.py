@@ -4,6 +4,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from zoneinfo import available_timezones
 
 import streamlit as st
 
@@ -26,6 +27,15 @@ def store() -> Store:
     if visitor is None:
         raise Refusal("Toolglass keeps your conversations apart with a cookie. Allow cookies for it, then reload.")
     return engine().store(visitor)
+
+
+def timezone() -> str:
+    return zone if (zone := st.context.timezone) and zone in _zones() else "UTC"
+
+
+@cache
+def _zones() -> set[str]:
+    return available_timezones()
 
 
 def toolbox() -> Toolbox:

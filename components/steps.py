@@ -4,19 +4,19 @@ import streamlit as st
 
 from components.opened import MEMORY, TOOLS, OpenConversation
 from components.untrusted import literal
-from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, Status, timeline
+from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, Status, timeline
 from toolglass.text import shorten
 
-# The word, the colour and the icon.
-STATUSES: dict[Status, tuple[str, str, str]] = {
-    "ok": ("Done", "green", "check_circle"),
-    "running": ("Running", "blue", "hourglass_top"),
-    "waiting": ("Waiting for you", "orange", "pan_tool"),
-    "failed": ("Failed", "red", "error"),
-    "invalid": ("Invalid", "orange", "block"),
-    "declined": ("Declined", "gray", "block"),
-    "stopped": ("Stopped", "gray", "stop_circle"),
-    "unknown": ("May have run", "orange", "help"),
+# The colour and the icon.
+STATUSES: dict[Status, tuple[str, str]] = {
+    "ok": ("green", "check_circle"),
+    "running": ("blue", "hourglass_top"),
+    "waiting": ("orange", "pan_tool"),
+    "failed": ("red", "error"),
+    "invalid": ("orange", "block"),
+    "declined": ("gray", "block"),
+    "stopped": ("gray", "stop_circle"),
+    "unknown": ("orange", "help"),
 }
 
 
@@ -24,9 +24,9 @@ def show_timeline(conversation: OpenConversation, entries: list[Entry], selected
     if not entries:
         return
     with st.container(gap=None, key=f"timeline-{entries[0].key}"):
-        for entry in entries:
+        for number, entry in enumerate(entries, 1):
             st.button(
-                f"{literal(shorten(entry.sentence, 160))} {_badges(entry)}".rstrip(),
+                f"{number}\\. {literal(shorten(entry.sentence, 160))} {_badges(entry)}".rstrip(),
                 icon=f":material/{_icon(entry)}:",
                 key=f"step-{entry.key}",
                 type="secondary" if entry.key == selected else "tertiary",
@@ -54,16 +54,12 @@ def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | Non
 
 
 def status_badge(status: Status) -> str:
-    word, colour, icon = STATUSES[status]
-    return f":{colour}-badge[:material/{icon}: {word}]"
+    colour, icon = STATUSES[status]
+    return f":{colour}-badge[:material/{icon}: {STATUS_WORDS[status]}]"
 
 
 def label_badges(entry: Entry) -> list[str]:
     return [f":gray-badge[{label}]" for label in entry.labels] if isinstance(entry, CallEntry) else []
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
 
 
 def _icon(entry: Entry) -> str:

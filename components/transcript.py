@@ -3,11 +3,13 @@
 import streamlit as st
 
 from components.actions import show_unfinished
+from components.answer_check import show_answer_check
 from components.approval import show_approval
 from components.artifacts import show_exhibit
 from components.asides import show_both_answers
 from components.live import show_progress
 from components.opened import OpenConversation
+from components.review.addresses import run_id
 from components.steps import show_timeline, shown_entry
 from components.turn_actions import show_editing, show_turn_actions
 from components.untrusted import literal, show_markdown, show_text
@@ -44,6 +46,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent) -> N
                     _show_exhibits(log, calls)
                     if turn.status == "waiting" and not conversation.is_live(turn):
                         waiting = next(each for each in calls if each.status == "waiting")
+                        show_answer_check(conversation, turn)
                         show_approval(conversation, log, turn, waiting, agent)
                     else:
                         _show_reply(conversation, log, turn, agent, asides.get(turn.seq))
@@ -60,6 +63,11 @@ def _show_fork_point(conversation: OpenConversation, log: Log) -> None:
         st.caption(":material/fork_right: This is a fork, which goes its own way from here.", width="content")
         if (parent := log.listing.parent) and log.store.find(parent):
             st.button("Open the original", type="tertiary", on_click=conversation.open, args=(parent,))
+            both = {
+                "run": run_id(parent, log.listing.parent_seq or 0),
+                "with": run_id(log.id, log.listing.parent_seq or 0),
+            }
+            st.page_link("pages/review.py", label="Compare them", query_params=both)
 
 
 def _show_question(conversation: OpenConversation, log: Log, turn: Turn) -> None:
@@ -82,6 +90,7 @@ def _show_reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Age
     else:
         show_markdown(turn.answer)
     _show_remarks(turn)
+    show_answer_check(conversation, turn)
     if turn.was_too_long and turn is not conversation.turns[-1]:
         st.caption("This question was too long, so it isn't remembered.")
     elif turn.status != "done":

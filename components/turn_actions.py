@@ -7,6 +7,7 @@ import streamlit as st
 
 from components.actions import attempting, start
 from components.opened import OpenConversation
+from components.review.addresses import run_id
 from components.services import engine
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
@@ -28,6 +29,13 @@ def show_turn_actions(conversation: OpenConversation, log: Log, turn: Turn, agen
         button("Edit", "edit", lambda: conversation.edit(turn.seq))
         if replies := [seq for seq, step in turn.steps.items() if step in turn.model_calls[-1:]]:
             button("What it knew", "visibility", lambda: conversation.select(str(replies[-1])))
+        if turn.calls:
+            st.page_link(
+                "pages/review.py",
+                label="Review",
+                icon=":material/fact_check:",
+                query_params={"run": run_id(log.id, turn.seq)},
+            )
         if turn.status == "done" and not has_aside and (_had_memory(log, turn) or agent.keeps_facts):
             ask_again = attempting(conversation, lambda: engine().ask_without_memory(log, turn, agent))
             button("Ask again without memory", "compare", ask_again)

@@ -10,18 +10,14 @@ from html import escape
 from itertools import groupby
 
 import streamlit as st
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
+from toolglass import markdown
 from toolglass.text import well_formed
 
 WORD_JOINER = "\N{WORD JOINER}"
 # Streamlit finds emoji codes, icons and arrows after it has removed the backslashes.
 REWRITTEN = re.compile(r":(?=[\w+-][\w+/-]{0,60}:)|<(?=[-=])|-(?=[->])|[>~](?==)")
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-
-_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
-_markdown.disable("image")
 
 
 def literal(text: str) -> str:
@@ -36,15 +32,14 @@ def show_text(text: str, style: str = "") -> None:
 
 def show_markdown(text: str) -> None:
     """Formatted, with no images and no HTML. An image becomes a link."""
-    tokens = _markdown.parse(well_formed(text))
+    tokens = markdown.parse(text)
     for is_code, group in groupby(tokens, lambda token: token.type == "fence" and token.level == 0):
         if is_code:
             for token in group:
                 language = re.match(r"[\w+#-]+", token.info.strip())
                 st.code(token.content, language=language[0] if language else None, wrap_lines=True)
         else:
-            body = _markdown.renderer.render([_prepared(token) for token in group], _markdown.options, {})
-            st.html(f'<div class="tg-prose" dir="auto">{body}</div>')
+            st.html(f'<div class="tg-prose" dir="auto">{markdown.render(group)}</div>')
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -57,13 +52,3 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def escaped(text: str) -> str:
     return escape(well_formed(text))
-
-
-def _prepared(token: Token) -> Token:
-    # Each paragraph, list and table runs in the direction of its own script.
-    if token.nesting == 1 and token.level == 0:
-        token.attrs["dir"] = "auto"
-    for child in token.children or []:
-        if child.type == "link_open":
-            child.attrs |= {"target": "_blank", "rel": "noopener noreferrer", "title": child.attrs["href"]}
-    return token

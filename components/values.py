@@ -1,14 +1,11 @@
 """Inputs, results and raw messages, as the inspector shows them."""
 
-import json
-from decimal import Decimal
-from typing import Any
-
 import streamlit as st
 from langchain_core.messages import AIMessage, ToolMessage
 
-from components.untrusted import escaped, show_table, show_text
-from toolglass.text import exact_json, parse_arguments, well_formed
+from components.untrusted import escaped, show_table
+from toolglass.text import exact_json, well_formed
+from toolglass.tools.exhibits import input_rows
 
 MAX_RAW_CHARACTERS = 200_000
 
@@ -18,16 +15,8 @@ def show_label(label: str) -> None:
 
 
 def show_inputs(raw: str) -> None:
-    try:
-        arguments = parse_arguments(raw)
-    except ValueError:
-        show_text(raw, "tg-quote")
-        return
-    if arguments:
-        show_table(
-            ["Input", "Value"],
-            [(name, cell_text(value)) for name, value in arguments.items() if value not in (None, [])],
-        )
+    if rows := input_rows(raw):
+        show_table(["Input", "Value"], rows)
     else:
         st.caption("No inputs were given.")
 
@@ -44,13 +33,3 @@ def show_raw(text: str) -> None:
     st.code(well_formed(text[:MAX_RAW_CHARACTERS]), language="json", wrap_lines=True)
     if len(text) > MAX_RAW_CHARACTERS:
         st.caption(f"These are the first {MAX_RAW_CHARACTERS:,} of {len(text):,} characters.")
-
-
-def cell_text(value: Any, grouping: str = "") -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return format(value, grouping)
-    if isinstance(value, list) and all(isinstance(row, dict) for row in value):
-        return "\n".join(" ".join(map(cell_text, row.values())) for row in value)
-    return exact_json(value, indent=1) if isinstance(value, dict | list) else json.dumps(value)

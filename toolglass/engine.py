@@ -16,9 +16,10 @@ from toolglass.agent.roster import Roster
 from toolglass.agent.run import Run
 from toolglass.agent.runner import Job, Runner
 from toolglass.agent.trial import try_tool
-from toolglass.conversation.forks import fork
+from toolglass.agent.what_if import Change, changed_steps
+from toolglass.conversation.forks import fork, up_to
 from toolglass.conversation.log import LeasedWriter, Log
-from toolglass.conversation.steps import Attachment, Decision, Question
+from toolglass.conversation.steps import Attachment, Call, Decision, Question
 from toolglass.conversation.turns import Turn
 from toolglass.documents.document import Document
 from toolglass.documents.reader import Reader
@@ -33,6 +34,7 @@ from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
 from toolglass.storage.facts import FactStore
+from toolglass.storage.shares import Share, find_share
 from toolglass.storage.store import ASIDE, Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.addresses import Guard
@@ -62,6 +64,9 @@ class Engine:
 
     def store(self, visitor: str) -> Store:
         return Store(self._database, visitor)
+
+    def find_share(self, token: str) -> Share | None:
+        return find_share(self._database, token)
 
     def toolbox(self, store: Store) -> Toolbox:
         included = self.catalogue.included
@@ -96,6 +101,16 @@ class Engine:
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
         writer = fork(log, turn, title_from(question) if is_new_opening else None)
         return self._ask(writer, model, agent, question)
+
+    def what_if(self, log: Log, turn: Turn, agent: Agent, call: Call, change: Change, text: str) -> Run:
+        agent = agent.as_in(log.blob(turn.question.definition))
+        model, changed = (
+            self.models.model(log.store, agent.model),
+            changed_steps(agent, call, turn.arguments_of(call), change, text),
+        )
+        writer = fork(log, turn, then=[*up_to(turn, call), *changed])
+        self.runner.start(run := Run(writer, model), writer.lease, self._job(agent))
+        return run
 
     def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
         """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""

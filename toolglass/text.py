@@ -58,6 +58,20 @@ def rough_time(seconds: float) -> str:
     return counted(round(seconds / 60), "minute") if seconds < 5400 else counted(round(seconds / 3600), "hour")
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
+
+
+def marked(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, bool]]:
+    """`text` in pieces, each with whether it is one of the spans."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [(text[done:start], False), (text[start:end], True)]
+            done = end
+    return [*pieces, (text[done:], False)]
+
+
 def estimate_tokens(text: str) -> int:
     """A guess that errs high for prose. Digits and signs cost far more than letters."""
     encoded = text.encode("utf-8", "replace")

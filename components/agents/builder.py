@@ -51,9 +51,13 @@ def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
             st.button("Cancel", on_click=setattr, args=(conversation, "draft", None))
 
 
+def offered_models() -> dict[str, str]:
+    return {name: words for name, words in MODELS.items() if name != "server" or engine().models.server_model_name}
+
+
 def _show_advanced(draft: AgentDraft) -> None:
     parts, key, models = draft.parts, draft.key, engine().models
-    offered = [each for each in MODELS if each != "server" or models.server_model_name or parts["model"] == each]
+    offered = list(dict.fromkeys([*offered_models(), parts["model"]]))
     parts["model"] = st.selectbox("Model", offered, format_func=MODELS.__getitem__, key=bound(parts, "model", key))
     if parts["model"] == "own":
         usual = models.choice(store()).model

@@ -9,15 +9,15 @@ from components.artifacts import show_exhibit, show_rows
 from components.call_details import show_own_model_calls
 from components.frame import show_problem
 from components.input_form import show_input_form
-from components.services import engine, store
-from components.steps import duration, status_badge
+from components.services import engine, store, timezone
+from components.steps import status_badge
 from components.tools.bench import Bench
 from components.untrusted import show_text
 from components.values import show_label, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.timeline import CallEntry, timeline
-from toolglass.text import exact_json
+from toolglass.text import duration, exact_json
 from toolglass.tools.tool import Tool
 
 QUICK_SECONDS = 1.0
@@ -43,7 +43,7 @@ def show_trying(bench: Bench, tool: Tool) -> None:
 
 
 def _start(bench: Bench, tool: Tool, arguments: str) -> None:
-    bench.trial = engine().try_tool(store(), tool, arguments, st.context.timezone or "UTC")
+    bench.trial = engine().try_tool(store(), tool, arguments, timezone())
     wait([bench.trial], QUICK_SECONDS)
 
 

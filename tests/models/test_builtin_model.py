@@ -1,3 +1,4 @@
+import asyncio
 import os
 import signal
 
@@ -11,6 +12,8 @@ from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.extraction.forms import RECEIPT
 from toolglass.models.builtin.tool_choice import due_now, read_choice
 from toolglass.models.builtin.tool_format import as_plain_messages, read_calls
+from toolglass.models.client import stream
+from toolglass.models.reply import Reply
 
 
 def test_the_real_model_calls_a_tool_fills_a_form_streams_and_comes_back_from_a_crash(tmp_path):
@@ -33,6 +36,14 @@ def test_the_real_model_calls_a_tool_fills_a_form_streams_and_comes_back_from_a_
 
         endpoint = engine.runner.submit(builtin.process.endpoint()).result()
         assert httpx2.post(f"{endpoint.address}/chat/completions", json={}, trust_env=False).status_code == 401
+
+        async def ask_in_quick_succession():
+            for number in range(40):
+                await asyncio.sleep(number % 5 / 1000)
+                options = {"max_tokens": 2, "grammar": '%llguidance {}\nstart: "a"'}
+                await stream(endpoint, [HumanMessage("Hi")], options, Reply())
+
+        engine.runner.submit(ask_in_quick_succession()).result()
 
         run = engine.ask(store, CHAT, "Write a long story about a lighthouse.")
         wait_until(lambda: run.reply and len(run.reply.text) > 10, 120)

@@ -2,7 +2,7 @@
 
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import ApprovalAsked, Call, Decision
+from toolglass.conversation.steps import ApprovalAsked, Call, Decision, WhatIf
 from toolglass.refusal import Refusal
 from toolglass.text import well_formed
 from toolglass.tools.addresses import addresses_in, bare
@@ -18,6 +18,8 @@ def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Ar
     address = arguments.get(tool.address_input or "")
     if address and _has_seen_files(log) and bare(address) not in _given_addresses(log):
         reason = MADE_UP
+    elif tool.changes and any(isinstance(step, WhatIf) for step in log.turns[-1].steps.values()):
+        reason = "This is only a what-if, but the change would be real."
     elif agent.use_of(tool).asks_first:
         reason = "This changes something." if tool.changes else "This agent asks before it uses this tool."
     else:

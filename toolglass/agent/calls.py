@@ -50,7 +50,7 @@ def _checked(log: Writer, agent: Agent, call: Call) -> tuple[Tool, dict[str, Any
     limit = agent.limits.calls_per_reply
     if call not in log.turn.model_calls[-1].calls[:limit]:
         raise Refusal(f"one reply may ask for up to {limit} calls, so please ask for the rest afterwards")
-    if call.cut_off:
+    if log.turn.as_asked(call).cut_off:
         raise Refusal("the reply was cut off in the middle of this call")
     if (tool := agent.tool(call.name)) is None:
         if log.turn.step_for(call, ApprovalAsked):
@@ -153,4 +153,4 @@ def _decline(log: Writer, call: Call, decision: Decision) -> None:
 def _edit_notice(log: Writer, call: Call) -> str:
     """The model is sent its own call as it made it, and must not take the result for that one's."""
     arguments = log.turn.arguments_of(call)
-    return "" if arguments == call.arguments else f"{EDITED}{arguments}\n"
+    return "" if arguments == log.turn.as_asked(call).arguments else f"{EDITED}{arguments}\n"

@@ -110,7 +110,7 @@ def _direct_answer(turn: Turn, agent: Agent) -> str:
         tool, result = agent.tool(call.name), turn.result_of(call)
         if not (tool and agent.use_of(tool).is_answer and result and result.status == "ok"):
             return ""
-        is_edited = turn.arguments_of(call) != call.arguments
+        is_edited = turn.arguments_of(call) != turn.as_asked(call).arguments
         texts.append(result.content.removeprefix(f"{calls.EDITED}{turn.arguments_of(call)}\n" * is_edited))
     return "\n\n".join(texts).strip()
 

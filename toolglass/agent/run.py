@@ -5,10 +5,12 @@ import secrets
 import threading
 import time
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
 from toolglass.conversation.steps import Call, ModelCall
+from toolglass.models.catalogue import price
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
@@ -56,6 +58,8 @@ class Run:
                 output_tokens=reply.output_tokens,
                 seconds=round(time.perf_counter() - clock, 4),
                 compute_seconds=reply.compute_seconds,
+                host=self.model.address and urlsplit(self.model.address).netloc,
+                dollars=self._dollars(reply),
                 context_tokens=self.model.context_tokens,
                 **about,
             )
@@ -63,6 +67,12 @@ class Run:
                 self.log.append(step)
             self.reply = None
         return step
+
+    def _dollars(self, reply: Reply) -> str | None:
+        if reply.input_tokens is None or reply.output_tokens is None:
+            return None
+        dollars = price(self.model, reply.input_tokens, reply.output_tokens)
+        return None if dollars is None else f"{dollars:.8f}"
 
     def _calls(self, reply: Reply) -> tuple[Call, ...]:
         used = {call.wire_id for turn in self.log.turns for call in turn.calls} if reply.calls else set()

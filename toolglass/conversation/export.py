@@ -6,12 +6,13 @@ from toolglass.conversation import steps
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
+from toolglass.storage.store import IMPORTED
 
 VERSION = 1
 
 
 def as_markdown(log: Log) -> bytes:
-    parts = [f"# {log.listing.title}"]
+    parts = [f"# {log.listing.title}", "*Imported, and unverified.*" * (log.listing.kind == IMPORTED)]
     for turn in log.turns:
         parts += ["## You", turn.question.text, *(f"Attached: {each.name}" for each in turn.question.attachments)]
         calls = [entry for entry in timeline(log, turn, is_live=False) if isinstance(entry, CallEntry)]
@@ -27,7 +28,7 @@ def as_json(log: Log) -> bytes:
     whole = {
         "version": VERSION,
         "title": log.listing.title,
-        "turns": list(map(_turn, log.turns)),
+        "turns": [_turn(log, turn) for turn in log.turns],
         "steps": [json.loads(steps.dump(step)) for step in log.steps],
         "blobs": {digest: log.blob(digest) for step in log.steps for digest in steps.blobs_of(step)},
     }
@@ -38,9 +39,15 @@ def _call_line(entry: CallEntry) -> str:
     return f"- {entry.line}"
 
 
-def _turn(turn: Turn) -> dict[str, object]:
+def _turn(log: Log, turn: Turn) -> dict[str, object]:
     calls = [
-        {"name": call.name, "arguments": turn.arguments_of(call), "result": result and result.content}
-        for call, result in zip(turn.calls, map(turn.result_of, turn.calls), strict=True)
+        {
+            "name": each.call.name,
+            "arguments": each.arguments,
+            "result": each.result and each.result.content,
+            "labels": each.labels,
+        }
+        for each in timeline(log, turn, is_live=False)
+        if isinstance(each, CallEntry)
     ]
     return {"question": turn.question.text, "calls": calls, "answer": turn.answer, "status": turn.status}

@@ -46,6 +46,17 @@ class Log:
                 self._add(steps.load(payload))
         return bool(payloads)
 
+    def until(self, steps: int) -> "Log":
+        """A copy that has only the first steps."""
+        copy = Log(self.store, self.listing)
+        copy._blobs = self._blobs
+        for step in self.steps[:steps]:
+            copy._add(step)
+        return copy
+
+    def turn_at(self, seq: int) -> Turn | None:
+        return next((turn for turn in self.turns if turn.seq == seq), None)
+
     def blob(self, digest: str) -> Any:
         if digest not in self._blobs:
             self._blobs[digest] = self.store.blob(self.id, digest)

@@ -57,7 +57,7 @@ def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     messages: list[BaseMessage] = [question_message(turn.question.text, turn.question.attachments)]
     for step in turn.model_calls:
         if step.status == "ok":
-            messages.append(_reply_as_sent(step))
+            messages.append(_reply_as_sent(turn, step))
             messages += [tool_message(call, result) for call in step.calls if (result := turn.result_of(call))]
     if isinstance(turn.last, DirectAnswer):
         messages.append(AIMessage(turn.last.text))
@@ -67,11 +67,11 @@ def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     return messages
 
 
-def _reply_as_sent(step: ModelCall) -> AIMessage:
+def _reply_as_sent(turn: Turn, step: ModelCall) -> AIMessage:
     message = AIMessage(step.text)
     # Set afterwards and in wire form: LangChain would parse the arguments into floats and lose digits.
     if step.calls:
-        message.additional_kwargs["tool_calls"] = [_call_as_sent(call) for call in step.calls]
+        message.additional_kwargs["tool_calls"] = [_call_as_sent(turn.as_asked(call)) for call in step.calls]
     return message
 
 

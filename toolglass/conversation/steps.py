@@ -73,6 +73,10 @@ class ModelCall(BaseStep):
     output_tokens: int | None = None
     seconds: float
     compute_seconds: float | None = None
+    host: str | None = None
+    """Where it was sent. None for the built-in model."""
+    dollars: Annotated[str, Field(pattern=r"^\d{1,9}(\.\d{1,12})?$")] | None = None
+    """By the public price list of the day. None if that is unknown."""
     context_tokens: int | None = None
     forgotten_turns: int = 0
     is_context_full: bool = False
@@ -100,6 +104,15 @@ class Decision(BaseStep):
     arguments: str | None = None
     """Set if the person edited them."""
     reason: str = ""
+
+
+class WhatIf(BaseStep):
+    """In a fork, a person gave a call other inputs, or wrote its result, which then follows."""
+
+    kind: Literal["what_if"] = "what_if"
+    call: str
+    change: Literal["inputs", "result", "failure"]
+    arguments: str | None = None
 
 
 class CallStarted(BaseStep):
@@ -148,7 +161,18 @@ class Halt(BaseStep):
     is_too_long: bool = False
 
 
-Step = Question | ModelCall | ApprovalAsked | Decision | CallStarted | ToolResult | DirectAnswer | FormCheck | Halt
+Step = (
+    Question
+    | ModelCall
+    | ApprovalAsked
+    | Decision
+    | WhatIf
+    | CallStarted
+    | ToolResult
+    | DirectAnswer
+    | FormCheck
+    | Halt
+)
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])
 
 

@@ -4,11 +4,32 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import ApprovalAsked, Call, Decision, FormCheck, ModelCall, ResultStatus, ToolResult
+from toolglass.conversation.steps import (
+    ApprovalAsked,
+    Call,
+    CallStarted,
+    Decision,
+    FormCheck,
+    ModelCall,
+    ResultStatus,
+    ToolResult,
+    WhatIf,
+)
 from toolglass.conversation.turns import Turn
 from toolglass.text import counted, shorten
 
 Status = ResultStatus | Literal["running", "waiting"]
+STATUS_WORDS: dict[Status, str] = {
+    "ok": "Done",
+    "running": "Running",
+    "waiting": "Waiting for you",
+    "failed": "Failed",
+    "invalid": "Invalid",
+    "declined": "Declined",
+    "stopped": "Stopped",
+    "unknown": "May have run",
+}
+EDITS = {"inputs": "Edited inputs", "result": "Edited result", "failure": "Edited to fail"}
 
 
 @dataclass(frozen=True)
@@ -17,6 +38,7 @@ class Entry:
     sentence: str
     status: Status
     seconds: float | None
+    started: float | None
 
 
 @dataclass(frozen=True)
@@ -31,6 +53,9 @@ class CallEntry(Entry):
     tool: dict[str, Any] | None
     """As the turn's definition has it. None for a tool that the model made up."""
     result: ToolResult | None
+    arguments: str
+    """Those that it ran with."""
+    what_if: WhatIf | None
     decision: Decision | None
     model_calls: list[ModelCall]
     """Those that the tool made itself."""
@@ -45,7 +70,8 @@ class CallEntry(Entry):
             "Approved": decision and decision.is_approved and decision.arguments is None,
             "Edited and approved": decision and decision.arguments is not None,
         }
-        return [label for label, applies in labels.items() if applies]
+        edits = [EDITS[self.what_if.change]] if self.what_if else []
+        return [label for label, applies in labels.items() if applies] + edits
 
     @property
     def line(self) -> str:
@@ -66,14 +92,16 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     entries: list[Entry] = []
     for seq, step in turn.steps.items():
         if isinstance(step, ModelCall) and step.within is None:
-            entries.append(ModelEntry(str(seq), _model_sentence(step, tools, is_form), step.status, step.seconds, step))
+            entries.append(
+                ModelEntry(str(seq), _model_sentence(step, tools, is_form), step.status, step.seconds, step.at, step)
+            )
             # A form may be sent back as a tool call, but nothing runs it.
             calls = () if is_form else step.calls
             entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in calls]
         elif isinstance(step, FormCheck):
             replied_in = [each for at, each in turn.steps.items() if at < seq and isinstance(each, ModelCall)][-1]
             status: Status = "invalid" if step.problem else "ok"
-            entries.append(CheckEntry(str(seq), _check_sentence(step, turn), status, None, step, replied_in))
+            entries.append(CheckEntry(str(seq), _check_sentence(step, turn), status, None, step.at, step, replied_in))
     return entries
 
 
@@ -115,5 +143,9 @@ def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: dict[str, Any
     else:
         sentence, status = f"Not run: Toolglass was interrupted before {title} started", "stopped"
     own = [step for step in turn.steps.values() if isinstance(step, ModelCall) and step.within == call.id]
-    seconds, decision = result.seconds if result else None, turn.step_for(call, Decision)
-    return CallEntry(call.id, sentence, status, seconds, call, asked_in, tool, result, decision, own)
+    start = turn.step_for(call, CallStarted)
+    times = result.seconds if result else None, start.at if start else None
+    what_if, decision = turn.step_for(call, WhatIf), turn.step_for(call, Decision)
+    return CallEntry(
+        call.id, sentence, status, *times, call, asked_in, tool, result, turn.arguments_of(call), what_if, decision, own
+    )

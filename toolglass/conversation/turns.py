@@ -14,10 +14,11 @@ from toolglass.conversation.steps import (
     Question,
     Step,
     ToolResult,
+    WhatIf,
 )
 
 TurnStatus = Literal["done", "failed", "stopped", "waiting", "open"]
-AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, CallStarted, ToolResult)
+AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, WhatIf, CallStarted, ToolResult)
 
 
 @dataclass
@@ -29,6 +30,11 @@ class Turn:
     @property
     def seq(self) -> int:
         return next(iter(self.steps))
+
+    @property
+    def end(self) -> int:
+        """How many steps the log has, up to its last."""
+        return next(reversed(self.steps)) + 1
 
     @property
     def last(self) -> Step:
@@ -90,7 +96,16 @@ class Turn:
     def arguments_of(self, call: Call) -> str:
         """Those that it runs with: the model's, unless a person has edited them."""
         decision = self.step_for(call, Decision)
-        return call.arguments if decision is None or decision.arguments is None else decision.arguments
+        return self.as_asked(call).arguments if decision is None or decision.arguments is None else decision.arguments
+
+    def as_asked(self, call: Call) -> Call:
+        """As the model is told that it made it. In a what-if, it isn't told of the change."""
+        what_if = self.step_for(call, WhatIf)
+        return (
+            call.model_copy(update={"arguments": what_if.arguments, "cut_off": False})
+            if what_if and what_if.arguments
+            else call
+        )
 
     def step_for(self, call: Call, kind: type[AboutACall]) -> AboutACall | None:
         return next((step for step in self.steps.values() if isinstance(step, kind) and step.call == call.id), None)

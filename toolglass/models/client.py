@@ -86,6 +86,8 @@ def _client(endpoint: Endpoint, pool: httpx2.AsyncClient) -> _Client:
         http_async_client=pool,
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
         silence_seconds=endpoint.silence_seconds,
+        # llama.cpp closes a connection just after a stream, which loses the next request if that follows at once.
+        default_headers={"Connection": "close"} if endpoint.address.startswith("http://") else None,
         max_retries=0,
         use_responses_api=False,
     )

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from toolglass.server.visitors import COOKIE as VISITOR_COOKIE
-from toolglass.server.visitors import set_cookie
+from toolglass.server.visitors import is_share_link, set_cookie
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 PASS_COOKIE = "toolglass_pass"
@@ -59,7 +59,7 @@ def _is_local(connection: HTTPConnection) -> bool:
 
 
 class PasswordGate:
-    """Covers every page, route and socket."""
+    """Covers every page, route and socket, except share links."""
 
     def __init__(self, app: ASGIApp, password: str) -> None:
         self.app = app
@@ -67,7 +67,7 @@ class PasswordGate:
         self._wrong_guesses: deque[float] = deque(maxlen=GUESSES_A_MINUTE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or self._has_pass(HTTPConnection(scope)):
+        if scope["type"] == "lifespan" or is_share_link(scope) or self._has_pass(HTTPConnection(scope)):
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)
@@ -78,10 +78,8 @@ class PasswordGate:
     async def _sign_in(self, request: Request) -> Response:
         if request.method != "POST":
             return _page("Enter the password that you were given.", 401)
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_FORM_BYTES:
-                return _page("That is too long to be the password.", 413)
+        if (body := await read_body(request, MAX_FORM_BYTES)) is None:
+            return _page("That is too long to be the password.", 413)
         guesses = self._wrong_guesses
         if len(guesses) == GUESSES_A_MINUTE and time.monotonic() - guesses[0] < 60:
             return _page("There have been too many wrong passwords. Wait a minute, then try again.", 429)
@@ -106,6 +104,14 @@ class PasswordGate:
     @cached_property
     def _key(self) -> bytes:
         return hashlib.pbkdf2_hmac("sha256", self._password, b"toolglass", 200_000)
+
+
+async def read_body(request: Request, limit: int) -> bytes | None:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > limit:
+            return None
+    return body
 
 
 def _page(message: str, status: int) -> Response:

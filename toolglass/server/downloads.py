@@ -16,8 +16,13 @@ from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
+from toolglass.review.index import KINDS
+from toolglass.review.rendering import report
+from toolglass.review.story import story_of
 from toolglass.server.visitors import visitor_of
+from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Store
+from toolglass.text import shorten
 
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 PICTURES = {
@@ -29,6 +34,7 @@ PICTURES = {
 }
 TYPES = PICTURES | {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".html": "text/html",
     ".md": "text/markdown",
     ".csv": "text/csv",
     ".json": "application/json",
@@ -59,6 +65,7 @@ def download_routes(engine: Callable[[], Engine]) -> list[Route]:
         route("agents/{name}.json", agent_file),
         route("forms/{form_id}.json", _form),
         route("conversations/{conversation}.{kind}", _conversation),
+        route("runs/{conversation}/{seq:int}.{kind}", _run),
         route("{batch_id}/originals/{number:int}", _original),
         route("{batch_id}/table-{number:int}.csv", _table),
         route("{batch_id}/records.{kind}", _records),
@@ -75,6 +82,16 @@ def _conversation(store: Store, conversation: str, kind: str) -> File | None:
     if log and (write := {"md": transcripts.as_markdown, "json": transcripts.as_json}.get(kind)):
         return f"{log.listing.title.strip('.…')}.{kind}", write(log)
     return None
+
+
+def _run(store: Store, conversation: str, seq: int, kind: str) -> File | None:
+    log = Log.open(store, conversation)
+    if not (log and log.listing.kind in KINDS and (turn := log.turn_at(seq)) and kind in ("html", "json")):
+        return None
+    title = shorten(turn.question.text, 50).strip(".…")
+    if kind == "json":
+        return f"Run - {title}.json", transcripts.as_json(log.until(turn.end))
+    return f"Report - {title}.html", report(story_of(log, turn), Remarks(store).about(log.id, seq)).encode()
 
 
 def _original(store: Store, batch_id: str, number: int) -> File | None:

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "toolglass_visitor"
+SHARED = "/shared/"
 TOKEN = re.compile(r"[0-9a-f]{64}")
 # The longest that browsers allow. Each visit renews it.
 COOKIE_SECONDS = 400 * 24 * 3600
@@ -28,6 +29,12 @@ def visitor_of(cookies: Mapping[str, str]) -> str | None:
     return hashlib.sha256(token.encode()).hexdigest() if TOKEN.fullmatch(token) else None
 
 
+def is_share_link(scope: Scope) -> bool:
+    """Only what that one route answers, so that no other can be reached under its name."""
+    is_for_the_route = scope["type"] == "http" and scope["method"] in ("GET", "HEAD", "POST")
+    return is_for_the_route and re.fullmatch(rf"{SHARED}[\w-]+", scope["path"]) is not None
+
+
 def set_cookie(response: Response, connection: HTTPConnection, name: str, value: str) -> None:
     is_https = connection.scope["scheme"] == "https"
     response.set_cookie(name, value, max_age=COOKIE_SECONDS, httponly=True, samesite="lax", secure=is_https)
@@ -40,7 +47,7 @@ class VisitorCookie:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not _opens_a_page(HTTPConnection(scope)):
+        if scope["type"] != "http" or is_share_link(scope) or not _opens_a_page(HTTPConnection(scope)):
             await self.app(scope, receive, send)
             return
         connection = HTTPConnection(scope)

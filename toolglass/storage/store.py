@@ -32,6 +32,8 @@ TITLE_SEQ = -1
 MAX_SEARCH_WORDS = 10
 # The kind of a question that was asked again without memory. It is shown and deleted with its parent.
 ASIDE = "aside"
+# The kind of a conversation that came from a file. It is only ever shown.
+IMPORTED = "imported"
 
 
 class Busy(Refusal):
@@ -87,19 +89,19 @@ class Store:
     def find(self, conversation: str) -> Listing | None:
         if not (conversation.isascii() and conversation.isalnum()):
             return None
-        rows = self.read(self._listings().where(conversations.c.id == conversation))
+        rows = self.read(self.listings().where(conversations.c.id == conversation))
         return Listing(*rows[0]) if rows else None
 
     def recent(self, kind: str, limit: int, search: str = "") -> list[Listing]:
         """With a search, those that have each of its words in their title, a question or an answer."""
-        query = self._listings().where(conversations.c.kind == kind).order_by(conversations.c.updated_at.desc())
+        query = self.listings().where(conversations.c.kind == kind).order_by(conversations.c.updated_at.desc())
         for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
             has_word = words.c.words.contains(word[:100], autoescape=True)
             query = query.where(sa.exists().where(words.c.conversation == conversations.c.id, has_word))
         return [Listing(*row) for row in self.read(query.limit(limit))]
 
     def asides(self, conversation: str) -> list[Listing]:
-        query = self._listings().where(conversations.c.parent == conversation, conversations.c.kind == ASIDE)
+        query = self.listings().where(conversations.c.parent == conversation, conversations.c.kind == ASIDE)
         return [Listing(*row) for row in self.read(query)]
 
     def delete(self, conversation: str) -> None:
@@ -184,7 +186,7 @@ class Store:
     def _is_preference(self, name: str) -> sa.ColumnElement[bool]:
         return sa.and_(preferences.c.visitor == self.visitor, preferences.c.name == name)
 
-    def _listings(self) -> sa.Select[str, str, str, str, int]:
+    def listings(self) -> sa.Select[str, str, str, str, int]:
         columns = conversations.c
         return sa.select(columns.id, columns.kind, columns.title, columns.parent, columns.parent_seq).where(
             columns.visitor == self.visitor

@@ -131,3 +131,25 @@ belongings = Table(
     Column("saved_at", Double, nullable=False),
     Column("content", LargeBinary),
 )
+
+# Comments and verdicts, on the turn that begins at `seq`.
+remarks = Table(
+    "remarks",
+    metadata,
+    _conversation_key(),
+    Column("id", String(32), primary_key=True),
+    Column("seq", Integer, nullable=False),
+    Column("payload", Text, nullable=False),
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    _conversation_key(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("steps", Integer, nullable=False),
+    Column("token", String(64), nullable=False, unique=True),
+)
+
+# The Review page's briefs of a conversation's runs. They can always be worked out again.
+digests = Table("digests", metadata, _conversation_key(), Column("payload", Text, nullable=False))

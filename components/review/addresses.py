@@ -1,0 +1,25 @@
+"""A run's address on the Review and Replay pages."""
+
+import streamlit as st
+
+from components.services import store
+from toolglass.conversation.log import Log
+from toolglass.review.index import KINDS
+from toolglass.review.story import Story, story_of
+
+MISSING = "That run isn't here. It was deleted, or the link is from another browser."
+
+
+def run_id(conversation: str, seq: int) -> str:
+    return f"{conversation}-{seq}"
+
+
+def open_run(name: str) -> Story | None:
+    conversation, _, seq = name.partition("-")
+    log = Log.open(store(), conversation)
+    turn = log and log.listing.kind in KINDS and next((each for each in log.turns if str(each.seq) == seq), None)
+    return story_of(log, turn) if log and turn else None
+
+
+def go_to(**query: str) -> None:
+    st.query_params.from_dict(query)

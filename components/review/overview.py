@@ -1,0 +1,78 @@
+"""The Review page with no run open."""
+
+import streamlit as st
+
+from components.actions import Problems, attempt, show_refusal
+from components.review.addresses import go_to, run_id
+from components.review.comparing import show_compare_start
+from components.review.runs import show_charts, show_filters, show_runs
+from components.services import store
+from components.untrusted import literal
+from toolglass.review.importing import MAX_MEGABYTES, import_conversation, recordings
+from toolglass.review.index import briefs_of
+from toolglass.text import counted
+
+VIEWS = {"Runs": "list", "Charts": "bar_chart", "Compare": "compare", "Recordings": "play_circle"}
+
+
+def show_overview(page: Problems) -> None:
+    st.title("Review", anchor=False)
+    with st.spinner("Reading your runs…"):
+        briefs = briefs_of(store())
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = st.segmented_control(
+            "View",
+            list(VIEWS),
+            default="Runs",
+            format_func=lambda name: f":material/{VIEWS[name]}: {name}",
+            key="review-view",
+            required=True,
+            label_visibility="collapsed",
+            persist_state="session",
+            wrap=True,
+        )
+        with st.popover("Import a run"):
+            st.file_uploader(
+                "A JSON file that Toolglass exported",
+                key="run-file",
+                max_upload_size=MAX_MEGABYTES,
+                on_change=_import,
+                args=(page,),
+            )
+    with st.container():
+        show_refusal(page)
+    with st.container(key=f"review-{view}"):
+        if view == "Compare":
+            show_compare_start(page, briefs)
+        elif view == "Recordings" or not briefs:
+            if not briefs and view != "Recordings":
+                st.write("Each question that you ask will be listed here, to be checked, judged and sent on.")
+                st.page_link("pages/playground.py", label="Ask one in the Playground", icon=":material/arrow_forward:")
+            show_recordings()
+        else:
+            shown = show_filters(briefs)
+            st.caption(
+                counted(len(briefs), "run") if shown == briefs else f"{len(shown):,} of {counted(len(briefs), 'run')}"
+            )
+            if shown:
+                (show_charts if view == "Charts" else show_runs)(shown)
+
+
+def show_recordings() -> None:
+    st.subheader("Watch a recording of a real run", anchor=False)
+    for name, log in recordings(store()).items():
+        st.page_link(
+            "pages/replay.py",
+            label=literal(log.listing.title),
+            icon=":material/play_circle:",
+            query_params={"recording": name},
+        )
+
+
+def _import(page: Problems) -> None:
+    def read() -> None:
+        if file := st.session_state["run-file"]:
+            log = import_conversation(store(), file.getvalue())
+            go_to(run=run_id(log.id, log.turns[-1].seq))
+
+    attempt(page, read)

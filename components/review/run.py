@@ -1,0 +1,137 @@
+"""One run: what happened, what the check found, and what people made of it."""
+
+import streamlit as st
+
+from components.actions import Problems, attempt, attempting, show_refusal
+from components.review.addresses import go_to, run_id
+from components.review.sharing import show_sharing
+from components.untrusted import literal
+from toolglass.review.rendering import part
+from toolglass.review.sharing import MAX_COMMENT_CHARACTERS, add_remark
+from toolglass.review.story import Scene, Story
+from toolglass.storage.remarks import VERDICTS, Remark, Remarks
+from toolglass.text import counted, shorten
+
+
+def show_run(page: Problems, story: Story) -> None:
+    remarks = Remarks(story.log.store).about(story.log.id, story.turn.seq)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
+        st.space("stretch")
+        _show_links(story)
+        show_sharing(page, story)
+    with st.container():
+        show_refusal(page)
+    summary, steps = st.columns(2, gap="large")
+    with summary, st.container(gap="small"):
+        st.html(part("exchange", story) + part("check", story))
+        st.html(part("facts", story))
+        with st.container(gap="xsmall"):
+            _show_verdict(page, story, remarks)
+    with steps, st.container(gap="xsmall", key=f"judging-{run_id(story.log.id, story.turn.seq)}"):
+        st.subheader("The steps", anchor=False)
+        st.html(part("waterfall", story))
+        for scene in story.scenes:
+            _show_scene(page, story, scene, [each for each in remarks if each.step == scene.entry.key])
+
+
+def _show_links(story: Story) -> None:
+    log, name = story.log, run_id(story.log.id, story.turn.seq)
+    with st.popover("More", type="tertiary"):
+        st.page_link(
+            "pages/replay.py",
+            label="Replay the conversation",
+            icon=":material/play_circle:",
+            query_params={"c": log.id},
+        )
+        st.button(
+            "Compare with another run", icon=":material/compare:", type="tertiary", on_click=_compare, args=(name,)
+        )
+        st.link_button(
+            "Export as JSON, with the questions before it",
+            f"downloads/runs/{log.id}/{story.turn.seq}.json",
+            icon=":material/download:",
+            type="tertiary",
+        )
+        if story.is_imported:
+            st.button("Delete this import", icon=":material/delete:", type="tertiary", on_click=_delete, args=(story,))
+        else:
+            st.page_link(
+                f"pages/{log.listing.kind}.py",
+                label="Open the conversation",
+                icon=":material/forum:",
+                query_params={"c": log.id},
+            )
+
+
+def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark]) -> None:
+    labels = [*scene.labels, *[counted(len(remarks), "comment")] * bool(remarks)]
+    title = " ".join(
+        [
+            f"{scene.number}\\. {literal(shorten(scene.entry.sentence, 140))}",
+            *(f":gray-badge[{each}]" for each in labels),
+        ]
+    )
+    with st.expander(title, key=f"scene-{scene.entry.key}", on_change="rerun"), st.container(gap="xsmall"):
+        st.html(f"<div>{part('body', scene, story)}</div>")
+        _show_remarks(story, remarks, "step")
+        _show_comment_box(page, story, scene.entry.key, f"Comment on step {scene.number}")
+
+
+def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
+    own = [each for each in remarks if each.verdict and each.name is None]
+
+    def judge() -> None:
+        if verdict := st.session_state.verdict:
+            add_remark(story, Remark("", verdict))
+        Remarks(story.log.store).delete(story.log.id, *(each.id for each in own))
+
+    st.subheader("Your verdict", anchor=False)
+    st.session_state.verdict = own[-1].verdict if own else None
+    st.segmented_control(
+        "Your verdict",
+        list(VERDICTS),
+        format_func=VERDICTS.__getitem__,
+        key="verdict",
+        label_visibility="collapsed",
+        on_change=attempting(page, judge),
+    )
+    _show_remarks(
+        story, [each for each in remarks if each not in own and (each.step is None or each.name is not None)], "run"
+    )
+    _show_comment_box(page, story, None, "Comment on the whole run")
+
+
+def _show_remarks(story: Story, remarks: list[Remark], place: str) -> None:
+    for remark in remarks:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.html(part("remarks", [remark], story, "You"))
+            st.button(
+                "Delete",
+                f"once-{place}-{remark.id}",
+                type="tertiary",
+                on_click=Remarks(story.log.store).delete,
+                args=(story.log.id, remark.id),
+            )
+
+
+def _show_comment_box(page: Problems, story: Story, step: str | None, label: str) -> None:
+    key = f"comment-{story.log.id}-{story.turn.seq}-{step}"
+
+    def add() -> None:
+        if attempt(page, lambda: add_remark(story, Remark(st.session_state[key], step=step))):
+            st.session_state[key] = ""
+
+    with st.form(f"form-{key}", border=False), st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.text_input(label, key=key, placeholder=label, max_chars=MAX_COMMENT_CHARACTERS, label_visibility="collapsed")
+        st.form_submit_button("Add", on_click=add)
+
+
+def _compare(name: str) -> None:
+    st.session_state.update({"review-view": "Compare", "first-run": name})
+    go_to()
+
+
+def _delete(story: Story) -> None:
+    story.log.store.delete(story.log.id)
+    go_to()

@@ -1,0 +1,114 @@
+"""The list of runs, with its filters and charts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from statistics import mean
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from components.charts import show_bars
+from components.review.addresses import go_to, run_id
+from components.services import timezone
+from components.untrusted import literal
+from toolglass.review.index import Brief
+from toolglass.storage.remarks import VERDICTS
+from toolglass.text import counted, duration
+
+LISTED_AT_FIRST = 20
+WITH = {"failed_tools": "A failed call", "unsourced": "An unsourced value"}
+VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
+UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
+
+
+def moment(brief: Brief) -> datetime:
+    return datetime.fromtimestamp(brief.at, ZoneInfo(timezone()))
+
+
+def show_filters(briefs: list[Brief]) -> list[Brief]:
+    def choose(label: str, options: dict[str, str], anything: str) -> str | None:
+        return st.selectbox(
+            label,
+            list(options),
+            None,
+            options.__getitem__,
+            f"with-{label}",
+            placeholder=anything,
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+
+    with st.container(horizontal=True, gap="xsmall", key="run-filters"):
+        agent = choose("Agent", {name: name for name in sorted({each.agent for each in briefs})}, "Any agent")
+        problem = choose("Problem", WITH, "With or without problems")
+        verdict = choose("Verdict", VERDICTS | {"none": "No verdict yet"}, "Any verdict")
+        days = st.date_input(
+            "Dates", [], key="days", format="YYYY-MM-DD", label_visibility="collapsed", persist_state="session"
+        )
+    return [
+        each
+        for each in briefs
+        if agent in (None, each.agent)
+        and verdict in (None, each.verdict or "none")
+        and (problem is None or getattr(each, problem))
+        and (not days or days[0] <= moment(each).date() <= days[-1])
+    ]
+
+
+def show_runs(briefs: list[Brief]) -> None:
+    listed = st.session_state.setdefault("runs_listed", LISTED_AT_FIRST)
+    with st.container(gap=None, key="runs"):
+        for brief in briefs[:listed]:
+            name = run_id(brief.conversation, brief.seq)
+            facts = [literal(brief.agent), f"{moment(brief):%d %b, %H:%M}", counted(len(brief.tools), "call")]
+            about = " · ".join([*facts, duration(brief.seconds)])
+            label = f"**{literal(brief.question)}** {_badges(brief)}  \n:small[{about}]"
+            st.button(
+                label, f"run-{name}", type="tertiary", width="stretch", wrap=True, on_click=go_to, kwargs={"run": name}
+            )
+    if len(briefs) > listed:
+        st.button(
+            f"Show older ({len(briefs) - listed:,} more)",
+            on_click=st.session_state.update,
+            kwargs={"runs_listed": listed * 3},
+        )
+
+
+def show_charts(briefs: list[Brief]) -> None:
+    by_agent = {name: [each for each in briefs if each.agent == name] for name in {each.agent for each in briefs}}
+    costs = {name: [each.dollars * 100 for each in runs if each.dollars is not None] for name, runs in by_agent.items()}
+    unknown = sum(each.dollars is None for each in briefs)
+    charts: dict[str, tuple[Mapping[str, float], str]] = {
+        "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
+        "Failed calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
+        "Average seconds for an answer": (
+            {name: mean(each.seconds for each in runs) for name, runs in by_agent.items()},
+            "",
+        ),
+        "Cost in US cents": ({name: sum(each) for name, each in costs.items() if each}, ""),
+    }
+    for place, (title, (values, otherwise)) in enumerate(charts.items()):
+        if place % 2 == 0:
+            columns = st.columns(2, gap="large")
+        with columns[place % 2]:
+            st.subheader(title, anchor=False)
+            if values:
+                show_bars(dict(sorted(values.items(), key=lambda each: -each[1])[:15]), title)
+            elif otherwise:
+                st.caption(otherwise)
+    if unknown:
+        columns[1].caption(f"The cost of {counted(unknown, 'run')} is unknown, and isn't counted.")
+
+
+def _badges(brief: Brief) -> str:
+    badges = [f":gray-badge[{label}]" for label in brief.labels]
+    badges += [f":orange-badge[{UNFINISHED[brief.status]}]"] if brief.status in UNFINISHED else []
+    badges += [f":red-badge[{counted(len(brief.failed_tools), 'failed call')}]"] * bool(brief.failed_tools)
+    badges += [f":orange-badge[:material/flag: {counted(brief.unsourced, 'unsourced value')}]"] * bool(brief.unsourced)
+    badges += (
+        [f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]"]
+        if brief.verdict
+        else []
+    )
+    return " ".join(badges + [f":gray-badge[{counted(brief.comments, 'comment')}]"] * bool(brief.comments))

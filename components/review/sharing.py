@@ -1,0 +1,50 @@
+"""Sending a run on: as a file, and on a hosted app as a link."""
+
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from components.actions import Problems
+from components.services import engine
+from toolglass.review.rendering import report
+from toolglass.review.sharing import SharedRun
+from toolglass.review.story import Story
+from toolglass.server.visitors import SHARED
+from toolglass.storage.shares import revoke, share, share_of
+
+
+def show_sharing(page: Problems, story: Story) -> None:
+    log, turn, is_hosted = story.log, story.turn, engine().settings.is_hosted
+    address = f"downloads/runs/{log.id}/{turn.seq}.html"
+    st.link_button("Download report", address, icon=":material/download:", type="secondary" if is_hosted else "primary")
+    if is_hosted and st.button(
+        "Shared" if share_of(log.store, log.id, turn.seq) else "Share", icon=":material/link:", type="primary"
+    ):
+        _show_dialog(story)
+
+
+@st.dialog("Share this run", width="large", on_dismiss="rerun")
+def _show_dialog(story: Story) -> None:
+    log, turn = story.log, story.turn
+    if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
+        st.write("Anybody with this link can read the run and comment on it, with no password.")
+        st.code(urljoin(st.context.url or "", f".{SHARED}{link.token}"), language=None, wrap_lines=True)
+        st.button(
+            "Revoke the link",
+            "once-revoke",
+            icon=":material/link_off:",
+            on_click=revoke,
+            args=(log.store, log.id, turn.seq),
+        )
+        story = shared.story
+    else:
+        st.write("The link will show what you see below. Your other questions and your own comments stay private.")
+        st.button(
+            "Create the link",
+            "once-share",
+            type="primary",
+            icon=":material/link:",
+            on_click=share,
+            args=(log.store, log.id, turn.seq, turn.end),
+        )
+    st.iframe(report(story, []), height=420, alt="What the link shows")

@@ -1,0 +1,23 @@
+"""Judging runs: the list, one run, or two side by side."""
+
+import streamlit as st
+
+from components.actions import Problems
+from components.review.addresses import MISSING, go_to, open_run
+from components.review.comparing import show_comparison
+from components.review.overview import show_overview
+from components.review.run import show_run
+
+page: Problems = st.session_state.setdefault("review", Problems())
+named = [open_run(st.query_params[name]) for name in ("run", "with") if name in st.query_params]
+stories = [story for story in named if story]
+if len(stories) < len(named):
+    page.problem, stories = MISSING, []
+    go_to()
+with st.container(key="review"):
+    if len(stories) == 2:
+        show_comparison(*stories)
+    elif stories:
+        show_run(page, stories[0])
+    else:
+        show_overview(page)

@@ -1,0 +1,135 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.app import App, button, download, go_to, inspector, replies, say, wait_until_idle
+from tests.scripted_server import asks, call, says
+from tests.support import KEY, environment
+
+HOSTILE = '<img src="http://a.example/x.png" onerror="document.title=1"><script>document.title=1</script>![x](http://a.example/y.png)'
+
+
+def weather(page, server, answer="It is 38 °C, and 41 tomorrow."):
+    server.will(asks(call("get_weather", {"city": "Delhi"})), says(answer))
+    say(page, "How hot is Delhi?")
+    expect(replies(page).last).to_contain_text(answer[:10])
+    wait_until_idle(page)
+
+
+def test_a_value_opens_its_step_and_a_what_if_is_compared_with_the_original(page, server):
+    weather(page, server)
+    expect(replies(page).locator(".tg-flag")).to_have_text("41: No tool returned this.")
+    replies(page).get_by_text("appears in step 2").click()
+    expect(inspector(page).locator("mark")).to_have_text("38")
+    page.get_by_role("tab", name="What if").click()
+    page.get_by_role("textbox", name="The tool's result").fill("Delhi: 2 °C, snow")
+    server.will(says("It snows, at 2 °C."))
+    button(page, "Run on from here").click()
+    expect(replies(page)).to_contain_text("appears in step 2 (edited)")
+    expect(button(page, "Delhi: 2 °C, snow")).to_contain_text("Edited result")
+    page.get_by_role("link", name="Compare them").click()
+    expect(page.get_by_role("row").filter(has_text="Call 1")).to_contain_text("Other result")
+
+
+def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, page, visit, server):
+    weather(page, server)
+    weather(page, server, "Still 38 °C.")
+    go_to(page, "Review")
+    runs = page.locator(".st-key-runs button")
+    expect(runs).to_have_count(2)
+    page.get_by_role("combobox", name="Problem").click()
+    page.get_by_role("option", name="An unsourced value").click()
+    expect(runs).to_have_count(1)
+    runs.click()
+    page.get_by_role("radio", name="Wrong").click()
+    page.locator("summary").filter(has_text="Looked up the weather").click()
+    page.get_by_role("textbox", name="Comment on step 2").fill("Only today")
+    page.keyboard.press("Enter")
+    expect(page.locator(".rv-remark")).to_contain_text("Only today")
+    button(page, "More").click()
+    exported = download(page, "Export as JSON").path()
+    page.keyboard.press("Escape")
+    button(page, "All runs").click()
+    expect(runs).to_contain_text(re.compile("Wrong.*1 comment"))
+    page.get_by_role("radio", name="Charts").click()
+    expect(page.get_by_text("The cost of 1 run is unknown")).to_be_visible()
+
+    asked = len(server.received)
+    other = visit(app.url + "/review")
+    button(other, "Import a run").click()
+    other.locator("input[type=file]").set_input_files(exported)
+    expect(other.get_by_text("Imported from a file, and unverified")).to_be_visible()
+    button(other, "More").click()
+    other.get_by_role("link", name="Replay the conversation").click()
+    stage = other.locator(".tg-stage")
+    button(other, "Next").click()
+    expect(stage).to_contain_text("The model asked for Weather")
+    other.get_by_role("button", name="Play", exact=True).click()
+    expect(stage).to_contain_text("41: No tool returned this")
+    assert len(server.received) == asked
+
+
+def test_one_question_goes_to_two_agents(page, server):
+    def reply(request):
+        is_due = "tools" in request.json and request.messages[-1]["role"] == "user"
+        return (
+            asks(call("get_weather", {"city": "Delhi"}))
+            if is_due
+            else says("Hot" if "tools" in request.json else "No idea")
+        )
+
+    server.otherwise = reply
+    go_to(page, "Review")
+    page.get_by_role("radio", name="Compare").click()
+    page.get_by_role("textbox", name="Question").fill("How hot is Delhi?")
+    button(page, "Ask both").click()
+    expect(page.get_by_role("row").filter(has_text="Call 1")).to_contain_text("Only on the left")
+    expect(page.get_by_role("row").filter(has_text="Tokens").get_by_role("cell")).to_have_text(["96", "48"])
+
+
+def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(tmp_path, browser, visit, server):
+    with App(tmp_path, environment(tmp_path / "home", server, TOOLGLASS_PASSWORD="open sesame")) as app:
+        owner = visit(app.url)
+        owner.get_by_label("Enter the password").fill("open sesame")
+        owner.keyboard.press("Enter")
+        server.will(asks(call("get_weather", {"city": HOSTILE})), says(f"None. {HOSTILE}"), says("Private answer"))
+        say(owner, "How hot is it?")
+        expect(replies(owner)).to_contain_text("None.")
+        wait_until_idle(owner)
+        say(owner, "Private question")
+        expect(replies(owner).last).to_contain_text("Private answer")
+        replies(owner).get_by_role("link", name="Review").click()
+        button(owner, "Share").click()
+        expect(owner.frame_locator("iframe").get_by_text("How hot is it?")).to_be_visible()
+        button(owner, "Create the link").click()
+        link = owner.get_by_role("dialog").locator("code").inner_text()
+
+        guest = visit(link)
+        assert ("Private" in guest.content(), guest.context.cookies()) == (False, [])
+        guest.get_by_label("Your name").fill("The owner")
+        guest.get_by_label("Comment").fill(f"Odd {HOSTILE}")
+        guest.get_by_label("Wrong").check()
+        button(guest, "Send").click()
+        expect(guest.locator(".rv-remark")).to_contain_text("Name unverified")
+        assert guest.request.get(app.url).status == 401
+
+        owner.reload()
+        expect(owner.locator(".rv-remark")).to_contain_text(re.compile("Name unverified.*Verdict: Wrong.*Odd", re.S))
+        download(owner, "Download report").save_as(file := tmp_path / "report.html")
+        button(owner, "Shared").click()
+        button(owner, "Revoke the link").click()
+        expect(button(owner, "Create the link")).to_be_visible()
+        assert guest.reload().status == 404
+
+    with browser.new_context(offline=True) as context:
+        requests, page = [], context.new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(file.as_uri())
+        page.locator("summary").nth(1).click()
+        expect(page.get_by_role("cell", name=HOSTILE)).to_be_visible()
+        assert (requests, page.title(), page.locator("script, img").count()) == (
+            [file.as_uri()],
+            "Report: How hot is it?",
+            0,
+        )
+    assert KEY not in file.read_text()

@@ -1,0 +1,127 @@
+import json
+from copy import deepcopy
+from decimal import Decimal
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as some
+
+from tests.scripted_server import Fails, asks, call, says
+from tests.support import ask, retry
+from toolglass.agent.ready import CHAT
+from toolglass.conversation.export import as_json
+from toolglass.conversation.spending import spending_of
+from toolglass.conversation.steps import ModelCall
+from toolglass.refusal import Refusal
+from toolglass.review.compare import compare
+from toolglass.review.importing import import_conversation, read_export, recordings
+from toolglass.review.index import briefs_of
+from toolglass.review.rendering import part, report
+from toolglass.review.sharing import SharedRun, add_remark
+from toolglass.review.story import UNVERIFIED, story_of
+from toolglass.storage.remarks import Remark, Remarks
+from toolglass.storage.shares import revoke, share, share_of
+
+
+@pytest.fixture
+def log(engine, store, server):
+    server.will(
+        asks(call("search_products", {"query": "mouse"}), call("get_datetime", {"timezone": "Mars"})), says("₹1,600")
+    )
+    return ask(engine, store, "A mouse?")
+
+
+def test_the_list_follows_new_turns_and_verdicts_and_is_one_visitors_own(engine, store, server, log):
+    [brief] = briefs_of(store)
+    assert (brief.agent, brief.failed_tools, brief.unsourced, brief.dollars) == ("Shop", ["Date and time"], 1, None)
+    server.will(says("Bye"))
+    ask(engine, store, "Thanks", log)
+    story = story_of(log, log.turns[0])
+    add_remark(story, Remark("", "wrong"))
+    add_remark(story, Remark("Fine by me", "right", name="Guest"))
+    assert [(each.question, each.verdict, each.comments) for each in briefs_of(store)] == [
+        ("Thanks", None, 0),
+        ("A mouse?", "wrong", 1),
+    ]
+    other = engine.store("other")
+    assert (briefs_of(other), Remarks(other).about(log.id, 0)) == ([], [])
+
+
+def test_an_unknown_cost_is_never_zero():
+    known = ModelCall(model="m", status="ok", seconds=1, input_tokens=1000, output_tokens=5, dollars="0.0123")
+    unpriced, failed = known.model_copy(update={"dollars": None}), ModelCall(model="m", status="failed", seconds=1)
+    assert spending_of([known, known]).dollars == Decimal("0.0246")
+    assert [spending_of(steps).in_words for steps in ([known, unpriced], [known, failed], [failed])] == [
+        "2,010 tokens · cost unknown",
+        "at least 1,005 tokens · at least $0.0123",
+        "tokens unknown · cost unknown",
+    ]
+
+
+def test_a_link_shows_one_run_as_it_was_and_dies_when_it_is_revoked_or_deleted(engine, store, server):
+    server.will(says("Earlier answer"), Fails(400, {}), says("Later answer"))
+    log = ask(engine, store, "Shared question", ask(engine, store, "Earlier question", agent=CHAT), CHAT)
+    turn = log.turns[1]
+    share(store, log.id, turn.seq, turn.end)
+    add_remark(story_of(log, retry(engine, log, CHAT)), Remark("Private note"))
+    token = share_of(store, log.id, turn.seq).token
+    SharedRun.open(engine.find_share(token)).add({"name": "<i>Guest", "text": "Hm", "verdict": "unsure"})
+    page = SharedRun.open(engine.find_share(token)).page({})
+    assert [words in page for words in ("Shared question", "&lt;i&gt;Guest", "Earlier", "Later", "Private note")] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+
+    revoke(engine.store("other"), log.id, turn.seq)
+    assert engine.find_share(token)
+    revoke(store, log.id, turn.seq)
+    share(store, log.id, turn.seq, turn.end)
+    second = share_of(store, log.id, turn.seq)
+    assert (engine.find_share(token), "Hm" in SharedRun.open(second).page({})) == (None, False)
+    store.delete(log.id)
+    assert engine.find_share(second.token) is None
+
+
+def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
+    other = engine.store("other")
+    imported = import_conversation(other, as_json(log))
+    assert (imported.steps, other.recent("playground", 9)) == (log.steps, [])
+    assert UNVERIFIED in report(story_of(imported, imported.turns[0]), [])
+    assert briefs_of(other)[0].labels == ["Imported, unverified"]
+    with pytest.raises(Refusal, match="newer Toolglass"):
+        import_conversation(other, b'{"version": 2}')
+
+
+def places(value, path=()):
+    inside = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return [path, *(each for key, child in inside for each in places(child, (*path, key)))]
+
+
+JUNK = [None, -1, 1e300, "", "<script>\ud800", [], {}, [{}], True, "question", 10**30]
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(some.randoms(use_true_random=False), some.sampled_from(JUNK))
+def test_a_damaged_export_is_refused_or_can_be_shown(store, log, chance, junk):
+    whole = parent = json.loads(as_json(log))
+    *path, last = chance.choice(places(whole["steps"], ("steps",)))
+    for key in path:
+        parent = parent[key]
+    if chance.random() < 0.2:
+        del parent[last]
+    else:
+        parent[last] = deepcopy(junk)
+    try:
+        read = read_export(store, json.dumps(whole).encode(), "imported")
+    except Refusal:
+        return
+    story = story_of(read, read.turns[0])
+    assert "<script" not in report(story, []) + part("comparison", compare(story, story))
+
+
+def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):
+    checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
+    assert [bool(each.unsourced or each.inputs) for each in checks] == [False, False, True]

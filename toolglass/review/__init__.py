@@ -1,0 +1,1 @@
+"""Judging a run: the answer check, comparisons, reports, sharing and replays."""

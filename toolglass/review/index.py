@@ -1,0 +1,83 @@
+"""A visitor's runs in brief, for the list and the charts. Each is worked out once, and kept until it changes."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+
+from toolglass.conversation.log import Log
+from toolglass.refusal import Refusal
+from toolglass.review.check import Checker
+from toolglass.review.story import Story, story_of
+from toolglass.storage.digests import digests_of, save_digest
+from toolglass.storage.remarks import Remarks
+from toolglass.storage.store import IMPORTED, Store
+from toolglass.text import shorten
+
+KINDS = ("playground", "chat", IMPORTED)
+MAX_CONVERSATIONS = 2_000
+# Raise it when a brief would come out differently, and all are worked out again.
+VERSION = 1
+FAILURES = ("failed", "invalid", "unknown")
+
+
+@dataclass(frozen=True)
+class Brief:
+    conversation: str
+    seq: int
+    at: float
+    question: str
+    agent: str
+    status: str
+    tools: list[str]
+    failed_tools: list[str]
+    unsourced: int
+    seconds: float
+    dollars: float | None
+    labels: list[str]
+    verdict: str | None = None
+    comments: int = 0
+
+
+def briefs_of(store: Store) -> list[Brief]:
+    """Newest first."""
+    briefs = []
+    for listing, updated_at, saved in digests_of(store, KINDS, MAX_CONVERSATIONS):
+        digest = json.loads(saved or "{}")
+        if digest.get("of") != [VERSION, updated_at]:
+            try:
+                (log := Log(store, listing)).refresh()
+                checker = Checker(log)
+                runs = [
+                    asdict(_brief(story_of(log, turn, checker))) for turn in log.turns if not _is_copy(log, turn.seq)
+                ]
+            except Refusal:
+                continue  # Another tab has just deleted it.
+            save_digest(store, listing.id, json.dumps(digest := {"of": [VERSION, updated_at], "runs": runs}))
+        briefs += [Brief(**each) for each in digest["runs"]]
+    standings = Remarks(store).standings()
+    judged = (replace(each, **standings.get((each.conversation, each.seq), {})) for each in briefs)
+    return sorted(judged, key=lambda each: -each.at)
+
+
+def _is_copy(log: Log, seq: int) -> bool:
+    """A fork's first turns are its original's, which would be counted twice."""
+    return seq < (log.listing.parent_seq or 0)
+
+
+def _brief(story: Story) -> Brief:
+    titles = [((each.tool or {}).get("title", "A made-up tool"), each.status) for each in story.calls]
+    edits = [each.what_if.at for each in story.calls if each.what_if]
+    question = story.turn.question
+    return Brief(
+        conversation=story.log.id,
+        seq=story.turn.seq,
+        at=max(edits, default=question.at),
+        question=shorten(question.text or ", ".join(each.name for each in question.attachments), 120),
+        agent=story.agent,
+        status=story.turn.status,
+        tools=[title for title, _ in titles],
+        failed_tools=[title for title, status in titles if status in FAILURES],
+        unsourced=len({each.written for each in story.check.unsourced}) + len(story.check.inputs),
+        seconds=story.seconds,
+        dollars=None if story.spending.dollars is None else float(story.spending.dollars),
+        labels=["Imported, unverified"] * story.is_imported + ["Edited"] * bool(edits),
+    )

@@ -1,0 +1,47 @@
+"""Runs as HTML that has no script and loads nothing. Every value is escaped by the templates."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from toolglass.markdown import as_html
+from toolglass.review.check import NO_SOURCE
+from toolglass.review.story import UNVERIFIED, Story
+from toolglass.storage.remarks import VERDICTS, Remark
+from toolglass.text import duration, well_formed
+
+TEMPLATES = Path(__file__).with_name("templates")
+PARTS_STYLE = (TEMPLATES / "parts.css").read_text("utf-8")
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; form-action 'self'"
+
+
+def report(story: Story, remarks: Sequence[Remark], form: dict[str, str] | None = None) -> str:
+    """With `form`, which holds what was typed and any problem, it is the page behind a share link."""
+    return well_formed(_environment().get_template("report.html").render(story=story, remarks=remarks, form=form))
+
+
+def part(name: str, *given: Any) -> str:
+    return well_formed(str(getattr(_environment().get_template("parts.html").module, name)(*given)))
+
+
+@cache
+def _environment() -> Any:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
+
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "markdown": lambda text: Markup(as_html(text)),
+        "duration": duration,
+        "moment": lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC",
+    }
+    environment.globals |= {"POLICY": POLICY, "UNVERIFIED": UNVERIFIED, "NO_SOURCE": NO_SOURCE, "VERDICTS": VERDICTS}
+    return environment

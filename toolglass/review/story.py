@@ -1,0 +1,163 @@
+"""One run, told for somebody who must judge it. The Review page, the report and the replay all show this."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from toolglass.conversation.log import Log
+from toolglass.conversation.spending import Spending, spending_of
+from toolglass.conversation.steps import DirectAnswer, Halt
+from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.review.check import Check, Checker
+from toolglass.storage.store import IMPORTED
+from toolglass.text import counted, duration, marked
+from toolglass.tools.exhibits import Table, input_rows, media_of, table_of
+
+UNVERIFIED = "Imported from a file, and unverified: anybody could have written or changed it."
+NOT_ANSWERED = {"waiting": "It is waiting for an approval.", "open": "It is still running, or was interrupted."}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One step."""
+
+    number: int
+    entry: Entry
+    start: float
+    """In seconds of work since the run began. Time spent waiting for a person is left out."""
+    labels: list[str]
+    inputs: list[tuple[str, str]]
+    text: str
+    table: Table | None = None
+    media: tuple[str, str] | None = None
+    note: str = ""
+
+    @property
+    def is_call(self) -> bool:
+        return isinstance(self.entry, CallEntry)
+
+
+@dataclass(frozen=True)
+class Story:
+    log: Log
+    turn: Turn
+    definition: dict[str, Any]
+    scenes: list[Scene]
+    check: Check
+    spending: Spending
+
+    @property
+    def is_imported(self) -> bool:
+        return self.log.listing.kind == IMPORTED
+
+    @property
+    def agent(self) -> str:
+        return str(self.definition.get("title") or self.definition["name"].capitalize())
+
+    @property
+    def calls(self) -> list[CallEntry]:
+        return [scene.entry for scene in self.scenes if isinstance(scene.entry, CallEntry)]
+
+    @property
+    def seconds(self) -> float:
+        return max((scene.start + (scene.entry.seconds or 0) for scene in self.scenes), default=0)
+
+    @property
+    def models(self) -> str:
+        return ", ".join(dict.fromkeys(step.model for step in self.turn.model_calls)) or "None was reached"
+
+    @property
+    def ending(self) -> str:
+        """What must be said beside the answer, or in its place."""
+        if isinstance(last := self.turn.last, DirectAnswer):
+            return "This is the tool's own result. The model didn't write it."
+        return (
+            f"There is no whole answer. {last.message}"
+            if isinstance(last, Halt)
+            else NOT_ANSWERED.get(self.turn.status, "")
+        )
+
+    @property
+    def finding(self) -> str:
+        values = self.check.distinct_values
+        missing = sum(each.source is None for each in values)
+        if not self.calls:
+            return "No tool was used, so the answer is the model's own, and there is nothing to trace it to."
+        if not values:
+            return "The answer has no number, date or web address to trace."
+        if missing:
+            return (
+                f"{missing:,} of the answer's {counted(len(values), 'value')} can't be found in any result or question."
+            )
+        each = f"Each of the answer's {len(values):,} values" if len(values) > 1 else "The answer's one value"
+        but = "But a tool was given one that doesn't." if self.check.inputs else "It may still have been used wrongly."
+        return f"{each} appears in a result or a question. {but}"
+
+    @property
+    def facts(self) -> dict[str, str]:
+        ran = [each for each in self.calls if self.turn.has_started(each.call)]
+        services = [f"{step.host} (the model)" for step in self.turn.model_calls if step.host]
+        services += [each.tool["sends_to"].partition(",")[0] for each in ran if each.tool and each.tool.get("sends_to")]
+        unreal = [
+            f"step {each.number}: {label.lower()}"
+            for each in self.scenes
+            for label in each.labels
+            if each.is_call and label not in (*STATUS_WORDS.values(), "Approved")
+        ]
+        earlier = [each for each in self.log.turns if each.seq < self.turn.seq]
+        unreal += ["a step of an earlier question was edited"] * any(
+            step.kind == "what_if" for each in earlier for step in each.steps.values()
+        )
+        return {
+            "Agent and model": f"{self.agent}, on {self.models}",
+            "When": f"{datetime.fromtimestamp(self.turn.question.at, UTC):%Y-%m-%d %H:%M} UTC"
+            + f", after {counted(len(earlier), 'earlier question')}" * bool(earlier),
+            "Outside services": "; ".join(dict.fromkeys(services)) or "None",
+            "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
+            "It took": f"{duration(self.seconds)} · {self.spending.in_words}",
+        }
+
+    def pieces(self, scene: Scene) -> list[tuple[str, bool]]:
+        """Its text, cut where the answer's values appear in it."""
+        traces = (each for each in self.check.values if each.source and each.source.text == scene.text)
+        return marked(scene.text, [each.found_at for each in traces if each.found_at and scene.is_call])
+
+
+def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
+    scenes: list[Scene] = []
+    work_ends, idle = turn.question.at, 0.0
+    entries = timeline(log, turn, is_live=False)
+    starts = {}
+    for entry in sorted((each for each in entries if each.started is not None), key=lambda each: each.started or 0):
+        started = entry.started or 0
+        idle += max(started - work_ends, 0)
+        starts[entry.key] = max(started - turn.question.at - idle, 0)
+        work_ends = max(work_ends, started + (entry.seconds or 0))
+    for number, entry in enumerate(entries, 1):
+        after_the_last = scenes[-1].start + (scenes[-1].entry.seconds or 0) if scenes else 0
+        scenes.append(_scene(log, number, entry, starts.get(entry.key, after_the_last)))
+    check = (checker or Checker(log, "the")).check(turn)
+    return Story(log, turn, log.blob(turn.question.definition), scenes, check, spending_of(turn.steps.values()))
+
+
+def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
+    labels = [STATUS_WORDS[entry.status]] * (entry.status != "ok")
+    if isinstance(entry, ModelEntry):
+        return Scene(
+            number, entry, start, labels, [], entry.step.text, note=spending_of([entry.step]).in_words.capitalize()
+        )
+    assert isinstance(entry, CallEntry)
+    result = entry.result
+    artifact = log.blob(result.artifact) if result and result.artifact else None
+    text = result.content if result else ""
+    return Scene(
+        number,
+        entry,
+        start,
+        labels + entry.labels,
+        input_rows(entry.arguments),
+        text,
+        table_of(artifact),
+        media_of(artifact),
+    )

@@ -1,0 +1,57 @@
+"""The plain page behind a share link. It needs no password, no cookie and no Streamlit session."""
+
+from collections.abc import Callable
+from urllib.parse import parse_qsl
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from toolglass.engine import Engine
+from toolglass.rates import RateLimit
+from toolglass.refusal import Refusal
+from toolglass.review.rendering import POLICY
+from toolglass.review.sharing import SharedRun
+from toolglass.server.access import read_body
+from toolglass.server.visitors import SHARED
+
+MAX_FORM_BYTES = 100_000
+HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Robots-Tag": "noindex",
+}
+DEAD = "This link doesn't work. Its owner may have revoked it, or deleted the conversation."
+
+
+def shared_route(engine: Callable[[], Engine]) -> Route:
+    views, comments = RateLimit(120), RateLimit(10)
+
+    def answer(token: str, form: dict[str, str] | None) -> Response:
+        if not ((share := engine().find_share(token)) and views.admit(token) and (run := SharedRun.open(share))):
+            is_busy = share is not None and share.store.find(share.conversation) is not None
+            return PlainTextResponse(
+                "Wait a minute, then reload." if is_busy else DEAD, 429 if is_busy else 404, HEADERS
+            )
+        if form is None:
+            return HTMLResponse(run.page({}), headers=HEADERS)
+        try:
+            if not comments.admit(token):
+                raise Refusal("There have been many comments in the last minute. Wait, then send yours again.")
+            run.add(form)
+        except Refusal as refusal:
+            return HTMLResponse(run.page(form | {"problem": str(refusal)}), 400, HEADERS)
+        # Relative, so that it is right behind any proxy. The query makes the browser load the page again.
+        return RedirectResponse("?sent#comments", 303, HEADERS)
+
+    async def respond(request: Request) -> Response:
+        form = None
+        if request.method == "POST":
+            if (body := await read_body(request, MAX_FORM_BYTES)) is None:
+                return PlainTextResponse("That comment is too long. Go back and shorten it.", 413, HEADERS)
+            form = dict(parse_qsl(body.decode(errors="replace")))
+        return await run_in_threadpool(answer, request.path_params["token"], form)
+
+    return Route(f"{SHARED}{{token}}", respond, methods=["GET", "POST"])

@@ -1,0 +1,63 @@
+"""Comments and verdicts on one visitor's runs."""
+
+import json
+import secrets
+import time
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from toolglass.storage.store import Gone, Store
+from toolglass.storage.tables import conversations, remarks
+
+VERDICTS = {"right": "Looks right", "wrong": "Wrong", "unsure": "Unsure"}
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    verdict: str | None = None
+    step: str | None = None
+    name: str | None = None
+    """As a guest typed it. None for the owner."""
+    link: str | None = None
+    """The token of the share link through which it came."""
+    at: float = field(default_factory=time.time)
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+@dataclass(frozen=True)
+class Remarks:
+    store: Store
+
+    def add(self, conversation: str, seq: int, remark: Remark) -> None:
+        if self.store.find(conversation) is None:
+            raise Gone
+        row = {"conversation": conversation, "id": remark.id, "seq": seq, "payload": json.dumps(asdict(remark))}
+        with self.store.database.begin() as connection:
+            connection.execute(remarks.insert().values(row))
+
+    def about(self, conversation: str, seq: int) -> list[Remark]:
+        query = sa.select(remarks.c.payload).where(self.store.owns(remarks, conversation), remarks.c.seq == seq)
+        return sorted(
+            (Remark(**json.loads(payload)) for (payload,) in self.store.read(query)), key=lambda each: each.at
+        )
+
+    def delete(self, conversation: str, *ids: str) -> None:
+        if ids:
+            self.store.erase(remarks.delete().where(self.store.owns(remarks, conversation), remarks.c.id.in_(ids)))
+
+    def standings(self) -> dict[tuple[str, int], dict[str, Any]]:
+        """By run: how many comments it has, and the owner's verdict, or else the latest guest's."""
+        query = sa.select(remarks.c.conversation, remarks.c.seq, remarks.c.payload).join(conversations)
+        rows = self.store.read(query.where(conversations.c.visitor == self.store.visitor))
+        found = [((conversation, seq), Remark(**json.loads(payload))) for conversation, seq, payload in rows]
+        standings: dict[tuple[str, int], dict[str, Any]] = {}
+        for run, remark in sorted(found, key=lambda each: (each[1].name is None, each[1].at)):
+            before = standings.get(run, {"verdict": None, "comments": 0})
+            standings[run] = {
+                "verdict": remark.verdict or before["verdict"],
+                "comments": before["comments"] + bool(remark.text),
+            }
+        return standings

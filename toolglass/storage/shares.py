@@ -1,0 +1,52 @@
+"""Share links. The token is the only way to a run that isn't the owner's cookie."""
+
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.exc import IntegrityError
+
+from toolglass.storage.store import Gone, Store
+from toolglass.storage.tables import conversations, shares
+
+TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Share:
+    store: Store
+    """The owner's."""
+    conversation: str
+    seq: int
+    steps: int
+    """How many of the conversation's steps there were, up to this run's last. Any later one stays private."""
+    token: str
+
+
+def share(store: Store, conversation: str, seq: int, steps: int) -> None:
+    """A run has one link at a time."""
+    if store.find(conversation) is None:
+        raise Gone
+    row = {"conversation": conversation, "seq": seq, "steps": steps, "token": secrets.token_urlsafe(32)}
+    with suppress(IntegrityError), store.database.begin() as connection:
+        connection.execute(shares.insert().values(row))
+
+
+def share_of(store: Store, conversation: str, seq: int) -> Share | None:
+    rows = store.read(sa.select(shares).where(store.owns(shares, conversation), shares.c.seq == seq))
+    return Share(store, *rows[0]) if rows else None
+
+
+def revoke(store: Store, conversation: str, seq: int) -> None:
+    store.erase(shares.delete().where(store.owns(shares, conversation), shares.c.seq == seq))
+
+
+def find_share(database: sa.Engine, token: str) -> Share | None:
+    if not TOKEN.fullmatch(token):
+        return None
+    query = sa.select(conversations.c.visitor, shares).join_from(shares, conversations).where(shares.c.token == token)
+    with database.connect() as connection:
+        row = connection.execute(query).first()
+    return Share(Store(database, row[0]), *row[1:]) if row else None
