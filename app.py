@@ -3,11 +3,11 @@
 import streamlit as st
 
 from components.frame import prepare_page, show_unexpected_error
-from components.services import engine, lifespan
+from components.services import engine, lifespan, settings_for_serving
 from toolglass.server.downloads import download_routes
+from toolglass.server.health import health_route
 from toolglass.server.middleware import middleware
 from toolglass.server.shared import shared_route
-from toolglass.settings import load_settings
 
 
 def main() -> None:
@@ -27,8 +27,8 @@ def main() -> None:
 
 app = st.App(
     main,
-    routes=[*download_routes(engine), shared_route(engine)],
-    middleware=middleware(load_settings()),
+    routes=[*download_routes(engine), shared_route(engine), health_route(engine)],
+    middleware=middleware(settings_for_serving(), lambda: engine().salt),
     lifespan=lifespan,
     on_script_error=show_unexpected_error,
 )

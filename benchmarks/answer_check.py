@@ -44,14 +44,25 @@ def main() -> None:
     for number, case in enumerate(cases):
         answer, planted_at = case["answer"], None
         if number % 2:
-            target = chance.choice([each for each in values_in(answer) if each[0] not in case["unsourced"]] or values_in(answer))
-            answer, planted_at = answer[: target.start()] + wrong(target[0], chance) + answer[target.end() :], target.start()
+            target = chance.choice(
+                [each for each in values_in(answer) if each[0] not in case["unsourced"]] or values_in(answer)
+            )
+            answer, planted_at = (
+                answer[: target.start()] + wrong(target[0], chance) + answer[target.end() :],
+                target.start(),
+            )
         sources = [*(Source("", "", each) for each in case["results"]), Source("", "", case["question"], is_typed=True)]
         traces = [trace(each, answer, sources) for each in mentions_in(answer) if not each.is_incidental]
         marks = [range(*each.span) for each in traces if each.source is None]
         for value in values_in(answer):
             mark = next((each for each in marks if each.start < value.end() and value.start() < each.stop), None)
-            kind = "planted" if value.start() == planted_at else "unsourced" if value[0] in case["unsourced"] else "sourced"
+            kind = (
+                "planted"
+                if value.start() == planted_at
+                else "unsourced"
+                if value[0] in case["unsourced"]
+                else "sourced"
+            )
             # The year of a date whose day was changed is marked with it.
             if kind != "sourced" or not (mark and planted_at in mark):
                 counts[kind] += 1
@@ -60,7 +71,8 @@ def main() -> None:
                     print(f"{kind} {value[0]} | {answer!r} | {case['results']}"[:260])
     print(f"\n{len(cases)} answers: {dict(Counter(case['by'] for case in cases))}")
     for kind in ("planted", "unsourced", "sourced"):
-        print(f"{kind} values marked: {counts[kind, 'marked']} of {counts[kind]} ({counts[kind, 'marked'] / counts[kind]:.1%})")
+        marked = counts[kind, "marked"]
+        print(f"{kind} values marked: {marked} of {counts[kind]} ({marked / counts[kind]:.1%})")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from components.actions import attempt, show_refusal, show_stop_button, start
 from components.agents.choice import add_sheet, show_agent_choice, show_sheet_drop
 from components.inspector import show_inspector
+from components.key_request import show_key_request
 from components.model_notice import show_download_notice, show_model_notice, warm_model
 from components.opened import MEMORY, TOOLS, OpenConversation
 from components.services import engine, store, timezone
@@ -74,6 +75,7 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
                 st.info(literal(conversation.notice), icon=":material/info:")
                 conversation.notice = None
             _show_waiting_attachments(conversation)
+            show_key_request(conversation, engine().models.choice(store(), agent.model))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(
                 "Ask a question",

@@ -15,7 +15,7 @@ SCRIPT = f"<script>{(HERE / 'clicks.js').read_text('utf-8')}</script>"
 # A Material icon here would be fetched from Google.
 ICON = (HERE / "icon.svg").read_text("utf-8")
 LOGO = (HERE / "logo.svg").read_text("utf-8")
-DATABASE_TROUBLE = "The database couldn't be read or written. Check the disk's free space, then try again."
+DATABASE_TROUBLE = "The database is away, or its disk is full. All that was saved is safe: try again in a moment."
 
 
 def prepare_page(title: str) -> None:

@@ -30,10 +30,7 @@ def show_model_call(log: Log, step: ModelCall) -> None:
     with sent, st.container(gap="xsmall"):
         _show_request(json.loads(bodies[-1]), log.turns[: step.forgotten_turns], step.context_tokens)
         if len(bodies) > 1:
-            was_refused = bool({"response_format", "tool_choice"} & set(json.loads(bodies[0])))
-            why = (
-                "the provider refused the form's format" if was_refused else "the model was asked which tools it needs"
-            )
+            why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
             st.caption(f"In an earlier request, {why}. Raw request has them all.")
     with replied, st.container(gap="xsmall"):
         _show_reply(step)

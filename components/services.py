@@ -9,17 +9,28 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from toolglass.agent.roster import Roster
-from toolglass.engine import COMMAND_LINE_VISITOR, Engine
+from toolglass.engine import Engine
+from toolglass.logs import keep_text_out_of_logs
 from toolglass.refusal import Refusal
 from toolglass.server.visitors import visitor_of
-from toolglass.settings import load_settings
-from toolglass.storage.store import Store
+from toolglass.settings import Settings, load_settings
+from toolglass.storage.store import COMMAND_LINE_VISITOR, Store
 from toolglass.tools.toolbox import Toolbox
 
 
 @cache
 def engine() -> Engine:
     return Engine(load_settings())
+
+
+def settings_for_serving() -> Settings:
+    """However it was started, it ends here if it would be open to other computers by accident."""
+    try:
+        (settings := load_settings()).check_serving(st.get_option("server.address") or "0.0.0.0")
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    keep_text_out_of_logs()
+    return settings
 
 
 def store() -> Store:
@@ -50,6 +61,7 @@ def roster() -> Roster:
 async def lifespan(_app: object) -> AsyncIterator[None]:
     try:
         engine().batches.keep_resuming(but_visitor=COMMAND_LINE_VISITOR)
+        engine().keep_deleting_what_is_old()
     except Refusal as refusal:
         # The server still starts, and every page gives the same reason.
         print(refusal, file=sys.stderr)

@@ -112,6 +112,8 @@ def _show_remarks(turn: Turn) -> None:
         st.caption("The answer was cut off at the model's length limit.")
     elif reply.finish_reason == "content_filter":
         st.caption("The answer was cut off by the provider's content filter.")
+    if "temperature" in reply.left_out:
+        st.caption("This model has no setting for creativity, so yours wasn't sent.")
     if reply.is_context_full:
         why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
         st.caption(f"{why}, so the oldest {counted(reply.forgotten_turns, 'exchange').removeprefix('1 ')} left it.")

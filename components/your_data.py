@@ -15,6 +15,11 @@ def show_your_data() -> None:
     with st.expander("Delete all my data", icon=":material/delete_forever:"):
         st.write("This deletes your conversations, extractions, files, forms, agents, tools, facts, keys and settings.")
         st.button("Delete everything for good", on_click=_delete_everything)
+    settings = engine().settings
+    if settings.retention_days:
+        st.caption(f"This server deletes what has been left alone for {settings.retention_days:g} days.")
+    if settings.oidc_issuer:
+        st.html('<a href="sign-out">Sign out</a>')
 
 
 def _delete_everything() -> None:

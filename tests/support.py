@@ -21,13 +21,13 @@ KEY = "sk-planted-7f3a9c1e5b"
 
 
 def make_engine(home, **settings):
-    return Engine(Settings(home=home, **settings))
+    return Engine(Settings(home=home, **{"retries": 0} | settings))
 
 
 def environment(home, server=None, **more):
     """For a process of its own, whose working folder has no .env."""
     model = {"OPENAI_BASE_URL": server.address, "OPENAI_API_KEY": KEY, "TOOLGLASS_MODEL": "scripted"} if server else {}
-    return {**os.environ, "TOOLGLASS_HOME": str(home), **model, **more}
+    return {**os.environ, "TOOLGLASS_HOME": str(home), "TOOLGLASS_RETRIES": "0", **model, **more}
 
 
 def finish(run, seconds=30):

@@ -19,7 +19,8 @@ RECEIPT = "Café Müller\nGrüße aus München, schön dass Sie da waren\nTotal 
 def toolglass(tmp_path, server, monkeypatch):
     monkeypatch.chdir(tmp_path)
     settings = (
-        f"OPENAI_BASE_URL={server.address}\r\nTOOLGLASS_MODEL=scripted\r\nTOOLGLASS_HOME=home\r\nTOOLGLASS_PASSWORD="
+        f"OPENAI_BASE_URL={server.address}\r\nTOOLGLASS_MODEL=scripted\r\nTOOLGLASS_HOME=home\r\n"
+        "TOOLGLASS_RETRIES=0\r\nTOOLGLASS_PASSWORD="
     )
     (tmp_path / ".env").write_text(settings, "utf-8-sig")
     with patch.dict(os.environ):

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from toolglass.refusal import Refusal
-from toolglass.server.access import LOOPBACK_NAMES
 from toolglass.settings import load_settings
 from toolglass.text import exact_json
 
@@ -34,9 +33,11 @@ def serve(
     """See every step an AI assistant takes. With no command, this starts the web app."""
     if context.invoked_subcommand:
         return
-    if host not in LOOPBACK_NAMES and not load_settings().is_hosted:
-        typer.echo(f"On {host}, other computers could use Toolglass. Set TOOLGLASS_PASSWORD first.", err=True)
-        raise typer.Exit(1)
+    try:
+        load_settings().check_serving(host)
+    except Refusal as refusal:
+        typer.echo(str(refusal), err=True)
+        raise typer.Exit(1) from None
     package = Path(__file__).parent
     script = next(path for path in (package / "web" / "app.py", package.parent / "app.py") if path.exists())
     options = [f"--server.address={host}"]

@@ -1,5 +1,7 @@
 """What the pages and the command line can ask for. Every method may be called from any thread."""
 
+import asyncio
+import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -7,6 +9,9 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from sqlalchemy.exc import SQLAlchemyError
+
+from toolglass.addresses import Guard
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import checked_decision
 from toolglass.agent.calls import close_calls, decline_waiting_calls
@@ -28,16 +33,17 @@ from toolglass.extraction.pile import Pile, Upload
 from toolglass.extraction.suggestion import SAMPLE_CHARACTERS, SUGGESTION, suggest
 from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
-from toolglass.models.connection import check_connection
 from toolglass.models.model import Model, Prompt
+from toolglass.models.remote import RESERVED_FOR_A_REPLY, RemoteModel
+from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
 from toolglass.storage.facts import FactStore
+from toolglass.storage.retention import delete_older_than
 from toolglass.storage.shares import Share, find_share
 from toolglass.storage.store import ASIDE, Store
 from toolglass.text import shorten, well_formed
-from toolglass.tools.addresses import Guard
 from toolglass.tools.caller import Facilities
 from toolglass.tools.catalogue import Catalogue
 from toolglass.tools.kits.summary import SUMMARISE
@@ -46,20 +52,23 @@ from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 from toolglass.tools.web import Web
 
-COMMAND_LINE_VISITOR = "command-line"
+RETENTION_CHECK_SECONDS = 3600
+
+logger = logging.getLogger(__name__)
 
 
 class Engine:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._database = open_database(settings)
-        self.models = Models(settings)
+        guard = Guard(frozenset(settings.allowed_hosts.lower().replace(",", " ").split()))
+        self.models = Models(settings, guard)
         self.runner = Runner()
         self.reader = Reader()
         self.facts = FactStore(self._database)
         self.batches = Batches(self._database, self.models, self.runner)
         self.catalogue = Catalogue(settings)
-        guard = Guard(frozenset(settings.allowed_hosts.lower().replace(",", " ").split()))
+        self._questions = RateLimit(settings.questions_a_minute)
         self.facilities = Facilities(settings, Web(guard, settings.service_urls), self.reader)
 
     def store(self, visitor: str) -> Store:
@@ -86,7 +95,7 @@ class Engine:
         attachments: Sequence[Attachment] = (),
     ) -> Run:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
-        model = self.models.model(store, agent.model)
+        model = self._model_for(store, agent.model)
         question = checked_question(text, attachments, timezone, model, agent)
         log = log or Log(store, store.create(agent.kind, title_from(question)))
         return self._ask(LeasedWriter(log), model, agent, question)
@@ -95,7 +104,7 @@ class Engine:
         self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
     ) -> Run:
         """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
-        model = self.models.model(log.store, agent.model)
+        model = self._model_for(log.store, agent.model)
         attachments = turn.question.attachments if attachments is None else attachments
         question = checked_question(text, attachments, turn.question.timezone, model, agent)
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
@@ -105,17 +114,17 @@ class Engine:
     def what_if(self, log: Log, turn: Turn, agent: Agent, call: Call, change: Change, text: str) -> Run:
         agent = agent.as_in(log.blob(turn.question.definition))
         model, changed = (
-            self.models.model(log.store, agent.model),
+            self._model_for(log.store, agent.model),
             changed_steps(agent, call, turn.arguments_of(call), change, text),
         )
         writer = fork(log, turn, then=[*up_to(turn, call), *changed])
-        self.runner.start(run := Run(writer, model), writer.lease, self._job(agent))
+        self.runner.start(run := Run(writer, model, self.settings.retries), writer.lease, self._job(agent))
         return run
 
     def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
         """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""
         agent = agent.as_in(log.blob(turn.question.definition)).without_memory()
-        model = self.models.model(log.store, agent.model)
+        model = self._model_for(log.store, agent.model)
         for earlier in log.store.asides(log.id):
             if earlier.parent_seq == turn.seq:
                 log.store.delete(earlier.id)
@@ -131,8 +140,8 @@ class Engine:
         return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
 
     def delete_everything(self, store: Store) -> None:
-        store.delete_everything()
         self.models.forget_keys(store)
+        store.delete_everything()
         self.toolbox(store).workshop.forget_secrets()
 
     def retry(self, log: Log, agent: Agent) -> Run | None:
@@ -174,7 +183,7 @@ class Engine:
         """From a wish in words, or the start of a sample document. Only the latest suggestion's steps are kept."""
         if not (text := well_formed(text).strip()[:SAMPLE_CHARACTERS]):
             raise Refusal("Say what you want to collect, or add a sample document.")
-        model = self.models.model(store)
+        model = self._model_for(store)
         for earlier in store.recent("suggestion", 10):
             store.delete(earlier.id)
         writer = LeasedWriter(Log(store, store.create("suggestion", "")))
@@ -186,8 +195,25 @@ class Engine:
             prompt = agent.prompt([]) if agent else Prompt([])
             self.runner.submit(self.models.builtin.warm(prompt))
 
-    def check_connection(self, model: Model) -> None:
-        self.runner.submit(check_connection(model)).result()
+    @property
+    def salt(self) -> str:
+        return str(self.store("*").preference("salt"))
+
+    def check_health(self) -> None:
+        self.store("*").preference("salt")
+        self.runner.submit(asyncio.sleep(0)).result(5)
+
+    def keep_deleting_what_is_old(self) -> None:
+        async def keep_on(days: float) -> None:
+            while True:
+                try:
+                    await asyncio.to_thread(delete_older_than, self._database, days)
+                except SQLAlchemyError:
+                    logger.exception("Old conversations could not be deleted")
+                await asyncio.sleep(RETENTION_CHECK_SECONDS)
+
+        if days := self.settings.retention_days:
+            self.runner.submit(keep_on(days))
 
     def close(self) -> None:
         self.batches.close()
@@ -199,6 +225,17 @@ class Engine:
         self.runner.close()
         self._database.dispose()
 
+    def _model_for(self, store: Store, wanted: str = "") -> Model:
+        """For a run that is about to start. A hosted app's limits refuse it here, before anything is saved."""
+        model = self.models.model(store, wanted)
+        if self.settings.is_hosted and not self._questions.admit(store.visitor):
+            raise Refusal(
+                f"You can start {self._questions.a_minute} runs a minute here. Wait a moment, then try again."
+            )
+        if isinstance(model, RemoteModel) and model.budget:
+            model.budget.check(RESERVED_FOR_A_REPLY)
+        return model
+
     def _resume(self, log: Log, agent: Agent, decision: Decision | None) -> Run | None:
         """None if a second click or another tab has already done it."""
         writer = LeasedWriter(log)
@@ -209,7 +246,7 @@ class Engine:
             if call is None if decision else turn.status in ("done", "waiting"):
                 return None
             agent = agent.as_in(writer.blob(turn.question.definition))
-            run = Run(writer, self.models.model(log.store, agent.model))
+            run = Run(writer, self._model_for(log.store, agent.model), self.settings.retries)
             if call and decision:
                 writer.append(checked_decision(agent, call, decision))
             self.runner.start(run, writer.lease, self._job(agent))
@@ -232,6 +269,6 @@ class Engine:
         except BaseException:
             writer.lease.release()
             raise
-        run = Run(writer, model)
+        run = Run(writer, model, self.settings.retries)
         self.runner.start(run, writer.lease, job)
         return run

@@ -17,11 +17,14 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def admit(self, key: Hashable) -> bool:
-        now = time.monotonic()
         with self._lock:
-            self._times = {each: times for each, times in self._times.items() if now - times[-1] < MINUTE}
-            times = self._times.setdefault(key, deque(maxlen=self.a_minute))
-            if len(times) == self.a_minute and now - times[0] < MINUTE:
+            if self.is_reached(key):
                 return False
-            times.append(now)
+            now = time.monotonic()
+            self._times = {each: times for each, times in self._times.items() if now - times[-1] < MINUTE}
+            self._times[key] = deque([*self._times.get(key, ()), now], maxlen=self.a_minute)
             return True
+
+    def is_reached(self, key: Hashable) -> bool:
+        times = self._times.get(key, ())
+        return len(times) == self.a_minute and time.monotonic() - min(times) < MINUTE

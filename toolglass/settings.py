@@ -2,13 +2,18 @@
 
 from io import StringIO
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 from dotenv import load_dotenv
-from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from toolglass.refusal import Refusal
 from toolglass.text import decode
+
+LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+HOW_TO_HOST = "Set TOOLGLASS_PASSWORD first, or OIDC sign-in, or TOOLGLASS_PUBLIC_DEMO=true to let anybody in."
 
 
 class Settings(BaseSettings):
@@ -21,6 +26,17 @@ class Settings(BaseSettings):
     home: Path = platformdirs.user_data_path("toolglass", appauthor=False)
     database_url: SecretStr | None = None
     password: SecretStr | None = None
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_allowed: str = ""
+    public_demo: bool = False
+    public_url: str | None = None
+    visitor_daily_tokens: int = Field(default=200_000, ge=0)
+    daily_tokens: int = Field(default=5_000_000, ge=0)
+    questions_a_minute: int = Field(default=30, ge=1)
+    retention_days: float | None = Field(default=None, gt=0, le=36_500)
+    retries: int = Field(default=4, ge=0, le=10)
     context_tokens: int | None = Field(default=None, ge=256)
     concurrency: int = Field(default=8, ge=1, le=64)
     tavily_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
@@ -38,11 +54,32 @@ class Settings(BaseSettings):
 
     @property
     def is_hosted(self) -> bool:
-        return self.password is not None
+        return bool(self.password or self.oidc_issuer or self.public_demo)
+
+    def check_serving(self, address: str) -> None:
+        """Refuse to serve other computers by accident."""
+        is_public = (
+            address not in LOOPBACK_NAMES or urlsplit(self.public_url or "//localhost").hostname not in LOOPBACK_NAMES
+        )
+        if is_public and not self.is_hosted:
+            raise Refusal(f"At {self.public_url or address}, other computers could use Toolglass. {HOW_TO_HOST}")
+        if self.oidc_issuer and not (
+            self.oidc_client_id and self.oidc_client_secret and self.oidc_allowed and self.public_url
+        ):
+            raise Refusal(
+                "Sign-in also needs TOOLGLASS_OIDC_CLIENT_ID, TOOLGLASS_OIDC_CLIENT_SECRET, TOOLGLASS_OIDC_ALLOWED "
+                "and TOOLGLASS_PUBLIC_URL."
+            )
 
 
 def load_settings() -> Settings:
     """Add the working folder's .env to the environment, where libraries find their own settings too, and read it."""
     if Path(".env").is_file():
         load_dotenv(stream=StringIO(decode(Path(".env").read_bytes())), interpolate=False)
-    return Settings()
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Refusal(f"TOOLGLASS_{str(first['loc'][0]).upper()} is wrong: {first['msg']}.") from None
+    except SettingsError:
+        raise Refusal("TOOLGLASS_SERVICE_URLS must be a JSON object.") from None

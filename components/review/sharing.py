@@ -27,8 +27,9 @@ def show_sharing(page: Problems, story: Story) -> None:
 def _show_dialog(story: Story) -> None:
     log, turn = story.log, story.turn
     if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
+        home = (public := engine().settings.public_url) and f"{public.rstrip('/')}/"
         st.write("Anybody with this link can read the run and comment on it, with no password.")
-        st.code(urljoin(st.context.url or "", f".{SHARED}{link.token}"), language=None, wrap_lines=True)
+        st.code(urljoin(home or st.context.url or "", f".{SHARED}{link.token}"), language=None, wrap_lines=True)
         st.button(
             "Revoke the link",
             "once-revoke",

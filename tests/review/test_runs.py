@@ -49,7 +49,10 @@ def test_the_list_follows_new_turns_and_verdicts_and_is_one_visitors_own(engine,
 
 def test_an_unknown_cost_is_never_zero():
     known = ModelCall(model="m", status="ok", seconds=1, input_tokens=1000, output_tokens=5, dollars="0.0123")
-    unpriced, failed = known.model_copy(update={"dollars": None}), ModelCall(model="m", status="failed", seconds=1)
+    unpriced, failed = (
+        known.model_copy(update={"dollars": None}),
+        ModelCall(model="m", status="failed", seconds=1, text="Half"),
+    )
     assert spending_of([known, known]).dollars == Decimal("0.0246")
     assert [spending_of(steps).in_words for steps in ([known, unpriced], [known, failed], [failed])] == [
         "2,010 tokens · cost unknown",

@@ -4,8 +4,8 @@ import pytest
 
 from tests.site import Page
 from tests.support import try_tool
-from toolglass.tools import addresses
-from toolglass.tools.addresses import is_public
+from toolglass import addresses
+from toolglass.addresses import is_public
 
 PRIVATE = "is on this computer or a private network"
 

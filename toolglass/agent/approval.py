@@ -1,11 +1,11 @@
 """Which calls wait for a person, and what that person decides."""
 
+from toolglass.addresses import addresses_in, bare
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Call, Decision, WhatIf
 from toolglass.refusal import Refusal
 from toolglass.text import well_formed
-from toolglass.tools.addresses import addresses_in, bare
 from toolglass.tools.arguments import check_arguments
 from toolglass.tools.tool import Arguments, Tool
 

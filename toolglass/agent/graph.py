@@ -73,7 +73,10 @@ def _caller(run: Run, facilities: Facilities) -> Caller:
 
     log, model = run.log, run.model
     attachments = {each.name: each.text for turn in log.turns for each in turn.question.attachments}
-    provider = Provider(model.address, model.endpoint.key) if isinstance(model, RemoteModel) else None
+    provider = None
+    if isinstance(model, RemoteModel):
+        charge = model.budget.reserve if model.budget else None
+        provider = Provider(model.address, model.endpoint.key, model.endpoint.guard is not None, charge)
     return Caller(log.store, log.turn.question.timezone, facilities, attachments, provider, ask_model)
 
 

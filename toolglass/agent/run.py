@@ -1,9 +1,12 @@
 """One run of work on a conversation, and the model calls that it makes."""
 
 import asyncio
+import json
+import random
 import secrets
 import threading
 import time
+from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -11,29 +14,61 @@ from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
 from toolglass.conversation.steps import Call, ModelCall
 from toolglass.models.catalogue import price
+from toolglass.models.errors import Overloaded, RateLimited
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
 from toolglass.text import well_formed
 
+FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 120
+
+
+@dataclass(frozen=True)
+class BackOff:
+    until: float
+    attempt: int
+    attempts: int
+    is_rate_limit: bool
+
 
 class Run:
-    """It lives on the runner's loop. Other threads only read `reply` and wait on `ended`."""
+    """It lives on the runner's loop. Other threads only read it, and wait on `changed` and `ended`."""
 
-    def __init__(self, log: Writer, model: Model) -> None:
+    def __init__(self, log: Writer, model: Model, retries: int = 0) -> None:
         self.log = log
         self.model = model
         self.reply: Reply | None = None
         self.is_summarising = False
         self.ended = threading.Event()
         self.stop = asyncio.Event()
+        self.changed = log.changed
+        self.backing_off: BackOff | None = None
+        self._retries = retries
 
     async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
+        """A provider that is busy is asked again after a wait. Each try is a step of its own."""
+        for attempt in range(self._retries):
+            try:
+                return await self._call_once(prompt, None, about)
+            except (RateLimited, Overloaded) as refusal:
+                seconds = FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.25)
+                if (seconds := max(refusal.retry_after or 0, seconds)) > LONGEST_WAIT_SECONDS:
+                    raise
+                self.backing_off = BackOff(
+                    time.monotonic() + seconds, attempt + 1, self._retries, isinstance(refusal, RateLimited)
+                )
+            self.changed.set()
+            await asyncio.sleep(seconds)
+            self.backing_off = None
+        return await self._call_once(prompt, reply, about)
+
+    async def _call_once(self, prompt: Prompt, reply: Reply | None, about: dict[str, Any]) -> ModelCall:
         """Ask the model, and log the call, with what is `about` it, however it ends."""
         reply, is_inside_a_tool = reply or Reply(), "within" in about
         may_call = not (is_inside_a_tool or "summarises" in about)
         if not is_inside_a_tool:
             self.reply, self.is_summarising = reply, not may_call
+            reply.on_change = self.changed.set
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
         try:
@@ -60,6 +95,9 @@ class Run:
                 compute_seconds=reply.compute_seconds,
                 host=self.model.address and urlsplit(self.model.address).netloc,
                 dollars=self._dollars(reply),
+                has_reasoning_content=reply.has_reasoning_content,
+                reasoning_details=_sendable(reply.reasoning_details),
+                left_out=reply.left_out,
                 context_tokens=self.model.context_tokens,
                 **about,
             )
@@ -69,6 +107,8 @@ class Run:
         return step
 
     def _dollars(self, reply: Reply) -> str | None:
+        if reply.dollars is not None:
+            return f"{reply.dollars:.8f}"
         if reply.input_tokens is None or reply.output_tokens is None:
             return None
         dollars = price(self.model, reply.input_tokens, reply.output_tokens)
@@ -85,8 +125,22 @@ class Run:
             used.add(wire_id)
             cut_off = draft is reply.calls[-1] and reply.finish_reason in ("length", "content_filter")
             name, arguments = well_formed(draft.name), well_formed(draft.arguments)
-            calls.append(Call(id=own_id, wire_id=wire_id, name=name, arguments=arguments, cut_off=cut_off))
+            calls.append(
+                Call(
+                    id=own_id,
+                    wire_id=wire_id,
+                    name=name,
+                    arguments=arguments,
+                    cut_off=cut_off,
+                    extra=_sendable(draft.extra),
+                )
+            )
         return tuple(calls)
+
+
+def _sendable(value: Any) -> Any:
+    """Without the lone surrogates and NaN that no request can carry."""
+    return value and json.loads(well_formed(json.dumps(value, ensure_ascii=False)), parse_constant=str)
 
 
 def _why_empty(reply: Reply) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from toolglass.agent.calls import close_calls
 from toolglass.agent.run import Run
@@ -84,6 +84,7 @@ class Runner:
             if self._runs.get(run.log.id) is run:
                 del self._runs[run.log.id]
             run.ended.set()
+            run.changed.set()
 
 
 async def watched(job: Coroutine[Any, Any, None], lease: Lease, stop_event: asyncio.Event) -> asyncio.Task[None]:
@@ -92,8 +93,10 @@ async def watched(job: Coroutine[Any, Any, None], lease: Lease, stop_event: asyn
     stop = asyncio.create_task(stop_event.wait())
     try:
         while not (await asyncio.wait([work, stop], timeout=HEARTBEAT_SECONDS, return_when=asyncio.FIRST_COMPLETED))[0]:
-            if lease.beat():
-                break
+            # The database may be back by the time that there is a step to save.
+            with contextlib.suppress(OperationalError):
+                if lease.beat():
+                    break
     finally:
         stop.cancel()
         work.cancel()
@@ -109,7 +112,7 @@ def cause_of(error: BaseException) -> str:
         raise error
     logger.error("A run failed", exc_info=error)
     if isinstance(error, SQLAlchemyError):
-        return "A step couldn't be saved. Check the disk's free space and try again."
+        return "A step couldn't be saved: the disk is full, or the database is away. Try again."
     return "Something went wrong inside Toolglass. Try again."
 
 

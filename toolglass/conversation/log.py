@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from typing import Any, Self
 
 from toolglass.conversation import steps
@@ -78,6 +79,7 @@ class Writer(Log):
         for step in list(log.steps):
             self._add(step)
         self.unsaved = NewSteps(log.id)
+        self.changed = threading.Event()
 
     @property
     def turn(self) -> Turn:
@@ -113,6 +115,7 @@ class LeasedWriter(Writer):
         self.lease.append(new)
         self.unsaved.blobs.clear()
         self._add(step)
+        self.changed.set()
 
 
 def _searched_text(step: Step) -> str:

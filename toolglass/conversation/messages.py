@@ -72,6 +72,10 @@ def _reply_as_sent(turn: Turn, step: ModelCall) -> AIMessage:
     # Set afterwards and in wire form: LangChain would parse the arguments into floats and lose digits.
     if step.calls:
         message.additional_kwargs["tool_calls"] = [_call_as_sent(turn.as_asked(call)) for call in step.calls]
+    fields: dict[str, Any] = {"reasoning_content": step.reasoning} if step.has_reasoning_content else {}
+    fields |= {"reasoning_details": list(step.reasoning_details)} if step.reasoning_details else {}
+    if (extras := {call.wire_id: call.extra for call in step.calls if call.extra}) or fields:
+        message.additional_kwargs["echo"] = {"of": [step.host, step.model], "fields": fields, "calls": extras}
     return message
 
 

@@ -15,7 +15,7 @@ class Spending:
     tokens: int | None
     dollars: Decimal | None
     is_partial: bool = False
-    """A call that failed or was stopped has no count, though it may have been charged for."""
+    """A reply that broke off or was stopped has no count, though it may have been charged for."""
 
     @property
     def tokens_in_words(self) -> str:
@@ -46,8 +46,11 @@ def spending_of(steps: Iterable[Step]) -> Spending:
     counted_calls = [step for step in calls if step.status == "ok" or step.output_tokens is not None]
     tokens = [count for step in counted_calls for count in (step.input_tokens, step.output_tokens)]
     costs = [step.dollars for step in counted_calls]
+    is_partial = any(
+        step.status == "stopped" or step.text or step.reasoning for step in calls if step not in counted_calls
+    )
     return Spending(
         None if None in tokens or not tokens else sum(filter(None, tokens)),
         None if None in costs or not costs else sum((Decimal(each) for each in costs if each), Decimal(0)),
-        is_partial=len(counted_calls) < len(calls),
+        is_partial,
     )

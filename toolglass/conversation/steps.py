@@ -47,6 +47,8 @@ class Call(Stored):
     name: str
     arguments: str
     cut_off: bool = False
+    extra: Any = None
+    """What the provider attached to it, and wants back."""
 
 
 class Request(Stored):
@@ -77,6 +79,11 @@ class ModelCall(BaseStep):
     """Where it was sent. None for the built-in model."""
     dollars: Annotated[str, Field(pattern=r"^\d{1,9}(\.\d{1,12})?$")] | None = None
     """By the public price list of the day. None if that is unknown."""
+    has_reasoning_content: bool = False
+    reasoning_details: tuple[dict[str, Any], ...] = ()
+    """These two say in which form the provider wants its reasoning back."""
+    left_out: tuple[str, ...] = ()
+    """Settings that the model doesn't take."""
     context_tokens: int | None = None
     forgotten_turns: int = 0
     is_context_full: bool = False

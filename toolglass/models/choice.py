@@ -5,15 +5,18 @@ from typing import Literal, cast
 
 import httpx2
 
+from toolglass.addresses import Guard
+from toolglass.models import keys
+from toolglass.models.budget import Budget
 from toolglass.models.builtin.model import BuiltinModel
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.model import Model
+from toolglass.models.providers import OPENAI, provider_at
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
-from toolglass.storage.store import Store
+from toolglass.storage.store import COMMAND_LINE_VISITOR, Store
 
-OPENAI_ADDRESS = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-5.4-mini"
 MAX_SETTING_LENGTH = 8_000
 
@@ -25,16 +28,16 @@ class Choice:
     """What is stored of a visitor's choice. Their key never is."""
 
     source: Source
-    address: str = OPENAI_ADDRESS
+    address: str = OPENAI.address
     model: str = DEFAULT_MODEL
     has_key: bool = False
+    is_remembered: bool = False
 
 
 class Models:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, guard: Guard) -> None:
         self.builtin = BuiltinModel(settings.builtin_model)
-        self._settings = settings
-        self._keys: dict[tuple[str, str], str] = {}
+        self._settings, self._guard, self._keys = settings, guard, keys.Keys()
 
     @property
     def server_model_name(self) -> str | None:
@@ -50,36 +53,62 @@ class Models:
     def choose(self, store: Store, source: Source) -> None:
         store.set_preference("model", asdict(replace(self.choice(store), source=source)))
 
-    def connect(self, store: Store, endpoint: Endpoint) -> None:
+    def connect(self, store: Store, endpoint: Endpoint, *, is_remembered: bool = False) -> None:
         """Make `endpoint` the visitor's own model."""
-        self._keys[store.visitor, endpoint.address] = endpoint.key
-        store.set_preference("model", asdict(Choice("own", endpoint.address, endpoint.model, bool(endpoint.key))))
+        self._forget_remembered(store)
+        if is_remembered := is_remembered and bool(endpoint.key) and not self._settings.is_hosted:
+            keys.remember(store.visitor, endpoint.address, endpoint.key)
+        self._keys.hold(store.visitor, endpoint.address, endpoint.key)
+        store.set_preference(
+            "model", asdict(Choice("own", endpoint.address, endpoint.model, bool(endpoint.key), is_remembered))
+        )
+
+    def enter_key(self, store: Store, key: str) -> None:
+        choice = self.choice(store)
+        self._keys.hold(store.visitor, choice.address, self.own_endpoint(store, choice.address, choice.model, key).key)
 
     def forget_keys(self, store: Store) -> None:
-        self._keys = {owner: key for owner, key in self._keys.items() if owner[0] != store.visitor}
+        self._forget_remembered(store)
+        self._keys.drop_all_of(store.visitor)
 
     def holds_key(self, store: Store, address: str) -> bool:
-        return bool(self._keys.get((store.visitor, address)))
+        return bool(self._key(store, address))
 
     def own_endpoint(self, store: Store, address: str, model: str, key: str) -> Endpoint:
         """What the visitor typed, checked. With no key, the one that they gave for this very address is used."""
         endpoint = _checked(Endpoint(address, model, key))
-        if self._settings.is_hosted and endpoint.address != OPENAI_ADDRESS:
-            raise Refusal("On a shared Toolglass, only whoever runs the server can set another address.")
-        key = endpoint.key or self._keys.get((store.visitor, endpoint.address), "")
-        if not key and endpoint.address == OPENAI_ADDRESS:
-            raise Refusal("OpenAI needs a key. Enter yours in Settings.")
-        return replace(endpoint, key=key)
+        key, provider = endpoint.key or self._key(store, endpoint.address), provider_at(endpoint.address)
+        if not key and provider.keys_at:
+            raise Refusal(f"{provider.title} needs a key. Enter yours in Settings.")
+        return replace(
+            endpoint, key=key, guard=self._guard if self._settings.is_hosted and not provider.is_fixed else None
+        )
+
+    def budget(self, store: Store) -> Budget | None:
+        settings = self._settings
+        is_limited = settings.is_hosted and store.visitor != COMMAND_LINE_VISITOR
+        return Budget(store, settings.visitor_daily_tokens, settings.daily_tokens) if is_limited else None
 
     def model(self, store: Store, wanted: str = "") -> Model:
-        choice = self.choice(store, wanted)
+        choice, settings = self.choice(store, wanted), self._settings
         if choice.source == "builtin":
             return self.builtin
         if choice.source == "server":
-            return RemoteModel(self._server_endpoint(), self._settings.concurrency, self._settings.context_tokens)
+            return RemoteModel(
+                self._server_endpoint(), settings.concurrency, settings.context_tokens, self.budget(store)
+            )
         if choice.has_key and not self.holds_key(store, choice.address):
-            raise Refusal("Toolglass was restarted, and it never saves keys. Enter yours again in Settings.")
-        return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), self._settings.concurrency)
+            raise Refusal(
+                "Toolglass was restarted, so it no longer has your key. Enter yours again, and nothing is lost."
+            )
+        return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), settings.concurrency)
+
+    def _key(self, store: Store, address: str) -> str:
+        return self._keys.get(store.visitor, address, is_remembered=self.choice(store).is_remembered)
+
+    def _forget_remembered(self, store: Store) -> None:
+        if (choice := self.choice(store)).is_remembered:
+            keys.forget(store.visitor, choice.address)
 
     def _server_endpoint(self) -> Endpoint:
         settings = self._settings
@@ -89,7 +118,7 @@ class Models:
             raise Refusal("TOOLGLASS_MODEL is set, but OPENAI_API_KEY and OPENAI_BASE_URL are not. Set one in .env.")
         key = settings.api_key.get_secret_value() if settings.api_key else ""
         where_set = "the server's .env file or environment"
-        return _checked(Endpoint(settings.base_url or OPENAI_ADDRESS, self.server_model_name, key, where_set=where_set))
+        return _checked(Endpoint(settings.base_url or OPENAI.address, self.server_model_name, key, where_set=where_set))
 
 
 def _checked(endpoint: Endpoint) -> Endpoint:
@@ -105,7 +134,7 @@ def _checked(endpoint: Endpoint) -> Endpoint:
         url = httpx2.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query or (url.port or 0) > 65535:
         raise Refusal(
-            f"The address should look like {OPENAI_ADDRESS} or http://localhost:11434/v1. "
+            f"The address should look like {OPENAI.address} or http://localhost:11434/v1. "
             f"Check it in {endpoint.where_set}."
         )
     if not model:

@@ -1,6 +1,9 @@
 """A model at an address, with the key that belongs there."""
 
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from toolglass.addresses import Guard
 
 
 @dataclass(frozen=True)
@@ -11,3 +14,9 @@ class Endpoint:
     silence_seconds: float = 180.0
     where_set: str = "Settings"
     """Where a message about a wrong address, name or key sends the reader."""
+    guard: Guard | None = None
+    """Set if a visitor of a hosted app chose the address."""
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.address).netloc

@@ -3,20 +3,23 @@
 import re
 import time
 from email.utils import mktime_tz, parsedate_tz
-from urllib.parse import urlsplit
 
 import httpx2
 import openai
 
 from toolglass.models.endpoint import Endpoint
 from toolglass.refusal import Refusal
-from toolglass.text import shorten, well_formed
+from toolglass.text import rough_time, shorten, well_formed
 
 TOO_LONG = re.compile(r"context[ _](length|window|size)|prompt is too long|too many tokens", re.IGNORECASE)
 
 
 class Rejected(Refusal):
     """The provider understood the request and would not take it as it was."""
+
+    def __init__(self, message: str, complaint: str = "") -> None:
+        super().__init__(message)
+        self.complaint = complaint
 
 
 class Unusable(Refusal):
@@ -31,9 +34,18 @@ class Unreachable(Unavailable):
     """Nothing answers at the address."""
 
 
+class Overloaded(Unavailable):
+    """The provider answered that it has a problem of its own."""
+
+    def __init__(self, message: str, retry_after: float | None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class RateLimited(Refusal):
     def __init__(self, retry_after: float | None) -> None:
-        super().__init__("The provider is getting too many requests. Wait a minute, then try again.")
+        wait = f"about {rough_time(retry_after)}" if retry_after and retry_after > 60 else "a minute"
+        super().__init__(f"The provider is getting too many requests. Wait {wait}, then try again.")
         self.retry_after = retry_after
 
 
@@ -46,7 +58,9 @@ class TooLong(Refusal):
 
 
 def explain(error: Exception, endpoint: Endpoint) -> Refusal:
-    host, model, key, where_set = urlsplit(endpoint.address).netloc, endpoint.model, endpoint.key, endpoint.where_set
+    host, model, key, where_set = endpoint.host, endpoint.model, endpoint.key, endpoint.where_set
+    if isinstance(error.__cause__, Refusal):
+        return Unusable(str(error.__cause__))
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException | TimeoutError):
         return Unavailable(f"The model at {host} stopped responding. Try again.")
     if isinstance(error, openai.APIConnectionError):
@@ -62,7 +76,10 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
     quotable = shorten(well_formed(said.replace(key, "[key]") if key else said), 300)
     quote = f" It said: “{quotable}”" if said else ""
     status = error.status_code if isinstance(error, openai.APIStatusError) else None
-    if status == 401:
+    # Gemini refuses a key with 400.
+    if status == 401 or (
+        status == 400 and re.search(r"api.key.(not valid|invalid)|valid api key", said, re.IGNORECASE)
+    ):
         cause = "The provider refused this key. Check it" if key else "The provider wants a key. Enter one"
         return Unusable(f"{cause} in {where_set}.")
     if status == 402 or error.code == "insufficient_quota":
@@ -75,19 +92,23 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
         return Unusable(
             f"Nothing was found at {endpoint.address}. Check the address, often ending in /v1, in {where_set}."
         )
-    if isinstance(error, openai.RateLimitError):
-        return RateLimited(_retry_after(error.response.headers))
+    wait = _retry_after(error.response.headers) if isinstance(error, openai.APIStatusError) else None
+    if status == 429:
+        return RateLimited(wait)
     if status == 408:
         return Unavailable(f"The model at {host} stopped responding. Try again.")
     if status == 413 or TOO_LONG.search(said):
         return TooLong()
-    if status in (400, 422) and "temperature" in said.lower():
-        return Rejected(f"This model doesn't take that creativity. Set it back to Default, and regenerate.{quote}")
+    # Groq checks a model's call itself.
+    if error.code == "tool_use_failed":
+        return Unavailable(f"The provider rejected a tool call that its model wrote badly. Try again.{quote}")
     if status in (400, 422):
-        return Rejected(f"The provider rejected the request. Try again, or choose another model in Settings.{quote}")
+        advice = "Try again, or choose another model in Settings."
+        return Rejected(f"The provider rejected the request. {advice}{quote}", str(error.body))
     if status is not None and status < 500:
         return Unusable(f"The server at {host} answered with status {status}. Check its address in {where_set}.")
-    return Unavailable(f"The provider had a problem of its own. Try again in a moment.{quote}")
+    message = f"The provider had a problem of its own. Try again in a moment.{quote}"
+    return Overloaded(message, wait) if status else Unavailable(message)
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,8 @@ class DraftCall:
     name: str = ""
     arguments: str = ""
     index: int | None = None
+    extra: Any = None
+    """Gemini's signature of the thinking that led to it."""
 
 
 @dataclass
@@ -33,6 +36,13 @@ class Reply:
     held_text: str = ""
     chances: list[tuple[int, float]] = field(default_factory=list)
     """Where they were asked for: the length of `text` after each token, and the model's own probability for it."""
+    has_reasoning_content: bool = False
+    reasoning_details: list[dict[str, Any]] = field(default_factory=list)
+    dollars: float | None = None
+    """Where the provider says what it charged."""
+    left_out: tuple[str, ...] = ()
+    """Settings that the model doesn't take."""
+    on_change: Callable[[], None] | None = field(default=None, compare=False)
 
     @property
     def is_whole(self) -> bool:
@@ -47,7 +57,19 @@ class Reply:
 
     def add(self, chunk: dict[str, Any]) -> None:
         if usage := chunk.get("usage"):
-            self.input_tokens, self.output_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
+            self.input_tokens, self.output_tokens = (
+                _count(usage.get("prompt_tokens")),
+                _count(usage.get("completion_tokens")),
+            )
+            # Gemini and xAI leave reasoning out of the completion's count, but not out of the total.
+            if self.input_tokens and self.output_tokens is not None:
+                self.output_tokens = max(
+                    self.output_tokens, (_count(usage.get("total_tokens")) or 0) - self.input_tokens
+                )
+            cost = usage.get("cost")
+            self.dollars = (
+                cost if isinstance(cost, int | float) and 0 <= cost < 1e6 and not usage.get("is_byok") else None
+            )
         # These two come from llama.cpp only.
         if timings := chunk.get("timings"):
             self.compute_seconds = (timings.get("prompt_ms", 0) + timings.get("predicted_ms", 0)) / 1000
@@ -58,11 +80,31 @@ class Reply:
             delta = choice.get("delta") or {}
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             self.reasoning += delta.get("reasoning_content") or delta.get("reasoning") or ""
+            self.has_reasoning_content |= bool(delta.get("reasoning_content"))
+            for detail in delta.get("reasoning_details") or []:
+                self._add_detail(detail)
             self._add_content(delta.get("content") or delta.get("refusal") or "")
             for token in (choice.get("logprobs") or {}).get("content") or []:
                 self.chances.append((len(self.text), math.exp(min(token.get("logprob") or 0, 0))))
             for part in delta.get("tool_calls") or []:
                 self._add_call(part)
+        if self.on_change:
+            self.on_change()
+
+    def _add_detail(self, detail: dict[str, Any]) -> None:
+        """OpenRouter streams a block of reasoning in pieces, with its signature last, and wants it back whole."""
+        last = self.reasoning_details[-1] if self.reasoning_details else {}
+        words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        if (
+            words
+            and all(last.get(name) == detail.get(name) for name in ("type", "index"))
+            and not last.get("signature")
+        ):
+            last |= {name: each for name, each in detail.items() if each} | {
+                words: (last.get(words) or "") + (detail.get(words) or "")
+            }
+        else:
+            self.reasoning_details.append(dict(detail))
 
     def _add_content(self, content: str | list[dict[str, Any]]) -> None:
         if isinstance(content, str):
@@ -88,9 +130,13 @@ class Reply:
         if call is None or (name and call.name and (call_id != call.id if call_id else index is None)):
             call = DraftCall(index=index)
             self.calls.append(call)
-        call.id = call.id or call_id
+        call.id, call.extra = call.id or call_id, part.get("extra_content") or call.extra
         # OpenRouter repeats the name in each part.
         if name != call.name:
             call.name += name
         arguments = function.get("arguments") or ""
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def _count(given: object) -> int | None:
+    return given if isinstance(given, int) and 0 <= given < 10**9 else None

@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cache
 from typing import Any, Literal
 
+from toolglass.addresses import bare
 from toolglass.fields.dates import dates_in, order_of
 from toolglass.fields.numbers import SCALE, WrittenNumber, decimal_mark_of, numbers_in
-from toolglass.tools.addresses import bare
 
 MONTHS = (
     "january",

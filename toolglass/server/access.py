@@ -2,8 +2,6 @@
 
 import hashlib
 import hmac
-import time
-from collections import deque
 from functools import cached_property
 from html import escape
 from ipaddress import ip_address
@@ -14,15 +12,17 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from toolglass.rates import RateLimit
 from toolglass.server.visitors import COOKIE as VISITOR_COOKIE
-from toolglass.server.visitors import is_share_link, set_cookie
+from toolglass.server.visitors import is_open, set_cookie
+from toolglass.settings import HOW_TO_HOST, LOOPBACK_NAMES
 
-LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 PASS_COOKIE = "toolglass_pass"
-GUESSES_A_MINUTE = 10
+GUESSES_A_MINUTE, ALL_GUESSES_A_MINUTE = 10, 100
+FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 MAX_FORM_BYTES = 4096
 
-LOCAL_ONLY = "This Toolglass answers only on its own computer. To share it, set TOOLGLASS_PASSWORD."
+LOCAL_ONLY = f"This Toolglass answers only on its own computer. Do you run it? {HOW_TO_HOST}"
 SIGN_IN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
 <body style="font: 1rem system-ui; max-width: 20rem; margin: 20vh auto; padding: 1rem"><h1>Toolglass</h1>
@@ -32,7 +32,7 @@ SIGN_IN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>To
 
 
 class LocalOnly:
-    """Refuses other computers, other host names (DNS rebinding) and other sites' scripts."""
+    """Refuses other computers, proxies, other host names (DNS rebinding) and other sites' scripts."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -50,6 +50,7 @@ def _is_local(connection: HTTPConnection) -> bool:
     try:
         return (
             connection.client is not None
+            and not any(name in connection.headers for name in FROM_A_PROXY)
             and ip_address(connection.client.host.removeprefix("::ffff:")).is_loopback
             and urlsplit(f"//{host}").hostname in LOOPBACK_NAMES
             and urlsplit(connection.headers.get("origin", f"//{host}")).netloc == host
@@ -59,15 +60,15 @@ def _is_local(connection: HTTPConnection) -> bool:
 
 
 class PasswordGate:
-    """Covers every page, route and socket, except share links."""
+    """Covers every page, route and socket that isn't open."""
 
     def __init__(self, app: ASGIApp, password: str) -> None:
         self.app = app
         self._password = password.encode()
-        self._wrong_guesses: deque[float] = deque(maxlen=GUESSES_A_MINUTE)
+        self._guesses, self._all_guesses = RateLimit(GUESSES_A_MINUTE), RateLimit(ALL_GUESSES_A_MINUTE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or is_share_link(scope) or self._has_pass(HTTPConnection(scope)):
+        if scope["type"] == "lifespan" or is_open(scope) or self._has_pass(HTTPConnection(scope)):
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)
@@ -80,12 +81,13 @@ class PasswordGate:
             return _page("Enter the password that you were given.", 401)
         if (body := await read_body(request, MAX_FORM_BYTES)) is None:
             return _page("That is too long to be the password.", 413)
-        guesses = self._wrong_guesses
-        if len(guesses) == GUESSES_A_MINUTE and time.monotonic() - guesses[0] < 60:
+        client = request.client and request.client.host
+        if self._guesses.is_reached(client) or self._all_guesses.is_reached(None):
             return _page("There have been too many wrong passwords. Wait a minute, then try again.", 429)
         guess = parse_qs(body.decode(errors="replace")).get("password", [""])[0]
         if not hmac.compare_digest(guess.encode(), self._password):
-            guesses.append(time.monotonic())
+            self._guesses.admit(client)
+            self._all_guesses.admit(None)
             return _page("That is not the password. Try again.", 401)
         if VISITOR_COOKIE not in request.cookies:
             return _page("Allow cookies for this site, then try again.", 401)

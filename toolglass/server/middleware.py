@@ -1,13 +1,19 @@
 """The middleware around the whole app, outermost first."""
 
+from collections.abc import Callable
+
 from starlette.middleware import Middleware
 
 from toolglass.server.access import LocalOnly, PasswordGate
+from toolglass.server.accounts import AccountGate
 from toolglass.server.visitors import VisitorCookie
 from toolglass.settings import Settings
 
 
-def middleware(settings: Settings) -> list[Middleware]:
-    if settings.password is None:
-        return [Middleware(LocalOnly), Middleware(VisitorCookie)]
-    return [Middleware(VisitorCookie), Middleware(PasswordGate, password=settings.password.get_secret_value())]
+def middleware(settings: Settings, salt: Callable[[], str]) -> list[Middleware]:
+    cookie = Middleware(VisitorCookie)
+    if settings.oidc_issuer:
+        return [Middleware(AccountGate, settings, salt), cookie]
+    if settings.password:
+        return [cookie, Middleware(PasswordGate, settings.password.get_secret_value())]
+    return [cookie] if settings.public_demo else [Middleware(LocalOnly), cookie]

@@ -11,13 +11,13 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "toolglass_visitor"
-SHARED = "/shared/"
+SHARED, HEALTH = "/shared/", "/health"
 TOKEN = re.compile(r"[0-9a-f]{64}")
 # The longest that browsers allow. Each visit renews it.
 COOKIE_SECONDS = 400 * 24 * 3600
 PAGE_HEADERS = {
     # A second line of defence: model output is already drawn without images.
-    "Content-Security-Policy": "img-src 'self' data: blob:; frame-ancestors 'self'",
+    "Content-Security-Policy": "img-src 'self' data: blob:; media-src 'self' data:; frame-ancestors 'self'",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
@@ -29,14 +29,16 @@ def visitor_of(cookies: Mapping[str, str]) -> str | None:
     return hashlib.sha256(token.encode()).hexdigest() if TOKEN.fullmatch(token) else None
 
 
-def is_share_link(scope: Scope) -> bool:
-    """Only what that one route answers, so that no other can be reached under its name."""
-    is_for_the_route = scope["type"] == "http" and scope["method"] in ("GET", "HEAD", "POST")
-    return is_for_the_route and re.fullmatch(rf"{SHARED}[\w-]+", scope["path"]) is not None
+def is_open(scope: Scope) -> bool:
+    """A share link or the health route, and only as those routes answer, so that no other is reached under the name."""
+    if scope["type"] != "http":
+        return False
+    is_shared = scope["method"] in ("GET", "HEAD", "POST") and re.fullmatch(rf"{SHARED}[\w-]+", scope["path"])
+    return bool(is_shared) or (scope["method"] in ("GET", "HEAD") and scope["path"] == HEALTH)
 
 
 def set_cookie(response: Response, connection: HTTPConnection, name: str, value: str) -> None:
-    is_https = connection.scope["scheme"] == "https"
+    is_https = "https" in (connection.scope["scheme"], connection.headers.get("x-forwarded-proto"))
     response.set_cookie(name, value, max_age=COOKIE_SECONDS, httponly=True, samesite="lax", secure=is_https)
 
 
@@ -47,7 +49,7 @@ class VisitorCookie:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or is_share_link(scope) or not _opens_a_page(HTTPConnection(scope)):
+        if scope["type"] != "http" or is_open(scope) or not opens_a_page(HTTPConnection(scope)):
             await self.app(scope, receive, send)
             return
         connection = HTTPConnection(scope)
@@ -65,7 +67,7 @@ class VisitorCookie:
         await self.app(scope, receive, send_with_cookie)
 
 
-def _opens_a_page(connection: HTTPConnection) -> bool:
+def opens_a_page(connection: HTTPConnection) -> bool:
     # Another site's POST or frame comes without the cookie, and a new one would replace the visitor's own.
     is_top_level = connection.headers.get("sec-fetch-dest", "document") == "document"
     return connection.scope["method"] == "GET" and is_top_level and "/static/" not in connection.scope["path"]

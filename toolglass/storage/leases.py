@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import IntegrityError, OperationalError
 
 from toolglass.storage.tables import blobs, conversations, runs, steps, words
+
+OUTAGE_SECONDS = 8
 
 
 class LeaseLost(Exception):
@@ -49,6 +52,23 @@ class Lease:
     owner: str
 
     def append(self, new: NewSteps) -> None:
+        """It outwaits a database server's restart. Nothing else in this process could be saved meanwhile either."""
+        deadline, was_lost = time.monotonic() + OUTAGE_SECONDS, False
+        while True:
+            try:
+                return self._append(new)
+            except OperationalError:
+                if self.database.name == "sqlite" or time.monotonic() > deadline:
+                    raise
+                was_lost = True
+                time.sleep(0.25)
+            except IntegrityError:
+                # Only the answer to the commit was lost: while the lease is held, nobody else writes these steps.
+                if was_lost:
+                    return None
+                raise
+
+    def _append(self, new: NewSteps) -> None:
         with self.transaction() as connection:
             new.insert(connection)
             touch = conversations.update().where(conversations.c.id == self.conversation)

@@ -28,6 +28,7 @@ from toolglass.text import distinct_words
 
 # A run whose heartbeat is older than this died with its process.
 STALE_SECONDS = 10.0
+COMMAND_LINE_VISITOR = "command-line"
 TITLE_SEQ = -1
 MAX_SEARCH_WORDS = 10
 # The kind of a question that was asked again without memory. It is shown and deleted with its parent.

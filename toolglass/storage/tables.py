@@ -1,6 +1,19 @@
 """The tables as they stand after the newest migration."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
 
 metadata = MetaData()
 
@@ -153,3 +166,11 @@ shares = Table(
 
 # The Review page's briefs of a conversation's runs. They can always be worked out again.
 digests = Table("digests", metadata, _conversation_key(), Column("payload", Text, nullable=False))
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("day", String(10), primary_key=True),
+    Column("visitor", String(64), primary_key=True),
+    Column("tokens", BigInteger, nullable=False),
+)

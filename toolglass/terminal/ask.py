@@ -12,8 +12,9 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
-from toolglass.engine import COMMAND_LINE_VISITOR, Engine
+from toolglass.engine import Engine
 from toolglass.refusal import Refusal
+from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.terminal.output import SetupProgress, say
 from toolglass.text import exact_json, parse_arguments
 

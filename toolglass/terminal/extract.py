@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from toolglass.documents.document import MAX_FILE_BYTES
-from toolglass.engine import COMMAND_LINE_VISITOR, Engine
+from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import identity
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of, typed_values
@@ -20,6 +20,7 @@ from toolglass.extraction.pile import Pile, SheetChoice, Upload
 from toolglass.extraction.records import Record
 from toolglass.fields.values import written
 from toolglass.refusal import Refusal
+from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.terminal.output import SetupProgress, say
 from toolglass.text import counted, decode, exact_json
 

@@ -28,6 +28,10 @@ class Facilities:
 class Provider:
     address: str
     key: str = field(repr=False)
+    is_chosen: bool
+    """Its address must pass the guard."""
+    charge: Callable[[int], None] | None
+    """It takes tokens from the visitor's daily budget, or refuses."""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -50,9 +54,12 @@ class Caller:
     def web(self) -> Web:
         return self.facilities.web.for_visitor(self.store.visitor)
 
-    def connected_provider(self) -> Provider:
+    def connected_provider(self, tokens: int) -> Provider:
+        """For one request that counts as that many tokens."""
         if self.provider is None:
             raise Refusal("The built-in model can't do this. Connect a provider in Settings.")
+        if self.provider.charge:
+            self.provider.charge(tokens)
         return self.provider
 
 

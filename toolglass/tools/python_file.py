@@ -17,7 +17,7 @@ def read_tools(path: Path) -> list[Tool]:
     try:
         defined = runpy.run_path(str(path)).values()
     except (Exception, SystemExit) as error:
-        logger.exception("The tools file can't be loaded")
+        logger.error("The tools file can't be loaded: %s", error)
         raise Refusal(
             f"The file that TOOLGLASS_TOOLS_FILE names can't be loaded ({type(error).__name__}). "
             "The server's log says why."

@@ -2,17 +2,15 @@
 
 import asyncio
 import json
-import ssl
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any, Self, TypeVar
 
 import httpx2
 from pydantic import BaseModel, ValidationError
 
+from toolglass.addresses import NO_PROXY_HERE, Guard, GuardedTransport, certificates, checked_address
 from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
-from toolglass.tools.addresses import Guard, checked_address
 
 REQUESTS_A_MINUTE = 20
 MAX_REDIRECTS = 5
@@ -106,33 +104,19 @@ class Web:
         raise Refusal(f"{service.title} redirected more than {MAX_REDIRECTS} times.")
 
     async def _send(self, service: Service, request: httpx2.Request) -> Answer:
-        if not service.is_chosen:
-            return await _receive(service, request, may_use_proxy=True)
-        *numbers, last = await self.guard.numbers_for(request.url)
-        for number in numbers:
-            try:
-                return await _receive(service, pinned(request, number), may_use_proxy=False)
-            except (httpx2.ConnectError, httpx2.ConnectTimeout):
-                continue
-        return await _receive(service, pinned(request, last), may_use_proxy=False)
+        if service.is_chosen:
+            return await _receive(service, request, transport=GuardedTransport(self.guard), trust_env=False)
+        return await _receive(service, request, verify=certificates(), mounts=NO_PROXY_HERE)
 
 
 def origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode('ascii')}"
 
 
-def pinned(request: httpx2.Request, number: str) -> httpx2.Request:
-    """Sent to `number`, under its own host's name and with that name's certificate."""
-    extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode("ascii")}
-    url = request.url.copy_with(host=number)
-    return httpx2.Request(request.method, url, headers=request.headers, stream=request.stream, extensions=extensions)
-
-
-async def _receive(service: Service, request: httpx2.Request, *, may_use_proxy: bool) -> Answer:
+async def _receive(service: Service, request: httpx2.Request, **way: Any) -> Answer:
     # A client of its own shares no cookie, and no connection that was opened under another host's name.
     request.extensions["timeout"] = httpx2.Timeout(None, connect=5).as_dict()
-    mounts: dict[str, Any] = {"all://127.0.0.1": None, "all://localhost": None}
-    async with httpx2.AsyncClient(verify=_certificates(), trust_env=may_use_proxy, mounts=mounts) as client:
+    async with httpx2.AsyncClient(**way) as client:
         response, body = await client.send(request, stream=True), bytearray()
         # Other packings, and gzip twice, can unpack to gigabytes in one go.
         if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
@@ -146,8 +130,3 @@ async def _receive(service: Service, request: httpx2.Request, *, may_use_proxy: 
 
 def _doubt(method: str) -> str:
     return "" if method == "GET" else " The request may have arrived."
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()

@@ -12,6 +12,7 @@ from toolglass.tools.caller import caller
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
+COUNTS_AS_TOKENS = 20_000
 KINDS = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
 
 
@@ -28,8 +29,10 @@ async def generate_image(
     description: Annotated[str, Field(description="What the picture shows", min_length=1, max_length=4000)],
 ) -> tuple[str, dict[str, Any]]:
     """Make a picture from a description, and show it to the user."""
-    provider, model = caller().connected_provider(), caller().facilities.settings.image_model
-    service = Service("images", "The provider", provider.address, seconds=170, megabytes=5)
+    provider, model = caller().connected_provider(COUNTS_AS_TOKENS), caller().facilities.settings.image_model
+    service = Service(
+        "images", "The provider", provider.address, seconds=170, megabytes=5, is_chosen=provider.is_chosen
+    )
     body = {"model": model, "prompt": description, "size": "1024x1024", "output_format": "jpeg"}
     answer = await caller().web.request(service, "/images/generations", "POST", json=body, headers=provider.headers)
     if answer.status in (400, 404):

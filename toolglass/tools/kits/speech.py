@@ -17,7 +17,7 @@ from toolglass.tools.caller import Provider, caller
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Answer, Service
 
-SECONDS, MEGABYTES = 80, 3.6
+SECONDS, MEGABYTES, COUNTS_AS_TOKENS = 80, 3.6, 5_000
 VOICE, SAMPLES_A_SECOND = "alloy", 24_000
 READ_ALOUD = "Read the user's text aloud, word for word. Add nothing, and don't answer it."
 
@@ -27,8 +27,8 @@ async def generate_speech(
     text: Annotated[str, Field(description="The words to say", min_length=1, max_length=800)],
 ) -> tuple[str, dict[str, Any]]:
     """Read a short text aloud, as a recording that the user can play."""
-    provider, model = caller().connected_provider(), caller().facilities.settings.speech_model
-    service = Service("speech", "The provider", provider.address, SECONDS, MEGABYTES)
+    provider, model = caller().connected_provider(COUNTS_AS_TOKENS), caller().facilities.settings.speech_model
+    service = Service("speech", "The provider", provider.address, SECONDS, MEGABYTES, provider.is_chosen)
     if "realtime" in model:
         sound, kind = await _speak_in_realtime(service, provider, model, text), "audio/wav"
     else:
@@ -55,7 +55,10 @@ async def _speak_in_realtime(service: Service, provider: Provider, model: str, t
         "audio": {"output": {"format": {"type": "audio/pcm", "rate": SAMPLES_A_SECOND}, "voice": VOICE}},
         "input": [{"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}],
     }
-    connecting = connect(str(url), additional_headers=provider.headers, close_timeout=1)
+    way: dict[str, Any] = {}
+    if provider.is_chosen:
+        way = {"host": (await web.guard.numbers_for(httpx2.URL(provider.address)))[0], "proxy": None}
+    connecting = connect(str(url), additional_headers=provider.headers, close_timeout=1, **way)
     # A redirect would take the key with it.
     connecting.process_redirect = lambda error: error  # type: ignore[method-assign, assignment]
     try:

@@ -9,9 +9,9 @@ import httpx2
 import pydantic
 from pydantic import model_validator
 
+from toolglass.addresses import checked_address
 from toolglass.refusal import Refusal
 from toolglass.text import decode, exact_json, shorten
-from toolglass.tools.addresses import checked_address
 from toolglass.tools.caller import caller
 from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, as_text, key_of, value_for
 from toolglass.tools.tool import Arguments, SchemaTool, Tool

@@ -3,8 +3,11 @@
 import asyncio
 import re
 import socket
+import ssl
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx2
@@ -13,6 +16,8 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten
 
 MAX_ADDRESS_CHARACTERS = 4_000
+# A company's proxy can't reach a server on this computer.
+NO_PROXY_HERE: dict[str, None] = {"all://127.0.0.1": None, "all://localhost": None}
 PUBLIC_IPV6, NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
 # Azure's address for its machines' own services is in public space, and older Pythons take the second for public.
 NEVER_PUBLIC = (ip_network("168.63.129.16/32"), ip_network("192.0.0.0/24"))
@@ -24,7 +29,7 @@ async def look_up(host: str) -> list[str]:
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 
 
-@dataclass
+@dataclass(eq=False)
 class Guard:
     allowed_hosts: frozenset[str]
     """Each a name or a number, with or without a port."""
@@ -43,6 +48,33 @@ class Guard:
                 "unless whoever runs it adds the host to TOOLGLASS_ALLOWED_HOSTS."
             )
         return numbers
+
+
+class GuardedTransport(httpx2.AsyncHTTPTransport):
+    """It keeps no connection open, as one to a number could be taken for another host at that number."""
+
+    def __init__(self, guard: Guard) -> None:
+        super().__init__(certificates(), limits=httpx2.Limits(max_keepalive_connections=0))
+        self._guard = guard
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        *numbers, last = await self._guard.numbers_for(request.url)
+        for number in numbers:
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                return await super().handle_async_request(_pinned(request, number))
+        return await super().handle_async_request(_pinned(request, last))
+
+
+def _pinned(request: httpx2.Request, number: str) -> httpx2.Request:
+    """Sent to `number`, under its own host's name and with that name's certificate."""
+    extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode("ascii")}
+    url = request.url.copy_with(host=number)
+    return httpx2.Request(request.method, url, headers=request.headers, stream=request.stream, extensions=extensions)
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
 
 
 def is_public(number: str) -> bool:

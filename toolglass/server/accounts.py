@@ -1,0 +1,100 @@
+"""Signing in with OpenID Connect. An account always gets the same visitor cookie, which counts only with its pass."""
+
+import hmac
+import logging
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from toolglass.server.access import PASS_COOKIE
+from toolglass.server.visitors import COOKIE, is_open, opens_a_page, set_cookie
+from toolglass.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+CALLBACK, SIGN_OUT = "/signed-in", "/sign-out"
+SIGNED_IN_SECONDS, SIGNING_IN_SECONDS = 24 * 3600, 600
+
+
+class AccountGate:
+    """Covers every page, route and socket that isn't open."""
+
+    def __init__(self, app: ASGIApp, settings: Settings, salt: Callable[[], str]) -> None:
+        assert settings.oidc_client_secret and settings.public_url
+        self.app, self._settings, self._find_salt = app, settings, salt
+        self._secret, self._home = settings.oidc_client_secret.get_secret_value(), settings.public_url.rstrip("/")
+        self._signing_in = SessionMiddleware(
+            self._sign_in, self._signed("state"), "toolglass_signing_in", SIGNING_IN_SECONDS
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_ours = scope.get("path") in (CALLBACK, SIGN_OUT)
+        if scope["type"] == "lifespan" or is_open(scope) or (not is_ours and self._has_pass(HTTPConnection(scope))):
+            await self.app(scope, receive, send)
+        else:
+            await (WebSocketClose() if scope["type"] == "websocket" else self._signing_in)(scope, receive, send)
+
+    async def _sign_in(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = await self._respond(Request(scope, receive))
+        except Exception:
+            # Authlib, its JOSE library and the HTTP client each have errors of their own.
+            logger.exception("A sign-in failed")
+            response = PlainTextResponse(f"Signing in didn't work. Open {self._home} to try again.", 401)
+        await response(scope, receive, send)
+
+    async def _respond(self, request: Request) -> Response:
+        if request.url.path == SIGN_OUT:
+            response: Response = PlainTextResponse(f"You are signed out. Open {self._home} to sign in again.")
+            for name in (COOKIE, PASS_COOKIE):
+                response.delete_cookie(name)
+            return response
+        if request.url.path != CALLBACK:
+            if not opens_a_page(request):
+                return PlainTextResponse("Sign in first.", 401)
+            request.session["wanted"] = f"{request.url.path}?{request.url.query}"[:500]
+            return await self._client.authorize_redirect(request, self._home + CALLBACK)  # type: ignore[no-any-return]
+        account = (await self._client.authorize_access_token(request))["userinfo"]
+        if not self._is_allowed(account):
+            return PlainTextResponse("This account may not use this Toolglass. Ask whoever runs it.", 403)
+        token = hmac.new(
+            self._find_salt().encode(), f"{account['iss']} {account['sub']}".encode(), "sha256"
+        ).hexdigest()
+        until = int(time.time()) + SIGNED_IN_SECONDS
+        response = RedirectResponse(self._home + request.session.pop("wanted", "/"), 303)
+        set_cookie(response, request, COOKIE, token)
+        set_cookie(response, request, PASS_COOKIE, f"{until}.{self._signed(f'{token} {until}')}")
+        return response
+
+    def _is_allowed(self, account: dict[str, Any]) -> bool:
+        allowed, email = self._settings.oidc_allowed.lower().replace(",", " ").split(), account.get("email", "").lower()
+        is_listed = email in allowed or f"@{email.rpartition('@')[2]}" in allowed
+        return "*" in allowed or (is_listed and account.get("email_verified") in (True, "true"))
+
+    def _has_pass(self, connection: HTTPConnection) -> bool:
+        until, _, signature = connection.cookies.get(PASS_COOKIE, "").partition(".")
+        expected = self._signed(f"{connection.cookies.get(COOKIE, '')} {until}")
+        return hmac.compare_digest(signature.encode(), expected.encode()) and int(until) > time.time()
+
+    def _signed(self, text: str) -> str:
+        """Changing who is allowed signs everybody out."""
+        return hmac.new(self._secret.encode(), f"{self._settings.oidc_allowed}\n{text}".encode(), "sha256").hexdigest()
+
+    @cached_property
+    def _client(self) -> Any:
+        from authlib.integrations.starlette_client import OAuth
+
+        return OAuth().register(
+            "accounts",
+            client_id=self._settings.oidc_client_id,
+            client_secret=self._secret,
+            server_metadata_url=f"{(self._settings.oidc_issuer or '').rstrip('/')}/.well-known/openid-configuration",
+            client_kwargs={"scope": "openid email", "code_challenge_method": "S256"},
+        )
