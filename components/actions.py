@@ -10,16 +10,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from components.frame import plain_cause, show_problem
 from components.opened import MEMORY, OpenConversation
 from components.services import engine
-from components.untrusted import literal
-from toolglass.agent.agents import Agent
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import Halt
-from toolglass.conversation.turns import Turn
 from toolglass.refusal import Refusal
-from toolglass.storage.store import Busy
-
-INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
 
 
 class HasProblem(Protocol):
@@ -73,27 +66,3 @@ def show_refusal(page: HasProblem) -> None:
 def show_stop_button(conversation: OpenConversation) -> None:
     if conversation.is_running and conversation.log:
         st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(conversation.log,))
-
-
-def show_unfinished(conversation: OpenConversation, turn: Turn, agent: Agent) -> None:
-    """Why a turn has no answer, and for the last turn a way to go on."""
-    last = turn.last
-    if isinstance(last, Halt) and last.status == "failed":
-        show_problem(last.message)
-    else:
-        st.caption(f":material/stop_circle: {literal(last.message if isinstance(last, Halt) else INTERRUPTED)}")
-    if turn is conversation.turns[-1]:
-        st.button("Try again", icon=":material/refresh:", on_click=_retry, args=(conversation, agent))
-        if conversation.log and agent.with_settings_of(conversation.log.blob(turn.question.definition)) != agent:
-            st.caption("That keeps the settings that this question began with. Regenerate uses your new ones.")
-
-
-def _retry(conversation: OpenConversation, agent: Agent) -> None:
-    conversation.selected = None
-    try:
-        if conversation.log:
-            engine().retry(conversation.log, agent)
-    except Busy:
-        pass  # A second click, or another tab, has already done it.
-    except (Refusal, SQLAlchemyError) as error:
-        conversation.problem = plain_cause(error)

@@ -1,56 +1,39 @@
 """Under an answer: where each of its values appears."""
 
-import streamlit as st
-
-from components.opened import OpenConversation
-from components.untrusted import escaped, literal
-from toolglass.conversation.turns import Turn
-from toolglass.review.check import NO_SOURCE, Trace
+from components.clicks import button_html
+from components.untrusted import escaped, folded_html
+from toolglass.review.check import NO_SOURCE, Check, Trace
 from toolglass.text import counted, shorten
 
 SHOWN_AT_ONCE = 4
+CONTEXT_CHARACTERS = 300
 
 
-def show_answer_check(conversation: OpenConversation, turn: Turn) -> None:
-    check = conversation.checker.check(turn)
-    flags = [f"<b>{escaped(each.written)}</b>: {NO_SOURCE}." for each in check.distinct_values if each.source is None]
+def check_html(check: Check, seq: int) -> str:
+    """Its buttons send the action “point”, with the turn's seq and the value's place."""
+    values = check.distinct_values
+    flags = [f"<b>{escaped(each.written)}</b>: {NO_SOURCE}." for each in values if each.source is None]
     flags += map(escaped, [*(each.sentence for each in check.inputs), *check.cautions])
-    if flags:
-        st.html("".join(f'<div class="tg-flag">{flag}</div>' for flag in flags))
-    if not (traced := [each for each in check.distinct_values if each.source]):
-        return
-    is_folded = len(traced) > SHOWN_AT_ONCE
-    label = f"See where {counted(len(traced), 'value')} appear"
-    with st.expander(label, type="compact", key=f"traces-{turn.seq}") if is_folded else st.container():
-        _show_traces(conversation, turn, traced)
+    traced = [
+        button_html(
+            f"<b>{escaped(shorten(each.written, 40))}</b> {escaped(each.words)}", "point", f"{seq} {place}", "tg-pill"
+        )
+        for place, each in enumerate(values)
+        if each.source
+    ]
+    pills = f'<div class="tg-pills">{"".join(traced)}</div>' if traced else ""
+    if len(traced) > SHOWN_AT_ONCE:
+        pills = folded_html(f"See where {counted(len(traced), 'value')} appear", pills)
+    return "".join(f'<div class="tg-flag">{flag}</div>' for flag in flags) + pills
 
 
-def _show_traces(conversation: OpenConversation, turn: Turn, traces: list[Trace]) -> None:
-    key = f"traced-{turn.seq}"
-
-    def point() -> None:
-        place, st.session_state[key] = st.session_state[key], None
-        if place is not None:
-            conversation.point_at(traces[place])
-
-    st.pills(
-        "Where the answer's values appear",
-        range(len(traces)),
-        format_func=lambda place: f"**{literal(shorten(traces[place].written, 40))}** {literal(traces[place].words)}",
-        key=key,
-        on_change=point,
-        label_visibility="collapsed",
-        wrap=True,
-    )
-
-
-def show_source(trace: Trace) -> None:
+def source_html(trace: Trace) -> str:
     assert trace.source
     text, (start, end) = trace.source.text, trace.found_at or (0, 0)
-    before, after = text[max(start - 300, 0) : start], text[end : end + 300]
-    before, after = "… " * (start > 300) + before, after + " …" * (len(text) > end + 300)
+    before = "… " * (start > CONTEXT_CHARACTERS) + text[max(start - CONTEXT_CHARACTERS, 0) : start]
+    after = text[end : end + CONTEXT_CHARACTERS] + " …" * (len(text) > end + CONTEXT_CHARACTERS)
     marked = f"<mark>{escaped(text[start:end])}</mark>" * (end > start)
-    st.html(
+    return (
         f'<div class="tg-label">{escaped(trace.written)} {escaped(trace.words)}</div>'
         f'<div class="tg-text rv-quote" dir="auto">{escaped(before)}{marked}{escaped(after)}</div>'
     )

@@ -7,7 +7,7 @@ from components.input_form import show_input_form
 from components.opened import OpenConversation
 from components.services import engine
 from components.untrusted import literal, show_text
-from components.values import show_inputs
+from components.values import inputs_html
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import MAX_REASON_CHARACTERS
 from toolglass.conversation.log import Log
@@ -43,11 +43,11 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
         st.caption(
             literal(asked.reason + (f" It sends the inputs to {tool['sends_to']}." if tool.get("sends_to") else ""))
         )
-        mode, given = st.session_state.get(mode_key), parse_arguments(call.arguments)
+        mode, given = st.session_state.get(mode_key), parse_arguments(entry.arguments)
         if mode == "edit":
             edited = show_input_form(tool["parameters"], f"edit-{call.id}", given)
         elif given:
-            show_inputs(call.arguments)
+            st.html(inputs_html(entry.arguments))
         if mode == "decline":
             reason = st.text_input(
                 "Why? The model will be told (optional)", key=f"why-{call.id}", max_chars=MAX_REASON_CHARACTERS

@@ -28,14 +28,5 @@ def show_bars(values: Mapping[str, float], description: str) -> None:
     _show(values, chart, 30 + 28 * len(values), description)
 
 
-def show_line(values: Mapping[str, float], description: str) -> None:
-    along = {"field": "Name", "type": "ordinal", "title": None, "axis": {"labelAngle": 0, "labelOverlap": True}}
-    chart = {
-        "mark": {"type": "line", "color": COLOUR, "point": {"color": COLOUR}, "tooltip": True},
-        "encoding": {"x": along, "y": {"field": "Value", "type": "quantitative", "title": None}},
-    }
-    _show(values, chart, 200, description)
-
-
 def _show(values: Mapping[str, float], chart: dict[str, Any], height: int, description: str) -> None:
     st.vega_lite_chart({"Name": list(values), "Value": list(values.values())}, chart, height=height, alt=description)

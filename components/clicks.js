@@ -1,8 +1,37 @@
-// Copies an answer when its Copy button is clicked. The text is in the button, percent-encoded.
-window.toolglassCopies ??= (document.addEventListener("click", async (event) => {
-  const button = event.target.closest(".tg-copy");
-  if (!button) return;
-  const text = decodeURIComponent(button.dataset.text);
+// Buttons in our own markup tell the script what was pressed. See clicks.py.
+export default function ({ setTriggerValue }) {
+  window.toolglassPressed = (action, value) => setTriggerValue("pressed", { action, value, at: Date.now() });
+  window.toolglassListens ??= listen();
+}
+
+function listen() {
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-action], [data-copy]");
+    // Where a button makes way for the next record's or call's, a double click's second half must not press that one.
+    if (event.detail > 1 && (button || event.target.closest("[class*='st-key-once-']"))) {
+      event.stopPropagation();
+    } else if (button?.dataset.action) {
+      keepFocusOn(button);
+      window.toolglassPressed(button.dataset.action, button.dataset.value);
+    } else if (button) {
+      copy(button);
+    }
+  }, true);
+  return true;
+}
+
+// Markup that is drawn again has new buttons, and somebody on a keyboard would lose their place.
+function keepFocusOn({ dataset: { action, value } }) {
+  const watcher = new MutationObserver(() => {
+    if (document.activeElement !== document.body) return;
+    document.querySelector(`[data-action="${action}"][data-value="${CSS.escape(value)}"]`)?.focus({ preventScroll: true });
+  });
+  watcher.observe(document.body, { childList: true, subtree: true });
+  setTimeout(() => watcher.disconnect(), 2000);
+}
+
+async function copy(button) {
+  const text = decodeURIComponent(button.dataset.copy);
   if (navigator.clipboard) {
     await navigator.clipboard.writeText(text);
   } else {
@@ -14,9 +43,4 @@ window.toolglassCopies ??= (document.addEventListener("click", async (event) => 
   }
   button.lastChild.textContent = "Copied";
   setTimeout(() => (button.lastChild.textContent = "Copy"), 1500);
-}), true);
-
-// Where a button makes way for the next record's or call's, a double click's second half must not press that one.
-window.toolglassClicksOnce ??= (document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("[class*='st-key-once-']")) event.stopPropagation();
-}, true), true);
+}

@@ -3,18 +3,25 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.actions import attempt, show_refusal, show_stop_button, start
 from components.agents.choice import add_sheet, show_agent_choice, show_sheet_drop
-from components.inspector import show_inspector
+from components.clicks import button_html, icon_html, when_pressed
+from components.inspector import live_html, show_inspector
 from components.key_request import show_key_request
-from components.model_notice import show_download_notice, show_model_notice, warm_model
+from components.live import View, watch
+from components.model_notice import model_notice_html, show_download_notice, warm_model
 from components.opened import MEMORY, TOOLS, OpenConversation
 from components.services import engine, store, timezone
-from components.transcript import show_transcript
+from components.steps import shown_entry
+from components.transcript import Unfinished, show_transcript
+from components.turns import reply_html
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.turns import Turn
 from toolglass.documents.document import MAX_FILE_MEGABYTES, SPREADSHEETS
 from toolglass.text import shorten
 
@@ -22,23 +29,41 @@ from toolglass.text import shorten
 def show_conversation(conversation: OpenConversation, heading: str, introduction: str) -> None:
     agent = conversation.agent
     assert agent
-    # Drawn first, as the transcript of a running turn may start the script again.
     _show_question_box(conversation, agent)
-
-    with st.container(key="panes"):
-        transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
+    log, entry = conversation.log, shown_entry(conversation, follows=not agent.is_chat)
+    transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
+    unfinished = []
     with transcript:
-        if conversation.log and conversation.turns:
+        # Each has a place of its own, so that nothing of the one lingers in the other.
+        if log and log.turns:
+            st.empty()
             # The real height is in style.css. A new key for each question scrolls back down to the newest.
-            key = f"transcript-{conversation.log.id}-{len(conversation.turns)}"
-            with st.container(height=500, border=False, autoscroll=True, key=key):
-                show_transcript(conversation, conversation.log, agent)
+            with st.container(
+                height=500, border=False, autoscroll=True, gap=None, key=f"transcript-{log.id}-{len(log.turns)}"
+            ):
+                unfinished = show_transcript(conversation, log, agent, entry.key if entry else None)
         else:
             with st.container(key="welcome"):
                 _show_welcome(conversation, agent, heading, introduction)
     with inspector:
-        show_inspector(conversation, agent)
+        following = show_inspector(conversation, agent, entry)
     warm_model(agent)
+    if log and unfinished:
+        _watch(conversation, log, agent, unfinished, following)
+
+
+def _watch(
+    conversation: OpenConversation, log: Log, agent: Agent, unfinished: Unfinished, following: DeltaGenerator | None
+) -> None:
+    def reply(turn: Turn) -> str:
+        entry = shown_entry(conversation, follows=not agent.is_chat)
+        return reply_html(conversation, log, turn, agent, entry.key if entry else None)
+
+    logs = [log if conversation.is_live(turn) else conversation.asides[turn.seq] for turn, _ in unfinished]
+    views: list[View] = [(place, partial(reply, turn)) for turn, place in unfinished]
+    views += [(following, partial(live_html, conversation))] if following else []
+    # A step that was opened while it ran must get its result.
+    watch(logs, views, ends_at_a_step=conversation.selected not in (None, MEMORY, TOOLS))
 
 
 def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, introduction: str) -> None:
@@ -66,7 +91,7 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
 
 
 def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
-    key = f"question_{agent.kind}"
+    key, choice = f"question_{agent.kind}", engine().models.choice(store(), agent.model)
     _return_question_that_was_too_long(conversation, key)
     with st.bottom, st.container(gap="xsmall", key="ask"):
         with st.container(gap="xsmall"):
@@ -75,7 +100,7 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
                 st.info(literal(conversation.notice), icon=":material/info:")
                 conversation.notice = None
             _show_waiting_attachments(conversation)
-            show_key_request(conversation, engine().models.choice(store(), agent.model))
+            show_key_request(conversation, choice)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(
                 "Ask a question",
@@ -85,14 +110,14 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
                 on_submit=lambda: _ask(conversation, st.session_state[key].text, st.session_state[key].files),
             )
             show_stop_button(conversation)
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="under-the-box"):
-            show_model_notice(agent.model)
-            panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
-            for label, icon, panel in panels:
-                name = f"{panel}-on-phone" if agent.is_chat else panel
-                st.button(
-                    label, name, icon=f":material/{icon}:", type="tertiary", on_click=conversation.select, args=(panel,)
-                )
+        panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
+        buttons = (
+            button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" * agent.is_chat)
+            for label, icon, panel in panels
+        )
+        st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<span>{"".join(buttons)}</span></div>')
+        when_pressed("select", conversation.select)
+        when_pressed("settings", lambda _: conversation.leave_for("pages/settings.py"))
 
 
 def _return_question_that_was_too_long(conversation: OpenConversation, key: str) -> None:

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import streamlit as st
-
 from components.opened import OpenConversation
 
 Place = Literal["question", "model", "tools", "answer"]
@@ -16,12 +14,12 @@ BOXES: dict[Place, tuple[str, str]] = {
 }
 
 
-def show_diagram(conversation: OpenConversation) -> None:
+def diagram_html(conversation: OpenConversation) -> str:
     place = _place(conversation)
     boxes = {name: _box(name, is_here=name == place) for name in BOXES}
     now = BOXES[place][0] if place else "stopped"
     description = f"You ask, the model asks for tools, the app runs them and the model answers. Now: {now}."
-    st.html(
+    return (
         f'<div class="tg-loop" role="img" aria-label="{description}">'
         f"{boxes['question']}<i>→</i>{boxes['model']}<i>→</i>{boxes['answer']}"
         f'<span class="tg-loop-arrows"><span>request ↓</span><span>↑ result</span></span>{boxes["tools"]}</div>'

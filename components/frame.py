@@ -5,13 +5,13 @@ from pathlib import Path
 import streamlit as st
 from sqlalchemy.exc import SQLAlchemyError
 
+from components.clicks import listen_for_clicks
 from components.untrusted import literal
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import PARTS_STYLE
 
 HERE = Path(__file__).parent
 STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>"
-SCRIPT = f"<script>{(HERE / 'clicks.js').read_text('utf-8')}</script>"
 # A Material icon here would be fetched from Google.
 ICON = (HERE / "icon.svg").read_text("utf-8")
 LOGO = (HERE / "logo.svg").read_text("utf-8")
@@ -22,8 +22,7 @@ def prepare_page(title: str) -> None:
     st.set_page_config(page_title=f"{title} · Toolglass", page_icon=ICON, layout="wide", initial_sidebar_state=240)
     st.logo(LOGO, icon_image=ICON, size="large")
     st.html(STYLE)
-    with st.container(key="script"):
-        st.html(SCRIPT, unsafe_allow_javascript=True)
+    listen_for_clicks()
 
 
 def plain_cause(error: Exception) -> str:

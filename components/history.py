@@ -3,9 +3,10 @@
 import streamlit as st
 
 from components.actions import attempting
+from components.clicks import button_html, icon_html, when_pressed
 from components.opened import OpenConversation
 from components.services import engine, store
-from components.untrusted import literal
+from components.untrusted import escaped, literal
 from toolglass.agent.questions import TITLE_CHARACTERS
 from toolglass.conversation.log import Log
 from toolglass.conversation.spending import spending_of
@@ -31,35 +32,40 @@ def show_history(conversation: OpenConversation, noun: str) -> None:
             label_visibility="collapsed",
             live=True,
         )
+        shown, log = listings[: conversation.listed], conversation.log
+        place = next((place for place, each in enumerate(shown) if log and each.id == log.id), len(shown))
+        when_pressed("open", conversation.open)
         with st.container(gap=None, key="history"):
-            for listing in listings[: conversation.listed]:
-                if conversation.log and listing.id == conversation.log.id:
-                    with st.container(horizontal=True, wrap=False, gap=None, vertical_alignment="center", key="open"):
-                        _show_listing(conversation, listing)
-                        _show_menu(conversation, conversation.log, noun)
-                else:
-                    _show_listing(conversation, listing)
+            st.html(_listings_html(shown[:place]))
+            if log and shown[place:]:
+                with st.container(horizontal=True, wrap=False, gap=None, vertical_alignment="center", key="open"):
+                    st.html(_listings_html([shown[place]]))
+                    _show_menu(conversation, log, noun)
+                st.html(_listings_html(shown[place + 1 :]))
         if not listings:
             st.caption("Nothing has those words.")
         if len(listings) > conversation.listed:
             st.button("Show older", type="tertiary", on_click=_list_more, args=(conversation,))
 
 
-def _show_listing(conversation: OpenConversation, listing: Listing) -> None:
-    st.button(
-        literal(listing.title) or "Untitled",
-        key=f"listed-{listing.id}",
-        icon=":material/fork_right:" if listing.parent else None,
-        type="tertiary",
-        width="stretch",
-        wrap=False,
-        on_click=conversation.open,
-        args=(listing.id,),
+def _listings_html(listings: list[Listing]) -> str:
+    titles = (
+        icon_html("fork_right") * bool(each.parent) + f"<span>{escaped(each.title) or 'Untitled'}</span>"
+        for each in listings
     )
+    buttons = (
+        button_html(title, "open", each.id, "tg-row tg-listed") for title, each in zip(titles, listings, strict=True)
+    )
+    return f"<div>{''.join(buttons)}</div>"
 
 
 def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
-    with st.popover("Options", icon=":material/more_horiz:", type="tertiary", key=f"options-{log.id}"):
+    menu = st.popover(
+        "Options", icon=":material/more_horiz:", type="tertiary", key=f"options-{log.id}", on_change="rerun"
+    )
+    if not menu.open:
+        return
+    with menu:
         key = f"title-{log.id}"
         rename = attempting(conversation, lambda: _rename(log, st.session_state[key]))
         st.text_input("Title", log.listing.title, key=key, max_chars=TITLE_CHARACTERS, on_change=rename)

@@ -1,64 +1,90 @@
-"""Watching a run. Only this part of the page is redrawn until a step is added, and an idle page polls nothing."""
+"""Watching runs. What changes is pushed into its place, the page is drawn again at the end. Then nothing polls."""
 
 import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from components.activity import activity_html
 from components.services import engine
-from components.untrusted import literal, show_markdown
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
-from toolglass.models.builtin.process import Progress
 
-POLL_SECONDS = 0.15
-SLOW_READ_SECONDS = 6
+# Until a script ends, the browser keeps what the last one drew. So the page's own script watches only this long,
+# and a fragment then takes over.
+FIRST_WATCH_SECONDS, HANDOVER_SECONDS = 0.3, 0.25
+CLOCK_SECONDS, FRAME_SECONDS = 0.5, 0.04
+# Drawing takes at most this share of the time, however long the answer or busy the server.
+DRAWING_SHARE = 0.2
+
+View = tuple[DeltaGenerator, Callable[[], str]]
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def show_progress(log: Log, steps_drawn: int, *, with_text: bool) -> None:
-    runner = engine().runner
-    run = runner.find(log)
-    # With no run here, it has ended, or it is in another process, whose steps arrive through the database.
-    if len(run.log.steps) != steps_drawn if run else not runner.is_running(log) or log.refresh():
+@dataclass
+class _Watch:
+    logs: Sequence[Log]
+    views: Sequence[View]
+    ends_at_a_step: bool
+    has_begun: bool = False
+
+
+def watch(logs: Sequence[Log], views: Sequence[View], *, ends_at_a_step: bool = False) -> None:
+    """Keep each view's markup up to date until one of the runs ends. It comes last on a page."""
+    _follow(_Watch(logs, views, ends_at_a_step))
+
+
+def show_progress(log: Log, *, ends_at_a_step: bool = False) -> None:
+    """For a run that is only a part of its page."""
+    _poll(log, len(log.steps) if ends_at_a_step else None)
+
+
+@st.fragment(run_every=CLOCK_SECONDS)
+def _poll(log: Log, steps_drawn: int | None) -> None:
+    is_running = engine().runner.is_running(log)
+    log.refresh()
+    if not is_running or steps_drawn not in (None, len(log.steps)):
         st.rerun()
-    show_activity(run, log, with_text=with_text)
+    st.html(f"<div>{activity_html(log, with_text=False)}</div>")
 
 
-def show_activity(run: Run | None, log: Log, *, with_text: bool) -> None:
-    reply = run.reply if run else None
-    builtin = engine().models.builtin
-    if run and run.model is builtin and (progress := builtin.process.progress):
-        _show_setup(progress)
-    elif run and reply and run.is_summarising:
-        st.caption(":material/more_horiz: The model is summarising the earlier exchanges…")
-    elif reply and reply.text and with_text:
-        show_markdown(reply.text)
-    elif activity := _activity(run, log):
-        st.caption(f":material/more_horiz: {activity}")
+@st.fragment(run_every=HANDOVER_SECONDS)
+def _follow(watched: _Watch) -> None:
+    deadline = None if watched.has_begun else time.monotonic() + FIRST_WATCH_SECONDS
+    watched.has_begun, steps = True, [len(log.steps) for log in watched.logs]
+    slots, drawn = [place.empty() for place, _ in watched.views], [""] * len(watched.views)
+    while True:
+        runs = [engine().runner.find(log) for log in watched.logs]
+        has_ended = not all([_catch_up(log, run) for log, run in zip(watched.logs, runs, strict=True)])  # noqa: C419
+        if has_ended or (watched.ends_at_a_step and steps != [len(log.steps) for log in watched.logs]):
+            st.rerun()
+        started = time.monotonic()
+        for place, (_, make) in enumerate(watched.views):
+            if (html := make()) != drawn[place]:
+                drawn[place] = html
+                slots[place].html(html)
+        if deadline and time.monotonic() > deadline:
+            return
+        _wait(runs[0], max((time.monotonic() - started) / DRAWING_SHARE, FRAME_SECONDS), deadline)
+        # Reading the session's state is where Streamlit ends a script whose page has been clicked, or closed.
+        st.session_state.get("clicks")
 
 
-def _activity(run: Run | None, log: Log) -> str | None:
-    if run is None or (reply := run.reply) is None:
-        turn = log.turns[-1]
-        return None if turn.unresolved_calls or turn.status == "done" else "Working…"
-    if reply.is_queued:
-        return "Waiting for the built-in model, which is busy with another request…"
-    if reply.calls or reply.held_text:
-        return "The model is asking for a tool…"
-    if reply.text:
-        return "The model is writing…"
-    if reply.reasoning:
-        return "The model is reasoning…"
-    if reply.share_read and reply.share_read < 1 and time.time() - log.steps[-1].at > SLOW_READ_SECONDS:
-        return f"The model is reading… {reply.share_read:.0%}"
-    return "The model is reading…"
+def _catch_up(log: Log, run: Run | None) -> bool:
+    """Say whether it is still running. A run in another process is followed through the database."""
+    if run is None:
+        is_running = engine().runner.is_running(log)
+        log.refresh()
+        return is_running
+    run.changed.clear()
+    log.follow(run.log)
+    return not run.ended.is_set()
 
 
-def _show_setup(progress: Progress) -> None:
-    if progress.share is None:
-        st.caption(f":material/hourglass_top: {literal(progress.sentence)}…")
-        return
-    st.progress(progress.share, literal(progress.sentence))
-    if progress.stage == "downloading":
-        st.caption("This happens once. It is safe to stop or quit: the download carries on where it left off.")
-        st.page_link("pages/replay.py", label="Meanwhile, watch a recording", icon=":material/play_circle:")
+def _wait(run: Run | None, at_least: float, deadline: float | None) -> None:
+    at_most = max(deadline - time.monotonic(), 0) if deadline else CLOCK_SECONDS
+    if run is None:
+        time.sleep(at_most)
+    elif not run.ended.wait(min(at_least, at_most)):
+        run.changed.wait(max(at_most - at_least, 0))

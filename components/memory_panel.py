@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from components.facts import show_facts
-from components.messages import forgotten_html, message_html, messages_html, show_meter
+from components.messages import forgotten_html, latest, message_html, messages_html, show_meter
 from components.opened import OpenConversation
 from components.services import engine, roster, store
 from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent
@@ -21,7 +21,6 @@ POLICIES: dict[Keeping, str] = {
     "none": "Nothing",
 }
 CREATIVITY = {"Default": None, "Low": 0.0, "Medium": 0.7, "High": 1.0}
-MESSAGES_AT_FIRST = 20
 
 
 def show_memory(conversation: OpenConversation, agent: Agent) -> None:
@@ -55,13 +54,9 @@ def _show_messages(conversation: OpenConversation, agent: Agent, memory: Memory)
     summary, recent = (memory.messages[:1], memory.messages[2:]) if memory.summary else ([], memory.messages)
     forgotten = forgotten_html(conversation.turns[: memory.forgotten_turns])
     st.html(message_html("System", agent.instructions) + forgotten + messages_html(summary))
-    folded = len(recent) - MESSAGES_AT_FIRST
-    if folded > 0 and not st.toggle(
-        f"Show {counted(folded, 'earlier message')}, which it also gets", key="all-messages"
-    ):
-        recent = recent[folded:]
     st.html(
-        messages_html(recent) + ("" if conversation.is_running else '<div class="tg-next">Your next question</div>')
+        messages_html(latest(recent, "all-messages"))
+        + ("" if conversation.is_running else '<div class="tg-next">Your next question</div>')
     )
 
 

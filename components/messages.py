@@ -1,6 +1,7 @@
 """Messages as a model is sent them, and how much of its context they fill."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
@@ -15,6 +16,9 @@ KINDS = {"system": "System", "human": "Human", "ai": "AI", "tool": "Tool"}
 MEANINGS = {"System": "the instructions", "Human": "you", "AI": "the model, earlier", "Tool": "a tool's result"}
 LONG_MESSAGE = 300
 FORGOTTEN_SHOWN = 3
+MESSAGES_AT_FIRST = 20
+
+T = TypeVar("T")
 
 
 def message_html(kind: str, text: str, is_forgotten: bool = False) -> str:
@@ -45,6 +49,14 @@ def forgotten_html(turns: Sequence[Turn]) -> str:
     count = f'<div class="tg-forgotten"><small>{counted(earlier, "earlier exchange")}, not sent</small></div>'
     latest = (messages_html(turn_messages(turn, is_past=True), is_forgotten=True) for turn in turns[-FORGOTTEN_SHOWN:])
     return (count if earlier > 0 else "") + "".join(latest)
+
+
+def latest(messages: Sequence[T], key: str) -> Sequence[T]:
+    """With a switch for the rest, if there are many."""
+    folded = len(messages) - MESSAGES_AT_FIRST
+    if folded > 0 and not st.toggle(f"Show {counted(folded, 'earlier message')}, also sent", key=key):
+        return messages[folded:]
+    return messages
 
 
 def show_meter(tokens: int, context: int | None) -> None:

@@ -5,16 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from components.messages import forgotten_html, message_html, show_meter
+from components.messages import forgotten_html, latest, message_html, show_meter
 from components.untrusted import literal, show_text
-from components.values import show_inputs, show_label, show_raw, show_raw_message
+from components.values import inputs_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
 from toolglass.conversation.messages import ai_message
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
-from toolglass.conversation.turns import Turn
 from toolglass.text import counted, estimate_tokens, exact_json
 
 KINDS = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
@@ -25,24 +24,28 @@ def show_model_call(log: Log, step: ModelCall) -> None:
     st.caption(f"{literal(step.model)} · {_tokens(step)}", help="A token is a piece of a word. Providers charge by it.")
     if step.compute_seconds and step.seconds - step.compute_seconds > NOTABLE_WAIT_SECONDS:
         st.caption(f"It worked for {step.compute_seconds:.1f} s. The rest was spent starting it, or waiting for it.")
-    bodies = [rebuild(log, request) for request in step.requests]
-    sent, replied, raw = st.tabs(["What it was sent", "What it replied", "Raw request"])
-    with sent, st.container(gap="xsmall"):
-        _show_request(json.loads(bodies[-1]), log.turns[: step.forgotten_turns], step.context_tokens)
-        if len(bodies) > 1:
-            why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
-            st.caption(f"In an earlier request, {why}. Raw request has them all.")
-    with replied, st.container(gap="xsmall"):
-        _show_reply(step)
-    with raw, st.container(gap="xsmall"):
-        for number, (request, body) in enumerate(zip(step.requests, bodies, strict=True), 1):
-            if len(bodies) > 1:
-                show_label(f"Request {number} of {len(bodies)}")
-            if is_exact(request, body):
-                st.caption("Exactly what was sent, with line breaks added for reading.")
-            else:
-                st.warning("This no longer matches the fingerprint that was taken when it was sent.")
-            show_raw(exact_json(json.loads(body), indent=2))
+    key = f"tabs-{log.id}-{step.at}-{step.within}"
+    sent, replied, raw = st.tabs(["What it was sent", "What it replied", "Raw request"], key=key, on_change="rerun")
+    if sent.open:
+        with sent, st.container(gap="xsmall"):
+            _show_request(log, step, key)
+    elif replied.open:
+        with replied, st.container(gap="xsmall"):
+            _show_reply(step)
+    else:
+        with raw, st.container(gap="xsmall"):
+            _show_raw_requests(log, step)
+
+
+def _show_raw_requests(log: Log, step: ModelCall) -> None:
+    for number, request in enumerate(step.requests, 1):
+        if len(step.requests) > 1:
+            show_label(f"Request {number} of {len(step.requests)}")
+        if is_exact(request, body := rebuild(log, request)):
+            st.caption("Exactly what was sent, with line breaks added for reading.")
+        else:
+            st.warning("This no longer matches the fingerprint that was taken when it was sent.")
+        show_raw(exact_json(json.loads(body), indent=2))
 
 
 def _tokens(step: ModelCall) -> str:
@@ -52,12 +55,16 @@ def _tokens(step: ModelCall) -> str:
     return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,} · {cost}"
 
 
-def _show_request(body: dict[str, Any], forgotten: list[Turn], context: int | None) -> None:
-    sent = list(map(_kind_and_text, body["messages"]))
-    sizes = (estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for _, text in sent)
-    show_meter(sum(sizes) + estimate_tokens(str(body.get("tools", ""))), context)
-    instructions, *rest = (message_html(kind, text) for kind, text in sent)
-    st.html(instructions + forgotten_html(forgotten) + "".join(rest))
+def _show_request(log: Log, step: ModelCall, key: str) -> None:
+    body = json.loads(rebuild(log, step.requests[-1]))
+    instructions, *rest = sent = list(map(_kind_and_text, body["messages"]))
+    size = estimate_tokens("".join(text for _, text in sent) + str(body.get("tools", "")))
+    show_meter(size + TOKENS_AROUND_A_MESSAGE * len(sent), step.context_tokens)
+    st.html(message_html(*instructions) + forgotten_html(log.turns[: step.forgotten_turns]))
+    st.html("".join(message_html(*each) for each in latest(rest, f"all-{key}")))
+    if len(step.requests) > 1:
+        why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
+        st.caption(f"In an earlier request, {why}. Raw request has them all.")
     if tools := body.get("tools"):
         names = ", ".join(tool["function"]["name"] for tool in tools)
         st.caption(f"It was also sent the descriptions of {counted(len(tools), 'tool')}: {literal(names)}.")
@@ -80,7 +87,7 @@ def _show_reply(step: ModelCall) -> None:
         show_text(step.text, "tg-quote")
     for call in step.calls:
         show_label(f"It asked for {call.name}, with")
-        show_inputs(call.arguments)
+        st.html(inputs_html(call.arguments))
     if step.calls:
         st.caption("Asking is all that the model does. The app checks the request and runs the tool.")
     if step.text or step.calls:

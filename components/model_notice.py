@@ -2,25 +2,30 @@
 
 import streamlit as st
 
+from components.clicks import button_html, when_pressed
+from components.opened import OpenConversation
 from components.services import engine, store
-from components.untrusted import literal
+from components.untrusted import escaped
 from toolglass.agent.agents import Agent
+from toolglass.models.choice import Choice
 
 
-def show_model_notice(wanted: str = "") -> None:
-    models = engine().models
-    choice = models.choice(store(), wanted)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="model-notice"):
-        if wanted:
-            names = {"builtin": "the built-in one", "own": choice.model, "server": models.server_model_name or "none"}
-            st.caption(f"This agent's model: {literal(names[choice.source])}", width="content")
-        elif choice.source == "builtin":
-            st.caption("The built-in model is small and makes mistakes.", width="content")
-            st.page_link("pages/settings.py", label="Connect a stronger one in Settings")
-        else:
-            name = choice.model if choice.source == "own" else models.server_model_name
-            st.caption(f"Model: {literal(name or 'none')}", width="content")
-            st.page_link("pages/settings.py", label="Change it in Settings")
+def model_notice_html(choice: Choice, wanted: str = "") -> str:
+    """Its button sends the action “settings”."""
+    name = {"builtin": "the built-in one", "own": choice.model, "server": engine().models.server_model_name or "none"}[
+        choice.source
+    ]
+    if wanted:
+        return f'<span class="tg-note">This agent’s model: {escaped(name)}</span>'
+    words, link = f"Model: {name}", "Change it in Settings"
+    if choice.source == "builtin":
+        words, link = "The built-in model is small and makes mistakes.", "Connect a stronger one in Settings"
+    return f'<span class="tg-note">{escaped(words)} {button_html(link, "settings", style="tg-link")}</span>'
+
+
+def show_model_notice(page: OpenConversation) -> None:
+    st.html(model_notice_html(engine().models.choice(store())))
+    when_pressed("settings", lambda _: page.leave_for("pages/settings.py"))
 
 
 def show_download_notice() -> None:

@@ -47,6 +47,11 @@ class OpenConversation:
     """That of the last turn, when `agent` was taken from it."""
     unsent: dict[str, tuple[Agent, str | None]] = field(default_factory=dict)
     """By conversation, `agent` and `definition` as they were when it was left."""
+    asides: dict[int, Log] = field(default_factory=dict)
+    """The questions that were asked again without memory, by their turn's seq."""
+    drawn: dict[int, tuple[str | None, str]] = field(default_factory=dict)
+    """By seq, an answered turn's selected step and its markup."""
+    leaving_for: tuple[str, dict[str, str]] | None = None
     _checker: Checker | None = None
 
     @property
@@ -69,6 +74,10 @@ class OpenConversation:
             self._checker = Checker(self.log)
         return self._checker
 
+    def leave_for(self, page: str, **query: str) -> None:
+        """A callback can't switch pages itself."""
+        self.leaving_for = page, query
+
     def edit(self, seq: int | None) -> None:
         self.editing = seq
 
@@ -86,7 +95,7 @@ class OpenConversation:
         if self.log and self.agent:
             self.unsent[self.log.id] = self.agent, self.definition
         self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST
-        self.attachments, self.definition = [], None
+        self.attachments, self.definition, self.asides, self.drawn = [], None, {}, {}
         if log and log.id in self.unsent:
             agent, self.definition = self.unsent.pop(log.id)
             self.use(agent)
@@ -113,6 +122,9 @@ class OpenConversation:
 def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation:
     """The one that the address names, or else the one that was open here, brought up to date."""
     conversation: OpenConversation = st.session_state.setdefault(f"open_{kind}", OpenConversation(kind, agent))
+    if leaving_for := conversation.leaving_for:
+        conversation.leaving_for = None
+        st.switch_page(leaving_for[0], query_params=leaving_for[1])
     named = st.query_params.get(PARAMETER)
     if named and (conversation.log is None or conversation.log.id != named):
         conversation.open(named)
@@ -129,6 +141,9 @@ def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation
     if log:
         log.refresh()
         conversation.follow_settings()
+        conversation.asides = {each.parent_seq or 0: Log(log.store, each) for each in log.store.asides(log.id)}
+        for aside in conversation.asides.values():
+            aside.refresh()
     if conversation.agent:
         conversation.agent = roster().up_to_date(conversation.agent)
     return conversation

@@ -1,11 +1,12 @@
-"""What can be done with a turn: copy, regenerate, edit, see what the model knew, and ask again without memory."""
+"""What the buttons of a turn do."""
 
 from collections.abc import Callable
-from urllib.parse import quote
+from contextlib import suppress
 
 import streamlit as st
 
-from components.actions import attempting, start
+from components.actions import attempt, start
+from components.clicks import when_pressed
 from components.opened import OpenConversation
 from components.review.addresses import run_id
 from components.services import engine
@@ -14,36 +15,42 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
-
-COPY_BUTTON = '<button class="tg-copy" data-text="{}"><i aria-hidden="true">content_copy</i><span>Copy</span></button>'
-
-
-def show_turn_actions(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, has_aside: bool) -> None:
-    def button(label: str, icon: str, action: Callable[[], None]) -> None:
-        st.button(label, icon=f":material/{icon}:", type="tertiary", key=f"{icon}-{turn.seq}", on_click=action)
-
-    with st.container(horizontal=True, vertical_alignment="center", key=f"actions-{turn.seq}"):
-        if turn.answer:
-            st.html(COPY_BUTTON.format(quote(turn.answer)), width="content")
-        button("Regenerate", "refresh", lambda: ask_in_fork(conversation, log, turn, turn.question.text))
-        button("Edit", "edit", lambda: conversation.edit(turn.seq))
-        if replies := [seq for seq, step in turn.steps.items() if step in turn.model_calls[-1:]]:
-            button("What it knew", "visibility", lambda: conversation.select(str(replies[-1])))
-        if turn.calls:
-            st.page_link(
-                "pages/review.py",
-                label="Review",
-                icon=":material/fact_check:",
-                query_params={"run": run_id(log.id, turn.seq)},
-            )
-        if turn.status == "done" and not has_aside and (_had_memory(log, turn) or agent.keeps_facts):
-            ask_again = attempting(conversation, lambda: engine().ask_without_memory(log, turn, agent))
-            button("Ask again without memory", "compare", ask_again)
+from toolglass.storage.store import Busy
 
 
-def _had_memory(log: Log, turn: Turn) -> bool:
-    keeps = log.blob(turn.question.definition).get("memory", {}).get("keeps")
-    return turn.seq > 0 and keeps != "none"
+def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) -> None:
+    def on(action: str, act: Callable[[Turn, str], object]) -> None:
+        def handle(value: str) -> None:
+            seq, _, rest = value.partition(" ")
+            # A button of a conversation that has since been left does nothing.
+            if conversation.log is log and (turn := next((each for each in log.turns if str(each.seq) == seq), None)):
+                attempt(conversation, lambda: act(turn, rest))
+
+        when_pressed(action, handle)
+
+    def point(turn: Turn, place: str) -> None:
+        for trace in conversation.checker.check(turn).distinct_values[int(place) :][:1] if place.isdecimal() else ():
+            conversation.point_at(trace)
+
+    def remove_aside(turn: Turn, _: str) -> None:
+        if aside := conversation.asides.get(turn.seq):
+            log.store.delete(aside.id)
+
+    def retry() -> None:
+        conversation.select(None)
+        # A second click, or another tab, has already done it.
+        with suppress(Busy):
+            engine().retry(log, agent)
+
+    when_pressed("select", conversation.select)
+    when_pressed("retry", lambda _: attempt(conversation, retry))
+    when_pressed("recording", lambda _: conversation.leave_for("pages/replay.py"))
+    on("point", point)
+    on("edit", lambda turn, _: conversation.edit(turn.seq))
+    on("regenerate", lambda turn, _: ask_in_fork(conversation, log, turn, turn.question.text))
+    on("review", lambda turn, _: conversation.leave_for("pages/review.py", run=run_id(log.id, turn.seq)))
+    on("without-memory", lambda turn, _: engine().ask_without_memory(log, turn, agent))
+    on("remove-aside", remove_aside)
 
 
 def show_editing(conversation: OpenConversation, log: Log, turn: Turn) -> None:
@@ -53,7 +60,7 @@ def show_editing(conversation: OpenConversation, log: Log, turn: Turn) -> None:
         kept = [each for place, each in enumerate(turn.question.attachments) if st.session_state[f"{key}-{place}"]]
         ask_in_fork(conversation, log, turn, st.session_state[key], kept)
 
-    with st.form(f"editing-{turn.seq}", border=False):
+    with st.form(f"editing-{turn.seq}"):
         st.text_area("Your question", turn.question.text, key=key, height="content", label_visibility="collapsed")
         for place, attachment in enumerate(turn.question.attachments):
             st.checkbox(f"Keep {literal(attachment.name)}", True, key=f"{key}-{place}")

@@ -7,11 +7,10 @@ never goes to it as it is.
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import groupby
 
 import streamlit as st
 
-from toolglass import markdown
+from toolglass.markdown import as_html
 from toolglass.text import well_formed
 
 WORD_JOINER = "\N{WORD JOINER}"
@@ -30,24 +29,33 @@ def show_text(text: str, style: str = "") -> None:
     st.html(f'<div class="tg-text {style}" dir="auto">{escaped(text)}</div>')
 
 
-def show_markdown(text: str) -> None:
-    """Formatted, with no images and no HTML. An image becomes a link."""
-    tokens = markdown.parse(text)
-    for is_code, group in groupby(tokens, lambda token: token.type == "fence" and token.level == 0):
-        if is_code:
-            for token in group:
-                language = re.match(r"[\w+#-]+", token.info.strip())
-                st.code(token.content, language=language[0] if language else None, wrap_lines=True)
-        else:
-            st.html(f'<div class="tg-prose" dir="auto">{markdown.render(group)}</div>')
+def prose_html(text: str) -> str:
+    return f'<div class="tg-prose" dir="auto">{as_html(text)}</div>' if text else ""
+
+
+def note_html(text: str, icon: str | None = None) -> str:
+    mark = f'<i class="tg-icon" aria-hidden="true" data-icon="{icon}"></i>' if icon else ""
+    return f'<div class="tg-note">{mark}{escaped(text)}</div>' if text else ""
+
+
+def folded_html(label: str, content: str) -> str:
+    return f'<details class="tg-note"><summary>{escaped(label)}</summary>{content}</details>'
+
+
+def problem_html(message: str) -> str:
+    return f'<div class="tg-problem" role="alert">{escaped(message)}</div>'
+
+
+def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head = "".join(f"<th>{escaped(name)}</th>" for name in header)
+    body = "".join("<tr>" + "".join(f'<td dir="auto">{escaped(cell)}</td>' for cell in row) + "</tr>" for row in rows)
+    return (
+        f'<div class="tg-table"><table>{head and f"<thead><tr>{head}</tr></thead>"}<tbody>{body}</tbody></table></div>'
+    )
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    head = "".join(f"<th>{escaped(name)}</th>" for name in header)
-    body = "".join("<tr>" + "".join(f'<td dir="auto">{escaped(cell)}</td>' for cell in row) + "</tr>" for row in rows)
-    st.html(
-        f'<div class="tg-table"><table>{head and f"<thead><tr>{head}</tr></thead>"}<tbody>{body}</tbody></table></div>'
-    )
+    st.html(table_html(header, rows))
 
 
 def escaped(text: str) -> str:

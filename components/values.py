@@ -3,22 +3,27 @@
 import streamlit as st
 from langchain_core.messages import AIMessage, ToolMessage
 
-from components.untrusted import escaped, show_table
+from components.untrusted import escaped, note_html, table_html
 from toolglass.text import exact_json, well_formed
 from toolglass.tools.exhibits import input_rows
 
 MAX_RAW_CHARACTERS = 200_000
 
 
+def label_html(label: str) -> str:
+    return f'<div class="tg-label">{escaped(label)}</div>'
+
+
+def quote_html(text: str) -> str:
+    return f'<div class="tg-text tg-quote" dir="auto">{escaped(text)}</div>'
+
+
+def inputs_html(raw: str) -> str:
+    return table_html(["Input", "Value"], rows) if (rows := input_rows(raw)) else note_html("No inputs were given.")
+
+
 def show_label(label: str) -> None:
-    st.html(f'<div class="tg-label">{escaped(label)}</div>')
-
-
-def show_inputs(raw: str) -> None:
-    if rows := input_rows(raw):
-        show_table(["Input", "Value"], rows)
-    else:
-        st.caption("No inputs were given.")
+    st.html(label_html(label))
 
 
 def show_raw_message(message: AIMessage | ToolMessage) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.databases import running_postgresql
 from tests.scripted_server import ScriptedServer
 from tests.site import Site
 from tests.support import KEY, make_engine
@@ -16,7 +17,10 @@ settings.load_profile("seeded")
 def _no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("OPENAI_", "TOOLGLASS_", "LANGSMITH_", "LANGCHAIN_")) and "_TEST_" not in name:
+            if (
+                name.startswith(("OPENAI_", "TOOLGLASS_", "LANGSMITH_", "LANGCHAIN_", "TAVILY_"))
+                and "_TEST_" not in name
+            ):
                 patch.delenv(name)
         yield
 
@@ -54,3 +58,9 @@ def site():
     site = Site()
     yield site
     site.close()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with running_postgresql() as server:
+        yield server

@@ -157,6 +157,9 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             return
 
+    def do_GET(self):
+        self._send(Fails(200, {"data": [{"id": "models/mine"}, {"id": "text-embedding"}]}))
+
     def _send(self, reply):
         failed = isinstance(reply, Fails)
         self.send_response(reply.status if failed else 200)

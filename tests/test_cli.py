@@ -197,3 +197,16 @@ def test_a_call_that_asks_first_waits_for_decide(toolglass, server):
     assert "waiting for approval" in toolglass("decide", report["conversation"], "--decline").stderr
     report = json.loads(toolglass("decide", report["conversation"], "--approve", "--json").stdout)
     assert (report["answer"], [each["status"] for each in report["calls"]]) == ("Done.", ["declined", "ok"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("TOOLGLASS_PUBLIC_URL", "https://demo.example", "TOOLGLASS_PUBLIC_DEMO"),
+        ("TOOLGLASS_OIDC_ISSUER", "https://id.example", "TOOLGLASS_OIDC_ALLOWED"),
+        ("TOOLGLASS_RETENTION_DAYS", "soon", "TOOLGLASS_RETENTION_DAYS is wrong"),
+    ],
+)
+def test_the_app_refuses_to_start_half_set_up(toolglass, monkeypatch, name, value, cause):
+    monkeypatch.setenv(name, value)
+    assert cause in toolglass("--no-browser").stderr

@@ -1,26 +1,38 @@
 """Markdown from a model as HTML, with no images and no HTML of its own. An image becomes a link."""
 
-from collections.abc import Iterable
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from toolglass.text import well_formed
 
-_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
-_markdown.disable("image")
+MAX_COLOURED_CHARACTERS = 20_000
 
 
 def as_html(text: str) -> str:
-    return render(parse(text))
+    tokens = _markdown().parse(well_formed(text))
+    return str(_markdown().renderer.render(list(map(_prepared, tokens)), _markdown().options, {}))
 
 
-def parse(text: str) -> list[Token]:
-    return _markdown.parse(well_formed(text))
+@cache
+def _markdown() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _coloured})
+    return markdown.enable(["table", "strikethrough"]).disable("image")
 
 
-def render(tokens: Iterable[Token]) -> str:
-    return str(_markdown.renderer.render(list(map(_prepared, tokens)), _markdown.options, {}))
+def _coloured(code: str, language: str, _more: str) -> str:
+    """Empty leaves it plain."""
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        lexer = get_lexer_by_name(language)
+    except ClassNotFound:
+        return ""
+    return str(highlight(code, lexer, HtmlFormatter(nowrap=True))) if len(code) <= MAX_COLOURED_CHARACTERS else ""
 
 
 def _prepared(token: Token) -> Token:

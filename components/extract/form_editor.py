@@ -56,14 +56,14 @@ def _show_suggesting(desk: Desk, draft: FormDraft) -> None:
     )
     sample.file_uploader("Or add a sample document", key="sample", max_upload_size=MAX_FILE_MEGABYTES)
     if draft.suggestion:
-        show_progress(draft.suggestion, len(draft.suggestion.steps), with_text=False)
+        show_progress(draft.suggestion)
         st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(draft.suggestion,))
     elif st.button("Suggest fields"):
         with st.spinner("Reading the sample…"):
             attempt(desk.extraction, lambda: _suggest(draft))
         st.rerun()
     show_download_notice()
-    show_model_notice()
+    show_model_notice(desk.extraction)
 
 
 def _suggest(draft: FormDraft) -> None:

@@ -5,10 +5,10 @@ import time
 import streamlit as st
 
 from components.actions import attempting
+from components.activity import activity_html
 from components.extract.desk import Desk
 from components.extract.forecast import destination, forecast
 from components.frame import show_problem
-from components.live import show_activity
 from components.services import engine, store
 from components.untrusted import literal
 from toolglass.extraction.batch import Batch
@@ -75,7 +75,7 @@ def _show_bar(batch: Batch, queued_when_drawn: int, drawn_at: float, is_watching
     elif run.throttle.is_slowed:
         st.caption("The provider asked for fewer requests, so Toolglass has slowed down.")
     elif run.throttle.most == 1 and (current := list(run.current.values())):
-        show_activity(current[0], current[0].log, with_text=False)
+        st.html(f"<div>{activity_html(current[0].log, with_text=False, run=current[0])}</div>")
     else:
         st.caption("You can close this tab. The work goes on, and is saved as it goes.")
 

@@ -5,13 +5,14 @@ import time
 import streamlit as st
 
 from components.actions import attempt
+from components.clicks import when_pressed
 from components.extract.corrections import save_typing, show_value
 from components.extract.desk import Desk
 from components.extract.document import places_of, show_document
 from components.extract.progress import show_go_on_button
 from components.frame import show_problem
 from components.inspector import show_entry
-from components.steps import show_timeline
+from components.steps import timeline_html
 from components.untrusted import literal
 from components.values import show_raw
 from toolglass.conversation.log import Log
@@ -124,6 +125,7 @@ def _show_how_it_worked(desk: Desk, batch: Batch, log_id: str) -> None:
         with section:
             steps, details = st.columns([2, 3], gap="large")
             with steps:
-                show_timeline(desk.extraction, entries, shown.key)
+                st.html(timeline_html(entries, shown.key))
+                when_pressed("select", desk.extraction.select)
             with details:
                 show_entry(log, shown)

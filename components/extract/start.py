@@ -37,7 +37,7 @@ def show_start(desk: Desk) -> None:
         else:
             _show_pasting(desk, form)
         show_download_notice()
-        show_model_notice()
+        show_model_notice(desk.extraction)
 
 
 def _show_pasting(desk: Desk, form: Form) -> None:

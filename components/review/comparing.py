@@ -76,7 +76,7 @@ def show_comparison(first: Story, second: Story) -> None:
         log = story.log
         with column:
             if story.turn is log.turns[-1] and story.turn.status == "open" and engine().runner.is_running(log):
-                show_progress(log, len(log.steps), with_text=False)
+                show_progress(log, ends_at_a_step=True)
             elif not story.is_imported:
                 label = "Decide on its waiting call" if story.turn.status == "waiting" else "Open the conversation"
                 st.page_link(

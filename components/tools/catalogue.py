@@ -5,6 +5,7 @@ from itertools import groupby
 import streamlit as st
 
 from components.actions import attempting, show_refusal
+from components.clicks import badge_html, button_html, when_pressed
 from components.frame import show_problem
 from components.opened import TOOLS, OpenConversation
 from components.services import engine, toolbox
@@ -14,7 +15,8 @@ from components.tools.bench import Bench
 from components.tools.editor import edit_tool
 from components.tools.holdings import show_holdings
 from components.tools.trying import show_trying
-from components.untrusted import literal
+from components.untrusted import escaped
+from components.values import label_html
 from toolglass.agent.ready import SHEET
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.tools.made.sheet import SheetDesign
@@ -33,11 +35,11 @@ def show_catalogue(bench: Bench) -> None:
             show_refusal(bench)
         for problem in engine().catalogue.problems:
             show_problem(problem)
-        for toolkit, kit in groupby(in_order(tools.values()), lambda tool: tool.toolkit):
-            with st.container(gap=None, key=f"timeline-{toolkit}"):
-                st.caption(f"**{literal(toolkit)}**")
-                for tool in kit:
-                    _show_entry(bench, tool)
+        kits = groupby(in_order(tools.values()), lambda tool: tool.toolkit)
+        st.html(
+            "".join(label_html(toolkit) + "".join(_entry_html(bench, tool) for tool in kit) for toolkit, kit in kits)
+        )
+        when_pressed("tool", bench.select)
     with details, st.container(border=True, key=f"inspector-{'opened' if chosen else 'following'}"):
         if chosen:
             _show_tool(bench, chosen)
@@ -68,16 +70,10 @@ def _show_making(bench: Bench) -> None:
         st.button("Web API", icon=":material/add:", on_click=edit_tool, args=(bench, "web_api"))
 
 
-def _show_entry(bench: Bench, tool: Tool) -> None:
-    badges = [f":gray-badge[{tool.label}]"] * bool(tool.label) + [":orange-badge[Changes things]"] * tool.changes
-    st.button(
-        " ".join([literal(tool.title), *badges]),
-        key=f"tool-{tool.id}",
-        type="secondary" if tool.id == bench.selected else "tertiary",
-        width="stretch",
-        wrap=True,
-        on_click=bench.select,
-        args=(tool.id,),
+def _entry_html(bench: Bench, tool: Tool) -> str:
+    badges = (badge_html(tool.label) if tool.label else "") + badge_html("Changes things", "orange") * tool.changes
+    return button_html(
+        f"<span>{escaped(tool.title)}{badges}</span>", "tool", tool.id, "tg-row", tool.id == bench.selected
     )
 
 

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from components.actions import attempt
-from components.artifacts import show_rows
+from components.artifacts import rows_html
 from components.facts import show_facts
 from components.services import engine, store
 from components.tools.bench import Bench
-from components.untrusted import show_text
+from components.untrusted import note_html, show_text
 from components.values import show_label
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.storage.shelf import Shelf
@@ -34,8 +34,7 @@ def show_holdings(bench: Bench, tool: Tool) -> None:
 
 def show_outbox() -> None:
     show_label("Your pretend outbox")
-    if not show_rows(outbox(store())):
-        st.caption("It is empty.")
+    st.html(rows_html(outbox(store())) or note_html("It is empty."))
 
 
 def show_sample_database() -> None:
@@ -43,7 +42,7 @@ def show_sample_database() -> None:
     database = dict(reversed(tables(store()).items()))
     for tab, rows in zip(st.tabs([name.capitalize() for name in database]), database.values(), strict=True):
         with tab:
-            show_rows(rows)
+            st.html(rows_html(rows))
 
 
 def _show_files(bench: Bench) -> None:

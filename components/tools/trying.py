@@ -5,19 +5,18 @@ from concurrent.futures import Future, wait
 import streamlit as st
 
 from components.actions import attempt
-from components.artifacts import show_exhibit, show_rows
+from components.artifacts import exhibit_html, rows_html
 from components.call_details import show_own_model_calls
-from components.frame import show_problem
 from components.input_form import show_input_form
 from components.services import engine, store, timezone
-from components.steps import status_badge
+from components.steps import badges_html
 from components.tools.bench import Bench
-from components.untrusted import show_text
-from components.values import show_label, show_raw_message
+from components.untrusted import problem_html
+from components.values import label_html, quote_html, show_label, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.timeline import CallEntry, timeline
-from toolglass.text import duration, exact_json
+from toolglass.text import exact_json
 from toolglass.tools.tool import Tool
 
 QUICK_SECONDS = 1.0
@@ -58,14 +57,11 @@ def _show_result(log: Log) -> None:
     [entry] = [each for each in timeline(log, log.turns[0], is_live=False) if isinstance(each, CallEntry)]
     assert entry.result
     artifact = log.blob(entry.result.artifact) if entry.result.artifact else None
-    time = [f":gray-badge[:material/timer: {duration(entry.seconds)}]"] if entry.seconds is not None else []
-    st.markdown(" ".join([status_badge(entry.status), *time]))
-    if entry.status != "ok":
-        show_problem(entry.sentence)
-    show_exhibit(artifact)
-    show_rows(artifact)
-    show_label("What a model would be told")
-    show_text(entry.result.content, "tg-quote")
+    problem = problem_html(entry.sentence) * (entry.status != "ok")
+    told = label_html("What a model would be told") + quote_html(entry.result.content)
+    st.html(
+        f'<div class="tg-stack">{badges_html(entry)}{problem}{exhibit_html(artifact)}{rows_html(artifact)}{told}</div>'
+    )
     show_own_model_calls(log, entry)
     with st.expander("The raw ToolMessage", type="compact"):
         show_raw_message(tool_message(entry.call, entry.result, artifact))

@@ -1,13 +1,18 @@
+import subprocess
 import sys
+import time
 
 import httpx2
 import pytest
+from joserfc import jwt
+from joserfc.jwk import RSAKey
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.browser.app import App, button, question_box
-from tests.support import ROOT, environment
+from tests.browser.app import App, button, question_box, replies, say
+from tests.scripted_server import says
+from tests.support import ROOT, environment, free_port
 
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true", "--server.port")
 
@@ -51,3 +56,63 @@ def test_a_password_covers_every_page_and_socket_and_guessing_is_slowed(tmp_path
 
         guesses = [httpx2.post(app.url, data={"password": "guess"}, trust_env=False).status_code for _ in range(11)]
         assert guesses == [401] * 9 + [429] * 2
+        assert get(app, "/health").text == "ok"
+
+
+def test_a_proxy_is_refused_and_so_is_another_address_unless_it_is_meant(app, tmp_path):
+    assert get(app, **{"X-Forwarded-For": "203.0.113.9"}).status_code == 403
+    command = [*STREAMLIT_RUN, str(free_port()), "--server.address=127.0.0.2"]
+    refused = subprocess.run(
+        command, cwd=tmp_path, env=environment(tmp_path), capture_output=True, text=True, timeout=60
+    )
+    assert (refused.returncode, "Set TOOLGLASS_PASSWORD first" in refused.stderr) == (1, True)
+
+
+def test_an_account_is_one_visitor_in_any_browser_and_only_listed_accounts_get_in(tmp_path, browser, site, server):
+    key = RSAKey.generate_key(2048, {"kid": "one"})
+    site.pages["/keys"] = {"keys": [key.as_dict(private=False)]}
+    ends = {"authorization_endpoint": "/login", "token_endpoint": "/token", "jwks_uri": "/keys"}
+    about = {name: site.address + path for name, path in ends.items()} | {"issuer": site.address}
+    site.pages["/.well-known/openid-configuration"] = about
+    settings = {"ISSUER": site.address, "CLIENT_ID": "app", "CLIENT_SECRET": "hush", "ALLOWED": "@example.com"}
+    app = App(
+        tmp_path,
+        variables := environment(tmp_path / "home", server, **{f"TOOLGLASS_OIDC_{k}": v for k, v in settings.items()}),
+    )
+    variables["TOOLGLASS_PUBLIC_URL"] = app.url
+
+    def sign_in(email, signed_by=key, **claims):
+        site.pages["/login"] = "The provider's page"
+        page = browser.new_page()
+        page.goto(app.url + "/chat")
+        asked = next(each.query for each in reversed(site.seen) if each.target.startswith("/login"))
+        claims = {"iss": site.address, "aud": "app", "sub": email, "email": email, "email_verified": True} | claims
+        claims |= {"nonce": asked["nonce"], "iat": int(time.time()), "exp": int(time.time()) + 60}
+        token = jwt.encode({"alg": "RS256", "kid": "one"}, claims, signed_by)
+        site.pages["/token"] = {"access_token": "a", "token_type": "Bearer", "id_token": token}
+        return page, page.goto(f"{asked['redirect_uri']}?code=1&state={asked['state']}").status
+
+    with app:
+        assert (get(app, "/_stcore/host-config", **{"Sec-Fetch-Dest": "empty"}).status_code, get(app).status_code) == (
+            401,
+            302,
+        )
+        with pytest.raises(InvalidStatus):
+            open_socket(app)
+        first, _ = sign_in("a@example.com")
+        server.will(says("Hello"))
+        say(first, "Mine alone")
+        expect(replies(first)).to_contain_text("Hello")
+        expect(button(sign_in("a@example.com")[0], "Mine alone")).to_be_visible()
+        expect(sign_in("b@example.com")[0].get_by_text("Your history will appear here")).to_be_visible()
+        forged = RSAKey.generate_key(2048, {"kid": "one"})
+        refused = [
+            sign_in("a@example.org"),
+            sign_in("c@example.com", email_verified=False),
+            sign_in("a@example.com", forged),
+            sign_in("a@example.com", aud="other"),
+        ]
+        assert [status for _, status in refused] == [403, 403, 401, 401]
+        first.goto(app.url + "/sign-out")
+        first.goto(app.url)
+        expect(first.get_by_text("The provider's page")).to_be_visible()

@@ -93,7 +93,7 @@ def test_the_panel_shows_what_is_sent_next_and_one_click_shows_the_answer_withou
     expect(remembered).to_have_count(5)
     server.will(says("I can't know"))
     button(page, "Ask again without memory").click()
-    expect(replies(page).last.get_by_test_id("stColumn")).to_contain_text(["It is Kit", "I can't know"])
+    expect(replies(page).last.locator(".tg-answer")).to_contain_text(["It is Kit", "I can't know"])
     assert contents(server.received[-1]) == ["What is my name?"]
 
     choose_policy(page, "A summary and the last few")
@@ -141,7 +141,7 @@ def test_editing_and_regenerating_make_forks_and_the_original_stays(app, visit, 
 
 def test_conversations_are_searched_renamed_downloaded_and_deleted(app, visit, server):
     page = visit(app.url + "/chat")
-    listed = page.locator("[class*='st-key-listed-']")
+    listed = page.locator(".tg-listed")
     chat(page, server, "About trains", "They run to ZÜRICH")
     button(page, "New conversation").click()
     chat(page, server, "About boats", "They float")
@@ -204,7 +204,7 @@ def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
     for fact in ("Likes tea", "Has a cat"):
         button(page.locator("[class*='st-key-approval-']").filter(has_text=fact), "Approve").click()
     expect(replies(page)).to_contain_text("Noted")
-    page.locator(".st-key-memory").get_by_role("button").click()
+    page.get_by_role("button", name="Memory", exact=True).click()
     facts = page.locator(".st-key-facts")
     expect(facts.locator(".tg-text")).to_have_count(2)
     facts.get_by_role("button", name="Delete").first.click()

@@ -31,7 +31,7 @@ def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, s
     say(page, "Who led in May?")
     best = ranking([row for row in rows if row["Date"].month == 5], "Region", "Revenue")[0]
     expect(replies(page).locator(".tg-prose")).to_contain_text(best)
-    expect(replies(page).get_by_test_id("stVegaLiteChart")).to_be_visible()
+    expect(replies(page).get_by_role("figure")).to_be_visible()
     page.reload()
     server.will(says("Still here"))
     say(page, "And now?")

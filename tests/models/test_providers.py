@@ -3,8 +3,9 @@ import json
 import pytest
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, delta, ending, says
-from tests.support import KEY, ask, free_port, make_engine
+from tests.support import KEY, ask, free_port, make_engine, try_tool
 from toolglass.agent.ready import CHAT
+from toolglass.models.connection import check_connection, list_models
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
@@ -103,11 +104,14 @@ def test_recorded_errors_get_their_cause(engine, store, server, outside_data):
 
 
 def test_a_silent_or_absent_server_is_named(engine, server):
+    def check(endpoint):
+        engine.runner.submit(check_connection(RemoteModel(endpoint))).result()
+
     server.will([delta(content="Hm"), Pause()])
     with pytest.raises(Refusal, match="stopped responding"):
-        engine.check_connection(RemoteModel(Endpoint(server.address, "scripted", silence_seconds=0.3)))
+        check(Endpoint(server.address, "scripted", silence_seconds=0.3))
     with pytest.raises(Refusal, match=r"connection to 127\.0\.0\.1:\d+ failed"):
-        engine.check_connection(RemoteModel(Endpoint(f"http://127.0.0.1:{free_port()}/v1", "scripted")))
+        check(Endpoint(f"http://127.0.0.1:{free_port()}/v1", "scripted"))
 
 
 def test_each_key_goes_only_to_its_own_address(engine, store, server, monkeypatch):
@@ -150,8 +154,17 @@ def test_mistyped_settings_are_refused_before_any_request(engine, store, address
         engine.models.own_endpoint(store, address, model, key)
 
 
-def test_on_a_hosted_app_a_visitor_cannot_aim_the_server_at_an_address(tmp_path, server):
+def test_on_a_hosted_app_a_visitors_address_passes_the_guard(tmp_path, server):
     engine = make_engine(tmp_path, password="shared")
-    with pytest.raises(Refusal, match="only whoever runs the server"):
-        engine.models.own_endpoint(engine.store("visitor"), server.address, "model", "key")
+    store = engine.store("visitor")
+    engine.models.connect(store, endpoint := engine.models.own_endpoint(store, server.address, "model", "key"))
+    assert "private network" in ask(engine, store).turns[0].last.message
+    assert "private network" in try_tool(engine, store, "generate_image", description="tea")[0].content
+    assert "private network" in try_tool(engine, store, "generate_speech", text="tea")[0].content
+    with pytest.raises(Refusal, match="private network"):
+        engine.runner.submit(list_models(endpoint)).result()
+    assert server.received == []
+    engine.facilities.web.guard.allowed_hosts = {endpoint.host}
+    server.will(says("Reached"))
+    assert ask(engine, store).turns[0].answer == "Reached"
     engine.close()

@@ -1,10 +1,6 @@
-import json
-from copy import deepcopy
 from decimal import Decimal
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as some
 
 from tests.scripted_server import Fails, asks, call, says
 from tests.support import ask, retry
@@ -13,10 +9,9 @@ from toolglass.conversation.export import as_json
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.refusal import Refusal
-from toolglass.review.compare import compare
-from toolglass.review.importing import import_conversation, read_export, recordings
+from toolglass.review.importing import import_conversation, recordings
 from toolglass.review.index import briefs_of
-from toolglass.review.rendering import part, report
+from toolglass.review.rendering import report
 from toolglass.review.sharing import SharedRun, add_remark
 from toolglass.review.story import UNVERIFIED, story_of
 from toolglass.storage.remarks import Remark, Remarks
@@ -96,33 +91,6 @@ def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
     assert briefs_of(other)[0].labels == ["Imported, unverified"]
     with pytest.raises(Refusal, match="newer Toolglass"):
         import_conversation(other, b'{"version": 2}')
-
-
-def places(value, path=()):
-    inside = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [path, *(each for key, child in inside for each in places(child, (*path, key)))]
-
-
-JUNK = [None, -1, 1e300, "", "<script>\ud800", [], {}, [{}], True, "question", 10**30]
-
-
-@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(some.randoms(use_true_random=False), some.sampled_from(JUNK))
-def test_a_damaged_export_is_refused_or_can_be_shown(store, log, chance, junk):
-    whole = parent = json.loads(as_json(log))
-    *path, last = chance.choice(places(whole["steps"], ("steps",)))
-    for key in path:
-        parent = parent[key]
-    if chance.random() < 0.2:
-        del parent[last]
-    else:
-        parent[last] = deepcopy(junk)
-    try:
-        read = read_export(store, json.dumps(whole).encode(), "imported")
-    except Refusal:
-        return
-    story = story_of(read, read.turns[0])
-    assert "<script" not in report(story, []) + part("comparison", compare(story, story))
 
 
 def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):

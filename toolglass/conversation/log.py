@@ -47,6 +47,12 @@ class Log:
                 self._add(steps.load(payload))
         return bool(payloads)
 
+    def follow(self, writer: "Log") -> None:
+        """Catch up with a run in this process, whose steps are all committed."""
+        for seq, step in enumerate(writer.steps[len(self.steps) :], len(self.steps)):
+            if seq == len(self.steps):
+                self._add(step)
+
     def until(self, steps: int) -> "Log":
         """A copy that has only the first steps."""
         copy = Log(self.store, self.listing)
@@ -76,7 +82,11 @@ class Writer(Log):
 
     def __init__(self, log: Log) -> None:
         super().__init__(log.store, log.listing)
-        for step in list(log.steps):
+        # Only the last turn can still change, so the others, and what has been worked out about them, are shared.
+        turns = list(log.turns)
+        self.turns, last = turns[:-1], turns[-1] if turns else None
+        self.steps, self._blobs = log.steps[: last.seq] if last else [], dict(log._blobs)
+        for step in list(last.steps.values()) if last else ():
             self._add(step)
         self.unsaved = NewSteps(log.id)
         self.changed = threading.Event()

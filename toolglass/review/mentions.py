@@ -57,7 +57,7 @@ class Mention:
     is_percent: bool = False
     is_ordinal: bool = False
     is_incidental: bool = False
-    """A word, a list's number or part of a name. It can be a source, but needs none."""
+    """A word or a list's number. It can be a source, but needs none."""
 
 
 def mentions_in(text: str, *, is_typed: bool = False) -> list[Mention]:
@@ -138,7 +138,10 @@ def _numbers(text: str, is_typed: bool) -> list[Mention]:
     for number in sorted(numbers, key=lambda each: (each.start, -each.end)):
         written, before = text[number.start : number.end], text[max(number.start - 24, 0) : number.start]
         values = [number.readings[mark]] if mark in number.readings else list(number.readings.values())
-        is_in_a_name = bool(re.search(r"[^\W\d_]$", before)) and not re.search(r"\b([A-Z]{3}|Rs|RM|x)$", before)
+        is_in_a_name = before[-1:].swapcase() != before[-1:] and not re.search(r"\b([A-Z]{3}|Rs|RM|x)$", before)
+        # 330 m is metres, and the 1 of X1 is no number at all.
+        if re.search(r" [mk]$", written) or is_in_a_name:
+            continue
         is_incidental = not written[-1].isdigit() and not written[0].isdigit()
         signs = {True: [-1], False: [1], None: [1, -1]}[number.is_negative]
         mentions.append(
@@ -151,7 +154,7 @@ def _numbers(text: str, is_typed: bool) -> list[Mention]:
                 is_rough=bool(HEDGE.search(before)) or not written[-1].isdigit(),
                 is_percent=bool(PERCENT.match(text, number.end)),
                 is_ordinal=text.startswith(("st", "nd", "rd", "th"), number.end),
-                is_incidental=is_incidental or is_in_a_name or number.start in numbering or number.start < reach,
+                is_incidental=is_incidental or number.start in numbering or number.start < reach,
             )
         )
         reach = max(reach, number.end)

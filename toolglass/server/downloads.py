@@ -1,6 +1,8 @@
 """Downloads, each only for its owner. Streamlit's own route for them serves anyone who has the address."""
 
+import json
 import re
+from base64 import b64decode
 from collections.abc import Callable
 from pathlib import PurePath
 from urllib.parse import quote
@@ -21,8 +23,9 @@ from toolglass.review.rendering import report
 from toolglass.review.story import story_of
 from toolglass.server.visitors import visitor_of
 from toolglass.storage.remarks import Remarks
-from toolglass.storage.store import Store
+from toolglass.storage.store import Gone, Store
 from toolglass.text import shorten
+from toolglass.tools.exhibits import media_of
 
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 PICTURES = {
@@ -35,6 +38,9 @@ PICTURES = {
 TYPES = PICTURES | {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".html": "text/html",
+    ".wav": "audio/wav",
+    ".mpeg": "audio/mpeg",
+    ".ogg": "audio/ogg",
     ".md": "text/markdown",
     ".csv": "text/csv",
     ".json": "application/json",
@@ -65,6 +71,7 @@ def download_routes(engine: Callable[[], Engine]) -> list[Route]:
         route("agents/{name}.json", agent_file),
         route("forms/{form_id}.json", _form),
         route("conversations/{conversation}.{kind}", _conversation),
+        route("media/{conversation}/{digest}", _media),
         route("runs/{conversation}/{seq:int}.{kind}", _run),
         route("{batch_id}/originals/{number:int}", _original),
         route("{batch_id}/table-{number:int}.csv", _table),
@@ -92,6 +99,18 @@ def _run(store: Store, conversation: str, seq: int, kind: str) -> File | None:
     if kind == "json":
         return f"Run - {title}.json", transcripts.as_json(log.until(turn.end))
     return f"Report - {title}.html", report(story_of(log, turn), Remarks(store).about(log.id, seq)).encode()
+
+
+def _media(store: Store, conversation: str, digest: str) -> File | None:
+    try:
+        artifact = json.loads(store.blob(conversation, digest)) if (conversation + digest).isalnum() else None
+        return (
+            (f"Result.{artifact['mime_type'].partition('/')[2]}", b64decode(artifact["base64"]))
+            if artifact and media_of(artifact)
+            else None
+        )
+    except (Gone, ValueError):
+        return None
 
 
 def _original(store: Store, batch_id: str, number: int) -> File | None:

@@ -91,7 +91,9 @@ class BatchStore:
         """Each change is made to the review as it now stands, so that two tabs don't undo each other."""
         with self.store.database.begin() as connection:
             revision = self._revise(connection)
-            connection.execute(conversations.update().where(conversations.c.id == self.id).values(updated_at=time.time()))
+            connection.execute(
+                conversations.update().where(conversations.c.id == self.id).values(updated_at=time.time())
+            )
             for number, change in changes.items():
                 is_it = sa.and_(records.c.conversation == self.id, records.c.number == number)
                 review = change(connection.scalar(sa.select(records.c.review).where(is_it)))

@@ -1,0 +1,94 @@
+"""Fifty visitors at once on a hosted app, each making ten tool turns with no pause: python -m benchmarks.crowd
+
+The scripted model takes a second for each call. A turn lasts from the question until the page has come to rest.
+"""
+
+import asyncio
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+import httpx2
+import psutil
+
+from benchmarks.session import Session
+from tests.browser.app import App
+from tests.scripted_server import ScriptedServer, asks, call, says
+from tests.support import environment
+
+VISITORS, TURNS, PASSWORD = 50, 10, "a long passphrase"
+# Streamlit keeps a closed session this long, in case its browser comes back.
+KEPT_SECONDS = 125
+
+
+def reply(request):
+    time.sleep(1)
+    askers = {re.match(r"Visitor\d+", each["content"])[0] for each in request.messages if each["role"] == "user"}
+    assert len(askers) == 1, "Two conversations crossed"
+    if (last := request.messages[-1])["role"] == "user":
+        return asks(call("calculator", {"operation": "multiply", "a": int(last["content"].split()[-1]), "b": 1}))
+    return says(f"{askers.pop()} gets answer{last['content']}x, which the calculator has just worked out.")
+
+
+async def arrive(url: str, cookies: str) -> Session:
+    await (session := Session()).open(url, cookies)
+    return session
+
+
+def signed_in(url: str) -> str:
+    with httpx2.Client(trust_env=False, verify=False) as client:
+        client.get(url)
+        client.post(url, data={"password": PASSWORD})
+        return "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+
+
+async def talk(session: Session, number: int) -> list[float]:
+    seconds = []
+    for turn in range(1, TURNS + 1):
+        started = time.perf_counter()
+        await session.ask(f"Visitor{number} asks {turn}", f"Visitor{number} gets answer{turn}x")
+        seconds.append(time.perf_counter() - started)
+        assert not session.errors, session.errors
+        assert set(re.findall(r"Visitor\d+", "".join(session.markup))) == {f"Visitor{number}"}
+    return seconds
+
+
+async def crowd(app: App, size: int) -> tuple[list[float], float, float]:
+    """Each turn's seconds, the processor's seconds for a turn, and the megabytes in use at the end."""
+    process, cookies = psutil.Process(app.process.pid), [signed_in(app.url) for _ in range(size)]
+    sessions = await asyncio.gather(*(arrive(app.url, each) for each in cookies))
+    before = sum(process.cpu_times()[:2])
+    talks = await asyncio.gather(*(talk(session, number) for number, session in enumerate(sessions)))
+    work, megabytes = (sum(process.cpu_times()[:2]) - before) / size / TURNS, process.memory_info().rss / 1e6
+    await asyncio.gather(*(session.socket.close() for session in sessions))
+    return [seconds for each in talks for seconds in each], work, megabytes
+
+
+async def main(app: App, rounds: int) -> None:
+    alone, _, at_first = await crowd(app, 1)
+    print(f"Alone: a median of {median(alone):.2f} s a turn, in {at_first:.0f} MB", flush=True)
+    for number in range(rounds):
+        seconds, work, megabytes = await crowd(app, VISITORS)
+        slow = quantiles(seconds, n=20)[-1]
+        ratio, each = slow / median(alone), (megabytes - at_first) / VISITORS
+        print(f"{VISITORS} at once: median {median(seconds):.2f} s, 95th percentile {slow:.2f} s, {ratio:.2f} times")
+        print(f"  {work * 1000:.0f} ms of work a turn, {megabytes:.0f} MB, {each:.1f} MB a visitor", flush=True)
+        if number + 1 < rounds:
+            await asyncio.sleep(KEPT_SECONDS)
+            print(
+                f"  After they have left: {psutil.Process(app.process.pid).memory_info().rss / 1e6:.0f} MB", flush=True
+            )
+    assert "Traceback" not in app.output.read_text()
+
+
+if __name__ == "__main__":
+    server = ScriptedServer()
+    server.otherwise = lambda request: (server.received.clear(), reply(request))[1]
+    with (
+        tempfile.TemporaryDirectory() as name,
+        App(Path(name), environment(name, server, TOOLGLASS_PASSWORD=PASSWORD)) as app,
+    ):
+        asyncio.run(main(app, rounds=int(sys.argv[1]) if sys.argv[1:] else 2))

@@ -1,0 +1,20 @@
+import chainlit as cl
+from turn import events
+
+
+@cl.on_chat_start
+def start():
+    cl.user_session.set("history", [])
+
+
+@cl.on_message
+async def answer(message):
+    (history := cl.user_session.get("history")).append({"role": "user", "content": message.content})
+    reply = cl.Message("")
+    async for kind, value in events(history):
+        if kind == "word":
+            await reply.stream_token(value)
+        else:
+            async with cl.Step("calculator", type="tool") as step:
+                step.input, step.output = value
+    await reply.send()

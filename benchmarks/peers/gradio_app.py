@@ -1,0 +1,20 @@
+import sys
+
+import gradio as gr
+from turn import events
+
+histories = {}
+
+
+async def answer(message, _shown, request: gr.Request):
+    (history := histories.setdefault(request.session_hash, [])).append({"role": "user", "content": message})
+    steps, text = [], ""
+    async for kind, value in events(history):
+        if kind == "word":
+            text += value
+        else:
+            steps.append(gr.ChatMessage(" = ".join(value), metadata={"title": "calculator"}))
+        yield [*steps, gr.ChatMessage(text)] if text else steps
+
+
+gr.ChatInterface(answer).launch(server_port=int(sys.argv[1]))

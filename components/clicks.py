@@ -1,0 +1,43 @@
+"""Buttons inside our own markup. A list of Streamlit's own costs the server and the browser time for each one."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from components.untrusted import escaped
+
+
+def listen_for_clicks() -> None:
+    _bridge()(key="clicks", on_pressed_change=_pass_on)
+
+
+def when_pressed(action: str, handle: Callable[[str], object]) -> None:
+    """`handle` is given the button's value, which a browser could have changed."""
+    st.session_state.setdefault("click_handlers", {})[action] = handle
+
+
+def button_html(content: str, action: str, value: object = "", style: str = "", is_current: bool = False) -> str:
+    data = f'data-action="{action}" data-value="{escaped(str(value))}"' + ' aria-current="true"' * is_current
+    return f'<button class="tg-button {style}" {data}>{content}</button>'
+
+
+def icon_html(name: str) -> str:
+    return f'<i class="tg-icon" aria-hidden="true" data-icon="{name}"></i>'
+
+
+def badge_html(words: str, colour: str = "gray", icon: str | None = None) -> str:
+    return f' <span class="tg-badge tg-{colour}">{icon_html(icon) if icon else ""}{escaped(words)}</span>'
+
+
+def _pass_on() -> None:
+    match st.session_state.clicks.pressed:
+        case {"action": str(action), "value": str(value)} if action in st.session_state.get("click_handlers", {}):
+            st.session_state.click_handlers[action](value)
+
+
+@cache
+def _bridge() -> Any:
+    return st.components.v2.component("toolglass_clicks", js=Path(__file__).with_name("clicks.js").read_text("utf-8"))
