@@ -4,6 +4,7 @@ import streamlit as st
 
 from components.frame import prepare_page, show_unexpected_error
 from components.services import engine, lifespan, settings_for_serving
+from components.turnstile import PAGES
 from toolglass.server.downloads import download_routes
 from toolglass.server.health import health_route
 from toolglass.server.middleware import middleware
@@ -11,6 +12,11 @@ from toolglass.server.shared import shared_route
 
 
 def main() -> None:
+    with PAGES.turn():
+        show_page()
+
+
+def show_page() -> None:
     pages = [
         st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),
         st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),

@@ -1,5 +1,6 @@
 """What every page has in common."""
 
+import re
 from pathlib import Path
 
 import streamlit as st
@@ -11,7 +12,8 @@ from toolglass.refusal import Refusal
 from toolglass.review.rendering import PARTS_STYLE
 
 HERE = Path(__file__).parent
-STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>"
+# It is sent with every page, so without its comments and line breaks.
+STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{(HERE / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>")
 # A Material icon here would be fetched from Google.
 ICON = (HERE / "icon.svg").read_text("utf-8")
 LOGO = (HERE / "logo.svg").read_text("utf-8")

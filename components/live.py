@@ -9,12 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from components.activity import activity_html
 from components.services import engine
+from components.turnstile import PAGES
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 
 # Until a script ends, the browser keeps what the last one drew. So the page's own script watches only this long,
 # and a fragment then takes over.
-FIRST_WATCH_SECONDS, HANDOVER_SECONDS = 0.3, 0.25
+FIRST_WATCH_SECONDS = 0.5
 CLOCK_SECONDS, FRAME_SECONDS = 0.5, 0.04
 # Drawing takes at most this share of the time, however long the answer or busy the server.
 DRAWING_SHARE = 0.2
@@ -49,7 +50,7 @@ def _poll(log: Log, steps_drawn: int | None) -> None:
     st.html(f"<div>{activity_html(log, with_text=False)}</div>")
 
 
-@st.fragment(run_every=HANDOVER_SECONDS)
+@st.fragment(run_every=FIRST_WATCH_SECONDS)
 def _follow(watched: _Watch) -> None:
     deadline = None if watched.has_begun else time.monotonic() + FIRST_WATCH_SECONDS
     watched.has_begun, steps = True, [len(log.steps) for log in watched.logs]
@@ -83,6 +84,7 @@ def _catch_up(log: Log, run: Run | None) -> bool:
 
 
 def _wait(run: Run | None, at_least: float, deadline: float | None) -> None:
+    PAGES.give_way()
     at_most = max(deadline - time.monotonic(), 0) if deadline else CLOCK_SECONDS
     if run is None:
         time.sleep(at_most)

@@ -1,5 +1,6 @@
 """The process's one engine, and the current visitor's part of it."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -65,6 +66,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     except Refusal as refusal:
         # The server still starts, and every page gives the same reason.
         print(refusal, file=sys.stderr)
+    # What the imports made lasts for good. Looking through it at each collection would stall every visitor.
+    gc.freeze()
+    gc.set_threshold(20_000)
     yield
     if engine.cache_info().currsize:
         engine().close()

@@ -121,7 +121,7 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     label = f"{icon_html('content_copy')}<span>Copy</span>"
     copy = f'<button class="tg-button" data-copy="{quote(turn.answer)}">{label}</button>'
     buttons = [copy * bool(turn.answer), button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
-    replies = [seq for seq, step in turn.steps.items() if step in turn.model_calls[-1:]]
+    replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
     if turn.calls:
         buttons.append(button("Review", "fact_check", "review"))
     buttons += [button("What it knew", "visibility", "select", seq) for seq in replies]

@@ -76,8 +76,8 @@ def live(home, address, visitor, fatal_point):
     engine = make_engine(Path(home), OPENAI_BASE_URL=address)
     store, agent = engine.store(visitor), paying_agent(point)
     Lease.append, BatchStore.save = append, save
-    sa.event.listen(store.database, "after_cursor_execute", on_statement)
-    sa.event.listen(store.database, "commit", point)
+    sa.event.listen(store.database.engine, "after_cursor_execute", on_statement)
+    sa.event.listen(store.database.engine, "commit", point)
     approve_all(engine, finish(engine.ask(store, agent, "Pay the bills")), agent)
     pile = "Text\n" + "\n".join(f"{visitor} number {number}" for number in range(1, ROWS + 1))
     extract(engine, store, REVIEW, {"a.csv": pile})

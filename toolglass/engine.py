@@ -223,7 +223,7 @@ class Engine:
         self.runner.submit(self.models.builtin.process.close()).result()
         self.runner.submit(close_connections()).result()
         self.runner.close()
-        self._database.dispose()
+        self._database.engine.dispose()
 
     def _model_for(self, store: Store, wanted: str = "") -> Model:
         """For a run that is about to start. A hosted app's limits refuse it here, before anything is saved."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypedDict, cast
 
-import sqlalchemy as sa
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -29,6 +28,7 @@ from toolglass.models.errors import TooLong
 from toolglass.models.model import Prompt
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
+from toolglass.storage.database import Database
 from toolglass.storage.facts import FactStore
 from toolglass.text import counted, estimate_tokens, well_formed
 from toolglass.tools.caller import Caller, Facilities, Provider
@@ -138,7 +138,7 @@ async def _after_model(state: State) -> str:
 
 
 @lru_cache(maxsize=32)
-def _compile(tools: tuple[Tool, ...], database: sa.Engine) -> CompiledStateGraph[State, Context, State, State]:
+def _compile(tools: tuple[Tool, ...], database: Database) -> CompiledStateGraph[State, Context, State, State]:
     graph = StateGraph(State, context_schema=Context)
     graph.add_node(gate)
     graph.add_node(model)

@@ -23,7 +23,7 @@ class Log:
         self.listing = listing
         self.steps: list[Step] = []
         self.turns: list[Turn] = []
-        self._blobs: dict[str, str] = {}
+        self._blobs: dict[str, Any] = {}
 
     @classmethod
     def open(cls, store: Store, conversation: str) -> Self | None:
@@ -49,6 +49,7 @@ class Log:
 
     def follow(self, writer: "Log") -> None:
         """Catch up with a run in this process, whose steps are all committed."""
+        self._blobs |= writer._blobs
         for seq, step in enumerate(writer.steps[len(self.steps) :], len(self.steps)):
             if seq == len(self.steps):
                 self._add(step)
@@ -65,15 +66,16 @@ class Log:
         return next((turn for turn in self.turns if turn.seq == seq), None)
 
     def blob(self, digest: str) -> Any:
+        """It is shared, so it must not be changed."""
         if digest not in self._blobs:
-            self._blobs[digest] = self.store.blob(self.id, digest)
-        return json.loads(self._blobs[digest])
+            self._blobs[digest] = json.loads(self.store.blob(self.id, digest))
+        return self._blobs[digest]
 
     def _add(self, step: Step) -> None:
         if isinstance(step, Question):
             self.turns.append(Turn(step, {len(self.steps): step}))
         else:
-            self.turns[-1].steps[len(self.steps)] = step
+            self.turns[-1].add(len(self.steps), step)
         self.steps.append(step)
 
 
@@ -99,7 +101,8 @@ class Writer(Log):
         """Name `value` by its content. It is stored as a blob with the next step."""
         content = steps.to_json(value)
         digest = hashlib.sha256(content.encode()).hexdigest()
-        self.unsaved.blobs[digest] = self._blobs[digest] = content
+        if digest not in self._blobs:
+            self.unsaved.blobs[digest], self._blobs[digest] = content, json.loads(content)
         return digest
 
     def append(self, step: Step) -> None:

@@ -47,10 +47,12 @@ def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: i
     wanted = {"all": len(past), "none": 0}.get(policy.keeps, policy.exchanges)
     starts = [*(place for place, turn in enumerate(past) if not turn.was_too_long), len(past)]
     by_policy = starts[-wanted - 1] if wanted < len(starts) - 1 else 0
-    exchanges = [turn_messages(turn, is_past=True) for turn in past[by_policy:]]
-    exchanges.append(turn_messages(current, is_past=False) if current else [])
+    exchanges = [_remembered(turn) for turn in past[by_policy:]]
+    exchanges.append(_sized(turn_messages(current, is_past=False) if current else []))
     is_summarising = policy.keeps == "summary"
-    by_room = 0 if room is None else _first_kept(list(map(size_of, exchanges)), room - SUMMARY_TOKENS * is_summarising)
+    by_room = (
+        0 if room is None else _first_kept([size for _, size in exchanges], room - SUMMARY_TOKENS * is_summarising)
+    )
     forgotten = by_policy + by_room
 
     summary = _latest_summary([*past, *([current] if current else [])], forgotten) if is_summarising else None
@@ -58,7 +60,7 @@ def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: i
     messages: list[BaseMessage] = (
         [HumanMessage(SUMMARY_OPENING + summary.text), AIMessage(SUMMARY_TAKEN)] if summary else []
     )
-    messages += [message for exchange in exchanges[by_room:] for message in exchange]
+    messages += [message for exchange, _ in exchanges[by_room:] for message in exchange]
     needs_summary = is_summarising and forgotten > ((summary and summary.summarises) or 0)
     return Memory(forgotten, by_room > 0, summary, needs_summary, messages)
 
@@ -66,6 +68,16 @@ def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: i
 def size_of(messages: Sequence[BaseMessage]) -> int:
     texts = (message.text + str(message.additional_kwargs.get("tool_calls", "")) for message in messages)
     return sum(estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for text in texts)
+
+
+def _remembered(turn: Turn) -> tuple[list[BaseMessage], int]:
+    if turn.as_remembered is None:
+        turn.as_remembered = _sized(turn_messages(turn, is_past=True))
+    return turn.as_remembered  # type: ignore[no-any-return]
+
+
+def _sized(messages: list[BaseMessage]) -> tuple[list[BaseMessage], int]:
+    return messages, size_of(messages)
 
 
 def _latest_summary(turns: Sequence[Turn], reach: int) -> ModelCall | None:

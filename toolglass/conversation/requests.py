@@ -12,7 +12,9 @@ from collections import defaultdict
 from typing import Any
 
 from toolglass.conversation.log import Log, Writer
-from toolglass.conversation.steps import ModelCall, Request
+from toolglass.conversation.steps import Request
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def record_requests(log: Writer, bodies: list[bytes]) -> tuple[Request, ...]:
@@ -45,11 +47,11 @@ def is_exact(request: Request, body: bytes) -> bool:
 
 def _serialize(value: Any) -> str:
     """As the openai client does."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def _wire_messages(log: Log) -> list[str]:
-    requests = (request for step in log.steps if isinstance(step, ModelCall) for request in step.requests)
+    requests = (request for step in log.steps if step.kind == "model_call" for request in step.requests)
     return [message for request in requests for message in request.new_messages]
 
 

@@ -1,7 +1,7 @@
 """A turn: one question and every step that followed from it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from toolglass.conversation.steps import (
     ApprovalAsked,
@@ -26,6 +26,21 @@ class Turn:
     question: Question
     steps: dict[int, Step] = field(default_factory=dict)
     """By their place in the log, the question first."""
+    model_calls: list[ModelCall] = field(default_factory=list)
+    """Those that work on the answer."""
+    summaries: list[ModelCall] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    as_remembered: Any = field(default=None, compare=False, repr=False)
+    """Its messages as later turns send them, once they have been worked out."""
+    _about_calls: dict[tuple[str, type], Any] = field(default_factory=dict)
+
+    def add(self, seq: int, step: Step) -> None:
+        if step.kind == "model_call" and step.within is None:
+            (self.model_calls if step.summarises is None else self.summaries).append(step)
+            self.calls += step.calls
+        elif call := getattr(step, "call", None):
+            self._about_calls.setdefault((call, type(step)), step)
+        self.steps[seq], self.as_remembered = step, None
 
     @property
     def seq(self) -> int:
@@ -39,20 +54,6 @@ class Turn:
     @property
     def last(self) -> Step:
         return self.steps[next(reversed(self.steps))]
-
-    @property
-    def model_calls(self) -> list[ModelCall]:
-        """Those that work on the answer."""
-        steps = (step for step in self.steps.values() if isinstance(step, ModelCall))
-        return [step for step in steps if step.summarises is None and step.within is None]
-
-    @property
-    def summaries(self) -> list[ModelCall]:
-        return [step for step in self.steps.values() if isinstance(step, ModelCall) and step.summarises is not None]
-
-    @property
-    def calls(self) -> list[Call]:
-        return [call for step in self.model_calls for call in step.calls]
 
     @property
     def unresolved_calls(self) -> list[Call]:
@@ -108,4 +109,4 @@ class Turn:
         )
 
     def step_for(self, call: Call, kind: type[AboutACall]) -> AboutACall | None:
-        return next((step for step in self.steps.values() if isinstance(step, kind) and step.call == call.id), None)
+        return self._about_calls.get((call.id, kind))

@@ -5,7 +5,6 @@ import contextlib
 import json
 import logging
 
-from sqlalchemy import Engine as Database
 from sqlalchemy.exc import SQLAlchemyError
 
 from toolglass.agent.runner import Runner, cause_of, watched
@@ -20,6 +19,7 @@ from toolglass.extraction.records import Entry, Outcome
 from toolglass.models.choice import Models
 from toolglass.refusal import Refusal
 from toolglass.storage.batch_store import BatchStore, Status, abandoned_batches
+from toolglass.storage.database import Database
 from toolglass.storage.leases import LeaseLost
 from toolglass.storage.store import Busy, Store
 from toolglass.text import shorten

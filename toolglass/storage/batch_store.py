@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 import sqlalchemy as sa
 
 from toolglass.refusal import Refusal
+from toolglass.storage.database import Database
 from toolglass.storage.leases import Lease, NewSteps
 from toolglass.storage.store import STALE_SECONDS, Listing, Store
 from toolglass.storage.tables import batches, conversations, files, records, runs
@@ -113,7 +114,7 @@ class BatchStore:
         return self.store.owns(records, self.id)
 
 
-def abandoned_batches(database: sa.Engine) -> list[BatchStore]:
+def abandoned_batches(database: Database) -> list[BatchStore]:
     """Every visitor's batches that have queued records, and no living run to do them."""
     queued = sa.select(records.c.conversation).where(records.c.status == "queued")
     alive = sa.select(runs.c.conversation).where(runs.c.heartbeat > time.time() - STALE_SECONDS)

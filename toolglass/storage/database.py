@@ -1,6 +1,9 @@
 """Opening the database and bringing it up to date."""
 
 import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -17,10 +20,22 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x700161A55
 
 
-def open_database(settings: Settings) -> sa.Engine:
+class Database:
+    def __init__(self, engine: sa.Engine) -> None:
+        self.engine, self.name, self.connect = engine, engine.name, engine.connect
+        # SQLite has one writer at a time, and another sleeps for up to 100 ms before it looks again. A lock wakes it.
+        self._writing = threading.Lock() if self.name == "sqlite" else nullcontext()
+
+    @contextmanager
+    def begin(self) -> Iterator[sa.Connection]:
+        with self._writing, self.engine.begin() as connection:
+            yield connection
+
+
+def open_database(settings: Settings) -> Database:
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = _connect(settings)
+        database = Database(_connect(settings))
         # Switching a new SQLite file to WAL mode fails at once if another process is doing the same.
         with FileLock(settings.home / "migrations.lock"):
             _migrate(database)
@@ -37,7 +52,7 @@ def open_database(settings: Settings) -> sa.Engine:
     return database
 
 
-def scrub(database: sa.Engine) -> None:
+def scrub(database: Database) -> None:
     """SQLite overwrites what is deleted, but its write-ahead file still has the old pages until it is emptied."""
     if database.name == "sqlite":
         with database.connect() as connection:
@@ -72,7 +87,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA secure_delete = ON")
 
 
-def _migrate(database: sa.Engine) -> None:
+def _migrate(database: Database) -> None:
     with database.begin() as connection:
         if database.name == "sqlite":
             # Python's driver opens no transaction for CREATE TABLE, so a crash would leave half a migration.

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchItem, SearchOp
 
-from toolglass.storage.database import scrub
+from toolglass.storage.database import Database, scrub
 from toolglass.storage.tables import facts
 
 
@@ -20,7 +20,7 @@ def facts_of(visitor: str) -> tuple[str, str]:
 class FactStore(BaseStore):
     """It gets, puts and deletes, and a search lists a namespace, newest first."""
 
-    def __init__(self, database: sa.Engine) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:

@@ -9,9 +9,14 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import IntegrityError, OperationalError
 
+from toolglass.storage.database import Database
 from toolglass.storage.tables import blobs, conversations, runs, steps, words
 
 OUTAGE_SECONDS = 8
+_IS_HELD = sa.and_(runs.c.conversation == sa.bindparam("of"), runs.c.owner == sa.bindparam("by"))
+RENEW = runs.update().where(_IS_HELD).values(heartbeat=sa.bindparam("now")).returning(runs.c.stop)
+RELEASE = runs.delete().where(_IS_HELD)
+TOUCH = conversations.update().where(conversations.c.id == sa.bindparam("of")).values(updated_at=sa.bindparam("now"))
 
 
 class LeaseLost(Exception):
@@ -47,7 +52,7 @@ class NewSteps:
 class Lease:
     """The right to append to one conversation."""
 
-    database: sa.Engine
+    database: Database
     conversation: str
     owner: str
 
@@ -71,8 +76,7 @@ class Lease:
     def _append(self, new: NewSteps) -> None:
         with self.transaction() as connection:
             new.insert(connection)
-            touch = conversations.update().where(conversations.c.id == self.conversation)
-            connection.execute(touch.values(updated_at=time.time()))
+            connection.execute(TOUCH, {"of": self.conversation, "now": time.time()})
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -88,15 +92,10 @@ class Lease:
 
     def release(self) -> None:
         with self.database.begin() as connection:
-            connection.execute(runs.delete().where(self._is_mine()))
+            connection.execute(RELEASE, {"of": self.conversation, "by": self.owner})
 
     def _renew(self, connection: sa.Connection) -> bool:
-        stop = connection.scalar(
-            runs.update().where(self._is_mine()).values(heartbeat=time.time()).returning(runs.c.stop)
-        )
+        stop = connection.scalar(RENEW, {"of": self.conversation, "by": self.owner, "now": time.time()})
         if stop is None:
             raise LeaseLost
         return bool(stop)
-
-    def _is_mine(self) -> sa.ColumnElement[bool]:
-        return sa.and_(runs.c.conversation == self.conversation, runs.c.owner == self.owner)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from toolglass.storage.database import Database
 from toolglass.storage.store import ASIDE, Store
 from toolglass.storage.tables import belongings, conversations, facts, runs, spending
 
@@ -12,7 +13,7 @@ DAY_SECONDS = 24 * 3600
 TIMES = (conversations.c.updated_at, belongings.c.saved_at, facts.c.saved_at)
 
 
-def delete_older_than(database: sa.Engine, days: float) -> None:
+def delete_older_than(database: Database, days: float) -> None:
     """Each conversation and extraction by its own age, and all else of a visitor who has saved nothing for as long."""
     limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()

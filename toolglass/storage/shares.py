@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
+from toolglass.storage.database import Database
 from toolglass.storage.store import Gone, Store
 from toolglass.storage.tables import conversations, shares
 
@@ -43,7 +44,7 @@ def revoke(store: Store, conversation: str, seq: int) -> None:
     store.erase(shares.delete().where(store.owns(shares, conversation), shares.c.seq == seq))
 
 
-def find_share(database: sa.Engine, token: str) -> Share | None:
+def find_share(database: Database, token: str) -> Share | None:
     if not TOKEN.fullmatch(token):
         return None
     query = sa.select(conversations.c.visitor, shares).join_from(shares, conversations).where(shares.c.token == token)

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from toolglass.storage.store import Store
 from toolglass.storage.tables import spending
 
 EVERYONE = "*"
+ADD = sa.text(
+    "INSERT INTO spending (day, visitor, tokens) VALUES (:day, :visitor, :tokens) "
+    "ON CONFLICT (day, visitor) DO UPDATE SET tokens = spending.tokens + excluded.tokens RETURNING tokens"
+)
 
 
 def tokens_used(store: Store, day: str) -> tuple[int, int]:
@@ -20,12 +23,9 @@ def tokens_used(store: Store, day: str) -> tuple[int, int]:
 
 def add_tokens(store: Store, day: str, tokens: int, check: Callable[[int, int], None]) -> None:
     """`check` is given both new sums, and undoes it by raising."""
-    insert = (sqlite if store.database.name == "sqlite" else postgresql).insert(spending)
-    added = {"tokens": spending.c.tokens + insert.excluded.tokens}
-    upsert = insert.on_conflict_do_update(index_elements=["day", "visitor"], set_=added).returning(spending.c.tokens)
     with store.database.begin() as connection:
         everyones, own = (
-            connection.execute(upsert, {"day": day, "visitor": visitor, "tokens": tokens}).scalar_one()
+            connection.execute(ADD, {"day": day, "visitor": visitor, "tokens": tokens}).scalar_one()
             for visitor in (EVERYONE, store.visitor)
         )
         check(own, everyones)

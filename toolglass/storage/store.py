@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
 from toolglass.refusal import Refusal
-from toolglass.storage.database import scrub
+from toolglass.storage.database import Database, scrub
 from toolglass.storage.leases import Lease
 from toolglass.storage.tables import (
     belongings,
@@ -37,6 +37,32 @@ ASIDE = "aside"
 IMPORTED = "imported"
 
 
+def _listings(visitor: Any) -> sa.Select[str, str, str, str, int]:
+    columns = conversations.c
+    return sa.select(columns.id, columns.kind, columns.title, columns.parent, columns.parent_seq).where(
+        columns.visitor == visitor
+    )
+
+
+def _owns(visitor: Any, table: sa.Table, conversation: Any) -> sa.ColumnElement[bool]:
+    is_owner = sa.exists().where(conversations.c.id == conversation, conversations.c.visitor == visitor)
+    return sa.and_(table.c.conversation == conversation, is_owner)
+
+
+# Every page asks these each time that it is drawn, and building a query takes longer than running it.
+_VISITOR, _CONVERSATION = sa.bindparam("visitor", type_=sa.String), sa.bindparam("conversation", type_=sa.String)
+FIND = _listings(_VISITOR).where(conversations.c.id == _CONVERSATION)
+ASIDES = _listings(_VISITOR).where(conversations.c.parent == _CONVERSATION, conversations.c.kind == ASIDE)
+RECENT = _listings(_VISITOR).where(conversations.c.kind == sa.bindparam("kind"))
+RECENT = RECENT.order_by(conversations.c.updated_at.desc()).limit(sa.bindparam("limit"))
+PAYLOADS = sa.select(steps.c.payload).where(_owns(_VISITOR, steps, _CONVERSATION), steps.c.seq >= sa.bindparam("start"))
+PAYLOADS = PAYLOADS.order_by(steps.c.seq)
+LIVING_RUN = sa.select(runs.c.owner).where(
+    _owns(_VISITOR, runs, _CONVERSATION), runs.c.heartbeat > sa.bindparam("since")
+)
+PREFERENCE = sa.select(preferences.c.payload).filter_by(visitor=_VISITOR, name=sa.bindparam("name"))
+
+
 class Busy(Refusal):
     def __init__(self) -> None:
         super().__init__("The last question is still being answered. Wait for it, or press Stop.")
@@ -59,7 +85,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Store:
-    database: sa.Engine
+    database: Database
     visitor: str
 
     def create(self, kind: str, title: str, parent: tuple[str, int] | None = None) -> Listing:
@@ -90,20 +116,19 @@ class Store:
     def find(self, conversation: str) -> Listing | None:
         if not (conversation.isascii() and conversation.isalnum()):
             return None
-        rows = self.read(self.listings().where(conversations.c.id == conversation))
+        rows = self._ask(FIND, conversation=conversation)
         return Listing(*rows[0]) if rows else None
 
     def recent(self, kind: str, limit: int, search: str = "") -> list[Listing]:
         """With a search, those that have each of its words in their title, a question or an answer."""
-        query = self.listings().where(conversations.c.kind == kind).order_by(conversations.c.updated_at.desc())
+        query = RECENT
         for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
             has_word = words.c.words.contains(word[:100], autoescape=True)
             query = query.where(sa.exists().where(words.c.conversation == conversations.c.id, has_word))
-        return [Listing(*row) for row in self.read(query.limit(limit))]
+        return [Listing(*row) for row in self._ask(query, kind=kind, limit=limit)]
 
     def asides(self, conversation: str) -> list[Listing]:
-        query = self.listings().where(conversations.c.parent == conversation, conversations.c.kind == ASIDE)
-        return [Listing(*row) for row in self.read(query)]
+        return [Listing(*row) for row in self._ask(ASIDES, conversation=conversation)]
 
     def delete(self, conversation: str) -> None:
         """With all that belongs to it, but not its forks. A run that is still writing to it loses its lease."""
@@ -134,8 +159,7 @@ class Store:
         scrub(self.database)
 
     def payloads(self, conversation: str, start: int) -> list[str]:
-        query = sa.select(steps.c.payload).where(self.owns(steps, conversation), steps.c.seq >= start)
-        return [payload for (payload,) in self.read(query.order_by(steps.c.seq))]
+        return [payload for (payload,) in self._ask(PAYLOADS, conversation=conversation, start=start)]
 
     def blob(self, conversation: str, digest: str) -> str:
         query = sa.select(blobs.c.content).where(self.owns(blobs, conversation), blobs.c.digest == digest)
@@ -144,8 +168,7 @@ class Store:
         return str(rows[0].content)
 
     def is_running(self, conversation: str) -> bool:
-        is_alive = runs.c.heartbeat > time.time() - STALE_SECONDS
-        return bool(self.read(sa.select(runs.c.owner).where(self.owns(runs, conversation), is_alive)))
+        return bool(self._ask(LIVING_RUN, conversation=conversation, since=time.time() - STALE_SECONDS))
 
     def request_stop(self, conversation: str) -> None:
         with self.database.begin() as connection:
@@ -167,7 +190,7 @@ class Store:
         return lease
 
     def preference(self, name: str) -> Any:
-        rows = self.read(sa.select(preferences.c.payload).where(self._is_preference(name)))
+        rows = self._ask(PREFERENCE, name=name)
         return json.loads(rows[0].payload) if rows else None
 
     def set_preference(self, name: str, value: Any) -> None:
@@ -188,15 +211,14 @@ class Store:
         return sa.and_(preferences.c.visitor == self.visitor, preferences.c.name == name)
 
     def listings(self) -> sa.Select[str, str, str, str, int]:
-        columns = conversations.c
-        return sa.select(columns.id, columns.kind, columns.title, columns.parent, columns.parent_seq).where(
-            columns.visitor == self.visitor
-        )
+        return _listings(self.visitor)
 
     def owns(self, table: sa.Table, conversation: str) -> sa.ColumnElement[bool]:
-        is_owner = sa.exists().where(conversations.c.id == conversation, conversations.c.visitor == self.visitor)
-        return sa.and_(table.c.conversation == conversation, is_owner)
+        return _owns(self.visitor, table, conversation)
 
-    def read(self, query: sa.Executable) -> list[Any]:
+    def read(self, query: sa.Executable, given: dict[str, Any] | None = None) -> list[Any]:
         with self.database.connect() as connection:
-            return list(connection.execute(query))
+            return list(connection.execute(query, given))
+
+    def _ask(self, query: sa.Executable, **given: Any) -> list[Any]:
+        return self.read(query, {"visitor": self.visitor, **given})

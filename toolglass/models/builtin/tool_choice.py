@@ -8,7 +8,7 @@ import json
 import re
 from itertools import zip_longest
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from toolglass.models.builtin.tool_format import as_text
 from toolglass.models.model import Prompt
@@ -85,12 +85,22 @@ def read_choice(text: str, prompt: Prompt) -> list[str] | None:
 def due_now(chosen: list[str] | None, prompt: Prompt) -> list[str] | None:
     """The chosen tools that the next reply must call. None leaves the model free to call others, or to answer."""
     _, used = _questions(prompt)[-1]
+    if again := _to_correct(prompt):
+        return again
     # With a single tool, nearly every question is for it, and a model that is forbidden to call it writes the call out.
     if chosen is None or (not chosen and len(prompt.tools) == 1) or (used and set(chosen) <= set(used)):
         return None
     waiting = [name for name in chosen if name not in used]
     # A number may have to come from another tool's result. Asked for both at once, the model invents it.
     return [name for name in waiting if not _needs_a_number(name, prompt)] or waiting
+
+
+def _to_correct(prompt: Prompt) -> list[str]:
+    """After a turn's first call was invalid, the model would otherwise write its correction out as the answer."""
+    match prompt.messages[-3:]:
+        case [HumanMessage(), AIMessage(), ToolMessage(name=str(name)) as result] if name in _names(prompt):
+            return [name] if "Correct the call and try again" in result.text else []
+    return []
 
 
 def _needs_a_number(name: str, prompt: Prompt) -> bool:
