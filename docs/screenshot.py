@@ -10,6 +10,7 @@ from tests.prepare import find_chromium
 from tests.sheets import sales
 from tests.support import environment
 from toolglass.agent.ready import CHAT, SHOP
+from toolglass.review.importing import RECORDINGS
 
 
 def ask(page, *questions):
@@ -37,6 +38,13 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     page.get_by_text("240 rows").wait_for()
     ask(page, "Which region sold most in March?")
     save(page, "sheet")
+
+    page.goto(f"{app.url}/review")
+    button(page, "Import a run").click()
+    page.locator("input[type=file]").set_input_files(RECORDINGS / "3-mistake.json")
+    page.get_by_text("Your verdict").first.wait_for()
+    page.locator("summary").nth(1).click()
+    save(page, "review")
 
     page.goto(f"{app.url}/chat")
     ask(page, CHAT.examples[0], "What is my name?")

@@ -15,7 +15,7 @@ def test_with_no_key_the_page_offers_the_built_in_model_and_shows_its_download(t
     with Hub() as hub, App(tmp_path, environment(tmp_path / "home", **hub.settings(tmp_path / "cache"))) as app:
         page = visit(app.url)
         expect(page.get_by_text("The built-in model is small and makes mistakes")).to_be_visible()
-        expect(page.get_by_role("link", name="Connect a stronger one in Settings")).to_be_visible()
+        expect(page.get_by_role("button", name="Connect a stronger one in Settings")).to_be_visible()
         expect(page.get_by_text("is downloaded once")).to_be_visible()
         say(page, "Hello")
         expect(page.get_by_text("3.1 of 6.0 MB")).to_be_visible()

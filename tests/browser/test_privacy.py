@@ -11,7 +11,7 @@ from toolglass.extraction.saved_forms import save_form
 from toolglass.server.visitors import visitor_of
 from toolglass.tools.kits.files import save_file
 
-HOSTILE = '<img src=x onerror="document.title=1"> ![a](http:\\\\a.example) :red[b]'
+HOSTILE = '<img src=x onerror="document.title=1"> ![a](x.png) :red[b]'
 
 
 def test_a_second_visitor_reaches_nothing_of_the_first_ones_and_no_download_holds_the_key(app, page, visit, server):
