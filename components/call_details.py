@@ -52,7 +52,9 @@ def happened_html(log: Log, entry: CallEntry) -> str:
     if result:
         ran = "The app ran it, and got" if result.status == "ok" else "The app told the model"
         parts.append(
-            label_html("The tool didn't run. You had the model told" if what_if and what_if.change != "inputs" else ran)
+            label_html(
+                "The tool didn't run. The model got your text" if what_if and what_if.change != "inputs" else ran
+            )
         )
         artifact, text = result.artifact and log.blob(result.artifact), quote_html(result.content)
         if shown := rows_html(artifact) or exhibit_html(artifact, f"downloads/media/{log.id}/{result.artifact}"):

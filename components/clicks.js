@@ -5,29 +5,22 @@ export default function ({ setTriggerValue }) {
 }
 
 function listen() {
+  keepPlace();
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action], [data-copy]");
     // Where a button makes way for the next record's or call's, a double click's second half must not press that one.
     if (event.detail > 1 && (button || event.target.closest("[class*='st-key-once-']"))) {
       event.stopPropagation();
     } else if (button?.dataset.action) {
-      keepFocusOn(button);
+      keepFocusOn(`[data-action="${button.dataset.action}"][data-value="${CSS.escape(button.dataset.value)}"]`);
       window.toolglassPressed(button.dataset.action, button.dataset.value);
     } else if (button) {
       copy(button);
+    } else if (!event.detail && event.target.closest("button")) {
+      keepFocusOn(QUESTION_BOX);
     }
   }, true);
   return true;
-}
-
-// Markup that is drawn again has new buttons, and somebody on a keyboard would lose their place.
-function keepFocusOn({ dataset: { action, value } }) {
-  const watcher = new MutationObserver(() => {
-    if (document.activeElement !== document.body) return;
-    document.querySelector(`[data-action="${action}"][data-value="${CSS.escape(value)}"]`)?.focus({ preventScroll: true });
-  });
-  watcher.observe(document.body, { childList: true, subtree: true });
-  setTimeout(() => watcher.disconnect(), 2000);
 }
 
 async function copy(button) {

@@ -40,4 +40,5 @@ def _pass_on() -> None:
 
 @cache
 def _bridge() -> Any:
-    return st.components.v2.component("toolglass_clicks", js=Path(__file__).with_name("clicks.js").read_text("utf-8"))
+    scripts = (Path(__file__).with_name(name).read_text("utf-8") for name in ("clicks.js", "keeping_place.js"))
+    return st.components.v2.component("toolglass_clicks", js="\n".join(scripts))

@@ -38,9 +38,7 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
         if log and log.turns:
             st.empty()
             # The real height is in style.css. A new key for each question scrolls back down to the newest.
-            with st.container(
-                height=500, border=False, autoscroll=True, gap=None, key=f"transcript-{log.id}-{len(log.turns)}"
-            ):
+            with st.container(height=500, border=False, gap=None, key=f"transcript-{log.id}-{len(log.turns)}"):
                 unfinished = show_transcript(conversation, log, agent, entry.key if entry else None)
         else:
             with st.container(key="welcome"):

@@ -39,4 +39,4 @@ def _place(conversation: OpenConversation) -> Place | None:
 
 def _box(place: Place, is_here: bool) -> str:
     name, action = BOXES[place]
-    return f'<span class="tg-box tg-{place}{" tg-here" if is_here else ""}"><b>{name}</b> {action}</span>'
+    return f'<span class="tg-box tg-at-{place}{" tg-here" if is_here else ""}"><b>{name}</b> {action}</span>'

@@ -1,6 +1,9 @@
 """Taking in a spreadsheet as a tool, and showing how it was read."""
 
+import re
 from functools import partial
+from itertools import islice
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -15,10 +18,13 @@ from toolglass.tools.made.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 
 KINDS = {"text": "text", "number": "numbers", "date": "dates"}
-GUESSES = {
-    "date_order": ("Nothing shows which day 03/04 is", {"DMY": "3 April", "MDY": "March 4"}),
-    "decimal_mark": ("Nothing shows which is one thousand", {".": "1,000", ",": "1.000"}),
+GUESSES: dict[str, tuple[str, dict[Any, str]]] = {
+    "date_order": ("A date such as 03/04 is read as", {"DMY": "3 April", "MDY": "March 4"}),
+    "decimal_mark": ("A number such as 1,250 is read as", {".": "over a thousand", ",": "one and a quarter"}),
+    "fills_down": ("An empty cell in the first column is read as", {True: "the one above", False: "empty"}),
 }
+ROWS = {"left_out": "Also leave out these rows", "kept": "Keep these rows after all"}
+MAX_CHOSEN_ROWS = 1_000
 
 
 def tools_from(file: UploadedFile) -> list[Tool]:
@@ -40,6 +46,8 @@ def show_preview(page: HasProblem, made_id: str, design: SheetDesign) -> None:
             if rows := column.unreadable:
                 where = shorten(", ".join(map(str, rows[:20])), 50)
                 st.caption(literal(f"{column.name} has no {column.kind} in row {where}, which counts as empty."))
+            for caution in column.cautions * (not column.is_written_once):
+                st.warning(literal(caution))
             if len(column.units) > 1:
                 st.warning(literal(f"{column.name} mixes {' and '.join(column.units)}. They aren't converted."))
         if dataset.left_out:
@@ -50,22 +58,37 @@ def show_preview(page: HasProblem, made_id: str, design: SheetDesign) -> None:
 
 def _show_layout(page: HasProblem, made_id: str, layout: Layout, dataset: Dataset) -> None:
     def change(name: str) -> None:
-        changed = layout.model_copy(update={name: st.session_state[f"{name}-{made_id}"]})
+        given = st.session_state[f"{name}-{made_id}"]
+        changed = layout.model_copy(update={name: _row_numbers(given) if name in ROWS else given})
         with st.spinner("Reading the sheet again…"):
             attempt(page, lambda: engine().runner.submit(toolbox().workshop.lay_out(made_id, changed)).result())
 
+    guesses = {
+        "date_order": dataset.guessed_date_order,
+        "decimal_mark": dataset.guessed_decimal_mark,
+        "fills_down": layout.fills_down if dataset.columns[0].is_written_once else None,
+    }
     for name, (question, readings) in GUESSES.items():
-        if guess := getattr(dataset, f"guessed_{name}"):
-            st.session_state[key := f"{name}-{made_id}"] = guess
+        if guesses[name] is not None:
+            st.session_state[key := f"{name}-{made_id}"] = guesses[name]
             st.radio(
-                f"{question}. It is read as",
+                question,
                 list(readings),
                 format_func=readings.__getitem__,
                 key=key,
                 horizontal=True,
                 on_change=partial(change, name),
             )
-    where = f"The column names are in row {dataset.header}" if dataset.header else "No row seems to name the columns"
-    with st.expander(where, type="compact", key=f"layout-{made_id}"):
+    with st.expander("Change which rows are read", type="compact", key=f"layout-{made_id}"):
         st.session_state[key := f"header-{made_id}"] = dataset.header
-        st.number_input("Row, or 0 for none", 0, 1000, key=key, on_change=partial(change, "header"), width=200)
+        label = "The row with the column names, or 0 for none"
+        st.number_input(label, 0, 1000, key=key, on_change=partial(change, "header"))
+        for name, label in ROWS.items():
+            st.session_state[key := f"{name}-{made_id}"] = ", ".join(map(str, getattr(layout, name)))
+            st.text_input(label, key=key, placeholder="Such as 12, 40-42", on_change=partial(change, name))
+
+
+def _row_numbers(typed: str) -> tuple[int, ...]:
+    spans = re.findall(r"(\d{1,6})(?: ?[-–] ?(\d{1,6}))?", typed)
+    numbers = (number for first, last in spans for number in range(int(first), int(last or first) + 1))
+    return tuple(islice(numbers, MAX_CHOSEN_ROWS))

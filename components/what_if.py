@@ -16,6 +16,7 @@ CHANGES: dict[Change, str] = {"result": "The result differed", "inputs": "The in
 
 def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> None:
     key, agent = f"what-if-{log.id}-{entry.key}", conversation.agent
+    told = entry.result.content if entry.result else ""
     offered = [
         each for each in CHANGES if each != "inputs" or (entry.tool and entry.tool["parameters"].get("properties"))
     ]
@@ -36,13 +37,15 @@ def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> 
             given = {}
         text = exact_json(show_input_form(entry.tool["parameters"], key, given))
     elif change == "result":
-        text = st.text_area("The tool's result", entry.result.content if entry.result else "", key=f"result-{key}")
+        text = st.text_area("The tool's result", told, key=f"result-{key}")
     else:
         text = st.text_input("The error", "The service is unavailable.", key=f"error-{key}")
     with st.container(horizontal=True, vertical_alignment="center"):
         is_pressed = st.button("Run on from here", f"once-{key}", type="primary", icon=":material/fork_right:")
         st.caption("It makes a fork. The original stays.")
-    if is_pressed and agent and change:
+    if is_pressed and change == "result" and entry.status == "ok" and text.strip() == told.strip():
+        st.warning("Change the result first. To run again as it was, use Regenerate.")
+    elif is_pressed and agent and change:
         turn = next(turn for turn in log.turns if entry.call in turn.calls)
         start(conversation, lambda: engine().what_if(log, turn, agent, entry.call, change, text))
         st.rerun()

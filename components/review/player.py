@@ -46,7 +46,7 @@ def show_player(log: Log, name: str) -> None:
         st.session_state.player = player = Player(name, frames)
     story, shown = player.frames[player.place]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.badge("Recording", icon=":material/radio_button_checked:", color="red")
+        st.badge("A recording", icon=":material/history:", color="blue")
         st.caption(UNVERIFIED if story.is_imported else "Nothing is running. These steps happened earlier.")
         st.page_link("pages/playground.py", label="Close", icon=":material/close:")
     st.html(f'<div class="tg-stage" aria-live="polite">{_frame(story, shown)}</div>')

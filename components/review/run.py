@@ -103,8 +103,9 @@ def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
 
 
 def _show_remarks(story: Story, remarks: list[Remark], place: str) -> None:
+    listed = st.container(gap="xsmall")  # One place for all, so that the box below keeps its own, and the focus.
     for remark in remarks:
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        with listed.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.html(part("remarks", [remark], story, "You"))
             st.button(
                 "Delete",

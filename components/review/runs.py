@@ -17,7 +17,7 @@ from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
 LISTED_AT_FIRST = 20
-WITH = {"failed_tools": "A failed call", "unsourced": "An unsourced value"}
+WITH = {"failed_tools": "A failed or invalid call", "unsourced": "A value with no source"}
 VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
 UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
 
@@ -76,12 +76,16 @@ def show_runs(briefs: list[Brief]) -> None:
 
 
 def show_charts(briefs: list[Brief]) -> None:
+    real = [each for each in briefs if "Edited" not in each.labels]
+    if len(real) < len(briefs):
+        st.caption(f"The charts leave out {counted(len(briefs) - len(real), 'run')} with an edited step.")
+    briefs = real
     by_agent = {name: [each for each in briefs if each.agent == name] for name in {each.agent for each in briefs}}
     costs = {name: [each.dollars * 100 for each in runs if each.dollars is not None] for name, runs in by_agent.items()}
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
-        "Failed calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
+        "Failed or invalid calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
         "Average seconds for an answer": (
             {name: mean(each.seconds for each in runs) for name, runs in by_agent.items()},
             "",
@@ -104,8 +108,9 @@ def show_charts(briefs: list[Brief]) -> None:
 def _badges(brief: Brief) -> str:
     badges = [f":gray-badge[{label}]" for label in brief.labels]
     badges += [f":orange-badge[{UNFINISHED[brief.status]}]"] if brief.status in UNFINISHED else []
-    badges += [f":red-badge[{counted(len(brief.failed_tools), 'failed call')}]"] * bool(brief.failed_tools)
-    badges += [f":orange-badge[:material/flag: {counted(brief.unsourced, 'unsourced value')}]"] * bool(brief.unsourced)
+    badges += [f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]"] * bool(brief.failed_tools)
+    unsourced = f":orange-badge[:material/flag: {counted(brief.unsourced, 'value')} with no source]"
+    badges += [unsourced] * bool(brief.unsourced)
     badges += (
         [f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]"]
         if brief.verdict

@@ -58,10 +58,9 @@ def _show_result(log: Log) -> None:
     assert entry.result
     artifact = log.blob(entry.result.artifact) if entry.result.artifact else None
     problem = problem_html(entry.sentence) * (entry.status != "ok")
+    shown = badges_html(entry) + problem + exhibit_html(artifact) + rows_html(artifact)
     told = label_html("What a model would be told") + quote_html(entry.result.content)
-    st.html(
-        f'<div class="tg-stack">{badges_html(entry)}{problem}{exhibit_html(artifact)}{rows_html(artifact)}{told}</div>'
-    )
+    st.html(f'<div class="tg-stack" data-reveal="{log.id}">{shown}{told}</div>')
     show_own_model_calls(log, entry)
     with st.expander("The raw ToolMessage", type="compact"):
         show_raw_message(tool_message(entry.call, entry.result, artifact))

@@ -50,7 +50,7 @@ def test_parallel_calls_are_decided_one_by_one_while_free_ones_run(engine, store
 def test_edited_inputs_are_checked_are_used_and_are_told_to_the_model(engine, store, server):
     server.will(asks(email()), says("Done."))
     log = ask(engine, store, agent=ORDERS)
-    with pytest.raises(Refusal, match="Not approved yet: missing: subject"):
+    with pytest.raises(Refusal, match="Not approved yet: it needs subject"):
         decide(engine, log, arguments='{"to": "b@example.com", "body": ""}')
     decide(engine, log, arguments=email("Better")["arguments"])
     assert subjects(store) == ["Better"]

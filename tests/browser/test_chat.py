@@ -233,3 +233,36 @@ def test_settings_survive_a_look_at_another_conversation_and_follow_another_tab(
     chat(page, server, "Second", "Two")
     chat(other, server, "Third", "Three")
     assert [contents(request) for request in server.received[1:]] == [["Second"], ["Third"]]
+
+
+def test_an_unsent_question_survives_another_page_and_a_reload_and_a_sent_one_does_not(page, server):
+    go_to(page, "Chat")
+    wait_until_idle(page)
+    question_box(page).fill("Half a thought")
+    go_to(page, "Review")
+    expect(question_box(page)).to_have_count(0)
+    go_to(page, "Chat")
+    expect(question_box(page)).to_have_value("Half a thought")
+    page.reload()
+    expect(question_box(page)).to_have_value("Half a thought")
+    server.will(says("Go on"))
+    question_box(page).press("Enter")
+    expect(replies(page)).to_contain_text("Go on")
+    page.reload()
+    expect(replies(page)).to_contain_text("Go on")
+    expect(question_box(page)).to_have_value("")
+
+
+def test_a_long_answer_is_followed_until_the_reader_scrolls_up(page, server):
+    go_to(page, "Chat")
+    pause, lines = Pause(), "".join(f"Line {number}\n\n" for number in range(60))
+    server.will([delta(content=lines + "Middle"), pause, *says("\n\n" + lines + "End")])
+    say(page, "Write a lot")
+    expect(middle := page.get_by_text("Middle")).to_be_in_viewport()
+    middle.hover()
+    page.mouse.wheel(0, -700)
+    expect(middle).not_to_be_in_viewport()
+    pause.set()
+    expect(replies(page)).to_contain_text("End")
+    wait_until_idle(page)
+    expect(page.get_by_text("End", exact=True)).not_to_be_in_viewport()

@@ -19,7 +19,7 @@ def test_with_no_key_the_page_offers_the_built_in_model_and_shows_its_download(t
         expect(page.get_by_text("is downloaded once")).to_be_visible()
         say(page, "Hello")
         expect(page.get_by_text("3.1 of 6.0 MB")).to_be_visible()
-        expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "52")
+        expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.524")
         button(page, "Stop").click()
         expect(button(page, "Try again")).to_be_visible()
 

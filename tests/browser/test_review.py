@@ -38,7 +38,7 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     runs = page.locator(".st-key-runs button")
     expect(runs).to_have_count(2)
     page.get_by_role("combobox", name="Problem").click()
-    page.get_by_role("option", name="An unsourced value").click()
+    page.get_by_role("option", name="A value with no source").click()
     expect(runs).to_have_count(1)
     runs.click()
     page.get_by_role("radio", name="Wrong").click()

@@ -85,7 +85,7 @@ def test_a_pretend_tool_is_made_tried_given_to_an_agent_and_exported(app, page, 
     fill(page, "Reply", "{number} is in Oslo")
     button(page, "Save tool").click()
     button(page, "Try it").click()
-    expect(page.get_by_role("alert")).to_contain_text("missing: number")
+    expect(page.get_by_role("alert")).to_contain_text("it needs number")
     box(page, "Number").fill("a1")
     button(page, "Try it").click()
     expect(inspector(page).locator(".tg-quote")).to_have_text("a1 is in Oslo (pretend)")

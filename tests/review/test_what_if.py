@@ -47,7 +47,7 @@ def test_a_fork_runs_on_from_the_change_which_stays_labelled(
     story = story_of(fork, fork.turns[0])
     for exported in (as_json(fork).decode(), as_markdown(fork).decode(), report(story, [])):
         assert label.lower() in exported.lower()
-    assert [each.labels for each in briefs_of(store)] == [["Edited"], []]
+    assert [each.labels for each in briefs_of(store)] == [["Fork 1", "Edited"], []]
     differences = {row.title: row.difference for row in compare(story_of(log, log.turns[0]), story).rows}
     assert [differences[name] for name in ("Question", "Call 1", "Call 2", "Answer")] == [
         "",
@@ -58,7 +58,7 @@ def test_a_fork_runs_on_from_the_change_which_stays_labelled(
 
 
 def test_inputs_that_would_not_run_make_no_fork(engine, store, log):
-    with pytest.raises(Refusal, match="missing: city"):
+    with pytest.raises(Refusal, match="it needs city"):
         what_if(engine, log, "inputs", "{}")
     assert len(store.recent("playground", 9)) == 1
 

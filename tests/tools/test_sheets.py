@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 from tests import samples, sheets
@@ -47,6 +50,63 @@ def test_the_tool_can_answer_all_thirty_questions(engine, store):
 )
 def test_totals_and_notes_are_left_out_and_rows_that_only_look_like_them_stay(rows, left_out):
     assert list(dataset_of(f"Name,Kind,Amount\n{rows}").left_out) == left_out
+
+
+@pytest.mark.parametrize(
+    ("rows", "total", "remark"),
+    [
+        ("Region,Rep,Amount/N,a,10/N,b,20/,,30/S,c,35/S,d,15/,,50/,,80", "80", ""),
+        ("Item,Amount/Home,1200/Rent,1000/Power,200/Food,450/Shop,300/Cafe,150/Total,1650", "1,650", ""),
+        ("Month,Amount/Jan,10/Feb,20/Mar,30/Q1,60/Apr,10/May,10/Jun,20/Q2,40", "100", ""),
+        ("Item,Amount/a,10/b,20/Year to date,30", "30", ""),
+        ("Item,Amount/a,10/b,20/c,30", "60", ""),
+        ("Item,Amount/a,1/b,1/c,2/d,1/e,2/f,3", "10", ""),
+        ("Item,Amount/a,9/b,3/Total income,12/c,3/d,4/Total Expenses,7/Net profit,5", "19", ""),
+        ("Item,Amount/a,10.2/b,20.2/c,30.2/Total spent,61", "60.60", ""),
+        ("Item,Amount/a,10/b,20/c,30/Total expenses,30", "60", "own total for Amount is 30, but its rows add up to 60"),
+        ("Item,Amount/a,10/b,20/Total Care,7", "37", ""),
+        ("Item,Amount,,/a,10,Total:,60/b,20,,/c,30,,", "60", ""),
+        ("Prepared by:,Ann/Period:,March//Item,Amount/a,10/b,20/c,–5", "25", ""),
+    ],
+)
+def test_a_sum_counts_each_amount_once(engine, store, rows, total, remark):
+    result, table = asking(engine, store, rows.replace("/", "\n"))("sum", "Amount")
+    assert (table["rows"], len(table["notes"]), remark in result.content) == ([[total]], bool(remark), True)
+
+
+def test_a_label_that_is_written_once_belongs_to_the_rows_below_it_unless_told_otherwise(engine, store):
+    query = asking(engine, store, "Region,Rep,Amount\nNorth,a,10\n,b,20\n,c,30\nSouth,d,5\n,e,15")
+    result, table = query("sum", "Amount", "Region")
+    assert (table["rows"], "the one above" in result.content) == ([["North", "60"], ["South", "20"]], True)
+    [made_id] = (workshop := engine.toolbox(store).workshop).designs()
+    engine.runner.submit(workshop.lay_out(made_id, Layout(fills_down=False, left_out=(4, 5)))).result()
+    _, table = try_tool(engine, store, made_id, **inputs("sum", "Amount", "Region"))
+    assert table["rows"] == [["(empty)", "35"], ["North", "10"]]
+
+
+def test_a_workbook_is_read_as_it_is_shown(engine, store):
+    rows = [["N", 0.1, 10, "=1+1"], [None, 0.2, 20, 3], ["N", 0.305, 30, 4], ["S", 0.4, 5, 5]]
+    made = samples.xlsx(Jan=[["Region", "Margin", "Price", "Units"], *rows], Feb=[["A", "B"], ["x", 1]], C=[["Cover"]])
+    sheet = (workbook := openpyxl.load_workbook(io.BytesIO(made)))["Jan"]
+    sheet.merge_cells("A2:A3")
+    for row, price in enumerate(['"$"#,##0', "[$€-407]#,##0", "[$-409]0.00", '_("$"* #,##0_)'], 2):
+        sheet.cell(row, 2).number_format, sheet.cell(row, 3).number_format = "0%", price
+    workbook.save(file := io.BytesIO())
+    january, _february = sheet_agent(engine, store, "a.xlsx", file.getvalue()).tools
+
+    def told(*given):
+        return try_tool(engine, store, january, **inputs(*given))[0].content
+
+    assert told("count_rows", None, None, ("Margin", ">", "15%")).endswith("(3 of 4 rows): 3")
+    assert told("sum", "Price", None, ("Region", "=", "N")).endswith(
+        ": 60\nPrice mixes $ and €, which weren't converted."
+    )
+    assert "1 cell with no number" in told("sum", "Units")
+
+
+def test_a_name_that_stands_under_two_headings_takes_its_heading():
+    dataset = dataset_of(",Q1,,Q2,\nItem,Units,Amount,Units,Amount\na,1,10,2,20\nb,3,30,4,40")
+    assert [each.name for each in dataset.columns] == ["Item", "Q1 Units", "Q1 Amount", "Q2 Units", "Q2 Amount"]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
             reason = well_formed(str(refusal)).removesuffix(".")
             content = f"Not run: {reason}. Correct the call and try again, or tell the user."
             plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
-            log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=f"Not run: {plain}"))
+            sentence = f"{asked.title} didn't run: {plain}" if (asked := agent.tool(call.name)) else f"Not run: {plain}"
+            log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=sentence))
             return None
         if decision or (question := question_about(log, agent, tool, call, arguments)) is None:
             return arguments

@@ -65,7 +65,7 @@ def read_number(cell: str) -> Reading | None:
         return Reading({"": Decimal(cell)})
     if WITH_EXPONENT.fullmatch(cell):
         return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
-    cell = " ".join(cell.split())
+    cell = " ".join(cell.replace("–", "-").split())
     if not (amount := len(cell) < 60 and AMOUNT.fullmatch(cell)):
         return None
     unit = amount[1] or amount[3] or ""

@@ -22,6 +22,10 @@ class Layout(BaseModel):
     header: int | None = None
     date_order: DateOrder | None = None
     decimal_mark: Literal[".", ","] | None = None
+    fills_down: bool = True
+    left_out: tuple[int, ...] = ()
+    kept: tuple[int, ...] = ()
+    """Rows to leave out, and to keep, whatever they look like."""
 
 
 class Column(BaseModel):
@@ -35,6 +39,9 @@ class Column(BaseModel):
     units: list[str] = []
     unreadable: list[int] = []
     """The rows whose cell isn't of the column's kind, and so counts as empty."""
+    is_written_once: bool = False
+    """Each of its values seems to stand for the empty cells below it."""
+    cautions: list[str] = []
 
 
 class Dataset(BaseModel):

@@ -73,5 +73,5 @@ def _read_office(suffix: str, data: bytes, on_page: OnPage) -> Document:
     if any(name.startswith("word/") for name in names):
         return read_docx(data, on_page)
     if suffix == ".ods" or any(name.startswith("xl/") for name in names):
-        return read_workbook(data)
+        return read_workbook(data, is_xlsx="xl/workbook.xml" in names)
     raise Refusal("It is a ZIP archive. Unpack it, and add the files in it." if suffix == ".zip" else UNKNOWN)

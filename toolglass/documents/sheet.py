@@ -9,7 +9,7 @@ from pydantic import BaseModel
 MAX_TITLE_ROWS = 20
 SAMPLED_ROWS = 200
 MAX_NAME_CHARACTERS = 120
-NUMBER_OR_DATE = re.compile(r"[^\w]*\d[\d\W]*")
+NUMBER_OR_DATE = re.compile(r"[^\w]*\d[\d\W]*( [A-Z]{3}| [A-Z]{1,2}\$)?")
 KINDS = {
     "year": re.compile(r"(19[89]|20[0-4])\d"),
     "date": re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}( [\d:]+)?"),
@@ -35,6 +35,12 @@ class Sheet(BaseModel):
         lines = (" | ".join(filter(None, cells)) for cells in self.rows.values())
         return "\n".join(filter(None, [self.name, *lines]))
 
+    @property
+    def is_cover(self) -> bool:
+        """A title and a date hold nothing to ask about."""
+        rows = list(self.rows.values())
+        return len(rows) < 2 or (len(rows) == 2 and any(len(_filled(row)) < 2 or _is_caption(row) for row in rows))
+
     def guess_header(self) -> int:
         """The number of the row that names the columns, below any title. It is 0 if the data starts at once."""
         sample = list(self.rows.items())[:SAMPLED_ROWS]
@@ -49,7 +55,7 @@ class Sheet(BaseModel):
             is_title = len(filled) == 1 and any(len(_filled(row)) > 1 for _, row in sample[index + 1 : index + 4])
             # An exported index column has no name. Any other may lack one where sentences begin in the next row.
             is_over_sentences = any(len(each.split()) > 4 for _, row in sample[index + 1 : index + 2] for each in row)
-            if is_title or len(usual - filled - {0}) > is_over_sentences:
+            if is_title or _is_caption(cells) or len(usual - filled - {0}) > is_over_sentences:
                 continue
             if all(map(_could_be_a_name, cells)):
                 return number
@@ -60,6 +66,7 @@ class Sheet(BaseModel):
     def table(self, header: int) -> Table:
         names = self.rows.get(header, [])
         below = {number: cells for number, cells in self.rows.items() if number > header and cells != names}
+        names = _under_their_groups(names, self.rows.get(header - 1, []))
         columns: dict[int, str] = {}
         for place in sorted({place for cells in below.values() for place in _filled(cells)}):
             name = " ".join(names[place].split()) if place < len(names) else ""
@@ -87,9 +94,24 @@ def _header_over_numbers(sample: list[tuple[int, list[str]]], usual: set[int]) -
         if sum(alike) * 2 > len(alike) and filled >= usual:
             break
         is_mostly_names = sum(alike) * 2 <= len(alike) and max(map(len, cells)) <= MAX_NAME_CHARACTERS
-        if alike and is_mostly_names and len(filled & usual) * 2 > len(usual):
+        if alike and is_mostly_names and not _is_caption(cells) and len(filled & usual) * 2 > len(usual):
             candidates[number] = len(filled)
     return max(candidates, key=candidates.__getitem__, default=0)
+
+
+def _is_caption(cells: list[str]) -> bool:
+    """Such as “Prepared by:” and a name, above the table."""
+    filled = list(filter(None, cells))
+    return len(filled) % 2 == 0 and all(each.endswith(":") == (at % 2 == 0) for at, each in enumerate(filled))
+
+
+def _under_their_groups(names: list[str], above: list[str]) -> list[str]:
+    """Where Amount stands under both Q1 and Q2, the row above tells them apart."""
+    if len(_filled(above)) < 2:
+        return names
+    counts = Counter(names)
+    groups = (next(filter(None, reversed(above[: at + 1])), "") for at in range(len(names)))
+    return [f"{group} {name}" if name and counts[name] > 1 else name for group, name in zip(groups, names, strict=True)]
 
 
 def _kind(cell: str) -> str:

@@ -8,9 +8,11 @@ from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import dropwhile, islice
+from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from toolglass.documents.cell_formats import CellFormats
 from toolglass.documents.document import MAX_FILE_BYTES, Document
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
 from toolglass.refusal import Refusal
@@ -40,16 +42,33 @@ def read_delimited(text: str) -> Document:
     return Document(sheets=[Sheet(name="", rows=_numbered(rows))])
 
 
-def read_workbook(data: bytes) -> Document:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+def read_workbook(data: bytes, *, is_xlsx: bool = False) -> Document:
+    workbook, formats = CalamineWorkbook.from_filelike(io.BytesIO(data)), CellFormats(data) if is_xlsx else None
     sheets = []
     for about in workbook.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            cells = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(about.name)
+            cells = sheet.to_python(skip_empty_area=False)
             has_fractions = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
-            if rows := _numbered(map(_written, row) for row in cells):
+            units, usual = formats.of_sheet(about.name, cells) if formats else ({}, {})
+            for merged in sheet.merged_cell_ranges or ():
+                _repeat_label(cells, *merged)
+            written = (
+                (_written(cell, units.get((row, column), usual.get(column, ""))) for column, cell in enumerate(each))
+                for row, each in enumerate(cells)
+            )
+            if rows := _numbered(written):
                 sheets.append(Sheet(name=about.name, rows=rows, decimal_mark="." if has_fractions else None))
     return Document(sheets=sheets)
+
+
+def _repeat_label(cells: list[list[Any]], first: tuple[int, int], last: tuple[int, int]) -> None:
+    """A label merged over several rows belongs to each. An amount would be counted again, and a title is wider."""
+    (top, column), (bottom, right) = first, last
+    rows = cells[top : bottom + 1]
+    if rows and column == right < len(rows[0]) and isinstance(label := rows[0][column], str | datetime.date):
+        for row in rows[1:]:
+            row[column] = label if any(cell != "" for cell in row) else ""
 
 
 def _separator(text: str) -> str:
@@ -74,10 +93,11 @@ def _numbered(rows: Iterable[Iterable[str]]) -> dict[int, list[str]]:
     return {number: cells for number, cells in enumerate(trimmed, 1) if any(cells)}
 
 
-def _written(cell: object) -> str:
+def _written(cell: object, unit: str) -> str:
     if isinstance(cell, float):
         # A spreadsheet shows 15 digits, which hides the noise of its own arithmetic.
-        return f"{Decimal(f'{cell:.15g}'):f}"
+        number = Decimal(f"{cell:.15g}")
+        return f"{number.scaleb(2):f}%" if unit == "%" else f"{number:f} {unit}"
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return str(cell)

@@ -2,9 +2,11 @@
 
 import io
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import accumulate
 from statistics import mean
 from typing import Any
 
@@ -15,13 +17,14 @@ from toolglass.documents.cells import Reading, is_blank, read_column, shown_habi
 from toolglass.documents.dataset import MAX_COLUMNS, PLACES, WHOLE_DIGITS, Column, Dataset, Kind, Layout
 from toolglass.documents.document import OnPage
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
-from toolglass.documents.totals import HAS_TOTAL, Row, not_data
+from toolglass.documents.totals import HAS_TOTAL, Row, disagreements, not_data
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 
 PREVIEWED_ROWS = 5
 LISTED_VALUES = 12
 USUAL_SHARE = 0.6
+WRITTEN_ONCE_SHARE = 0.7
 SMALLEST = Decimal(1).scaleb(-PLACES)
 TYPES = {
     "text": pyarrow.string(),
@@ -64,7 +67,9 @@ def tabulate(sheet: Sheet, layout: Layout, on_page: OnPage) -> Dataset:
 
     habits, guessed = _habits(columns, layout, sheet.decimal_mark)
     values = [column.values(habit) for column, habit in zip(columns, habits, strict=True)]
-    left_out, numbers = _not_data(columns, values), list(table.rows)
+    (rows, usual_labels), numbers = _as_rows(columns, values), list(table.rows)
+    left_out = not_data(rows, usual_labels) | {at for at, number in enumerate(numbers) if number in layout.left_out}
+    left_out -= {at for at, number in enumerate(numbers) if number in layout.kept}
     kept = [place for place in range(len(numbers)) if place not in left_out]
     if not kept:
         raise Refusal("It has only totals and notes below its column names.")
@@ -74,6 +79,16 @@ def tabulate(sheet: Sheet, layout: Layout, on_page: OnPage) -> Dataset:
         lost = (at for at, value in zip(kept, its_values, strict=True) if value is None)
         unreadable = [numbers[at] for at in lost if not is_blank(column.written[at])]
         described.append(_described(column, its_values, unreadable))
+    amounts = [each for each in described if each.kind == "number"]
+    for place, (stated, added) in disagreements(rows, left_out).items():
+        amounts[place].cautions.append(
+            f"The sheet's own total for {amounts[place].name} is {stated:,f}, but its rows add up to {added:,f}."
+        )
+    if len(columns) > 1 and _is_written_once(described[0], values[0]):
+        described[0].is_written_once = True
+        if layout.fills_down:
+            values[0] = list(accumulate(values[0], lambda above, value: value or above))
+            described[0].cautions.append(f"Each empty cell of {described[0].name} was read as the one above it.")
     return Dataset(
         sheet=well_formed(sheet.name),
         columns=described,
@@ -113,27 +128,36 @@ def _likelier_order(column: _Cells) -> str:
     return "MDY" if all(isinstance(day, date) and day.day == 1 for day in days) else "DMY"
 
 
-def _not_data(columns: list[_Cells], values: list[list[Any]]) -> set[int]:
-    def of_kind(*kinds: Kind) -> list[list[Any]]:
-        return [each for column, each in zip(columns, values, strict=True) if column.kind in kinds]
+def _as_rows(columns: list[_Cells], values: list[list[Any]]) -> tuple[list[Row], int]:
+    """With how many of the text and date columns are usually filled."""
 
-    count, numbers, dates = len(values[0]), of_kind("number"), of_kind("date")
-    words = [
-        [cell for each in columns if (cell := each.written[at]) not in each.readings and not is_blank(cell)]
-        for at in range(count)
+    def words_in(row: int, places: Iterable[int]) -> list[str]:
+        cells = ((columns[place].written[row], columns[place].readings) for place in places)
+        return [cell for cell, readings in cells if cell not in readings and not is_blank(cell)]
+
+    count, everywhere = len(values[0]), range(len(columns))
+    numbers, dates = ([at for at in everywhere if columns[at].kind == kind] for kind in ("number", "date"))
+    labels = [at for at in everywhere if at not in numbers]
+    plain = [
+        row
+        for row in range(min(count, SAMPLED_ROWS))
+        if any(values[at][row] for at in labels) and not any(map(HAS_TOTAL.search, words_in(row, everywhere)))
     ]
-    plain = [at for at in range(min(count, SAMPLED_ROWS)) if not any(map(HAS_TOTAL.search, words[at]))] or [0]
-    usual = [each for each in of_kind("text", "date") if mean(each[at] is not None for at in plain) >= USUAL_SHARE]
-    rows = [
-        Row(
-            words=words[at],
-            numbers=[each[at] for each in numbers],
-            labels=sum(each[at] is not None for each in usual),
-            has_date=any(each[at] for each in dates),
-        )
-        for at in range(count)
-    ]
-    return not_data(rows, len(usual))
+    usual = [at for at in labels if mean(values[at][row] is not None for row in plain or [0]) >= USUAL_SHARE]
+    rows = []
+    for row in range(count):
+        filled = sum(values[at][row] is not None for at in usual)
+        # Beside a whole row, the word “total” is in a note or in a little table of its own.
+        words = words_in(row, usual if usual and filled == len(usual) else everywhere)
+        rows.append(Row(words, [values[at][row] for at in numbers], filled, any(values[at][row] for at in dates)))
+    return rows, len(usual)
+
+
+def _is_written_once(column: Column, values: list[Any]) -> bool:
+    """As in a pivot table: many cells are empty, and no value is written twice."""
+    filled = [value for value in values if value is not None]
+    is_label = column.kind != "number" and not column.unreadable and values[0] is not None
+    return is_label and 1 < len(set(filled)) == len(filled) <= len(values) * WRITTEN_ONCE_SHARE
 
 
 def _described(column: _Cells, values: list[Any], unreadable: list[int]) -> Column:

@@ -43,8 +43,7 @@ def _answer(order: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, An
         raise Refusal("It isn't a spreadsheet. Save it as CSV or XLSX.")
     if len(sheets) > MAX_SHEETS:
         raise Refusal(f"It has {len(sheets):,} sheets, and the limit is {MAX_SHEETS}. Hide or remove some.")
-    # A cover sheet with a title and a date holds nothing to ask about.
-    sheets = [sheet for sheet in sheets if len(sheet.rows) > 2] or sheets[:1]
+    sheets = [sheet for sheet in sheets if not sheet.is_cover] or sheets[:1]
     layouts = (Layout(**order["layouts"].get(sheet.name, {})) for sheet in sheets)
     return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
 

@@ -15,7 +15,7 @@ from toolglass.text import shorten
 KINDS = ("playground", "chat", IMPORTED)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
-VERSION = 1
+VERSION = 2
 FAILURES = ("failed", "invalid", "unknown")
 
 
@@ -64,13 +64,14 @@ def _is_copy(log: Log, seq: int) -> bool:
 
 
 def _brief(story: Story) -> Brief:
-    titles = [((each.tool or {}).get("title", "A made-up tool"), each.status) for each in story.calls]
-    edits = [each.what_if.at for each in story.calls if each.what_if]
+    edits = [each.what_if for each in story.calls if each.what_if]
+    real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
+    titles = [((each.tool or {}).get("title", "A made-up tool"), each.status) for each in real]
     question = story.turn.question
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,
-        at=max(edits, default=question.at),
+        at=max((each.at for each in edits), default=question.at),
         question=shorten(question.text or ", ".join(each.name for each in question.attachments), 120),
         agent=story.agent,
         status=story.turn.status,
@@ -79,5 +80,7 @@ def _brief(story: Story) -> Brief:
         unsourced=len({each.written for each in story.check.unsourced}) + len(story.check.inputs),
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
-        labels=["Imported, unverified"] * story.is_imported + ["Edited"] * bool(edits),
+        labels=["Imported, unverified"] * story.is_imported
+        + [story.fork] * bool(story.fork)
+        + ["Edited"] * bool(edits),
     )

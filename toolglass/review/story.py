@@ -1,5 +1,6 @@
 """One run, told for somebody who must judge it. The Review page, the report and the replay all show this."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -56,6 +57,12 @@ class Story:
         return str(self.definition.get("title") or self.definition["name"].capitalize())
 
     @property
+    def fork(self) -> str:
+        """Its name in the list of conversations, such as “Fork 2”. It is empty for an original."""
+        named = re.match(r"Fork \d+", self.log.listing.title)
+        return "" if self.log.listing.parent is None else named[0] if named else "A fork"
+
+    @property
     def calls(self) -> list[CallEntry]:
         return [scene.entry for scene in self.scenes if isinstance(scene.entry, CallEntry)]
 
@@ -87,9 +94,10 @@ class Story:
         if not values:
             return "The answer has no number, date or web address to trace."
         if missing:
-            return (
-                f"{missing:,} of the answer's {counted(len(values), 'value')} can't be found in any result or question."
+            some = (
+                f"{missing:,} of the answer's {len(values):,} values" if len(values) > 1 else "the answer's one value"
             )
+            return f"No result or question holds {some}."
         each = f"Each of the answer's {len(values):,} values" if len(values) > 1 else "The answer's one value"
         but = "But a tool was given one that doesn't." if self.check.inputs else "It may still have been used wrongly."
         return f"{each} appears in a result or a question. {but}"

@@ -28,7 +28,8 @@ SIGN_IN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>To
 <body style="font: 1rem system-ui; max-width: 20rem; margin: 20vh auto; padding: 1rem"><h1>Toolglass</h1>
 <form method="post" style="display: grid; gap: .75rem"><label for="password">{message}</label>
 <input id="password" name="password" type="password" required autofocus style="font: inherit; padding: .5rem">
-<button style="font: inherit; padding: .5rem">Open</button></form></body></html>"""
+<button style="font: inherit; padding: .6rem; border: 0; background: #0f6f7c; color: #fff">Open</button>
+</form></body></html>"""
 
 
 class LocalOnly:

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from toolglass.engine import Engine
@@ -24,6 +24,9 @@ HEADERS = {
     "X-Robots-Tag": "noindex",
 }
 DEAD = "This link doesn't work. Its owner may have revoked it, or deleted the conversation."
+NOTICE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
+<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem"><p>{}</p></body></html>"""
 
 
 def shared_route(engine: Callable[[], Engine]) -> Route:
@@ -32,9 +35,7 @@ def shared_route(engine: Callable[[], Engine]) -> Route:
     def answer(token: str, form: dict[str, str] | None) -> Response:
         if not ((share := engine().find_share(token)) and views.admit(token) and (run := SharedRun.open(share))):
             is_busy = share is not None and share.store.find(share.conversation) is not None
-            return PlainTextResponse(
-                "Wait a minute, then reload." if is_busy else DEAD, 429 if is_busy else 404, HEADERS
-            )
+            return _notice("Wait a minute, then reload.", 429) if is_busy else _notice(DEAD, 404)
         if form is None:
             return HTMLResponse(run.page({}), headers=HEADERS)
         try:
@@ -50,8 +51,12 @@ def shared_route(engine: Callable[[], Engine]) -> Route:
         form = None
         if request.method == "POST":
             if (body := await read_body(request, MAX_FORM_BYTES)) is None:
-                return PlainTextResponse("That comment is too long. Go back and shorten it.", 413, HEADERS)
+                return _notice("That comment is too long. Go back and shorten it.", 413)
             form = dict(parse_qsl(body.decode(errors="replace")))
         return await run_in_threadpool(answer, request.path_params["token"], form)
 
     return Route(f"{SHARED}{{token}}", respond, methods=["GET", "POST"])
+
+
+def _notice(words: str, status: int) -> Response:
+    return HTMLResponse(NOTICE.format(words), status, HEADERS)

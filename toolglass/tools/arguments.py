@@ -62,9 +62,9 @@ def _describe(error: SchemaError) -> str:
     instance: Any = error.instance
     match error.validator:
         case "required":
-            return "missing: " + ", ".join(key for key in schema["required"] if key not in instance)
+            return "it needs " + ", ".join(key for key in schema["required"] if key not in instance)
         case "additionalProperties":
-            return "not expected: " + shorten(
+            return "it has no input " + shorten(
                 ", ".join(key for key in instance if key not in schema.get("properties", {})), 80
             )
         case "type" | "anyOf" | "enum" if wanted := expected(schema):

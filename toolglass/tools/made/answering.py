@@ -133,6 +133,7 @@ class _Answering:
     def _notes(self) -> list[str]:
         query, notes = self._query, []
         for column in query.used_columns:
+            notes += column.cautions
             if count := len(column.unreadable):
                 notes.append(f"{column.name} has {counted(count, 'cell')} with no {column.kind}, counted as empty.")
             if len(column.units) > 1:

@@ -54,7 +54,8 @@ class Query:
         kinds = {"sum": ["number"], "average": ["number"], "minimum": ["number", "date"], "maximum": ["number", "date"]}
         wanted = kinds.get(self.calculation, ["number", "date", "text"])
         if self.calculation not in ("count_rows", "show_rows") and not (self.column and self.column.kind in wanted):
-            names = ", ".join(each.name for each in self.dataset.columns if each.kind in wanted) or "none"
+            if not (names := ", ".join(each.name for each in self.dataset.columns if each.kind in wanted)):
+                raise Refusal("no column of this sheet could be read as numbers")
             raise Refusal(f"for {self.calculation}, “column” must be one of: {names}")
         if self.factor and not (self.column and self.column.kind == "number"):
             raise Refusal("only a column of numbers can be multiplied")

@@ -107,7 +107,7 @@ class WebApiDesign(DesignWithInputs):
 
         segments = [PLACEHOLDER.sub(in_address, each) for each in path.split("/")]
         if any(new in ("", ".", "..") and new != old for new, old in zip(segments, path.split("/"), strict=True)):
-            raise Refusal("an input that is part of the address can't be empty, or only dots")
+            raise Refusal("an input that is part of the address must be given, and be more than dots")
         headers = {
             name: PLACEHOLDER.sub(lambda found: as_text(value_for(found[1], given)), value).strip()
             for name, value in self.headers.items()
