@@ -21,7 +21,7 @@ from tests.support import environment
 
 VISITORS, TURNS, PASSWORD = 50, 10, "a long passphrase"
 # Streamlit keeps a closed session this long, in case its browser comes back.
-KEPT_SECONDS = 125
+KEPT_SECONDS = 135
 
 
 def reply(request):

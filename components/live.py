@@ -19,6 +19,8 @@ FIRST_WATCH_SECONDS = 0.5
 CLOCK_SECONDS, FRAME_SECONDS = 0.5, 0.04
 # Drawing takes at most this share of the time, however long the answer or busy the server.
 DRAWING_SHARE = 0.2
+# With this many runs at once, steps are drawn less often, so that everybody's answer comes sooner.
+CROWD, CROWDED_WATCH_SECONDS, CROWDED_FRAME_SECONDS = 8, 6.0, 3.0
 
 View = tuple[DeltaGenerator, Callable[[], str]]
 
@@ -33,7 +35,11 @@ class _Watch:
 
 def watch(logs: Sequence[Log], views: Sequence[View], *, ends_at_a_step: bool = False) -> None:
     """Keep each view's markup up to date until one of the runs ends. It comes last on a page."""
-    _follow(_Watch(logs, views, ends_at_a_step))
+    watched = _Watch(logs, views, ends_at_a_step)
+    if engine().runner.count >= CROWD:
+        for slot in _push(watched, CROWDED_WATCH_SECONDS, CROWDED_FRAME_SECONDS):
+            slot.empty()
+    _follow(watched)
 
 
 def show_progress(log: Log, *, ends_at_a_step: bool = False) -> None:
@@ -52,8 +58,13 @@ def _poll(log: Log, steps_drawn: int | None) -> None:
 
 @st.fragment(run_every=FIRST_WATCH_SECONDS)
 def _follow(watched: _Watch) -> None:
-    deadline = None if watched.has_begun else time.monotonic() + FIRST_WATCH_SECONDS
-    watched.has_begun, steps = True, [len(log.steps) for log in watched.logs]
+    seconds, watched.has_begun = None if watched.has_begun else FIRST_WATCH_SECONDS, True
+    _push(watched, seconds, CROWDED_FRAME_SECONDS if engine().runner.count >= CROWD else FRAME_SECONDS)
+
+
+def _push(watched: _Watch, seconds: float | None, frame_seconds: float) -> list[DeltaGenerator]:
+    """If the time is up before a run ends, it gives the places that it drew in."""
+    deadline, steps = seconds and time.monotonic() + seconds, [len(log.steps) for log in watched.logs]
     slots, drawn = [place.empty() for place, _ in watched.views], [""] * len(watched.views)
     while True:
         runs = [engine().runner.find(log) for log in watched.logs]
@@ -66,8 +77,8 @@ def _follow(watched: _Watch) -> None:
                 drawn[place] = html
                 slots[place].html(html)
         if deadline and time.monotonic() > deadline:
-            return
-        _wait(runs[0], max((time.monotonic() - started) / DRAWING_SHARE, FRAME_SECONDS), deadline)
+            return slots
+        _wait(runs[0], max((time.monotonic() - started) / DRAWING_SHARE, frame_seconds), deadline)
         # Reading the session's state is where Streamlit ends a script whose page has been clicked, or closed.
         st.session_state.get("clicks")
 
@@ -85,8 +96,8 @@ def _catch_up(log: Log, run: Run | None) -> bool:
 
 def _wait(run: Run | None, at_least: float, deadline: float | None) -> None:
     PAGES.give_way()
-    at_most = max(deadline - time.monotonic(), 0) if deadline else CLOCK_SECONDS
+    at_most = max(deadline - time.monotonic(), 0) if deadline else max(CLOCK_SECONDS, at_least)
     if run is None:
-        time.sleep(at_most)
+        time.sleep(min(at_most, CLOCK_SECONDS))
     elif not run.ended.wait(min(at_least, at_most)):
-        run.changed.wait(max(at_most - at_least, 0))
+        run.changed.wait(max(min(at_most, CLOCK_SECONDS) - at_least, 0))

@@ -43,6 +43,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
         if turn.status == "waiting":
             calls = (each for each in timeline(log, turn, is_live=False) if isinstance(each, CallEntry))
             show_approval(conversation, log, turn, next(each for each in calls if each.status == "waiting"), agent)
+    st.empty()  # It takes the place of the reply that was being written, which would linger until the page is whole.
     return unfinished
 
 

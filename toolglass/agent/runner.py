@@ -48,6 +48,10 @@ class Runner:
         """The conversation's run, if it is in this process."""
         return self._runs.get(log.id)
 
+    @property
+    def count(self) -> int:
+        return len(self._runs)
+
     def is_running(self, log: Log) -> bool:
         return log.id in self._runs or log.store.is_running(log.id)
 

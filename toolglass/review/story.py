@@ -94,10 +94,8 @@ class Story:
         if not values:
             return "The answer has no number, date or web address to trace."
         if missing:
-            some = (
-                f"{missing:,} of the answer's {len(values):,} values" if len(values) > 1 else "the answer's one value"
-            )
-            return f"No result or question holds {some}."
+            some = f"{missing:,} of the answer's {len(values):,} values" if values[1:] else "The answer's one value"
+            return f"{some} {'has' if missing == 1 else 'have'} no source."
         each = f"Each of the answer's {len(values):,} values" if len(values) > 1 else "The answer's one value"
         but = "But a tool was given one that doesn't." if self.check.inputs else "It may still have been used wrongly."
         return f"{each} appears in a result or a question. {but}"
