@@ -12,7 +12,7 @@ from toolglass.review.importing import MAX_MEGABYTES, import_conversation, recor
 from toolglass.review.index import briefs_of
 from toolglass.text import counted
 
-VIEWS = {"Runs": "list", "Charts": "bar_chart", "Compare": "compare", "Recordings": "play_circle"}
+VIEWS = ("Runs", "Charts", "Compare", "Recordings")
 
 
 def show_overview(page: Problems) -> None:
@@ -22,9 +22,8 @@ def show_overview(page: Problems) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = st.segmented_control(
             "View",
-            list(VIEWS),
+            VIEWS,
             default="Runs",
-            format_func=lambda name: f":material/{VIEWS[name]}: {name}",
             key="review-view",
             required=True,
             label_visibility="collapsed",

@@ -1,14 +1,16 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
 
+import psutil
 from playwright.sync_api import expect
 
 from tests.browser.app import App, button, replies, say
 from tests.hub import Hub
 from tests.scripted_server import says
-from tests.support import ROOT, environment
+from tests.support import ROOT, environment, wait_until
 
 
 def test_with_no_key_the_page_offers_the_built_in_model_and_shows_its_download(tmp_path, visit):
@@ -22,6 +24,31 @@ def test_with_no_key_the_page_offers_the_built_in_model_and_shows_its_download(t
         expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.524")
         button(page, "Stop").click()
         expect(button(page, "Try again")).to_be_visible()
+
+
+def test_an_interrupted_download_says_so_and_carries_on_from_where_it_was(tmp_path, visit):
+    with Hub() as hub, App(tmp_path, environment(tmp_path / "home", **hub.settings(tmp_path / "cache"))) as app:
+        say(page := visit(app.url + "/chat"), "Hello")
+        expect(page.get_by_text("3.1 of 6.0 MB")).to_be_visible()
+        hub.may_finish = False
+        hub.go_on.set()
+        expect(page.get_by_role("alert")).to_contain_text("download")
+        hub.may_finish, attempts = True, len(hub.starts)
+        button(page, "Try again").click()
+        wait_until(lambda: hub.starts[attempts:] == [hub.first_bytes])
+
+
+def test_when_the_built_in_models_process_dies_the_page_says_so_and_it_can_try_again(tmp_path, visit):
+    with App(tmp_path, environment(tmp_path / "home")) as app:
+        say(page := visit(app.url + "/chat"), "Write a long story about a lighthouse.")
+        writing = replies(page).last.locator(".tg-prose")
+        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=200_000)
+        max(psutil.Process(app.process.pid).children(recursive=True), key=lambda each: each.memory_info().rss).kill()
+        expect(page.get_by_role("alert")).to_contain_text("shut down unexpectedly")
+        expect(page.get_by_text("This is only part of an answer.")).to_be_visible()
+        button(page, "Try again").click()
+        expect(page.get_by_role("alert")).to_have_count(0)
+        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=200_000)
 
 
 def test_a_wheel_carries_the_whole_app(tmp_path, visit, server):

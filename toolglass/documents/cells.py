@@ -17,6 +17,8 @@ UNIT = r"(?:(?:[A-Z]{1,2})?[$€£¥₹₩₽₺]|[A-Za-z]{3}|Rs\.?|RM|kr\.?|zł
 AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
 WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
 TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")
+# Full-width forms, as a Japanese or Chinese keyboard types them, and a dash for a minus.
+PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("–"): ord("-")}
 SAMPLED_VALUES = 400
 TYPED_SHARE = 0.7
 
@@ -65,7 +67,7 @@ def read_number(cell: str) -> Reading | None:
         return Reading({"": Decimal(cell)})
     if WITH_EXPONENT.fullmatch(cell):
         return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
-    cell = " ".join(cell.replace("–", "-").split())
+    cell = " ".join(cell.translate(PLAIN).split())
     if not (amount := len(cell) < 60 and AMOUNT.fullmatch(cell)):
         return None
     unit = amount[1] or amount[3] or ""
@@ -83,7 +85,7 @@ def read_number(cell: str) -> Reading | None:
 
 
 def read_date(cell: str) -> Reading | None:
-    text = TIME.sub("", cell)
+    text = TIME.sub("", cell if cell.isascii() else cell.translate(PLAIN))
     if len(text) > 40 or text.isdigit():
         return None
     # A month, as a report names it, counts as its first day.
