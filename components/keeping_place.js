@@ -4,14 +4,16 @@ const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 function keepPlace() {
   const chores = [followNewest(), keepDraft(), revealResult()];
   let isDue = false;
-  new MutationObserver(() => {
+  const doSoon = () => {
     if (isDue) return;
     isDue = true;
     requestAnimationFrame(() => {
       isDue = false;
       chores.forEach((chore) => chore());
     });
-  }).observe(document.body, { childList: true, subtree: true, characterData: true });
+  };
+  new MutationObserver(doSoon).observe(document.body, { childList: true, subtree: true, characterData: true });
+  doSoon();
 }
 
 // A button that was pressed from the keyboard may be drawn again, or be gone.
@@ -51,19 +53,26 @@ function followNewest() {
 }
 
 function keepDraft() {
-  let last, lastName;
+  let last;
+  const nameOf = (element) => element.closest?.("[class*='st-key-question_']")?.className.match(/st-key-question_\S+/)[0];
+  const forget = (element) => nameOf(element) && sessionStorage.removeItem(nameOf(element));
+  document.addEventListener("input", ({ target }) => {
+    if (target.matches(QUESTION_BOX)) sessionStorage.setItem(nameOf(target), target.value);
+  }, true);
+  document.addEventListener("keydown", ({ target, key, shiftKey }) => {
+    if (key === "Enter" && !shiftKey && target.matches(QUESTION_BOX)) forget(target);
+  }, true);
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest("[data-testid='stChatInputSubmitButton']")) forget(target);
+  }, true);
   return () => {
     const box = document.querySelector(QUESTION_BOX);
-    const name = box?.closest("[class*='st-key-question_']")?.className.match(/st-key-question_\S+/)[0];
-    if (!name) return;
-    if ((box === last && name === lastName) || box.value) {
-      sessionStorage.setItem(name, box.value);
-    } else if (sessionStorage.getItem(name)) {
-      // React notices a value only through the element's own setter and an event.
-      Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, sessionStorage.getItem(name));
-      box.dispatchEvent(new Event("input", { bubbles: true }));
-    }
-    [last, lastName] = [box, name];
+    const draft = box && box !== last && !box.value && sessionStorage.getItem(nameOf(box));
+    last = box;
+    if (!draft) return;
+    // React notices a value only through the element's own setter and an event.
+    Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, draft);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
   };
 }
 

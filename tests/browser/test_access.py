@@ -18,7 +18,7 @@ STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--s
 
 
 def get(app, path="/", **headers):
-    return httpx2.get(app.url + path, headers=headers, trust_env=False)
+    return httpx2.get(app.url + path, headers=headers, trust_env=False, timeout=60)
 
 
 def open_socket(app, **options):
@@ -54,7 +54,8 @@ def test_a_password_covers_every_page_and_socket_and_guessing_is_slowed(tmp_path
         expect(question_box(page)).to_be_visible()
         expect(page).to_have_title("Chat · Toolglass")
 
-        guesses = [httpx2.post(app.url, data={"password": "guess"}, trust_env=False).status_code for _ in range(11)]
+        guess = {"data": {"password": "guess"}, "trust_env": False, "timeout": 60}
+        guesses = [httpx2.post(app.url, **guess).status_code for _ in range(11)]
         assert guesses == [401] * 9 + [429] * 2
         assert get(app, "/health").text == "ok"
 

@@ -237,6 +237,7 @@ def test_settings_survive_a_look_at_another_conversation_and_follow_another_tab(
 
 def test_an_unsent_question_survives_another_page_and_a_reload_and_a_sent_one_does_not(page, server):
     go_to(page, "Chat")
+    expect(page.get_by_role("heading", name="Chat", exact=True)).to_be_visible()
     wait_until_idle(page)
     question_box(page).fill("Half a thought")
     go_to(page, "Review")

@@ -59,5 +59,6 @@ def test_a_files_name_and_a_sheets_cells_stay_text(page, server):
     go_to(page, "Extract")
     server.otherwise = says("No")
     upload(page, {f"{HOSTILE}.txt": "Text", f"{HOSTILE}.pdf": "Damaged"})
-    expect(page.get_by_role("cell", name=f"{HOSTILE}.pdf")).to_be_visible()
+    # A browser writes a quotation mark in a file's name as %22.
+    expect(page.get_by_role("cell", name=f"{HOSTILE}.pdf".replace('"', "%22"))).to_be_visible()
     assert (page.get_by_test_id("stMain").locator("img").count(), page.title()) == (0, "Extract · Toolglass")

@@ -98,7 +98,7 @@ def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(t
         wait_until_idle(owner)
         say(owner, "Private question")
         expect(replies(owner).last).to_contain_text("Private answer")
-        replies(owner).get_by_role("button", name="Review").click()
+        replies(owner).first.get_by_role("button", name="Review").click()
         button(owner, "Share").click()
         expect(owner.frame_locator("iframe").get_by_text("How hot is it?")).to_be_visible()
         button(owner, "Create the link").click()
