@@ -1,6 +1,5 @@
 """The process's one engine, and the current visitor's part of it."""
 
-import asyncio
 import gc
 import sys
 from collections.abc import AsyncIterator
@@ -10,7 +9,6 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from components.memory_return import keep_returning_memory
 from toolglass.agent.roster import Roster
 from toolglass.engine import Engine
 from toolglass.logs import keep_text_out_of_logs
@@ -71,8 +69,6 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     # What the imports made lasts for good. Looking through it at each collection would stall every visitor.
     gc.freeze()
     gc.set_threshold(20_000)
-    returning = asyncio.create_task(keep_returning_memory())
     yield
-    returning.cancel()
     if engine.cache_info().currsize:
         engine().close()
