@@ -39,11 +39,16 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
                 st.html(question)
             unfinished.append((turn, st.container()))
             continue
-        st.html(question + _reply(conversation, log, turn, agent, selected))
+        reply = _reply(conversation, log, turn, agent, selected)
+        if question and turn is log.turns[-1]:
+            # In the places that they had while it was written, so that the reply is never there twice.
+            st.html(question)
+            st.container().html(reply)
+        else:
+            st.html(question + reply)
         if turn.status == "waiting":
             calls = (each for each in timeline(log, turn, is_live=False) if isinstance(each, CallEntry))
             show_approval(conversation, log, turn, next(each for each in calls if each.status == "waiting"), agent)
-    st.empty()  # It takes the place of the reply that was being written, which would linger until the page is whole.
     return unfinished
 
 
