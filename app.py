@@ -3,12 +3,10 @@
 import streamlit as st
 
 from components.frame import prepare_page, show_unexpected_error
-from components.services import engine, lifespan, settings_for_serving
+from components.startup import FIRST_PAGE_DRAWN, engine, lifespan, settings_for_serving
 from components.turnstile import PAGES
-from toolglass.server.downloads import download_routes
-from toolglass.server.health import health_route
 from toolglass.server.middleware import middleware
-from toolglass.server.shared import shared_route
+from toolglass.server.routes import routes
 
 
 def main() -> None:
@@ -28,12 +26,14 @@ def show_page() -> None:
     ]
     page = st.navigation(pages, position="top")
     prepare_page(page.title)
+    engine()
     page.run()
+    FIRST_PAGE_DRAWN.set()
 
 
 app = st.App(
     main,
-    routes=[*download_routes(engine), shared_route(engine), health_route(engine)],
+    routes=routes(engine),
     middleware=middleware(settings_for_serving(), lambda: engine().salt),
     lifespan=lifespan,
     on_script_error=show_unexpected_error,

@@ -31,4 +31,4 @@ def show_check(log: Log, entry: CheckEntry) -> None:
     if form.style == "fields":
         st.caption("The app checks each reply against the form, and looks for its values in the text itself.")
     else:
-        st.caption(f"Parsed with LangChain's {type(PARSERS[form.style]).__name__}.")
+        st.caption(f"Parsed with LangChain's {PARSERS[form.style]}.")

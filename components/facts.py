@@ -4,8 +4,7 @@ import streamlit as st
 
 from components.services import engine, store
 from components.untrusted import show_text
-from toolglass.storage.facts import facts_of
-from toolglass.tools.kits.facts import saved_facts
+from toolglass.tools.kits.facts import facts_of, saved_facts
 
 
 def show_facts() -> None:

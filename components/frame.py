@@ -1,17 +1,17 @@
 """What every page has in common."""
 
 import re
+from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
-from sqlalchemy.exc import SQLAlchemyError
 
 from components.clicks import listen_for_clicks
 from components.untrusted import literal
 from toolglass.refusal import Refusal
-from toolglass.review.rendering import PARTS_STYLE
 
 HERE = Path(__file__).parent
+PARTS_STYLE = (files("toolglass.review") / "templates" / "parts.css").read_text("utf-8")
 # It is sent with every page, so without its comments and line breaks.
 STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{(HERE / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>")
 # A Material icon here would be fetched from Google.
@@ -28,6 +28,8 @@ def prepare_page(title: str) -> None:
 
 
 def plain_cause(error: Exception) -> str:
+    from sqlalchemy.exc import SQLAlchemyError
+
     if isinstance(error, Refusal):
         return str(error)
     if isinstance(error, SQLAlchemyError):

@@ -1,5 +1,6 @@
 """The `toolglass` command."""
 
+import gc
 import io
 import os
 import runpy
@@ -43,6 +44,8 @@ def serve(
     options = [f"--server.address={host}"]
     options += [f"--server.port={port}"] if port else []
     options += ["--server.headless=true"] if no_browser else []
+    # Nothing that is imported is garbage. The app turns the collector on again.
+    gc.disable()
     sys.argv = ["streamlit", "run", os.fspath(script), *options]
     runpy.run_module("streamlit", run_name="__main__")
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -15,8 +16,8 @@ from toolglass.addresses import Guard
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import checked_decision
 from toolglass.agent.calls import close_calls, decline_waiting_calls
-from toolglass.agent.graph import answer
 from toolglass.agent.questions import checked_question, title_from
+from toolglass.agent.ready import SHOP
 from toolglass.agent.roster import Roster
 from toolglass.agent.run import Run
 from toolglass.agent.runner import Job, Runner
@@ -39,10 +40,9 @@ from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
-from toolglass.storage.facts import FactStore
 from toolglass.storage.retention import delete_older_than
 from toolglass.storage.shares import Share, find_share
-from toolglass.storage.store import ASIDE, Store
+from toolglass.storage.store import ASIDE, COMMAND_LINE_VISITOR, Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import Facilities
 from toolglass.tools.catalogue import Catalogue
@@ -52,7 +52,17 @@ from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 from toolglass.tools.web import Web
 
+if TYPE_CHECKING:
+    from toolglass.storage.facts import FactStore
+
 RETENTION_CHECK_SECONDS = 3600
+SLOW_MODULES = (
+    "toolglass.agent.graph",
+    "toolglass.models.chat_model",
+    "openai.resources.chat",
+    "genai_prices",
+    "markdown_it",
+)
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +75,6 @@ class Engine:
         self.models = Models(settings, guard)
         self.runner = Runner()
         self.reader = Reader()
-        self.facts = FactStore(self._database)
         self.batches = Batches(self._database, self.models, self.runner)
         self.catalogue = Catalogue(settings)
         self._questions = RateLimit(settings.questions_a_minute)
@@ -73,6 +82,12 @@ class Engine:
 
     def store(self, visitor: str) -> Store:
         return Store(self._database, visitor)
+
+    @property
+    def facts(self) -> "FactStore":
+        from toolglass.storage.facts import FactStore
+
+        return FactStore(self._database)
 
     def find_share(self, token: str) -> Share | None:
         return find_share(self._database, token)
@@ -203,7 +218,20 @@ class Engine:
         self.store("*").preference("salt")
         self.runner.submit(asyncio.sleep(0)).result(5)
 
-    def keep_deleting_what_is_old(self) -> None:
+    def get_ready_to_serve(self) -> None:
+        """Import what the first question would otherwise wait for, and start the work that nobody asks for."""
+
+        async def load() -> None:
+            for module in SLOW_MODULES:
+                import_module(module)
+            for tool in SHOP.tools:
+                assert tool.definition
+
+        self.runner.submit(load()).result()
+        self.batches.keep_resuming(but_visitor=COMMAND_LINE_VISITOR)
+        self._keep_deleting_what_is_old()
+
+    def _keep_deleting_what_is_old(self) -> None:
         async def keep_on(days: float) -> None:
             while True:
                 try:
@@ -254,6 +282,8 @@ class Engine:
         return run
 
     def _job(self, agent: Agent) -> Job:
+        from toolglass.agent.graph import answer
+
         return partial(answer, agent=agent, facilities=self.facilities)
 
     def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:

@@ -1,11 +1,13 @@
 """Markdown from a model as HTML, with no images and no HTML of its own. An image becomes a link."""
 
 from functools import cache
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from toolglass.text import well_formed
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_COLOURED_CHARACTERS = 20_000
 
@@ -16,7 +18,9 @@ def as_html(text: str) -> str:
 
 
 @cache
-def _markdown() -> MarkdownIt:
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _coloured})
     return markdown.enable(["table", "strikethrough"]).disable("image")
 
@@ -35,7 +39,7 @@ def _coloured(code: str, language: str, _more: str) -> str:
     return str(highlight(code, lexer, HtmlFormatter(nowrap=True))) if len(code) <= MAX_COLOURED_CHARACTERS else ""
 
 
-def _prepared(token: Token) -> Token:
+def _prepared(token: "Token") -> "Token":
     # Each paragraph, list and table runs in the direction of its own script.
     if token.nesting == 1 and token.level == 0:
         token.attrs["dir"] = "auto"

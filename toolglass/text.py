@@ -8,8 +8,6 @@ from collections import Counter
 from decimal import Decimal, InvalidOperation
 from typing import Any, NoReturn
 
-import chardet
-
 MAX_JSON_DEPTH = 32
 PLAIN_LETTERS = f"{string.ascii_letters} ".encode()
 # Offered every encoding, the guess turns “£5” into Greek and “Peña” into Polish.
@@ -30,6 +28,8 @@ ENCODINGS = [
 
 def decode(data: bytes) -> str | None:
     """A file's text, or None if it has none."""
+    import chardet
+
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True)[
         "encoding"
     ]

@@ -42,9 +42,7 @@ def _show_request(style: Style) -> Form:
         max_chars=1000,
         persist_state="session",
     )
-    st.caption(
-        f"{name}, read by LangChain's {type(PARSERS[style]).__name__}. The answer isn't checked against the text."
-    )
+    st.caption(f"{name}, read by LangChain's {PARSERS[style]}. The answer isn't checked against the text.")
     return Form(name=name, description=request.strip() or suggestion, style=style, fields=(answer_field(style),))
 
 

@@ -6,6 +6,7 @@ a resume after a restart are one mechanism.
 """
 
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypedDict, cast
@@ -33,6 +34,8 @@ from toolglass.storage.facts import FactStore
 from toolglass.text import counted, estimate_tokens, well_formed
 from toolglass.tools.caller import Caller, Facilities, Provider
 from toolglass.tools.tool import Tool
+
+_call_id: ContextVar[str] = ContextVar("call_id")
 
 
 class State(TypedDict):
@@ -65,11 +68,11 @@ async def _invoke(context: Context) -> None:
 
 
 def _caller(run: Run, facilities: Facilities) -> Caller:
-    async def ask_model(call_id: str, instructions: str, text: str) -> str:
+    async def ask_model(instructions: str, text: str) -> str:
         if (room := run.model.room(instructions, [])) is not None and estimate_tokens(text) > room:
             raise TooLong
         prompt = Prompt([SystemMessage(instructions), HumanMessage(well_formed(text))])
-        return (await run.call_model(prompt, within=call_id)).text
+        return (await run.call_model(prompt, within=_call_id.get())).text
 
     log, model = run.log, run.model
     attachments = {each.name: each.text for turn in log.turns for each in turn.question.attachments}
@@ -125,6 +128,7 @@ async def _commit_call(request: ToolCallRequest, execute: Callable[[ToolCallRequ
     call = next(call for call in log.turn.calls if call.id == request.tool_call["id"])
     tool = agent.tool(call.name)
     assert tool is not None
+    _call_id.set(call.id)
     result = await calls.execute(log, call, tool, request.tool_call["args"], agent.limits, lambda: execute(request))
     return tool_message(call, result)
 
@@ -142,7 +146,7 @@ def _compile(tools: tuple[Tool, ...], database: Database) -> CompiledStateGraph[
     graph = StateGraph(State, context_schema=Context)
     graph.add_node(gate)
     graph.add_node(model)
-    functions = [tool.function for tool in tools]
+    functions = [tool.runnable for tool in tools]
     graph.add_node("tools", ToolNode(functions, awrap_tool_call=_commit_call, handle_tool_errors=False))
     graph.add_edge(START, "gate")
     graph.add_conditional_edges("gate", _after_gate, ["tools", "model"])

@@ -1,7 +1,6 @@
 """Running one tool by hand, through the same gate and tool node as an agent's call. Nothing is saved."""
 
 from toolglass.agent.agents import Agent, Use
-from toolglass.agent.graph import run_calls
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log, Writer
 from toolglass.conversation.steps import Call, ModelCall, Question
@@ -12,6 +11,8 @@ from toolglass.tools.tool import Tool
 
 
 async def try_tool(store: Store, model: Model, facilities: Facilities, tool: Tool, arguments: str, zone: str) -> Log:
+    from toolglass.agent.graph import run_calls
+
     agent = Agent("trial", "", (tool,), uses={tool.id: Use()})
     log = Writer(Log(store, Listing("trial", "trial", "")))
     # Whoever typed an address has chosen it.

@@ -1,13 +1,7 @@
 """What a model is told about a form."""
 
 import re
-
-from langchain_core.output_parsers import (
-    BaseOutputParser,
-    CommaSeparatedListOutputParser,
-    JsonOutputParser,
-    StrOutputParser,
-)
+from typing import Any
 
 from toolglass.extraction.form import Form, Style
 from toolglass.fields.field import Field
@@ -38,12 +32,18 @@ TYPE_HINTS = {
     "list": "list of texts",
     "table": "list of objects, one for each row, with the keys below",
 }
-PARSERS: dict[Style, BaseOutputParser[object]] = {
-    "fields": JsonOutputParser(),
-    "text": StrOutputParser(),
-    "list": CommaSeparatedListOutputParser(),
-    "json": JsonOutputParser(),
+PARSERS: dict[Style, str] = {
+    "fields": "JsonOutputParser",
+    "text": "StrOutputParser",
+    "list": "CommaSeparatedListOutputParser",
+    "json": "JsonOutputParser",
 }
+
+
+def parser_for(style: Style) -> Any:
+    from langchain_core import output_parsers
+
+    return getattr(output_parsers, PARSERS[style])()
 
 
 def instructions_for(form: Form, text: str, remark: str = "") -> str:
@@ -58,7 +58,7 @@ def format_instructions(form: Form) -> str:
     if form.style == "fields":
         # A JSON Schema says the same in several times the tokens, and a small model follows it less well.
         return "Reply with one JSON object that has these keys:\n" + "\n".join(map(_describe, form.fields))
-    return "" if form.style == "text" else PARSERS[form.style].get_format_instructions()
+    return "" if form.style == "text" else parser_for(form.style).get_format_instructions()
 
 
 def is_from_knowledge(form: Form, text: str) -> bool:

@@ -11,7 +11,7 @@ from langchain_core.utils.json import parse_json_markdown
 
 from toolglass.conversation.steps import ModelCall
 from toolglass.extraction.form import Form
-from toolglass.extraction.instructions import PARSERS
+from toolglass.extraction.instructions import parser_for
 from toolglass.fields.field import Field, Value, label_of, object_schema
 from toolglass.fields.numbers import MAX_DIGITS, numbers_in
 from toolglass.text import exact_json, parse_object, well_formed
@@ -38,7 +38,7 @@ def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
         # JsonOutputParser completes broken JSON and rounds long numbers, so its function is given a strict reader.
         return {"answer": exact_json(_json_in(raw, is_any_value=True), indent=2)}
     try:
-        return {"answer": _tidy(form.fields[0], PARSERS[form.style].parse(raw))}
+        return {"answer": _tidy(form.fields[0], parser_for(form.style).parse(raw))}
     except csv.Error:
         raise ValueError("it is not a comma-separated list") from None
 

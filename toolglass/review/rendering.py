@@ -13,7 +13,6 @@ from toolglass.storage.remarks import VERDICTS, Remark
 from toolglass.text import duration, well_formed
 
 TEMPLATES = Path(__file__).with_name("templates")
-PARTS_STYLE = (TEMPLATES / "parts.css").read_text("utf-8")
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; form-action 'self'"
 
 

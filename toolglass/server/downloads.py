@@ -50,11 +50,11 @@ TYPES = PICTURES | {
 File = tuple[str, bytes]
 
 
-def download_routes(engine: Callable[[], Engine]) -> list[Route]:
+def download_routes(engine: Engine) -> list[Route]:
     def route(path: str, find: Callable[..., File | None]) -> Route:
         def respond(request: Request) -> Response:
             visitor = visitor_of(request.cookies)
-            if not (file := visitor and find(engine().store(visitor), **request.path_params)):
+            if not (file := visitor and find(engine.store(visitor), **request.path_params)):
                 return PlainTextResponse("That isn't here. A link opens only in the browser where it was made.", 404)
             name = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", file[0])
             media_type = TYPES.get(PurePath(name).suffix.lower(), "application/octet-stream")
@@ -64,7 +64,7 @@ def download_routes(engine: Callable[[], Engine]) -> list[Route]:
         return Route(f"/downloads/{path}", respond)
 
     def agent_file(store: Store, name: str) -> File | None:
-        agent = (roster := engine().roster(store)).find(name)
+        agent = (roster := engine.roster(store)).find(name)
         return (f"{agent.title} agent.json", export_agent(roster, agent)) if agent else None
 
     return [

@@ -1,22 +1,19 @@
 """For a load balancer or a container's health check. It tells nothing else, and needs no password."""
 
-from collections.abc import Callable
-
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from toolglass.engine import Engine
-from toolglass.refusal import Refusal
 from toolglass.server.visitors import HEALTH
 
 
-def health_route(engine: Callable[[], Engine]) -> Route:
+def health_route(engine: Engine) -> Route:
     def respond(_request: Request) -> Response:
         try:
-            engine().check_health()
-        except (Refusal, SQLAlchemyError, TimeoutError):
+            engine.check_health()
+        except (SQLAlchemyError, TimeoutError):
             return PlainTextResponse("not ready", 503, {"Cache-Control": "no-store"})
         return PlainTextResponse("ok", headers={"Cache-Control": "no-store"})
 

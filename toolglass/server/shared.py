@@ -1,6 +1,5 @@
 """The plain page behind a share link. It needs no password, no cookie and no Streamlit session."""
 
-from collections.abc import Callable
 from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
@@ -29,11 +28,11 @@ NOTICE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglas
 <body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem"><p>{}</p></body></html>"""
 
 
-def shared_route(engine: Callable[[], Engine]) -> Route:
+def shared_route(engine: Engine) -> Route:
     views, comments = RateLimit(120), RateLimit(10)
 
     def answer(token: str, form: dict[str, str] | None) -> Response:
-        if not ((share := engine().find_share(token)) and views.admit(token) and (run := SharedRun.open(share))):
+        if not ((share := engine.find_share(token)) and views.admit(token) and (run := SharedRun.open(share))):
             is_busy = share is not None and share.store.find(share.conversation) is not None
             return _notice("Wait a minute, then reload.", 429) if is_busy else _notice(DEAD, 404)
         if form is None:

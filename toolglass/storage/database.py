@@ -7,9 +7,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from filelock import FileLock
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -47,8 +44,6 @@ def open_database(settings: Settings) -> Database:
         setting = "TOOLGLASS_DATABASE_URL" if settings.database_url else f"the data folder {settings.home}"
         cause = str(error.orig).splitlines()[0]
         raise Refusal(f"The database can't be opened ({cause}). Check {setting}.") from error
-    except CommandError as error:
-        raise Refusal("This data was saved by a newer Toolglass. Upgrade Toolglass to open it.") from error
     return database
 
 
@@ -94,6 +89,25 @@ def _migrate(database: Database) -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        if _revision(connection) != max(each.name[:4] for each in MIGRATIONS.glob("versions/0*.py")):
+            _upgrade(connection)
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    """Read by hand, as Alembic is slow to import and seldom has anything to do."""
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    try:
         command.upgrade(config, "head")
+    except CommandError as error:
+        raise Refusal("This data was saved by a newer Toolglass. Upgrade Toolglass to open it.") from error

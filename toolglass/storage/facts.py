@@ -12,13 +12,8 @@ from toolglass.storage.database import Database, scrub
 from toolglass.storage.tables import facts
 
 
-def facts_of(visitor: str) -> tuple[str, str]:
-    """The namespace of one visitor's facts. The store has no others."""
-    return "facts", visitor
-
-
 class FactStore(BaseStore):
-    """It gets, puts and deletes, and a search lists a namespace, newest first."""
+    """It gets, puts and deletes, and a search lists a namespace, newest first. Each is ("facts", visitor)."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -55,7 +50,7 @@ def _items(connection: sa.Connection, visitor: str) -> list[SearchItem]:
     rows = connection.execute(sa.select(facts).where(facts.c.visitor == visitor).order_by(facts.c.saved_at.desc()))
     return [
         SearchItem(
-            facts_of(visitor),
+            ("facts", visitor),
             row.key,
             json.loads(row.payload),
             saved := datetime.fromtimestamp(row.saved_at, UTC),

@@ -36,7 +36,7 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
     if problems := schema_problems(arguments, tool.parameters):
         raise Refusal(problems)
     # A tool's own validators can ask for more than its JSON Schema says.
-    model = tool.function.tool_call_schema
+    model = tool.runnable.tool_call_schema
     if isinstance(model, type) and issubclass(model, BaseModel):
         try:
             model.model_validate(arguments)

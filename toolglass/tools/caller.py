@@ -2,15 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
-
-from langgraph.runtime import get_runtime
+from typing import TYPE_CHECKING, Any
 
 from toolglass.documents.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.store import Store
 from toolglass.tools.web import Web
+
+if TYPE_CHECKING:
+    from langgraph.store.base import BaseStore
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,16 @@ class Caller:
     """The conversation's documents, by name."""
     provider: Provider | None
     """None for the built-in model."""
-    ask_model: Callable[[str, str, str], Awaitable[str]]
-    """From the id of the call that asks, instructions and a text. The model call is logged inside that call."""
+    ask_model: Callable[[str, str], Awaitable[str]]
+    """From instructions and a text. The model call is logged inside the call that asks."""
 
     @property
     def web(self) -> Web:
         return self.facilities.web.for_visitor(self.store.visitor)
+
+    @property
+    def facts(self) -> "BaseStore":
+        return _runtime().store  # type: ignore[no-any-return]
 
     def connected_provider(self, tokens: int) -> Provider:
         """For one request that counts as that many tokens."""
@@ -64,5 +69,10 @@ class Caller:
 
 
 def caller() -> Caller:
-    runtime: Any = get_runtime()
-    return runtime.context.caller  # type: ignore[no-any-return]
+    return _runtime().context.caller  # type: ignore[no-any-return]
+
+
+def _runtime() -> Any:
+    from langgraph.runtime import get_runtime
+
+    return get_runtime()

@@ -13,8 +13,9 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, exact_json, shorten
+from toolglass.tools.function import Function
 from toolglass.tools.made.design import key_of
-from toolglass.tools.tool import Arguments, SchemaTool, Tool
+from toolglass.tools.tool import Arguments, Tool
 
 logger = logging.getLogger(__name__)
 
@@ -126,7 +127,7 @@ class Server:
         title = shorten(listed.title or listed.name.replace("_", " ").capitalize(), 64)
         about = listed.description or title
         return Tool(
-            SchemaTool(name=name, description=about, args_schema={"properties": {}, **listed.input_schema}, work=work),
+            Function(name, about, work, {"properties": {}, **listed.input_schema}),
             title,
             lambda _, text, __: f"{title}: {shorten(text, 120)}",
             toolkit=f"MCP: {self.name}",

@@ -3,17 +3,21 @@
 import logging
 import runpy
 from pathlib import Path
-
-from langchain_core.tools import BaseTool
+from typing import TYPE_CHECKING
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.tool import Tool
 
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
 logger = logging.getLogger(__name__)
 
 
 def read_tools(path: Path) -> list[Tool]:
+    from langchain_core.tools import BaseTool
+
     try:
         defined = runpy.run_path(str(path)).values()
     except (Exception, SystemExit) as error:
@@ -27,7 +31,7 @@ def read_tools(path: Path) -> list[Tool]:
     return list(map(_tool, functions.values()))
 
 
-def _tool(function: BaseTool) -> Tool:
+def _tool(function: "BaseTool") -> Tool:
     title, about = function.name.replace("_", " ").capitalize(), function.metadata or {}
     return Tool(
         function,

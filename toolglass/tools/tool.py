@@ -1,14 +1,17 @@
-"""A LangChain tool, with what people need to be told about it."""
+"""A function that a model can call, with what people need to be told about it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from langchain_core.tools import BaseTool
-from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import WithJsonSchema
+
+from toolglass.tools.function import Function
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
 
 Number = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 """An exact number. Pydantic would also offer the model a string."""
@@ -20,7 +23,7 @@ Arguments = dict[str, Any]
 class Tool:
     """`function` is async, so that it can be cancelled. It raises a Refusal to fail with a message of its own."""
 
-    function: BaseTool
+    function: "Function | BaseTool"
     title: str
     describe: Callable[[Arguments, str, Any], str]
     """One plain sentence about a call that worked, from its arguments, its result and its artifact."""
@@ -62,28 +65,20 @@ class Tool:
         return self.function.description.partition("\n\n")[0]
 
     @cached_property
+    def runnable(self) -> "BaseTool":
+        from toolglass.tools.runnable import as_runnable
+
+        return as_runnable(self.function)
+
+    @cached_property
     def definition(self) -> dict[str, Any]:
         """What the model is shown, and what its arguments are checked against."""
-        function = convert_to_openai_tool(self.function)["function"]
+        from langchain_core.utils.function_calling import convert_to_openai_tool
+
+        function = convert_to_openai_tool(self.runnable)["function"]
         parameters = {"type": "object", "properties": {}, "additionalProperties": False, **function["parameters"]}
         return {"type": "function", "function": {**function, "parameters": parameters}}
 
     @property
     def parameters(self) -> dict[str, Any]:
         return dict(self.definition["function"]["parameters"])
-
-
-class SchemaTool(BaseTool):
-    """A tool whose inputs are known only at run time. They go in as one dict, so any name will do for one."""
-
-    work: Callable[[Arguments], Awaitable[tuple[str, Any]]]
-    response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
-
-    def _to_args_and_kwargs(self, tool_input: str | Arguments, tool_call_id: str | None) -> tuple[Any, Arguments]:
-        return (tool_input,), {}
-
-    def _run(self, arguments: Arguments) -> Any:
-        raise NotImplementedError("Tools run only on the runner's loop")
-
-    async def _arun(self, arguments: Arguments) -> tuple[str, Any]:
-        return await self.work(arguments)

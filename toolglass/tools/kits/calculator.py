@@ -3,9 +3,8 @@
 from decimal import Context, Decimal, Inexact
 from typing import Annotated, Any, Literal
 
-from langchain_core.tools import tool
-
 from toolglass.refusal import Refusal
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Number, Tool
 
 MAX_DIGITS = 100

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Annotated, Any
 
 import regex
-from langchain_core.tools import tool
 
 from toolglass.text import counted, shorten
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 MAX_REPEATS_LISTED = 12

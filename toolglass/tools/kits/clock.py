@@ -2,27 +2,25 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
-
-from langchain_core.tools import tool
-from langgraph.prebuilt import ToolRuntime
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
+from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 
 @tool
 async def get_datetime(
-    runtime: ToolRuntime[Any, Any],
     timezone: Annotated[str | None, '"local", or the IANA time zone of a city or country that the user names'] = None,
 ) -> str:
     """Get the current date, time and day of the week. For the time in another place, give its time zone."""
     asked = (timezone or "").strip()
     # Small models like to fill in every input. With no word for the user's own zone, they write UTC.
     if asked.casefold() in ("", "local"):
-        asked = runtime.context.caller.timezone
+        asked = caller().timezone
     zone = _zones().get(asked.casefold().replace(" ", "_"))
     if zone is None:
         raise Refusal(f"There is no time zone “{shorten(asked, 60)}”. Zones have names such as Asia/Kolkata.")

@@ -2,16 +2,16 @@
 
 import hashlib
 import re
-from typing import Annotated, Any
-
-from langchain_core.tools import tool
-from langgraph.prebuilt import ToolRuntime
-from langgraph.store.base import BaseStore
+from typing import TYPE_CHECKING, Annotated
 
 from toolglass.refusal import Refusal
-from toolglass.storage.facts import facts_of
 from toolglass.text import counted, shorten, well_formed
+from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from langgraph.store.base import BaseStore
 
 # All of them fit in one result. Given a search to fill in, a small model invents a fact there and then believes it.
 MAX_FACTS = 50
@@ -21,17 +21,20 @@ FILLERS = {"a", "an", "the", "i", "m", "am", "is", "my", "user", "s", "to", "tha
 NOTHING = "Nothing has been saved about the user."
 
 
-def saved_facts(store: BaseStore, visitor: str) -> dict[str, str]:
+def facts_of(visitor: str) -> tuple[str, str]:
+    """The namespace of one visitor's facts."""
+    return "facts", visitor
+
+
+def saved_facts(store: "BaseStore", visitor: str) -> dict[str, str]:
     """By key, newest first."""
     return {item.key: item.value["fact"] for item in store.search(facts_of(visitor), limit=MAX_FACTS)}
 
 
 @tool
-async def remember(
-    runtime: ToolRuntime[Any, Any], fact: Annotated[str, "What the user said, as one full sentence"]
-) -> str:
+async def remember(fact: Annotated[str, "What the user said, as one full sentence"]) -> str:
     """Save a fact that the user tells about themselves, for later conversations."""
-    store, visitor = _place(runtime)
+    store, visitor = _place()
     if not 0 < len(fact := " ".join(well_formed(fact).split())) <= MAX_FACT_CHARACTERS:
         raise Refusal(f"A fact is one sentence of up to {MAX_FACT_CHARACTERS} characters.")
     if len(saved_facts(store, visitor)) >= MAX_FACTS:
@@ -40,18 +43,18 @@ async def remember(
     return f"Saved: {fact}"
 
 
-@tool(response_format="content_and_artifact")
-async def recall(runtime: ToolRuntime[Any, Any]) -> tuple[str, list[dict[str, str]]]:
+@tool
+async def recall() -> tuple[str, list[dict[str, str]]]:
     """Look up everything that was saved about the user in earlier conversations."""
-    facts = list(saved_facts(*_place(runtime)).values())
+    facts = list(saved_facts(*_place()).values())
     listed = "\n".join(["The user told you these things, newest first:", *(f"- “{fact}”" for fact in facts)])
     return listed if facts else NOTHING, [{"Fact": fact} for fact in facts]
 
 
 @tool
-async def forget(runtime: ToolRuntime[Any, Any], topic: Annotated[str, "The user's own word or two for it"]) -> str:
+async def forget(topic: Annotated[str, "The user's own word or two for it"]) -> str:
     """Delete one saved fact, when the user asks for that."""
-    store, visitor = _place(runtime)
+    store, visitor = _place()
     facts, words = saved_facts(store, visitor), _words(topic)
     matches = [key for key, saved in facts.items() if topic.strip().casefold() == saved.casefold()]
     matches = matches or [key for key, saved in facts.items() if words and words <= _words(saved)]
@@ -62,9 +65,8 @@ async def forget(runtime: ToolRuntime[Any, Any], topic: Annotated[str, "The user
     return f"Deleted: {facts[matches[0]]}"
 
 
-def _place(runtime: ToolRuntime[Any, Any]) -> tuple[BaseStore, str]:
-    assert runtime.store is not None
-    return runtime.store, runtime.context.caller.store.visitor
+def _place() -> tuple["BaseStore", str]:
+    return caller().facts, caller().store.visitor
 
 
 def _words(text: str) -> set[str]:

@@ -3,7 +3,6 @@
 import hashlib
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import Field
 
 from toolglass.refusal import Refusal
@@ -11,6 +10,7 @@ from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 MAX_FILES = 50
@@ -31,7 +31,7 @@ def save_file(store: Store, name: str, text: str) -> None:
     Shelf(store, "file").put(key, {"name": name, "characters": len(text)}, well_formed(text).encode())
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def list_files() -> tuple[str, list[dict[str, Any]]]:
     """List the names of the files that the user has uploaded."""
     return "\n".join(names := _names()) or NO_FILES, [{"File": name} for name in names]

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import BaseModel
 
 from toolglass.text import shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 

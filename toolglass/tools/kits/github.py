@@ -3,12 +3,12 @@
 import re
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import BaseModel
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
@@ -35,7 +35,7 @@ class Repository(BaseModel):
     archived: bool = False
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def get_repository(repository: Annotated[str, "As owner/name"]) -> tuple[str, list[dict[str, Any]]]:
     """Get a public GitHub repository's stars, forks, language, licence and last change."""
     name = _name_in(repository)

@@ -3,12 +3,12 @@
 import base64
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
@@ -24,7 +24,7 @@ class Pictures(BaseModel):
     data: list[Picture] = []
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def generate_image(
     description: Annotated[str, Field(description="What the picture shows", min_length=1, max_length=4000)],
 ) -> tuple[str, dict[str, Any]]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from langchain_core.tools import tool
 from pydantic import Field
 
 from toolglass.refusal import Refusal
@@ -11,6 +10,7 @@ from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.kits.products import CATALOGUE, Product, matching
 from toolglass.tools.tool import Arguments, Tool
 
@@ -46,7 +46,7 @@ def tables(store: Store) -> dict[str, Rows]:
     }
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def query_orders(
     table: Literal["orders", "inventory", "products"],
     search: Annotated[str, 'An order number, customer, product or status, or "all"'] = "all",

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import Field
 
 from toolglass.fields.field import SHAPES
@@ -11,6 +10,7 @@ from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Arguments, Tool
 
 KEPT = 100
@@ -21,7 +21,7 @@ def outbox(store: Store) -> list[dict[str, str]]:
     return list(Shelf(store, "email").get("outbox") or [])
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def send_email(
     to: Annotated[str, Field(description="An email address", max_length=254)],
     subject: Annotated[str, Field(max_length=200)],

@@ -4,10 +4,9 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple
 
-from langchain_core.tools import tool
-
 from toolglass.refusal import Refusal
 from toolglass.text import counted, shorten
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Number, Tool
 
 
@@ -32,7 +31,7 @@ ANYTHING |= {"electronic", "the", "your", "available"}
 MAX_PRICE = Decimal(10) ** 15
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def search_products(
     query: Annotated[str, 'The kind of product or its name, or "all"'],
     max_price: Annotated[Number | None, "The highest price in rupees, only if the user gives one"] = None,

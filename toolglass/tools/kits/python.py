@@ -5,11 +5,11 @@ import asyncio
 from typing import Annotated
 from weakref import WeakKeyDictionary
 
-from langchain_core.tools import tool
 from pydantic import Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 SECONDS, MEGABYTES, OUTPUT_BYTES, AT_ONCE = 5, 100, 100_000, 2

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import parse_qs, urlsplit
 
-from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
@@ -31,7 +31,7 @@ class Results(BaseModel):
     results: list[Result]
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def search_web(
     query: Annotated[str, Field(description="A few words to search for", min_length=1, max_length=400)],
 ) -> tuple[str, list[dict[str, str]]]:

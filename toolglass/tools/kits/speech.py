@@ -8,12 +8,12 @@ import wave
 from typing import Annotated, Any
 
 import httpx2
-from langchain_core.tools import tool
 from pydantic import Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.caller import Provider, caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Answer, Service
 
@@ -22,7 +22,7 @@ VOICE, SAMPLES_A_SECOND = "alloy", 24_000
 READ_ALOUD = "Read the user's text aloud, word for word. Add nothing, and don't answer it."
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def generate_speech(
     text: Annotated[str, Field(description="The words to say", min_length=1, max_length=800)],
 ) -> tuple[str, dict[str, Any]]:

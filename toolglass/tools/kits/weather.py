@@ -2,9 +2,8 @@
 
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
-
 from toolglass.text import shorten
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 SAMPLE = " (sample data)"

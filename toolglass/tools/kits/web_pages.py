@@ -2,13 +2,12 @@
 
 from typing import Annotated
 
-from langchain_core.tools import tool
-
 from toolglass.addresses import checked_address
 from toolglass.documents.document import WEB_PAGE
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Annotated, Any
 
-from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service, Web
 
@@ -57,7 +57,7 @@ class _Client:
         return SimpleNamespace(summary=f"{shorten(page.extract, SUMMARY_CHARACTERS)}\nAddress: {page.fullurl}")
 
 
-@tool(response_format="content_and_artifact")
+@tool
 async def search_wikipedia(
     query: Annotated[str, Field(description="The name of the person, place or thing", min_length=1, max_length=300)],
 ) -> tuple[str, list[dict[str, str]]]:

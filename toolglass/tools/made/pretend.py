@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
+from toolglass.tools.function import Function
 from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, Input, as_text, key_of, value_for
-from toolglass.tools.tool import Arguments, SchemaTool, Tool
+from toolglass.tools.tool import Arguments, Tool
 
 MAX_REPLIES = 200
 NOTE = " (pretend)"
@@ -47,9 +48,7 @@ class PretendDesign(DesignWithInputs):
             return self._reply(self.completed(given)) + NOTE, None
 
         return Tool(
-            SchemaTool(
-                name=self.function_name, description=self.description, args_schema=self.schema_of_inputs(), work=work
-            ),
+            Function(self.function_name, self.description, work, self.schema_of_inputs()),
             self.name,
             lambda _, reply, __: f"{self.name}: {shorten(reply.removesuffix(NOTE), 140)}",
             toolkit="Made by you",

@@ -8,11 +8,12 @@ from toolglass.refusal import Refusal
 from toolglass.storage.shelf import Shelf
 from toolglass.text import counted
 from toolglass.tools.caller import caller
+from toolglass.tools.function import Function
 from toolglass.tools.made.answering import MAX_ROWS, answer_query
 from toolglass.tools.made.design import Design
 from toolglass.tools.made.examples import worked_examples
 from toolglass.tools.made.query import CALCULATIONS, TESTS, Query, groupings, main_date
-from toolglass.tools.tool import Arguments, SchemaTool, Tool
+from toolglass.tools.tool import Arguments, Tool
 
 MAX_FILTERS = 12
 LISTED_IN_ALL = 80
@@ -42,7 +43,7 @@ class SheetDesign(Design):
         columns = "\n".join(f"- {_described(column, listed)}" for column in self.dataset.columns)
         description = f"{self.description}\n\nIts columns:\n{columns}\n\nExamples of inputs:\n{worked}"
         return Tool(
-            SchemaTool(name=self.function_name, description=description, args_schema=self._schema(), work=work),
+            Function(self.function_name, description, work, self._schema()),
             self.name,
             _describe,
             toolkit="Made by you",

@@ -13,8 +13,9 @@ from toolglass.addresses import checked_address
 from toolglass.refusal import Refusal
 from toolglass.text import decode, exact_json, shorten
 from toolglass.tools.caller import caller
+from toolglass.tools.function import Function
 from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, as_text, key_of, value_for
-from toolglass.tools.tool import Arguments, SchemaTool, Tool
+from toolglass.tools.tool import Arguments, Tool
 from toolglass.tools.web import Service, origin
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
@@ -82,9 +83,7 @@ class WebApiDesign(DesignWithInputs):
             return f"Send a {self.method} request to {self._request(given, 'SECRET')[0]}"
 
         return Tool(
-            SchemaTool(
-                name=self.function_name, description=self.description, args_schema=self.schema_of_inputs(), work=work
-            ),
+            Function(self.function_name, self.description, work, self.schema_of_inputs()),
             self.name,
             lambda _, text, __: f"{self.name}: {shorten(text, 120)}",
             toolkit="Made by you",

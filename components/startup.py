@@ -1,0 +1,95 @@
+"""The life of the process. It serves at once, and loads the rest in the order in which a visitor needs it.
+
+Only light modules are imported here, and by app.py.
+"""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import streamlit as st
+from streamlit.components.v2 import manifest_scanner
+
+from toolglass.logs import keep_text_out_of_logs
+from toolglass.refusal import Refusal
+from toolglass.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from toolglass.engine import Engine
+
+FIRST_PAGE_SECONDS, DRAWING_SECONDS = 3, 0.8
+
+FIRST_PAGE_DRAWN = threading.Event()
+# Two threads that import the same library can deadlock, so whoever wants the engine waits for the loading.
+_LOADING = threading.RLock()
+# Streamlit would read the metadata of every installed package, in search of components that Toolglass doesn't use.
+manifest_scanner.scan_component_manifests = lambda *_, **__: []
+
+
+def settings_for_serving() -> Settings:
+    """However it was started, it ends here if it would be open to other computers by accident."""
+    try:
+        (settings := load_settings()).check_serving(st.get_option("server.address") or "0.0.0.0")
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    keep_text_out_of_logs()
+    return settings
+
+
+def engine() -> "Engine":
+    with _LOADING:
+        return _engine()
+
+
+@cache
+def _engine() -> "Engine":
+    from toolglass.engine import Engine
+
+    return Engine(load_settings())
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    (loader := threading.Thread(target=_load, name="toolglass-loader", daemon=True)).start()
+    yield
+    FIRST_PAGE_DRAWN.set()
+    loader.join()
+    if _engine.cache_info().currsize:
+        engine().close()
+
+
+def _load() -> None:
+    try:
+        with _loading():
+            engine()
+            import_module("components.conversation")
+        if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
+            time.sleep(DRAWING_SECONDS)
+        with _loading():
+            engine().get_ready_to_serve()
+    except Refusal as refusal:
+        # The server goes on, and every page gives the same reason.
+        print(refusal, file=sys.stderr)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    with _LOADING:
+        usual = sys.getswitchinterval()
+        # The browser is fetching its scripts meanwhile, and would wait for each piece of them.
+        sys.setswitchinterval(usual / 20)
+        gc.disable()
+        try:
+            yield
+        finally:
+            # What imports make lasts for good. Looking through it at each collection would stall every visitor.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            gc.enable()
+            sys.setswitchinterval(usual)

@@ -1,0 +1,43 @@
+"""The addresses that aren't pages. Their modules are slow to import, so that waits for the first request."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import PlainTextResponse
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from toolglass.refusal import Refusal
+from toolglass.server.visitors import HEALTH, SHARED
+
+if TYPE_CHECKING:
+    from toolglass.engine import Engine
+
+
+def routes(engine: Callable[[], "Engine"]) -> list[Route]:
+    paths = ("/downloads/{rest:path}", f"{SHARED}{{token}}", HEALTH)
+    return [Route(path, _Later(engine)) for path in paths]
+
+
+class _Later:
+    def __init__(self, engine: Callable[[], "Engine"]) -> None:
+        self._engine = engine
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            router = await run_in_threadpool(lambda: _router(self._engine()))
+        except Refusal:
+            await PlainTextResponse("not ready", 503, {"Cache-Control": "no-store"})(scope, receive, send)
+        else:
+            await router({**scope, "path_params": {}}, receive, send)
+
+
+@cache
+def _router(engine: "Engine") -> Router:
+    from toolglass.server.downloads import download_routes
+    from toolglass.server.health import health_route
+    from toolglass.server.shared import shared_route
+
+    return Router([*download_routes(engine), shared_route(engine), health_route(engine)])

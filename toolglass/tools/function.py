@@ -1,0 +1,21 @@
+"""What a tool does. LangChain is slow to import, so this becomes one of its tools only when a model needs it."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    name: str
+    description: str
+    work: Callable[..., Awaitable[Any]]
+    schema: dict[str, Any] | None = None
+    """For inputs that are known only at run time. `work` then takes one dict, and gives a text and an artifact."""
+    return_direct: bool = False
+
+
+def tool(work: Callable[..., Awaitable[Any]]) -> Function:
+    """Like LangChain's own decorator. A function that is said to return a tuple gives a text and an artifact."""
+    return Function(work.__name__, inspect.getdoc(work) or "", work)
