@@ -10,7 +10,7 @@ from toolglass.server.routes import routes
 
 
 def main() -> None:
-    with PAGES.turn():
+    with PAGES.passing():
         show_page()
 
 

@@ -21,7 +21,8 @@ from tests.support import environment
 
 VISITORS, TURNS, PASSWORD = 50, 10, "a long passphrase"
 # Streamlit keeps a closed session this long, in case its browser comes back.
-KEPT_SECONDS = 135
+KEPT_SECONDS = 140
+WEIGHED_APP = (sys.executable, Path(__file__).with_name("weighed_app.py"), "--no-browser", "--port")
 
 
 def reply(request):
@@ -39,7 +40,7 @@ async def arrive(url: str, cookies: str) -> Session:
 
 
 def signed_in(url: str) -> str:
-    with httpx2.Client(trust_env=False, verify=False) as client:
+    with httpx2.Client(trust_env=False, verify=False, timeout=60) as client:
         client.get(url)
         client.post(url, data={"password": PASSWORD})
         return "; ".join(f"{name}={value}" for name, value in client.cookies.items())
@@ -56,31 +57,36 @@ async def talk(session: Session, number: int) -> list[float]:
     return seconds
 
 
-async def crowd(app: App, size: int) -> tuple[list[float], float, float]:
-    """Each turn's seconds, the processor's seconds for a turn, and the megabytes in use at the end."""
+async def weigh(app: App) -> tuple[float, int]:
+    """The process's megabytes, and the blocks that its objects hold."""
+    await asyncio.sleep(2)
+    return psutil.Process(app.process.pid).memory_info().rss / 1e6, int(app.output.with_name("blocks").read_text())
+
+
+async def crowd(app: App, size: int) -> tuple[list[float], float, tuple[float, int]]:
+    """Each turn's seconds, the processor's seconds for a turn, and the weight at the end."""
     process, cookies = psutil.Process(app.process.pid), [signed_in(app.url) for _ in range(size)]
     sessions = await asyncio.gather(*(arrive(app.url, each) for each in cookies))
     before = sum(process.cpu_times()[:2])
     talks = await asyncio.gather(*(talk(session, number) for number, session in enumerate(sessions)))
-    work, megabytes = (sum(process.cpu_times()[:2]) - before) / size / TURNS, process.memory_info().rss / 1e6
+    work, weight = (sum(process.cpu_times()[:2]) - before) / size / TURNS, await weigh(app)
     await asyncio.gather(*(session.socket.close() for session in sessions))
-    return [seconds for each in talks for seconds in each], work, megabytes
+    return [seconds for each in talks for seconds in each], work, weight
 
 
 async def main(app: App, rounds: int) -> None:
-    alone, _, at_first = await crowd(app, 1)
-    print(f"Alone: a median of {median(alone):.2f} s a turn, in {at_first:.0f} MB", flush=True)
-    for number in range(rounds):
-        seconds, work, megabytes = await crowd(app, VISITORS)
+    alone, _, (megabytes_at_first, blocks_at_first) = await crowd(app, 1)
+    print(f"Alone: a median of {median(alone):.2f} s a turn, in {megabytes_at_first:.0f} MB", flush=True)
+    for _ in range(rounds):
+        seconds, work, (megabytes, blocks) = await crowd(app, VISITORS)
         slow = quantiles(seconds, n=20)[-1]
-        ratio, each = slow / median(alone), (megabytes - at_first) / VISITORS
+        ratio, each = slow / median(alone), (megabytes - megabytes_at_first) / VISITORS
         print(f"{VISITORS} at once: median {median(seconds):.2f} s, 95th percentile {slow:.2f} s, {ratio:.2f} times")
         print(f"  {work * 1000:.0f} ms of work a turn, {megabytes:.0f} MB, {each:.1f} MB a visitor", flush=True)
-        if number + 1 < rounds:
-            await asyncio.sleep(KEPT_SECONDS)
-            print(
-                f"  After they have left: {psutil.Process(app.process.pid).memory_info().rss / 1e6:.0f} MB", flush=True
-            )
+        await asyncio.sleep(KEPT_SECONDS)
+        megabytes, blocks_left = await weigh(app)
+        freed = (blocks - blocks_left) / (blocks - blocks_at_first)
+        print(f"  After they have left: {megabytes:.0f} MB, and {freed:.0%} of their objects are freed", flush=True)
     assert "Traceback" not in app.output.read_text()
 
 
@@ -89,6 +95,6 @@ if __name__ == "__main__":
     server.otherwise = lambda request: (server.received.clear(), reply(request))[1]
     with (
         tempfile.TemporaryDirectory() as name,
-        App(Path(name), environment(name, server, TOOLGLASS_PASSWORD=PASSWORD)) as app,
+        App(Path(name), environment(name, server, TOOLGLASS_PASSWORD=PASSWORD), WEIGHED_APP) as app,
     ):
         asyncio.run(main(app, rounds=int(sys.argv[1]) if sys.argv[1:] else 2))

@@ -12,7 +12,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.app import App, button, go_to, question_box, replies, wait_until_idle
+from tests.browser.app import App, button, go_to, question_box, replies, stop_button, wait_until_idle
 from tests.prepare import find_chromium
 from tests.support import environment, make_engine
 from toolglass.agent.ready import SHOP
@@ -32,7 +32,7 @@ def timed_turn(page, store, question: str):
     question_box(page).press("Enter")
     replies(page).nth(place).locator(".tg-prose").first.wait_for()
     first_word = time.perf_counter() - start
-    button(page, "Stop").wait_for(state="detached")
+    stop_button(page).wait_for(state="detached")
     seconds = time.perf_counter() - start
     turn = Log.open(store, page.url.rpartition("=")[2]).turns[-1]
     calls = ", ".join(f"{call.name} {call.arguments}" for call in turn.calls)

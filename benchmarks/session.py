@@ -15,7 +15,7 @@ class Session:
         self.errors: list[str] = []
         self._box = self._page = self._query = ""
         self._timers: list[asyncio.Task] = []
-        self._is_busy = False
+        self._stop_button: list[int] | None = None
 
     async def open(self, url: str, cookies: str) -> None:
         address = f"{url.replace('http', 'ws')}/_stcore/stream"
@@ -33,7 +33,7 @@ class Session:
     async def ask(self, question: str, answer: str) -> None:
         """Until the page shows the answer and has come to rest."""
         await self._send(question=question)
-        await self._until_drawn(answer)
+        await asyncio.wait_for(self._until_drawn(answer), 60)
 
     async def _send(self, question: str = "", fragment: str = "") -> None:
         state = (message := BackMsg()).rerun_script
@@ -53,7 +53,7 @@ class Session:
             message = ForwardMsg.FromString(data)
             match message.WhichOneof("type"):
                 case "new_session" if not message.metadata.run.fragment_ids:
-                    self._page, self.markup, self._is_busy = message.new_session.page_script_hash, [], False
+                    self._page, self.markup, self._stop_button = message.new_session.page_script_hash, [], None
                     self._stop_timers()
                 case "auto_rerun":
                     self._timers.append(
@@ -64,8 +64,8 @@ class Session:
                 case "page_info_changed":
                     self._query = message.page_info_changed.query_string
                 case "delta":
-                    self._take(message.delta.new_element)
-                case "script_finished" if message.script_finished == FINISHED and not self._is_busy:
+                    self._take(message.delta.new_element, list(message.metadata.delta_path))
+                case "script_finished" if message.script_finished == FINISHED and not self._stop_button:
                     if self.errors or any(words in each for each in self.markup):
                         return
 
@@ -73,12 +73,14 @@ class Session:
         while self._timers:
             self._timers.pop().cancel()
 
-    def _take(self, element) -> None:
+    def _take(self, element, place: list[int]) -> None:
+        if place == self._stop_button:
+            self._stop_button = None
         match element.WhichOneof("type"):
             case "chat_input":
                 self._box = element.chat_input.id
-            case "button":
-                self._is_busy |= element.button.label == "Stop"
+            case "button" if element.button.label == "Stop":
+                self._stop_button = place
             case "html":
                 self.markup.append(element.html.body)
                 self.errors += [element.html.body] * ('role="alert"' in element.html.body)

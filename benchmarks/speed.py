@@ -8,12 +8,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import platformdirs
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from tests.browser.app import TOOLGLASS, App
 from tests.prepare import find_chromium
@@ -22,7 +25,7 @@ from tests.support import environment
 
 PEERS = platformdirs.user_cache_path("toolglass-benchmarks")
 VERSIONS = {"chainlit": "chainlit>=2.12,<3", "gradio": "gradio>=6.34,<7"}
-SAMPLE, LAUNCHES, PAUSE_MILLISECONDS = 9, 5, 400
+SAMPLE, LAUNCHES, PAUSE_MILLISECONDS, SETTLING_SECONDS = 9, 5, 400, 5
 LONG_WORDS, TOKENS_A_SECOND = 4000, 200
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # From the key or the click until the frame after the words are in the page, on the browser's own clock.
@@ -43,7 +46,6 @@ class Contestant:
     command: tuple
     box: str
     busy: str
-    turns: int = 60
 
 
 CONTESTANTS = {
@@ -51,7 +53,6 @@ CONTESTANTS = {
         (TOOLGLASS, "--no-browser", "--port"),
         "[data-testid=stChatInputTextArea]",
         "[data-test-script-state=running]",
-        200,
     ),
     "chainlit": Contestant(
         (PEERS / "chainlit/bin/chainlit", "run", "chainlit_app.py", "--headless", "--port"),
@@ -113,52 +114,77 @@ def opening_steps(page) -> dict[str, float]:
     return {f"opening {name}": median(each) for name, each in times.items()}
 
 
-def measure(name: str, browser, server, folder: Path) -> dict[str, float]:
-    contestant, launches = CONTESTANTS[name], []
+@contextmanager
+def launched(name: str, browser, server, folder: Path) -> Iterator[tuple[Page, float]]:
+    """A page with a usable chat box, and the milliseconds since the command was given."""
     settings = environment(folder / "home", server, GRADIO_ANALYTICS_ENABLED="False")
-    for launch in range(LAUNCHES):
-        page, started = browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
-        with App(folder, settings, contestant.command) as app:
-            page.goto(app.url, wait_until="commit")
-            page.locator(contestant.box).fill("Ready")
-            launches.append((time.perf_counter() - started) * 1000)
-            if launch == LAUNCHES - 1:
-                figures = converse(page, contestant)
-            page.close()
-    return figures | {"launch": median(launches)}
+    page, started = browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
+    with App(folder, settings, CONTESTANTS[name].command) as app:
+        page.goto(app.url, wait_until="commit")
+        page.wait_for_function("box => document.querySelector(box)", arg=CONTESTANTS[name].box)
+        page.locator(CONTESTANTS[name].box).fill("Ready")
+        yield page, (time.perf_counter() - started) * 1000
+        page.close()
 
 
-def converse(page, contestant: Contestant) -> dict[str, float]:
-    turns = range(1, contestant.turns + 1)
-    times = [first_word(page, contestant, f"What is {turn} times 23?", f"Reply{turn}x") for turn in turns]
-    figures = {
-        "first turn": times[0],
-        "early": median(times[1 : 1 + SAMPLE]),
-        "turn 60": median(times[60 - SAMPLE : 60]),
-    }
-    if contestant.turns > 60:
-        figures |= {"turn 200": median(times[-SAMPLE:]), **opening_steps(page)}
-        figures["long answer"] = first_word(page, contestant, "Long", "Finis")
+def measure(folders: dict[str, Path], browser, server) -> dict[str, dict[str, float]]:
+    """The apps take turns at each launch and each question, so that the machine's changing speed tells on all alike."""
+    launches, times = ({name: [] for name in folders} for _ in range(2))
+    for _, (name, folder) in product(range(LAUNCHES), folders.items()):
+        with launched(name, browser, server, folder) as (_, milliseconds):
+            launches[name].append(milliseconds)
+    with ExitStack() as running:
+        pages = {name: running.enter_context(launched(name, browser, server, folders[name]))[0] for name in folders}
+        time.sleep(SETTLING_SECONDS)
+        for turn, name in product(range(1, 61), folders):
+            times[name].append(ask(pages[name], name, turn))
+        figures = {
+            name: {
+                "launch": median(launches[name]),
+                "early": median(each[1 : 1 + SAMPLE]),
+                "turn 60": median(each[-SAMPLE:]),
+            }
+            for name, each in times.items()
+        }
+        if page := pages.get("toolglass"):
+            figures["toolglass"] |= at_length(page, browser)
     return figures
 
 
+def ask(page, name: str, turn: int) -> float:
+    return first_word(page, CONTESTANTS[name], f"What is {turn} times 23?", f"Reply{turn}x")
+
+
+def at_length(page, browser) -> dict[str, float]:
+    """Turns 192 to 200, each beside an early turn of a new visitor."""
+    for turn in range(61, 200 - SAMPLE + 1):
+        ask(page, "toolglass", turn)
+    (new := browser.new_page(viewport=page.viewport_size)).goto(page.url.partition("?")[0])
+    ask(new, "toolglass", 1)
+    pairs = [(ask(page, "toolglass", 201 - SAMPLE + n), ask(new, "toolglass", 2 + n)) for n in range(SAMPLE)]
+    late, early = map(median, zip(*pairs, strict=True))
+    figures = {"turn 200": late, "early beside it": early, **opening_steps(page)}
+    return figures | {"long answer": first_word(page, CONTESTANTS["toolglass"], "Long", "Finis")}
+
+
 def main(names: list[str]) -> None:
-    server, figures = ScriptedServer(), {}
+    server = ScriptedServer()
     server.otherwise = lambda request: (server.received.clear(), reply(request))[1]
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as parent:
+        folders = {name: Path(parent, name) for name in names}
+        for name, folder in folders.items():
+            shutil.copytree(Path(__file__).with_name("peers"), folder)
+            if name in VERSIONS:
+                install(name)
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=[ONLY_LOOPBACK])
-        for name in names:
-            with tempfile.TemporaryDirectory() as folder:
-                if name in VERSIONS:
-                    install(name)
-                    shutil.copytree(Path(__file__).with_name("peers"), folder, dirs_exist_ok=True)
-                figures[name] = measure(name, browser, server, Path(folder))
-            print(name, {measure: round(each) for measure, each in figures[name].items()}, "(ms)", flush=True)
+        figures = measure(folders, browser, server)
+    for name, own in figures.items():
+        print(name, {measure: round(each) for measure, each in own.items()}, "(ms)")
     if ours := figures.pop("toolglass", None):
         for each in ("early", "turn 60", "launch") if figures else ():
             print(f"{each}: {ours[each] / min(peer[each] for peer in figures.values()):.2f} times the faster peer")
         for each in ("turn 200", "opening a tool call", "opening a model call"):
-            print(f"{each}: {ours[each] / ours['early']:.2f} times our early turns")
+            print(f"{each}: {ours[each] / ours['early beside it']:.2f} times our early turns")
         print(
             f"long answer: {ours['long answer'] / 1000 / (LONG_WORDS / TOKENS_A_SECOND):.3f} times the stream's length"
         )

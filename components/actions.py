@@ -6,10 +6,12 @@ from typing import Protocol
 
 import streamlit as st
 from sqlalchemy.exc import SQLAlchemyError
+from streamlit.delta_generator import DeltaGenerator
 
 from components.frame import plain_cause, show_problem
 from components.opened import MEMORY, OpenConversation
 from components.services import engine
+from components.turnstile import PAGES, PATIENCE_SECONDS
 from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
@@ -49,7 +51,10 @@ def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
     """Begin a run and open its conversation."""
 
     def begin_and_open() -> None:
-        run, kept = begin(), MEMORY if conversation.selected == MEMORY else None
+        # Runs that start together would each send its request last. One at a time, one's wait is another's work.
+        PAGES.enter()
+        (run := begin()).under_way.wait(PATIENCE_SECONDS)
+        kept = MEMORY if conversation.selected == MEMORY else None
         if conversation.log is None or conversation.log.id != run.log.id:
             conversation.switch_to(Log(run.log.store, run.log.listing))
         conversation.selected, conversation.problem = kept, None
@@ -63,6 +68,9 @@ def show_refusal(page: HasProblem) -> None:
         page.problem = None
 
 
-def show_stop_button(conversation: OpenConversation) -> None:
-    if conversation.is_running and conversation.log:
-        st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(conversation.log,))
+def show_stop_button(conversation: OpenConversation) -> DeltaGenerator | None:
+    if not (conversation.is_running and conversation.log):
+        return None
+    slot = st.empty()
+    slot.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(conversation.log,))
+    return slot

@@ -9,7 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from components.actions import attempt, show_refusal, show_stop_button, start
 from components.agents.choice import add_sheet, show_agent_choice, show_sheet_drop
 from components.clicks import button_html, icon_html, when_pressed
-from components.inspector import live_html, show_inspector
+from components.inspector import live_html, show_inspector, show_step
 from components.key_request import show_key_request
 from components.live import View, watch
 from components.model_notice import model_notice_html, show_download_notice, warm_model
@@ -29,7 +29,7 @@ from toolglass.text import shorten
 def show_conversation(conversation: OpenConversation, heading: str, introduction: str) -> None:
     agent = conversation.agent
     assert agent
-    _show_question_box(conversation, agent)
+    stop = _show_question_box(conversation, agent)
     log, entry = conversation.log, shown_entry(conversation, follows=not agent.is_chat)
     transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
     unfinished = []
@@ -47,21 +47,36 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
         following = show_inspector(conversation, agent, entry)
     warm_model(agent)
     if log and unfinished:
-        _watch(conversation, log, agent, unfinished, following)
+        _watch(conversation, log, agent, unfinished, following, stop)
 
 
 def _watch(
-    conversation: OpenConversation, log: Log, agent: Agent, unfinished: Unfinished, following: DeltaGenerator | None
+    conversation: OpenConversation,
+    log: Log,
+    agent: Agent,
+    unfinished: Unfinished,
+    following: DeltaGenerator | None,
+    stop: DeltaGenerator | None,
 ) -> None:
     def reply(turn: Turn) -> str:
         entry = shown_entry(conversation, follows=not agent.is_chat)
         return reply_html(conversation, log, turn, agent, entry.key if entry else None)
 
+    def finish(slots: list[DeltaGenerator]) -> bool:
+        if not (following and stop and len(unfinished) == 1 and unfinished[0][0].status == "done"):
+            return False
+        conversation.is_running = False
+        slots[0].html(reply(unfinished[0][0]))
+        stop.empty()
+        with slots[1].container(gap="xsmall"):
+            show_step(conversation, agent, shown_entry(conversation, follows=True))
+        return True
+
     logs = [log if conversation.is_live(turn) else conversation.asides[turn.seq] for turn, _ in unfinished]
     views: list[View] = [(place, partial(reply, turn)) for turn, place in unfinished]
     views += [(following, partial(live_html, conversation))] if following else []
     # A step that was opened while it ran must get its result.
-    watch(logs, views, ends_at_a_step=conversation.selected not in (None, MEMORY, TOOLS))
+    watch(logs, views, ends_at_a_step=conversation.selected not in (None, MEMORY, TOOLS), finish=finish)
 
 
 def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, introduction: str) -> None:
@@ -88,7 +103,8 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
         st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)
 
 
-def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
+def _show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGenerator | None:
+    """It gives the place of the Stop button, if there is one."""
     key, choice = f"question_{agent.kind}", engine().models.choice(store(), agent.model)
     _return_question_that_was_too_long(conversation, key)
     with st.bottom, st.container(gap="xsmall", key="ask"):
@@ -107,7 +123,7 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
                 max_upload_size=MAX_FILE_MEGABYTES,
                 on_submit=lambda: _ask(conversation, st.session_state[key].text, st.session_state[key].files),
             )
-            show_stop_button(conversation)
+            stop = show_stop_button(conversation)
         panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
         buttons = (
             button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" * agent.is_chat)
@@ -116,6 +132,7 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> None:
         st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<span>{"".join(buttons)}</span></div>')
         when_pressed("select", conversation.select)
         when_pressed("settings", lambda _: conversation.leave_for("pages/settings.py"))
+    return stop
 
 
 def _return_question_that_was_too_long(conversation: OpenConversation, key: str) -> None:

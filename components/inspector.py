@@ -36,8 +36,8 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
             show_memory(conversation, agent)
         elif conversation.is_running and not selected:
             return st.container()
-        elif entry and conversation.log:
-            show_entry(conversation.log, entry, conversation, above=_above(conversation, agent))
+        elif entry:
+            show_step(conversation, agent, entry)
         elif selected == SOURCE:
             st.html(_above(conversation, agent))
         elif aside := next((each for seq, each in conversation.asides.items() if selected == f"aside-{seq}"), None):
@@ -48,6 +48,11 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
                 st.html(diagram_html(conversation))
             show_equipment(conversation, agent)
     return None
+
+
+def show_step(conversation: OpenConversation, agent: Agent, entry: Entry | None) -> None:
+    if entry and conversation.log:
+        show_entry(conversation.log, entry, conversation, above=_above(conversation, agent))
 
 
 def live_html(conversation: OpenConversation) -> str:

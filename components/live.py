@@ -1,4 +1,4 @@
-"""Watching runs. What changes is pushed into its place, the page is drawn again at the end. Then nothing polls."""
+"""Watching runs. What changes is pushed into its place, and after the end nothing polls."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from toolglass.conversation.log import Log
 
 # Until a script ends, the browser keeps what the last one drew. So the page's own script watches only this long,
 # and a fragment then takes over.
-FIRST_WATCH_SECONDS = 0.5
+FIRST_WATCH_SECONDS, HANDOVER_SECONDS = 0.2, 0.3
 CLOCK_SECONDS, FRAME_SECONDS = 0.5, 0.04
 # Drawing takes at most this share of the time, however long the answer or busy the server.
 DRAWING_SHARE = 0.2
@@ -30,16 +30,28 @@ class _Watch:
     logs: Sequence[Log]
     views: Sequence[View]
     ends_at_a_step: bool
+    steps: list[int]
     has_begun: bool = False
 
 
-def watch(logs: Sequence[Log], views: Sequence[View], *, ends_at_a_step: bool = False) -> None:
-    """Keep each view's markup up to date until one of the runs ends. It comes last on a page."""
-    watched = _Watch(logs, views, ends_at_a_step)
-    if engine().runner.count >= CROWD:
-        for slot in _push(watched, CROWDED_WATCH_SECONDS, CROWDED_FRAME_SECONDS):
+def watch(
+    logs: Sequence[Log],
+    views: Sequence[View],
+    *,
+    ends_at_a_step: bool = False,
+    finish: Callable[[list[DeltaGenerator]], bool] = lambda _: False,
+) -> None:
+    """Keep each view's markup up to date until one of the runs ends. It comes last on a page.
+
+    `finish` may draw the end into the views' slots, and say that the rest of the page needn't be drawn again.
+    """
+    watched, slots = _Watch(logs, views, ends_at_a_step, [len(log.steps) for log in logs]), _slots(views)
+    if not _push(watched, slots, CROWDED_WATCH_SECONDS if _is_crowded() else FIRST_WATCH_SECONDS):
+        for slot in slots:
             slot.empty()
-    _follow(watched)
+        _follow(watched)
+    elif not finish(slots):
+        st.rerun()
 
 
 def show_progress(log: Log, *, ends_at_a_step: bool = False) -> None:
@@ -56,28 +68,37 @@ def _poll(log: Log, steps_drawn: int | None) -> None:
     st.html(f"<div>{activity_html(log, with_text=False)}</div>")
 
 
-@st.fragment(run_every=FIRST_WATCH_SECONDS)
+@st.fragment(run_every=HANDOVER_SECONDS)
 def _follow(watched: _Watch) -> None:
-    seconds, watched.has_begun = None if watched.has_begun else FIRST_WATCH_SECONDS, True
-    _push(watched, seconds, CROWDED_FRAME_SECONDS if engine().runner.count >= CROWD else FRAME_SECONDS)
+    seconds, watched.has_begun = None if watched.has_begun else HANDOVER_SECONDS, True
+    if _push(watched, _slots(watched.views), seconds):
+        st.rerun()
 
 
-def _push(watched: _Watch, seconds: float | None, frame_seconds: float) -> list[DeltaGenerator]:
-    """If the time is up before a run ends, it gives the places that it drew in."""
-    deadline, steps = seconds and time.monotonic() + seconds, [len(log.steps) for log in watched.logs]
-    slots, drawn = [place.empty() for place, _ in watched.views], [""] * len(watched.views)
+def _is_crowded() -> bool:
+    return engine().runner.count >= CROWD
+
+
+def _slots(views: Sequence[View]) -> list[DeltaGenerator]:
+    return [place.empty() for place, _ in views]
+
+
+def _push(watched: _Watch, slots: list[DeltaGenerator], seconds: float | None) -> bool:
+    """Say whether the end came before the time was up."""
+    deadline, drawn = seconds and time.monotonic() + seconds, [""] * len(slots)
     while True:
         runs = [engine().runner.find(log) for log in watched.logs]
         has_ended = not all([_catch_up(log, run) for log, run in zip(watched.logs, runs, strict=True)])  # noqa: C419
-        if has_ended or (watched.ends_at_a_step and steps != [len(log.steps) for log in watched.logs]):
-            st.rerun()
+        if has_ended or (watched.ends_at_a_step and watched.steps != [len(log.steps) for log in watched.logs]):
+            return True
         started = time.monotonic()
         for place, (_, make) in enumerate(watched.views):
             if (html := make()) != drawn[place]:
                 drawn[place] = html
                 slots[place].html(html)
         if deadline and time.monotonic() > deadline:
-            return slots
+            return False
+        frame_seconds = CROWDED_FRAME_SECONDS if _is_crowded() else FRAME_SECONDS
         _wait(runs[0], max((time.monotonic() - started) / DRAWING_SHARE, frame_seconds), deadline)
         # Reading the session's state is where Streamlit ends a script whose page has been clicked, or closed.
         st.session_state.get("clicks")

@@ -3,6 +3,7 @@
 Only light modules are imported here, and by app.py.
 """
 
+import asyncio
 import gc
 import sys
 import threading
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from streamlit.components.v2 import manifest_scanner
 
+from components.sweeping import keep_sweeping
 from toolglass.logs import keep_text_out_of_logs
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings, load_settings
@@ -51,13 +53,20 @@ def engine() -> "Engine":
 def _engine() -> "Engine":
     from toolglass.engine import Engine
 
-    return Engine(load_settings())
+    if sys.platform == "win32":
+        return Engine(load_settings())
+    import uvloop
+
+    # It lets go of Python's lock far less often than asyncio's own loop, which tells with a crowd.
+    return Engine(load_settings(), uvloop.new_event_loop())
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     (loader := threading.Thread(target=_load, name="toolglass-loader", daemon=True)).start()
+    sweeping = asyncio.create_task(keep_sweeping())
     yield
+    sweeping.cancel()
     FIRST_PAGE_DRAWN.set()
     loader.join()
     if _engine.cache_info().currsize:

@@ -1,39 +1,49 @@
-"""Pages are drawn one at a time.
+"""Pages are drawn one at a time, in the order in which they come.
 
 Python runs one thread at a time anyway. Left to share, fifty pages all finish last, and starve the runs meanwhile.
 """
 
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 # A page that takes longer is waiting for something, and is no longer waited for.
-LONGEST_TURN_SECONDS = 0.1
+PATIENCE_SECONDS = 0.1
+
+
+class _Ticket:
+    def __init__(self) -> None:
+        self.is_in, self.is_through = threading.Event(), threading.Event()
 
 
 class Turnstile:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._holder: int | None = None
-        self._held_until = 0.0
+        self._lock, self._own = threading.Lock(), threading.local()
+        self._last: _Ticket | None = None
+
+    def enter(self) -> None:
+        """Wait for those ahead, unless this thread is already in."""
+        if (own := getattr(self._own, "ticket", None)) and not own.is_through.is_set():
+            return
+        ticket = self._own.ticket = _Ticket()
+        with self._lock:
+            ahead, self._last = self._last, ticket
+        if ahead:
+            ahead.is_in.wait()
+            ahead.is_through.wait(PATIENCE_SECONDS)
+        ticket.is_in.set()
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        with self._changed:
-            while (seconds := self._held_until - time.monotonic()) > 0:
-                self._changed.wait(seconds)
-            self._holder, self._held_until = threading.get_ident(), time.monotonic() + LONGEST_TURN_SECONDS
+    def passing(self) -> Iterator[None]:
+        self.enter()
         try:
             yield
         finally:
             self.give_way()
 
     def give_way(self) -> None:
-        with self._changed:
-            if self._holder == threading.get_ident():
-                self._holder, self._held_until = None, 0.0
-                self._changed.notify()
+        if ticket := getattr(self._own, "ticket", None):
+            ticket.is_through.set()
 
 
 PAGES = Turnstile()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.app import App, button, drop_sheet, say, wait_until_idle
+from tests.browser.app import App, button, drop_sheet, say, stop_button, wait_until_idle
 from tests.prepare import find_chromium
 from tests.sheets import sales
 from tests.support import environment
@@ -16,7 +16,7 @@ from toolglass.review.importing import RECORDINGS
 def ask(page, *questions):
     for question in questions:
         say(page, question)
-        button(page, "Stop").wait_for()
+        stop_button(page).wait_for()
         wait_until_idle(page, seconds=600)
 
 

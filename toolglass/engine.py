@@ -68,12 +68,12 @@ logger = logging.getLogger(__name__)
 
 
 class Engine:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, loop: asyncio.AbstractEventLoop | None = None) -> None:
         self.settings = settings
         self._database = open_database(settings)
         guard = Guard(frozenset(settings.allowed_hosts.lower().replace(",", " ").split()))
         self.models = Models(settings, guard)
-        self.runner = Runner()
+        self.runner = Runner(loop)
         self.reader = Reader()
         self.batches = Batches(self._database, self.models, self.runner)
         self.catalogue = Catalogue(settings)

@@ -55,6 +55,11 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
+def stop_button(page):
+    """Streamlit has one of its own, which shows until our style has loaded."""
+    return page.get_by_test_id("stBottom").get_by_role("button", name="Stop")
+
+
 def replies(page):
     return page.get_by_label("Chat message from assistant")
 
@@ -69,7 +74,7 @@ def go_to(page, title):
 
 
 def wait_until_idle(page, seconds=20):
-    expect(page.get_by_test_id("stBottom").get_by_role("button", name="Stop")).to_have_count(0, timeout=seconds * 1000)
+    expect(stop_button(page)).to_have_count(0, timeout=seconds * 1000)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 

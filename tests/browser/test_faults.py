@@ -1,7 +1,7 @@
 import psutil
 from playwright.sync_api import expect
 
-from tests.browser.app import App, button, question_box, replies, say, wait_until_idle
+from tests.browser.app import App, button, question_box, replies, say, stop_button, wait_until_idle
 from tests.scripted_server import HANG_UP, Fails, Pause, asks, call, delta, says
 from tests.support import environment, make_engine
 from toolglass.server.visitors import visitor_of
@@ -82,10 +82,10 @@ def test_two_processes_share_runs_and_outlive_each_other_and_a_restart_of_the_da
             says("Went on."),
         )
         say(here, "Write")
-        expect(button(here, "Stop")).to_be_visible()
+        expect(stop_button(here)).to_be_visible()
         there = here.context.new_page()
         there.goto(here.url.replace(first.url, second.url))
-        button(there, "Stop").click()
+        stop_button(there).click()
         assert stopped.client_left.wait(10)
         button(here, "Try again").click()
         expect(button(here, "Approve")).to_be_visible()

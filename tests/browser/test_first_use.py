@@ -7,7 +7,7 @@ import zipfile
 import psutil
 from playwright.sync_api import expect
 
-from tests.browser.app import App, button, replies, say
+from tests.browser.app import App, button, replies, say, stop_button
 from tests.hub import Hub
 from tests.scripted_server import says
 from tests.support import ROOT, environment, wait_until
@@ -22,7 +22,7 @@ def test_with_no_key_the_page_offers_the_built_in_model_and_shows_its_download(t
         say(page, "Hello")
         expect(page.get_by_text("3.1 of 6.0 MB")).to_be_visible()
         expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.524")
-        button(page, "Stop").click()
+        stop_button(page).click()
         expect(button(page, "Try again")).to_be_visible()
 
 

@@ -8,7 +8,7 @@ from langchain_core.tools import tool
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.app import button, go_to, inspector, question_box, replies, say, wait_until_idle
+from tests.browser.app import button, go_to, inspector, question_box, replies, say, stop_button, wait_until_idle
 from tests.scripted_server import Fails, Pause, asks, call, delta, ending, says
 from tests.support import KEY, agent_with, ask, make_engine
 from toolglass.server.visitors import visitor_of
@@ -116,7 +116,7 @@ def test_stop_ends_the_request_and_try_again_goes_on(page, server):
     server.will([delta(content="Half of"), pause], says("All of it."))
     say(page, "Go")
     expect(replies(page)).to_contain_text("Half of")
-    button(page, "Stop").click()
+    stop_button(page).click()
     assert pause.client_left.wait(10)
     expect(replies(page)).to_contain_text("This is only part of an answer")
     expect(page.locator(".tg-here")).to_have_count(0)
@@ -151,7 +151,7 @@ def test_what_is_typed_during_an_answer_stays_in_the_box(page, server):
     pause = Pause()
     server.will([pause, *asks(MULTIPLY)], says("Done."))
     say(page, "Go")
-    expect(button(page, "Stop")).to_be_visible()
+    expect(stop_button(page)).to_be_visible()
     question_box(page).press_sequentially("My next")
     pause.set()
     wait_until_idle(page)

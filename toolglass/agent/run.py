@@ -32,14 +32,14 @@ class BackOff:
 
 
 class Run:
-    """It lives on the runner's loop. Other threads only read it, and wait on `changed` and `ended`."""
+    """It lives on the runner's loop. Other threads only read it, and wait on its events."""
 
     def __init__(self, log: Writer, model: Model, retries: int = 0) -> None:
         self.log = log
         self.model = model
         self.reply: Reply | None = None
         self.is_summarising = False
-        self.ended = threading.Event()
+        self.under_way, self.ended = threading.Event(), threading.Event()
         self.stop = asyncio.Event()
         self.changed = log.changed
         self.backing_off: BackOff | None = None
@@ -71,6 +71,7 @@ class Run:
             reply.on_change = self.changed.set
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
+        self.under_way.set()
         try:
             await self.model.respond(prompt, reply)
             if not (reply.text.strip() or (reply.calls and may_call)):

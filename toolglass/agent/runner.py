@@ -20,15 +20,15 @@ from toolglass.storage.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 1.0
+HEARTBEAT_SECONDS = 2.0
 
 T = TypeVar("T")
 Job = Callable[[Run], Coroutine[Any, Any, None]]
 
 
 class Runner:
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+    def __init__(self, loop: asyncio.AbstractEventLoop | None = None) -> None:
+        self._loop = loop or asyncio.new_event_loop()
         self._runs: dict[str, Run] = {}
         self._thread = threading.Thread(target=self._loop.run_forever, name="toolglass-runner", daemon=True)
         self._thread.start()

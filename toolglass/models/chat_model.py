@@ -32,6 +32,8 @@ class _Client(ChatOpenAI):
         )
         endpoint: Endpoint = given["endpoint"]
         quirks_of(endpoint.address, endpoint.model).fit(payload, messages, endpoint)
+        # As a typed argument, every message of the history would be walked through and copied.
+        payload["extra_body"]["messages"], payload["messages"] = payload["messages"], []
         async with asyncio.timeout(endpoint.silence_seconds) as silence:
             response = await self.async_client.with_raw_response.create(**payload)
             async with response.parse(to=openai.AsyncStream[object]) as chunks:

@@ -60,6 +60,7 @@ PAYLOADS = PAYLOADS.order_by(steps.c.seq)
 LIVING_RUN = sa.select(runs.c.owner).where(
     _owns(_VISITOR, runs, _CONVERSATION), runs.c.heartbeat > sa.bindparam("since")
 )
+END_STALE_RUN = runs.delete().where(runs.c.conversation == _CONVERSATION, runs.c.heartbeat <= sa.bindparam("since"))
 PREFERENCE = sa.select(preferences.c.payload).filter_by(visitor=_VISITOR, name=sa.bindparam("name"))
 
 
@@ -179,12 +180,11 @@ class Store:
         if self.find(conversation) is None:
             raise Gone
         lease, now = Lease(self.database, conversation, secrets.token_hex(8)), time.time()
-        is_stale = runs.c.heartbeat <= now - STALE_SECONDS
         row = {"conversation": conversation, "owner": lease.owner, "heartbeat": now, "stop": False}
         try:
             with self.database.begin() as connection:
-                connection.execute(runs.delete().where(runs.c.conversation == conversation, is_stale))
-                connection.execute(runs.insert().values(row))
+                connection.execute(END_STALE_RUN, {"conversation": conversation, "since": now - STALE_SECONDS})
+                connection.execute(runs.insert(), row)
         except IntegrityError:
             raise Busy from None
         return lease
