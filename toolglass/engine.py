@@ -47,7 +47,7 @@ from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import Facilities
 from toolglass.tools.catalogue import Catalogue
 from toolglass.tools.kits.summary import SUMMARISE
-from toolglass.tools.made.workshop import Workshop
+from toolglass.tools.made.workshop import Workshop, forget_tools
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 from toolglass.tools.web import Web
@@ -155,9 +155,17 @@ class Engine:
         return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
 
     def delete_everything(self, store: Store) -> None:
+        from toolglass.agent.graph import forget_graphs
+        from toolglass.models.chat_model import chat_model
+
         self.models.forget_keys(store)
         store.delete_everything()
         self.toolbox(store).workshop.forget_secrets()
+        # These caches aren't kept by visitor, so they are emptied for everyone, and fill again on the next question.
+        chat_model.cache_clear()
+        forget_tools()
+        forget_graphs()
+        self.models.builtin.forget_last_choice()
 
     def retry(self, log: Log, agent: Agent) -> Run | None:
         """Take up the last turn from where it ended, under the settings that it began with."""
@@ -185,7 +193,7 @@ class Engine:
 
         async def read_in_turn() -> Document:
             # Only one file of a pile waits at a time, so that 200 scans don't hold up another visitor's one.
-            async with pile.turn:
+            async with pile.reading_lock:
                 return await self.reader.read(name, data)
 
         pile.uploads.append(Upload(name, data, self.runner.submit(read_in_turn())))
@@ -235,8 +243,8 @@ class Engine:
         async def keep_on(days: float) -> None:
             while True:
                 try:
-                    await asyncio.to_thread(delete_older_than, self._database, days)
-                except SQLAlchemyError:
+                    await asyncio.to_thread(delete_older_than, self._database, days, self.delete_everything)
+                except (SQLAlchemyError, OSError):
                     logger.exception("Old conversations could not be deleted")
                 await asyncio.sleep(RETENTION_CHECK_SECONDS)
 

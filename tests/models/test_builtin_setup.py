@@ -1,10 +1,16 @@
 """The file that this hub serves is no model, so a download that worked ends in "couldn't be loaded"."""
 
+import json
+import subprocess
+import sys
+from subprocess import PIPE
+
 import pytest
 
 from tests.hub import Hub
 from tests.support import ask, finish, make_engine, wait_until
 from toolglass.agent.ready import CHAT
+from toolglass.models.builtin.process import PACKAGE_PARENT
 from toolglass.models.builtin.source import Source
 from toolglass.refusal import Refusal
 
@@ -92,3 +98,18 @@ def test_a_file_that_exists_wins_over_a_repository_of_that_name(tmp_path, monkey
     (tmp_path / "maker").mkdir()
     (tmp_path / "maker" / "tiny").touch()
     assert Source.named("maker/tiny") == Source("tiny", tmp_path / "maker" / "tiny")
+
+
+def test_the_models_process_ends_with_the_app_even_if_a_launcher_started_it(tmp_path):
+    command = [sys.executable, "-m", "toolglass.models.builtin.child"]
+    with (
+        subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=PIPE) as app,
+        subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, cwd=PACKAGE_PARENT) as child,
+    ):
+        try:
+            print(json.dumps({"model": str(tmp_path / "gone.gguf"), "app": app.pid}), file=child.stdin, flush=True)
+            assert (json.loads(child.stdout.readline()), child.poll()) == ({"stage": "loading"}, None)
+            app.stdin.close()
+            assert child.wait(20) == 0
+        finally:
+            child.kill()

@@ -7,15 +7,24 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from tests.scripted_server import fills, says
-from tests.support import ask, extract, sheet_agent
+from tests.support import KEY, ask, extract, sheet_agent
 from toolglass.extraction.forms import REVIEW
 from toolglass.models.budget import Budget
+from toolglass.models.endpoint import Endpoint
 from toolglass.refusal import Refusal
 from toolglass.review.index import briefs_of
 from toolglass.review.sharing import SharedRun
 from toolglass.storage.retention import DAY_SECONDS, TIMES, delete_older_than
 from toolglass.storage.shares import share, share_of
+from toolglass.storage.shelf import Shelf
+from toolglass.storage.spending import tokens_used
 from toolglass.storage.tables import conversations
+
+
+def let_a_month_pass(store):
+    with store.database.begin() as connection:
+        for at in TIMES:
+            connection.execute(at.table.update().values({at: time.time() - 31 * DAY_SECONDS}))
 
 
 def test_requests_at_once_cannot_pass_on_the_same_allowance(store):
@@ -23,7 +32,7 @@ def test_requests_at_once_cannot_pass_on_the_same_allowance(store):
 
     def reserve(_):
         with suppress(Refusal):
-            return budget.reserve(100) is None
+            return budget.reserve(100)
 
     with ThreadPoolExecutor(6) as pool:
         assert (sum(map(bool, pool.map(reserve, range(12)))), budget.left) == (5, 50)
@@ -44,10 +53,38 @@ def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine,
         ask(engine, each, "Old")
         extract(engine, each, REVIEW, "Good")
         sheet_agent(engine, each, "a.csv", b"a,b\n1,2")
-    with store.database.begin() as connection:
-        for at in TIMES:
-            connection.execute(at.table.update().values({at: time.time() - 31 * DAY_SECONDS}))
+    let_a_month_pass(store)
     ask(engine, store, "New")
-    delete_older_than(store.database, 30)
+    delete_older_than(store.database, 30, engine.delete_everything)
     assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["New"]
     assert [len(engine.toolbox(each).workshop.tools()) for each in (store, gone)] == [1, 0]
+
+
+def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engine, store):
+    visitors = edits, changes, saves_a_form, _ = [engine.store(name) for name in "abcd"]
+    for each in visitors:
+        Shelf(each, "agent").put("first", [])
+        Shelf(each, "agent").put("second", [])
+        each.set_form("form", "{}")
+    let_a_month_pass(store)
+    Shelf(edits, "agent").put("first", [1])
+    Shelf(changes, "agent").change("first", [], list.clear)
+    saves_a_form.set_form("form", "{}")
+    delete_older_than(store.database, 30, engine.delete_everything)
+    assert [list(Shelf(each, "agent").all()) for each in visitors] == [["first", "second"]] * 3 + [[]]
+
+
+def test_retention_forgets_the_key_of_a_visitor_who_has_gone(engine, store, server):
+    engine.models.connect(store, Endpoint(server.address, "scripted", KEY))
+    store.set_form("form", "{}")
+    let_a_month_pass(store)
+    delete_older_than(store.database, 30, engine.delete_everything)
+    assert not engine.models.holds_key(store, server.address)
+
+
+def test_a_request_that_ends_after_midnight_counts_for_the_day_it_began(store, monkeypatch):
+    monkeypatch.setattr("toolglass.models.budget._today", lambda: "2030-01-01")
+    settle = Budget(store, for_a_visitor=550, in_all=9999).reserve(500)
+    monkeypatch.setattr("toolglass.models.budget._today", lambda: "2030-01-02")
+    settle(120)
+    assert [tokens_used(store, day) for day in ("2030-01-01", "2030-01-02")] == [(120, 120), (0, 0)]

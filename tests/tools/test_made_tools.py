@@ -6,6 +6,7 @@ import pytest
 from tests.site import Page
 from tests.support import try_tool
 from toolglass.refusal import Refusal
+from toolglass.storage.shelf import Shelf
 from toolglass.tools.made.workshop import checked_design
 
 SECRET = "Bearer s3cret/planted"
@@ -24,12 +25,12 @@ def test_a_pretend_tool_gives_the_reply_that_fits_and_keeps_its_inputs_rules(eng
         {"name": "day", "type": "date"},
     ]
     replies = [
-        {"reply": "No idea {x}"},
+        {"reply": '{"idea": 0}'},
         {"when": {"Home town": "oslo", "config": "2.00"}, "reply": "{home town} costs {config}"},
     ]
     tool = make(engine, store, "pretend", inputs=inputs, replies=replies)
     assert try_tool(engine, store, tool, Home_town="OSLO")[0].content == "OSLO costs 2 (pretend)"
-    assert try_tool(engine, store, tool, Home_town="Oslo", config=3)[0].content == "No idea {x} (pretend)"
+    assert try_tool(engine, store, tool, Home_town="Oslo", config=3)[0].content == '{"idea": 0} (pretend)'
     for given in ({}, {"Home_town": "a", "config": Decimal("9.6")}, {"Home_town": "a", "day": "Monday"}):
         assert try_tool(engine, store, tool, **given)[0].status == "invalid"
     with pytest.raises(Refusal, match="already is a tool"):
@@ -78,6 +79,7 @@ def test_a_web_api_passes_the_address_guard(connected, site):
         ({"address": "https://{host}/a", "inputs": [{"name": "host"}]}, "fixed host"),
         ({"address": "https://a.example{rest}", "inputs": [{"name": "rest"}]}, "fixed host"),
         ({"address": "https://a.example/{id}"}, "isn't the name of an input"),
+        ({"address": "https://a.example/{city}", "inputs": [{"name": "City"}, {"name": "city"}]}, "same name"),
         ({"address": "https://a.example/?api_key=123"}, "looks like a secret"),
         ({"address": "https://a.example", "headers": {"Authorization": "Bearer 1"}}, "looks like a secret"),
         ({"address": "https://a.example", "headers": {"Host": "b.example"}}, "can't be a header"),
@@ -87,3 +89,18 @@ def test_a_web_api_passes_the_address_guard(connected, site):
 def test_a_web_api_that_could_not_work_safely_is_refused(engine, store, parts, cause):
     with pytest.raises(Refusal, match=cause):
         make(engine, store, "web_api", **parts)
+
+
+def test_the_secrets_placeholder_is_filled_in_any_case(connected, site):
+    engine, store = connected()
+    site.pages["*"] = {"ok": True}
+    try_tool(engine, store, make(engine, store, "web_api", "planted", address=site.address + "/a?key={SECRET}"))
+    assert site.seen[0].query == {"key": "planted"}
+
+
+def test_a_mistyped_placeholder_is_refused_but_a_saved_tool_that_has_one_still_opens(engine, store):
+    parts = {"inputs": [{"name": "city"}], "replies": [{"reply": "Sunny in {ctiy}"}]}
+    with pytest.raises(Refusal, match=r"reply 1, \{ctiy\} isn't the name of an input"):
+        make(engine, store, "pretend", **parts)
+    Shelf(store, "tool").put("made-1", {"kind": "pretend", "name": "Old", "description": "Does it", **parts})
+    assert [tool.title for tool in engine.toolbox(store).workshop.tools()] == ["Old"]

@@ -11,6 +11,7 @@ from websockets.sync.server import serve
 from tests import samples
 from tests.site import SLOW, Page
 from tests.support import KEY, try_tool
+from toolglass.models.budget import Budget
 
 TAVILY = {"TAVILY_API_KEY": "tvly-test"}
 EACH_SERVICE = [
@@ -176,3 +177,16 @@ def test_a_realtime_model_speaks_over_a_socket(connected):
     path, key, event = requests[0]
     assert (path, key) == ("/v1/realtime?model=gpt-realtime-2.1-mini", f"Bearer {KEY}")
     assert event["response"]["input"][0]["content"][0]["text"] == "Tea"
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "tokens"),
+    [("generate_image", {"description": "tea"}, 20_000), ("generate_speech", {"text": "tea"}, 5_000)],
+)
+def test_a_refused_picture_or_recording_costs_nothing_but_a_doubtful_one_counts(connected, site, name, given, tokens):
+    engine, store = connected()
+    budget = Budget(store, 50_000, 50_000)
+    engine.models.budget = lambda _: budget
+    for status, spent in [(400, 0), (429, 0), (504, tokens)]:
+        site.pages["*"] = Page(status=status)
+        assert (try_tool(engine, store, name, **given)[0].status, budget.left) == ("failed", 50_000 - spent)

@@ -186,3 +186,23 @@ def test_a_period_is_given_in_words(engine, store, period, count):
     query = asking(engine, store, "Day,Amount\n2025-02-03,1\n2026-01-31,1\n2026-02-28,1\n2026-03-01,1")
     assert query("count_rows", period=period)[1]["rows"] == [[str(count)]]
     assert query("count_rows", period="November to February")[0].status == "invalid"
+
+
+@pytest.mark.parametrize(("column", "value"), [("Discount", "10"), ("Day", "2024-01-15"), ("Kind", "x")])
+def test_an_empty_cell_isnt_the_value_in_any_kind_of_column(engine, store, column, value):
+    rows = b"Name,Units,Kind,Day,Discount/a,4,x,2024-01-15,10/b,9,y,2024-02-20,5/c,2,,,/d,8,y,2024-03-20,7"
+    [tool] = sheet_agent(engine, store, "a.csv", rows.replace(b"/", b"\n")).tools
+    given = inputs("count_rows") | {"filters": [{"column": column, "test": "!=", "value": value}]}
+    assert try_tool(engine, store, tool, **given)[1]["rows"] == [["3"]]
+
+
+def test_a_workbook_with_more_sheets_than_there_is_room_for_adds_nothing(engine, store, monkeypatch):
+    monkeypatch.setattr("toolglass.tools.made.workshop.MAX_MADE_TOOLS", 1)
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for sheet in (book.active, book.create_sheet("Second")):
+        for row in (["Item", "Amount"], ["a", 1], ["b", 5]):
+            sheet.append(row)
+    book.save(file)
+    with pytest.raises(Refusal, match="needs 2 tools"):
+        sheet_agent(engine, store, "a.xlsx", file.getvalue())
+    assert (Shelf(store, "tool").all(), Shelf(store, "workbook").all()) == ({}, {})

@@ -13,6 +13,7 @@ from toolglass.agent.agents import Agent, Limits
 from toolglass.agent.approval import question_about
 from toolglass.conversation.log import Writer
 from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ResultStatus, ToolResult
+from toolglass.models.model import CORRECT_THE_CALL
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 from toolglass.tools.arguments import Unreadable, check_arguments
@@ -36,7 +37,7 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
             tool, arguments = _checked(log, agent, call)
         except Refusal as refusal:
             reason = well_formed(str(refusal)).removesuffix(".")
-            content = f"Not run: {reason}. Correct the call and try again, or tell the user."
+            content = f"Not run: {reason}. {CORRECT_THE_CALL}, or tell the user."
             plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
             sentence = f"{asked.title} didn't run: {plain}" if (asked := agent.tool(call.name)) else f"Not run: {plain}"
             log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=sentence))

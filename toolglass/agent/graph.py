@@ -32,7 +32,7 @@ from toolglass.refusal import Refusal
 from toolglass.storage.database import Database
 from toolglass.storage.facts import FactStore
 from toolglass.text import counted, estimate_tokens, well_formed
-from toolglass.tools.caller import Caller, Facilities, Provider
+from toolglass.tools.caller import Caller, Connection, Facilities
 from toolglass.tools.tool import Tool
 
 _call_id: ContextVar[str] = ContextVar("call_id")
@@ -78,8 +78,8 @@ def _caller(run: Run, facilities: Facilities) -> Caller:
     attachments = {each.name: each.text for turn in log.turns for each in turn.question.attachments}
     provider = None
     if isinstance(model, RemoteModel):
-        charge = model.budget.reserve if model.budget else None
-        provider = Provider(model.address, model.endpoint.key, model.endpoint.guard is not None, charge)
+        reserve = model.budget.reserve if model.budget else None
+        provider = Connection(model.address, model.endpoint.key, model.endpoint.guard is not None, reserve)
     return Caller(log.store, log.turn.question.timezone, facilities, attachments, provider, ask_model)
 
 
@@ -139,6 +139,10 @@ async def _after_gate(state: State) -> str:
 
 async def _after_model(state: State) -> str:
     return END if state["answered"] else "gate"
+
+
+def forget_graphs() -> None:
+    _compile.cache_clear()
 
 
 @lru_cache(maxsize=32)

@@ -47,9 +47,10 @@ class Run:
 
     async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
         """A provider that is busy is asked again after a wait. Each try is a step of its own."""
+        reply = reply or Reply()
         for attempt in range(self._retries):
             try:
-                return await self._call_once(prompt, None, about)
+                return await self._call_once(prompt, reply, about)
             except (RateLimited, Overloaded) as refusal:
                 seconds = FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.25)
                 if (seconds := max(refusal.retry_after or 0, seconds)) > LONGEST_WAIT_SECONDS:
@@ -60,11 +61,12 @@ class Run:
             self.changed.set()
             await asyncio.sleep(seconds)
             self.backing_off = None
+            reply.start_again()
         return await self._call_once(prompt, reply, about)
 
-    async def _call_once(self, prompt: Prompt, reply: Reply | None, about: dict[str, Any]) -> ModelCall:
+    async def _call_once(self, prompt: Prompt, reply: Reply, about: dict[str, Any]) -> ModelCall:
         """Ask the model, and log the call, with what is `about` it, however it ends."""
-        reply, is_inside_a_tool = reply or Reply(), "within" in about
+        is_inside_a_tool = "within" in about
         may_call = not (is_inside_a_tool or "summarises" in about)
         if not is_inside_a_tool:
             self.reply, self.is_summarising = reply, not may_call

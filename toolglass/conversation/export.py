@@ -1,6 +1,7 @@
 """A conversation as a file."""
 
 import json
+import re
 
 from toolglass.conversation import steps
 from toolglass.conversation.log import Log
@@ -9,6 +10,8 @@ from toolglass.conversation.turns import Turn
 from toolglass.storage.store import IMPORTED
 
 VERSION = 1
+# Any element can fetch something through an attribute, so only bare tags and plain links are left as they are.
+OPENS_A_FETCH = re.compile(r"!(?=\[)|<(?=script|style)|<(?=[a-z])(?![\w:/.@-]+>)", re.IGNORECASE)
 
 
 def as_markdown(log: Log) -> bytes:
@@ -18,8 +21,8 @@ def as_markdown(log: Log) -> bytes:
         calls = [entry for entry in timeline(log, turn, is_live=False) if isinstance(entry, CallEntry)]
         parts += ["## Assistant", "\n".join(map(_call_line, calls)), turn.answer]
         parts += [] if turn.status == "done" else ["*This answer was not finished.*"]
-    # A viewer would fetch an image, and so tell its host that the file was opened.
-    text = "\n\n".join(filter(None, parts)).replace("![", "!\N{WORD JOINER}[").replace("<img", "<\N{WORD JOINER}img")
+    # A viewer would fetch an image, a video or a frame, and so tell its host that the file was opened.
+    text = OPENS_A_FETCH.sub("\\g<0>\N{WORD JOINER}", "\n\n".join(filter(None, parts)))
     return f"{text}\n".encode()
 
 

@@ -1,5 +1,6 @@
 """A hosted app's daily allowance on the server's key. It counts tokens, so a model with no known price counts too."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -25,12 +26,13 @@ class Budget:
         own, everyones = tokens_used(self.store, _today())
         self._refuse_above(own + tokens, everyones + tokens)
 
-    def reserve(self, tokens: int) -> None:
-        """Before a request, so that many at once can't all pass on the same allowance."""
-        add_tokens(self.store, _today(), tokens, self._refuse_above)
+    def reserve(self, tokens: int) -> Callable[[int], None]:
+        """Before a request, so that many at once can't all pass on the same allowance.
 
-    def settle(self, difference: int) -> None:
-        add_tokens(self.store, _today(), difference, lambda *_: None)
+        Call the result with the tokens that were really used. They count for the day on which the request began.
+        """
+        add_tokens(self.store, day := _today(), tokens, self._refuse_above)
+        return lambda used: add_tokens(self.store, day, used - tokens, lambda *_: None)
 
     def _refuse_above(self, own: int, everyones: int) -> None:
         if own > self.for_a_visitor:

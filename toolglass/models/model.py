@@ -8,6 +8,9 @@ from langchain_core.messages import BaseMessage
 
 from toolglass.models.reply import Reply
 
+# In the result of a call that was invalid. The built-in model knows such a result by it.
+CORRECT_THE_CALL = "Correct the call and try again"
+
 
 @dataclass(frozen=True)
 class Prompt:

@@ -83,7 +83,7 @@ class RemoteModel:
             return await stream(self.endpoint, prompt.messages, options, reply)
         texts = (message.text + str(message.additional_kwargs.get("tool_calls", "")) for message in prompt.messages)
         reading = sum(map(estimate_tokens, texts)) + estimate_tokens(json.dumps(options))
-        self.budget.reserve(reserved := reading + RESERVED_FOR_A_REPLY)
+        settle = self.budget.reserve(reading + RESERVED_FOR_A_REPLY)
         try:
             await stream(self.endpoint, prompt.messages, options, reply)
         except (Rejected, RateLimited, Overloaded, Unreachable, Unusable, TooLong):
@@ -92,7 +92,7 @@ class RemoteModel:
         finally:
             # A reply that was stopped has no count, but was paid for.
             used = (reply.input_tokens or reading) + (reply.output_tokens or reply.size // 3)
-            self.budget.settle(used - reserved)
+            settle(used)
 
 
 def _ways_to_ask_for(schema: dict[str, Any]) -> list[dict[str, Any]]:

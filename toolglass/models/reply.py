@@ -55,6 +55,9 @@ class Reply:
         calls = sum(len(call.name) + len(call.arguments) + 100 for call in self.calls)
         return len(self.text) + len(self.reasoning) + calls
 
+    def start_again(self) -> None:
+        vars(self).update(vars(Reply()))
+
     def add(self, chunk: dict[str, Any]) -> None:
         if usage := chunk.get("usage"):
             self.input_tokens, self.output_tokens = (

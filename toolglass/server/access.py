@@ -23,10 +23,11 @@ FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 MAX_FORM_BYTES = 4096
 
 LOCAL_ONLY = f"This Toolglass answers only on its own computer. Do you run it? {HOW_TO_HOST}"
-SIGN_IN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
-<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
+PAGE_HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">"""
+SIGN_IN_PAGE = f"""{PAGE_HEAD}
 <body style="font: 1rem system-ui; max-width: 20rem; margin: 20vh auto; padding: 1rem"><h1>Toolglass</h1>
-<form method="post" style="display: grid; gap: .75rem"><label for="password">{message}</label>
+<form method="post" style="display: grid; gap: .75rem"><label for="password">{{message}}</label>
 <input id="password" name="password" type="password" required autofocus style="font: inherit; padding: .5rem">
 <button style="font: inherit; padding: .6rem; border: 0; background: #0f6f7c; color: #fff">Open</button>
 </form></body></html>"""

@@ -12,7 +12,7 @@ from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY
 from toolglass.review.sharing import SharedRun
-from toolglass.server.access import read_body
+from toolglass.server.access import PAGE_HEAD, read_body
 from toolglass.server.visitors import SHARED
 
 MAX_FORM_BYTES = 100_000
@@ -23,9 +23,9 @@ HEADERS = {
     "X-Robots-Tag": "noindex",
 }
 DEAD = "This link doesn't work. Its owner may have revoked it, or deleted the conversation."
-NOTICE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
-<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
-<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem"><p>{}</p></body></html>"""
+NOTICE = f"""{PAGE_HEAD}
+<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem"><p>{{}}</p>
+</body></html>"""
 
 
 def shared_route(engine: Engine) -> Route:

@@ -15,12 +15,9 @@ SHARED, HEALTH = "/shared/", "/health"
 TOKEN = re.compile(r"[0-9a-f]{64}")
 # The longest that browsers allow. Each visit renews it.
 COOKIE_SECONDS = 400 * 24 * 3600
-PAGE_HEADERS = {
-    # A second line of defence: model output is already drawn without images.
-    "Content-Security-Policy": "img-src 'self' data: blob:; media-src 'self' data:; frame-ancestors 'self'",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
+# A second line of defence: model output is already drawn without images.
+PAGE_POLICY = "img-src 'self' data: blob:; media-src 'self' data:; frame-ancestors 'self'"
+PAGE_HEADERS = {"Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 
 def visitor_of(cookies: Mapping[str, str]) -> str | None:
@@ -62,6 +59,8 @@ class VisitorCookie:
                 headers = MutableHeaders(scope=message)
                 headers.append("Set-Cookie", carrier.headers["set-cookie"])
                 headers.update(PAGE_HEADERS)
+                # A download has a stricter policy of its own.
+                headers.setdefault("Content-Security-Policy", PAGE_POLICY)
             await send(message)
 
         await self.app(scope, receive, send_with_cookie)

@@ -1,26 +1,27 @@
 """Deleting what has been left alone for longer than the operator keeps it."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
 from toolglass.storage.database import Database
 from toolglass.storage.store import ASIDE, Store
-from toolglass.storage.tables import belongings, conversations, facts, runs, spending
+from toolglass.storage.tables import belongings, conversations, facts, forms, runs, spending
 
 DAY_SECONDS = 24 * 3600
-TIMES = (conversations.c.updated_at, belongings.c.saved_at, facts.c.saved_at)
+TIMES = (conversations.c.updated_at, belongings.c.changed_at, forms.c.changed_at, facts.c.saved_at)
 
 
-def delete_older_than(database: Database, days: float) -> None:
+def delete_older_than(database: Database, days: float, delete_everything: Callable[[Store], None]) -> None:
     """Each conversation and extraction by its own age, and all else of a visitor who has saved nothing for as long."""
     limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()
     for (visitor,) in anyone.read(
         sa.select(latest.c.visitor).group_by(latest.c.visitor).having(sa.func.max(latest.c.at) < limit)
     ):
-        Store(database, visitor).delete_everything()
+        delete_everything(Store(database, visitor))
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
     is_old = sa.and_(conversations.c.updated_at < limit, conversations.c.kind.not_in(["record", ASIDE]), ~is_running)
     for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):

@@ -41,7 +41,7 @@ class Shelf:
 
     def change(self, key: str, first: Any, change: Callable[[Any], T]) -> T:
         """Have `change` alter the payload in place, while nobody else can. A missing one starts as `first`."""
-        lock = self._upsert(key, {"payload": json.dumps(first)}, {"id": key}).returning(belongings.c.payload)
+        lock = self._upsert(key, {"payload": json.dumps(first)}, {}).returning(belongings.c.payload)
         with self.store.database.begin() as connection:
             result = change(payload := json.loads(connection.execute(lock).scalar_one()))
             connection.execute(belongings.update().where(self._is(key)).values(payload=json.dumps(payload)))
@@ -53,7 +53,9 @@ class Shelf:
 
     def _upsert(self, key: str, new: dict[str, Any], changed: dict[str, Any]) -> Any:
         insert = (sqlite if self.store.database.name == "sqlite" else postgresql).insert(belongings)
-        row = {"visitor": self.store.visitor, "kind": self.kind, "id": key, "saved_at": time.time(), **new}
+        now = time.time()
+        row = {"visitor": self.store.visitor, "kind": self.kind, "id": key, "saved_at": now, "changed_at": now, **new}
+        changed = changed | {"changed_at": now}
         return insert.values(row).on_conflict_do_update(index_elements=["visitor", "kind", "id"], set_=changed)
 
     def _is(self, key: str | None = None) -> sa.ColumnElement[bool]:

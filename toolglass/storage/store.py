@@ -202,10 +202,15 @@ class Store:
         return dict(self.read(sa.select(forms.c.id, forms.c.payload).where(forms.c.visitor == self.visitor)))
 
     def set_form(self, form_id: str, payload: str | None) -> None:
+        deletion = forms.delete().where(forms.c.visitor == self.visitor, forms.c.id == form_id)
+        if payload is None:
+            self.erase(deletion)
+            return
         with self.database.begin() as connection:
-            connection.execute(forms.delete().where(forms.c.visitor == self.visitor, forms.c.id == form_id))
-            if payload is not None:
-                connection.execute(forms.insert().values(visitor=self.visitor, id=form_id, payload=payload))
+            connection.execute(deletion)
+            connection.execute(
+                forms.insert().values(visitor=self.visitor, id=form_id, payload=payload, changed_at=time.time())
+            )
 
     def _is_preference(self, name: str) -> sa.ColumnElement[bool]:
         return sa.and_(preferences.c.visitor == self.visitor, preferences.c.name == name)

@@ -113,6 +113,7 @@ forms = Table(
     Column("visitor", String(64), primary_key=True),
     Column("id", String(32), primary_key=True),
     Column("payload", Text, nullable=False),
+    Column("changed_at", Double, nullable=False, server_default="0"),
 )
 
 # Steps are escaped JSON, which no database can search in any letter case. The title's words have the seq -1.
@@ -143,6 +144,7 @@ belongings = Table(
     Column("payload", Text, nullable=False),
     Column("saved_at", Double, nullable=False),
     Column("content", LargeBinary),
+    Column("changed_at", Double, nullable=False, server_default="0"),
 )
 
 # Comments and verdicts, on the turn that begins at `seq`.

@@ -1,6 +1,7 @@
 """Whom a tool runs for, and what it may use. It comes from LangGraph's runtime context, never from the model."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ from toolglass.documents.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.store import Store
-from toolglass.tools.web import Web
+from toolglass.tools.web import NotServed, Web
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
@@ -26,13 +27,13 @@ class Facilities:
 
 
 @dataclass(frozen=True)
-class Provider:
+class Connection:
     address: str
     key: str = field(repr=False)
     is_chosen: bool
     """Its address must pass the guard."""
-    charge: Callable[[int], None] | None
-    """It takes tokens from the visitor's daily budget, or refuses."""
+    reserve: Callable[[int], Callable[[int], None]] | None
+    """It takes tokens from the visitor's daily budget, or refuses. Its result takes the tokens really used."""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -46,7 +47,7 @@ class Caller:
     facilities: Facilities
     attachments: dict[str, str]
     """The conversation's documents, by name."""
-    provider: Provider | None
+    provider: Connection | None
     """None for the built-in model."""
     ask_model: Callable[[str, str], Awaitable[str]]
     """From instructions and a text. The model call is logged inside the call that asks."""
@@ -59,13 +60,18 @@ class Caller:
     def facts(self) -> "BaseStore":
         return _runtime().store  # type: ignore[no-any-return]
 
-    def connected_provider(self, tokens: int) -> Provider:
-        """For one request that counts as that many tokens."""
+    @contextmanager
+    def connected_provider(self, tokens: int) -> Iterator[Connection]:
+        """For one request that counts as that many tokens, unless it is certain that it wasn't served."""
         if self.provider is None:
             raise Refusal("The built-in model can't do this. Connect a provider in Settings.")
-        if self.provider.charge:
-            self.provider.charge(tokens)
-        return self.provider
+        settle = self.provider.reserve(tokens) if self.provider.reserve else None
+        try:
+            yield self.provider
+        except NotServed:
+            if settle:
+                settle(0)
+            raise
 
 
 def caller() -> Caller:

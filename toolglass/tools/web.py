@@ -19,6 +19,10 @@ HEADERS = {"User-Agent": "Toolglass/0.1 (a tool that an AI assistant was asked t
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
+class NotServed(Refusal):
+    """The request was never sent or was turned down, so the service can't have charged for it."""
+
+
 @dataclass(frozen=True)
 class Service:
     name: str
@@ -46,11 +50,13 @@ class Answer:
         if self.status == 429 or (self.status == 403 and self.headers.get("x-ratelimit-remaining") == "0"):
             wait = self.headers.get("retry-after", "")
             when = f"in {wait} seconds" if wait.isdigit() and len(wait) < 6 else "later"
-            raise Refusal(f"{title} is getting too many requests. Try again {when}.")
+            raise NotServed(f"{title} is getting too many requests. Try again {when}.")
         if not 200 <= self.status < 300:
             causes = {401: "refused the key", 403: "refused the request", 404: "has nothing at that address"}
             cause = causes.get(self.status, "had a problem of its own" if self.status >= 500 else "refused the request")
-            raise Refusal(f"{title} {cause} (status {self.status}).")
+            # A gateway can fail after the work was done.
+            kind = NotServed if self.status < 500 or self.status == 503 else Refusal
+            raise kind(f"{title} {cause} (status {self.status}).")
         return self
 
     def read(self, shape: type[Shape]) -> Shape:
@@ -74,7 +80,7 @@ class Web:
 
     def admit(self, service: Service) -> None:
         if not self.rate.admit((self.visitor, service.name)):
-            raise Refusal(f"Toolglass makes up to {self.rate.a_minute} such requests a minute. Wait, then try again.")
+            raise NotServed(f"Toolglass makes up to {self.rate.a_minute} such requests a minute. Wait, then try again.")
 
     async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> Answer:
         """`parts` are httpx's: params, headers, json or content."""
@@ -87,7 +93,7 @@ class Web:
         except TimeoutError:
             raise Refusal(f"{service.title} didn't answer within {seconds:g} seconds.{_doubt(method)}") from None
         except httpx2.ConnectError:
-            raise Refusal(f"{service.title} can't be reached. Check this computer's connection.") from None
+            raise NotServed(f"{service.title} can't be reached. Check this computer's connection.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL):
             raise Refusal(f"The reply from {service.title} broke off.{_doubt(method)}") from None
 

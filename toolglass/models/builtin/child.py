@@ -1,13 +1,18 @@
 """The child process: it fetches the model, then serves it on loopback until its parent goes.
 
-It reads one line of JSON with the model's name and a key, and reports in lines of JSON that `process.py` reads.
+It reads one line of JSON with the model's name, a key and the app's process id, and reports in lines of JSON that
+`process.py` reads.
 """
 
 import json
 import os
 import sys
 import threading
+import time
+from contextlib import suppress
 from typing import Any
+
+import psutil
 
 from toolglass.models.builtin.source import Source
 from toolglass.refusal import Refusal
@@ -15,7 +20,9 @@ from toolglass.refusal import Refusal
 
 def main() -> None:
     order = json.loads(sys.stdin.readline())
-    watchdog = threading.Thread(target=_end_with_parent, daemon=True)
+    # In a Windows venv the parent is only a launcher, which outlives an app that has crashed.
+    parents = [psutil.Process(order["app"]), psutil.Process(os.getppid())]
+    watchdog = threading.Thread(target=_end_with, args=(parents,), daemon=True)
     watchdog.start()
     source = Source.named(order["model"])
     try:
@@ -71,8 +78,11 @@ def _report(**fields: object) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def _end_with_parent() -> None:
-    sys.stdin.read()
+def _end_with(parents: list[psutil.Process]) -> None:
+    """By polling: on Windows, importing numpy hangs while another thread is blocked reading stdin."""
+    with suppress(psutil.NoSuchProcess):
+        while all(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in parents):
+            time.sleep(0.5)
     os._exit(0)
 
 

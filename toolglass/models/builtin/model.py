@@ -55,7 +55,7 @@ class BuiltinModel:
     def __init__(self, setting: str | None) -> None:
         self.source = Source.named(setting)
         self.process = ModelProcess(self.source, setting)
-        self._turn = asyncio.Lock()
+        self._answering = asyncio.Lock()
         self._prompts = PromptCache(self.process)
         self._last_choice: tuple[list[BaseMessage], str] = ([], "")
         self._warming: tuple[object, asyncio.Task[None]] | None = None
@@ -68,6 +68,9 @@ class BuiltinModel:
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int:
         return CONTEXT_TOKENS - MAX_REPLY_TOKENS - estimate_tokens(with_tools(instructions, tools))
+
+    def forget_last_choice(self) -> None:
+        self._last_choice = ([], "")
 
     async def warm(self, prompt: Prompt) -> None:
         """Get ready for a prompt that starts like this one. It never starts a download."""
@@ -82,10 +85,16 @@ class BuiltinModel:
             ):
                 self._stop_warming(unless_for=prompt)
                 self._warming = _opening(prompt), asyncio.create_task(self._read_in_turn(endpoint, prompt))
+                self._warming[1].add_done_callback(self._forget_warming)
+
+    def _forget_warming(self, task: asyncio.Task[None]) -> None:
+        """Its opening may be a visitor's own instructions."""
+        if self._warming and self._warming[1] is task:
+            self._warming = None
 
     async def _read_in_turn(self, endpoint: Endpoint, prompt: Prompt) -> None:
         with contextlib.suppress(Refusal):
-            async with self._turn:
+            async with self._answering:
                 await self._read_tools(endpoint, prompt)
 
     def _stop_warming(self, unless_for: Prompt) -> None:
@@ -110,7 +119,7 @@ class BuiltinModel:
             self._urgent_until = time.monotonic() + COURTESY_SECONDS
 
     async def _respond_in_turn(self, prompt: Prompt, reply: Reply) -> None:
-        async with self._turn:
+        async with self._answering:
             reply.is_queued = False
             # Asked for again, as the process may have died during the wait.
             endpoint = await self.process.endpoint()
@@ -133,13 +142,15 @@ class BuiltinModel:
 
     async def _respond_with_tools(self, endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
         first_pass, choosing = Reply(requests=reply.requests), choosing_messages(prompt)
-        if isinstance(prompt.messages[-1], HumanMessage) or choosing != self._last_choice[0]:
+        last_choosing, choice = self._last_choice
+        if isinstance(prompt.messages[-1], HumanMessage) or choosing != last_choosing:
             options = {"id_slot": CHOICE_SLOT, "grammar": choosing_grammar(prompt), "max_tokens": MAX_CHOICE_TOKENS}
             await stream(endpoint, choosing, OPTIONS | options, first_pass)
-            self._last_choice = (choosing, first_pass.text)
+            choice = first_pass.text
+            self._last_choice = (choosing, choice)
             reply.reasoning = f"Tools that it chose first: {first_pass.text.strip()}"
 
-        due = due_now(read_choice(self._last_choice[1], prompt), prompt)
+        due = due_now(read_choice(choice, prompt), prompt)
         options = {"id_slot": TOOL_SLOT, "grammar": grammar(prompt.tools, due)}
         if prompt.temperature is not None and not due:
             options["temperature"] = prompt.temperature

@@ -108,7 +108,7 @@ class ModelProcess:
             start_new_session=True,
         )
         assert child.stdin and child.stdout
-        order = {"model": self._setting, "key": key, "slots": SLOTS, "context": CONTEXT_TOKENS}
+        order = {"model": self._setting, "key": key, "slots": SLOTS, "context": CONTEXT_TOKENS, "app": os.getpid()}
         child.stdin.write(json.dumps({**order, "prompts": str(self.prompt_folder)}).encode() + b"\n")
         async for line in child.stdout:
             report = json.loads(line) if line.startswith(b"{") else {}

@@ -10,7 +10,7 @@ from toolglass.text import shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
-from toolglass.tools.web import Service
+from toolglass.tools.web import NotServed, Service
 
 COUNTS_AS_TOKENS = 20_000
 KINDS = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
@@ -29,15 +29,16 @@ async def generate_image(
     description: Annotated[str, Field(description="What the picture shows", min_length=1, max_length=4000)],
 ) -> tuple[str, dict[str, Any]]:
     """Make a picture from a description, and show it to the user."""
-    provider, model = caller().connected_provider(COUNTS_AS_TOKENS), caller().facilities.settings.image_model
-    service = Service(
-        "images", "The provider", provider.address, seconds=170, megabytes=5, is_chosen=provider.is_chosen
-    )
-    body = {"model": model, "prompt": description, "size": "1024x1024", "output_format": "jpeg"}
-    answer = await caller().web.request(service, "/images/generations", "POST", json=body, headers=provider.headers)
-    if answer.status in (400, 404):
-        raise Refusal(f"The provider won't draw this, or doesn't have the picture model “{model}”.")
-    data = next((picture.b64_json for picture in answer.read(Pictures).data if picture.b64_json), "")
+    model = caller().facilities.settings.image_model
+    with caller().connected_provider(COUNTS_AS_TOKENS) as provider:
+        service = Service(
+            "images", "The provider", provider.address, seconds=170, megabytes=5, is_chosen=provider.is_chosen
+        )
+        body = {"model": model, "prompt": description, "size": "1024x1024", "output_format": "jpeg"}
+        answer = await caller().web.request(service, "/images/generations", "POST", json=body, headers=provider.headers)
+        if answer.status in (400, 404):
+            raise NotServed(f"The provider won't draw this, or doesn't have the picture model “{model}”.")
+        data = next((picture.b64_json for picture in answer.read(Pictures).data if picture.b64_json), "")
     try:
         picture = base64.b64decode(data, validate=True)
     except ValueError:

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
-from toolglass.tools.caller import Provider, caller
+from toolglass.tools.caller import Connection, caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
-from toolglass.tools.web import Answer, Service
+from toolglass.tools.web import Answer, NotServed, Service
 
 SECONDS, MEGABYTES, COUNTS_AS_TOKENS = 80, 3.6, 5_000
 VOICE, SAMPLES_A_SECOND = "alloy", 24_000
@@ -27,22 +27,23 @@ async def generate_speech(
     text: Annotated[str, Field(description="The words to say", min_length=1, max_length=800)],
 ) -> tuple[str, dict[str, Any]]:
     """Read a short text aloud, as a recording that the user can play."""
-    provider, model = caller().connected_provider(COUNTS_AS_TOKENS), caller().facilities.settings.speech_model
-    service = Service("speech", "The provider", provider.address, SECONDS, MEGABYTES, provider.is_chosen)
-    if "realtime" in model:
-        sound, kind = await _speak_in_realtime(service, provider, model, text), "audio/wav"
-    else:
-        body = {"model": model, "input": text, "voice": VOICE, "response_format": "mp3"}
-        answer = await caller().web.request(service, "/audio/speech", "POST", json=body, headers=provider.headers)
-        is_sound = answer.checked().headers.get("content-type", "").startswith(("audio/", "application/octet"))
-        sound, kind = answer.body if is_sound else b"", "audio/mpeg"
+    model = caller().facilities.settings.speech_model
+    with caller().connected_provider(COUNTS_AS_TOKENS) as provider:
+        service = Service("speech", "The provider", provider.address, SECONDS, MEGABYTES, provider.is_chosen)
+        if "realtime" in model:
+            sound, kind = await _speak_in_realtime(service, provider, model, text), "audio/wav"
+        else:
+            body = {"model": model, "input": text, "voice": VOICE, "response_format": "mp3"}
+            answer = await caller().web.request(service, "/audio/speech", "POST", json=body, headers=provider.headers)
+            is_sound = answer.checked().headers.get("content-type", "").startswith(("audio/", "application/octet"))
+            sound, kind = answer.body if is_sound else b"", "audio/mpeg"
     if not sound:
         raise Refusal("The provider sent no sound.")
     recording = {"type": "audio", "mime_type": kind, "base64": base64.b64encode(sound).decode()}
     return "The recording is made, and the user can play it.", recording
 
 
-async def _speak_in_realtime(service: Service, provider: Provider, model: str, text: str) -> bytes:
+async def _speak_in_realtime(service: Service, provider: Connection, model: str, text: str) -> bytes:
     from websockets.asyncio.client import connect
     from websockets.exceptions import InvalidStatus, WebSocketException
 
@@ -68,7 +69,7 @@ async def _speak_in_realtime(service: Service, provider: Provider, model: str, t
     except InvalidStatus as error:
         if error.response.status_code in (401, 429):
             Answer(service, error.response.status_code, httpx2.Headers(), b"").checked()
-        raise Refusal(f"The provider doesn't offer “{model}”. TOOLGLASS_SPEECH_MODEL names another.") from None
+        raise NotServed(f"The provider doesn't offer “{model}”. TOOLGLASS_SPEECH_MODEL names another.") from None
     except TimeoutError:
         raise Refusal(f"The provider didn't answer within {SECONDS * web.patience:g} seconds.") from None
     except (OSError, WebSocketException, ValueError, KeyError, TypeError):
@@ -83,7 +84,8 @@ async def _samples(socket: Any) -> bytes:
         if len(samples) > MEGABYTES * 1e6:
             raise Refusal(f"The recording is over the limit of {MEGABYTES:g} MB. Give a shorter text.")
     if event["type"] == "error" or event["response"]["status"] != "completed":
-        raise Refusal("The provider refused the request, or didn't finish the recording.")
+        kind = NotServed if event["type"] == "error" and not samples else Refusal
+        raise kind("The provider refused the request, or didn't finish the recording.")
     return bytes(samples)
 
 

@@ -53,6 +53,10 @@ class Design(BaseModel):
     def version(self) -> str:
         return hashlib.sha256(ascii(self).encode()).hexdigest()[:16]
 
+    def slip(self) -> str | None:
+        """Why it can't be saved. Unlike a validator, this lets a tool that is already saved be opened and corrected."""
+        return None
+
     def tool(self, made_id: str) -> Tool:
         raise NotImplementedError
 
@@ -66,6 +70,14 @@ class DesignWithInputs(Design):
             raise ValueError("two inputs have the same name")
         return self
 
+    def slip(self) -> str | None:
+        if len({folded_key(each.name) for each in self.inputs}) < len(self.inputs):
+            return "two inputs have the same name, apart from capital letters"
+        return None
+
+    def has_input(self, placeholder: str) -> bool:
+        return any(folded_key(each.name) == folded_key(placeholder) for each in self.inputs)
+
     def schema_of_inputs(self) -> dict[str, Any]:
         return _object_schema(self.inputs)
 
@@ -77,9 +89,8 @@ class DesignWithInputs(Design):
         return whole
 
     def check_placeholders(self, template: str, also: tuple[str, ...] = ()) -> None:
-        known = [key_of(each.name).casefold() for each in self.inputs]
         for name in PLACEHOLDER.findall(template):
-            if key_of(name).casefold() not in (*known, *also):
+            if not (self.has_input(name) or folded_key(name) in also):
                 raise ValueError(f"{{{name}}} isn't the name of an input")
 
 
@@ -91,8 +102,13 @@ def key_of(name: str) -> str:
     return key if is_whole else f"{key or 'n'}_{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"
 
 
+def folded_key(name: str) -> str:
+    """What a placeholder and an input are matched by."""
+    return key_of(name).casefold()
+
+
 def value_for(placeholder: str, given: Arguments) -> Any:
-    return next((value for key, value in given.items() if key.casefold() == key_of(placeholder).casefold()), None)
+    return next((value for key, value in given.items() if key.casefold() == folded_key(placeholder)), None)
 
 
 def as_text(value: Any) -> str:

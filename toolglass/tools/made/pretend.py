@@ -1,5 +1,6 @@
 """A tool with canned replies, to show what isn't built yet."""
 
+import re
 from decimal import Decimal
 from typing import Any, Literal, Self
 
@@ -15,6 +16,8 @@ from toolglass.tools.tool import Arguments, Tool
 
 MAX_REPLIES = 200
 NOTE = " (pretend)"
+# Other text in braces, such as JSON, is part of the reply.
+LIKE_A_NAME = re.compile(r" *[^\W\d][\w -]*")
 
 
 class CannedReply(BaseModel):
@@ -43,6 +46,13 @@ class PretendDesign(DesignWithInputs):
                     raise ValueError(f"in reply {number}, {str(refusal).removesuffix('.')}") from None
         return self
 
+    def slip(self) -> str | None:
+        for number, canned in enumerate(self.replies, 1):
+            for name in PLACEHOLDER.findall(canned.reply):
+                if LIKE_A_NAME.fullmatch(name) and not self.has_input(name):
+                    return f"in reply {number}, {{{name}}} isn't the name of an input"
+        return super().slip()
+
     def tool(self, made_id: str) -> Tool:
         async def work(given: Arguments) -> tuple[str, Any]:
             return self._reply(self.completed(given)) + NOTE, None
@@ -64,7 +74,7 @@ class PretendDesign(DesignWithInputs):
         inputs = {each.name: each for each in self.inputs}
 
         def filled(placeholder: Any) -> str:
-            is_input = key_of(placeholder[1]).casefold() in (key_of(name).casefold() for name in inputs)
+            is_input = self.has_input(placeholder[1])
             return as_text(value_for(placeholder[1], given)) if is_input else str(placeholder[0])
 
         # A reply with no conditions is the last resort, wherever it stands.

@@ -117,18 +117,20 @@ class Query:
             name = f"month({name})" if isinstance(period.first, int) else name
             if test in ("=", "!=", "contains"):
                 self.parameters += [period.first, period.last]
-                return f"{name} {'NOT ' * (test == '!=')}BETWEEN ? AND ?"
+                return f"({name} BETWEEN ? AND ?) IS {'NOT ' * (test == '!=')}TRUE"
             self.parameters.append(period.first if test in (">=", "<") else period.last)
             return f"{name} {test} ?"
+        # An empty cell isn't the value either, but SQL's != would leave it out.
+        operator = "IS DISTINCT FROM" if test == "!=" else test
         if column.kind == "number":
             if test == "contains" or (number := read_number(value)) is None:
                 raise Refusal(f"{column.name} holds numbers, so compare it with one, and not “{shorten(value, 40)}”")
             self.parameters.append(f"{Decimal(str(number.meaning('.'))):f}")
-            return f"{name} {test} ?::DECIMAL(38, 8)"
+            return f"{name} {operator} ?::DECIMAL(38, 8)"
         self.parameters.append(" ".join(value.split()))
         if test == "contains":
             return f"contains(lower({name}), lower(?))"
-        return f"lower({name}) {'IS DISTINCT FROM' if test == '!=' else test} lower(?)"
+        return f"lower({name}) {operator} lower(?)"
 
 
 def groupings(dataset: Dataset) -> dict[str, str]:

@@ -14,7 +14,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import decode, exact_json, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import Function
-from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, as_text, key_of, value_for
+from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, as_text, folded_key, value_for
 from toolglass.tools.tool import Arguments, Tool
 from toolglass.tools.web import Service, origin
 
@@ -63,7 +63,10 @@ class WebApiDesign(DesignWithInputs):
 
     @property
     def has_secret(self) -> bool:
-        return bool(self.secret_header) or f"{{{SECRET}}}" in self.address
+        return bool(self.secret_header) or any(map(self._is_secret, PLACEHOLDER.findall(self.address)))
+
+    def _is_secret(self, placeholder: str) -> bool:
+        return placeholder == SECRET or (folded_key(placeholder) == SECRET and not self.has_input(placeholder))
 
     def tool(self, made_id: str) -> Tool:
         async def work(given: Arguments) -> tuple[str, Any]:
@@ -102,7 +105,8 @@ class WebApiDesign(DesignWithInputs):
         path, _, query = self.address.partition("#")[0].partition("?")
 
         def in_address(placeholder: re.Match[str]) -> str:
-            return quote(secret if placeholder[1] == SECRET else as_text(value_for(placeholder[1], given)), safe="")
+            name = placeholder[1]
+            return quote(secret if self._is_secret(name) else as_text(value_for(name, given)), safe="")
 
         segments = [PLACEHOLDER.sub(in_address, each) for each in path.split("/")]
         if any(new in ("", ".", "..") and new != old for new, old in zip(segments, path.split("/"), strict=True)):
@@ -114,9 +118,7 @@ class WebApiDesign(DesignWithInputs):
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             raise Refusal("an input that goes in a header must be one line of plain letters")
         headers |= {self.secret_header: secret} if self.secret_header else {}
-        placed = {
-            key_of(each).casefold() for each in PLACEHOLDER.findall(" ".join([self.address, *self.headers.values()]))
-        }
+        placed = {folded_key(each) for each in PLACEHOLDER.findall(" ".join([self.address, *self.headers.values()]))}
         rest = {key: value for key, value in given.items() if key.casefold() not in placed}
         parts: dict[str, Any] = {"headers": headers}
         queries = [PLACEHOLDER.sub(in_address, query)]

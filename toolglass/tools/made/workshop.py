@@ -14,7 +14,7 @@ from toolglass.documents.dataset import Dataset, Layout
 from toolglass.refusal import Refusal, first_problem
 from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
-from toolglass.text import shorten, well_formed
+from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import Facilities
 from toolglass.tools.made.design import key_of
 from toolglass.tools.made.pretend import PretendDesign
@@ -47,6 +47,8 @@ class Workshop:
         return [_tool(key, json.dumps(payload)) for key, payload in self._shelf.all().items()]
 
     def save(self, design: AnyDesign, made_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
+        if slip := design.slip():
+            raise Refusal(f"This tool can't be saved: {slip}.")
         others = {key: other for key, other in self.designs().items() if key != made_id}
         if design.function_name.casefold() in self._taken(others):
             raise Refusal(f"There already is a tool named “{design.name}”. Give this one another name.")
@@ -81,6 +83,11 @@ class Workshop:
         ]:
             return known
         datasets, file = await self.facilities.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
+        if len(datasets) > (room := MAX_MADE_TOOLS - len(self.designs())):
+            raise Refusal(
+                f"This file needs {counted(len(datasets), 'tool')}, one for each sheet, and the limit of "
+                f"{MAX_MADE_TOOLS} tools of your own leaves room for {room}. Delete some first."
+            )
         made = []
         for dataset in datasets:
             name = self.free_name(" ".join([PurePath(file).stem, *[dataset.sheet] * (len(datasets) > 1)]))
@@ -88,7 +95,7 @@ class Workshop:
             about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
             design = SheetDesign(name=name, description=about, file=file, workbook=workbook, dataset=_bare(dataset))
             made.append(self.save(design, rows=dataset.parquet))
-            Shelf(self.store, "workbook").put(workbook, {"file": file}, data)
+        Shelf(self.store, "workbook").put(workbook, {"file": file}, data)
         return made
 
     async def lay_out(self, made_id: str, layout: Layout) -> None:
@@ -119,6 +126,10 @@ class Workshop:
 
     def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
         return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
+
+
+def forget_tools() -> None:
+    _tool.cache_clear()
 
 
 @lru_cache(maxsize=256)
