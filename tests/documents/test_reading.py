@@ -1,6 +1,9 @@
+import asyncio
 import csv
 import io
+import sys
 from datetime import date
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -8,7 +11,9 @@ from hypothesis import strategies as some
 
 from tests import samples
 from tests.support import make_engine, pile_of
+from toolglass.documents.dataset import Column
 from toolglass.documents.formats import read_document
+from toolglass.documents.reader import Reader
 from toolglass.extraction.pile import SheetChoice
 from toolglass.refusal import Refusal
 
@@ -193,3 +198,36 @@ def test_a_workbook_gives_a_record_a_row_of_the_chosen_sheets_and_columns(engine
 )
 def test_a_blank_or_numeric_heading_does_not_hide_the_row_of_names(text, header):
     assert read_document("a.csv", text.encode(), lambda: None).sheets[0].guess_header() == header
+
+
+def test_a_scanned_word_file_is_read_in_order_past_a_picture_without_writing(monkeypatch):
+    monkeypatch.setattr("toolglass.documents.pictures._pages", lambda data, _: [data.decode()])
+
+    def scanned(pages):
+        with ZipFile(file := io.BytesIO(samples.docx("")), "a") as archive:
+            for number, text in pages.items():
+                archive.writestr(f"word/media/image{number}.png", text)
+        return read_document("a.docx", file.getvalue(), lambda: None).text
+
+    assert scanned({1: "One", 10: "Ten", 2: "Two", 3: ""}) == "One\n\nTwo\n\nTen"
+    with pytest.raises(Refusal, match="No writing"):
+        scanned({1: "", 2: ""})
+
+
+def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher():
+    child = "import time; held = b'x' * 100_000_000; time.sleep(30)"
+    launcher = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
+
+    async def watch():
+        worker = await asyncio.create_subprocess_exec(sys.executable, "-c", launcher, stdout=asyncio.subprocess.PIPE)
+        async with asyncio.timeout(20):
+            await Reader(memory_bytes=90_000_000)._kill_if_greedy(worker)
+            # The pipe closes only when the child has gone too.
+            await worker.communicate()
+        return worker.returncode
+
+    assert asyncio.run(watch()) != 0
+
+
+def test_a_stored_column_with_a_key_that_is_no_longer_used_still_opens():
+    assert Column.model_validate({"name": "Price", "kind": "number", "places": 2}).name == "Price"

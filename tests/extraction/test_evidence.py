@@ -177,3 +177,9 @@ def test_a_correction_is_read_as_people_type_it(kind, typed, value):
 def test_a_correction_that_cannot_be_read_says_why(kind, typed, cause):
     with pytest.raises(Refusal, match=cause):
         read_typed(Field(name="it", type=kind), typed)
+
+
+@pytest.mark.parametrize("sign", "$₩₽₺")
+def test_a_minus_before_a_currency_sign_is_kept(sign):
+    assert look("money", "500", f"Refund -{sign}500").value == "-500"
+    assert read_typed(Field(name="it", type="money"), f"-{sign}500") == "-500"

@@ -201,3 +201,19 @@ def test_a_value_that_the_model_hesitated_over_is_flagged():
     assert chances == {"company": 0.99, "total": 0.7}
     findings = findings_of(form, "Acme 12.50", None, [FormCheck(values=reply, chances=chances)], {})
     assert [finding.flags for finding in findings.values()] == [[], ["The model was unsure of this."]]
+
+
+def test_a_filtered_reply_is_called_that_and_the_text_is_not_split(fill, server):
+    server.otherwise = says('{"codes": [', finish="content_filter")
+    assert "content filter" in fill(REPORT, long_report(300)).outcome.error
+    assert len(server.received) == 2
+
+
+def test_the_rows_of_a_later_part_are_flagged_by_their_number_in_the_whole_table():
+    form = Form(name="order", fields=(Field(name="lines", type="table", fields=(Field(name="item"),)),))
+    parts = [
+        FormCheck(values=json.dumps({"lines": [{"item": item}]}), part=part)
+        for item, part in [("Tea", (0, 4)), ("Oil", (4, 8))]
+    ]
+    [flag] = findings_of(form, "Tea Rice", None, parts, {})["lines"].flags
+    assert flag.startswith("Row 2, Item: Left empty")

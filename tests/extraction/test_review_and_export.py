@@ -129,3 +129,24 @@ def test_a_record_in_which_nothing_was_found_is_flagged(engine, store, server):
     server.will(fills())
     batch = extract(engine, store, RECEIPT, "A recipe for soup")
     assert batch.flags(batch.records[1]) == ["No field has a value."]
+
+
+def test_correcting_one_cell_checks_it_and_keeps_the_flags_of_the_others(engine, store, server):
+    columns = (Field(name="item", required=True), Field(name="count", type="whole_number", maximum=9))
+    form = Form(name="order", fields=(Field(name="lines", type="table", fields=columns),))
+    server.will(fills(lines=[{"item": "Tea", "count": 1}, {"item": "Rice", "count": 7}]))
+    batch = extract(engine, store, form, "Tea 1, and some Rice")
+    tea, rice = batch.records[1].values["lines"]
+
+    def flags_with(*rows):
+        batch.correct({1: {"lines": list(rows)}})
+        return [flag.removeprefix("Lines: ").split(": the model")[0] for flag in batch.flags(batch.records[1])]
+
+    assert flags_with(tea | {"count": "10"}, rice) == [
+        "Row 1, Count: It should be at most 9.",
+        "Row 2, Count: Left empty",
+    ]
+    assert flags_with(rice) == ["Row 1, Count: Left empty"]
+    assert flags_with(tea, rice | {"count": "2"}) == []
+    assert flags_with(tea, {"item": None, "count": "2"}) == ["Row 2, Item: It is required."]
+    assert flags_with(tea | {"item": "Tee"}, rice) == ["Row 2, Count: Left empty"]

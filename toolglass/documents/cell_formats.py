@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from toolglass.documents.cells import read_number
+from toolglass.fields.numbers import CURRENCY_SIGNS
 
 # The library that reads formats is slow, so later rows take their column's unit, if it has only one.
 FORMATTED_ROWS = 2_000
@@ -58,5 +59,5 @@ def _unit(number_format: str) -> str:
         return "%"
     # [$€-407] is a currency and a locale, and [$-409] only a locale.
     shown = re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].", lambda found: found[1] or "", number_format)
-    unit = re.search(r"[A-Z]{0,2}[$€£¥₹₩₽₺]|\b[A-Z]{3}\b", shown)
+    unit = re.search(rf"[A-Z]{{0,2}}[{CURRENCY_SIGNS}]|\b[A-Z]{{3}}\b", shown)
     return unit[0] if unit and read_number(f"1 {unit[0]}") else ""

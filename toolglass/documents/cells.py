@@ -10,10 +10,10 @@ from functools import cache
 
 from toolglass.documents.dataset import WHOLE_DIGITS, Kind
 from toolglass.fields.dates import dates_in
-from toolglass.fields.numbers import numbers_in
+from toolglass.fields.numbers import CURRENCY_SIGNS, numbers_in
 
 NO_VALUE = {"", "-", "–", "—", "--", "n/a", "#n/a", "n.a.", "null", "nan"}
-UNIT = r"(?:(?:[A-Z]{1,2})?[$€£¥₹₩₽₺]|[A-Za-z]{3}|Rs\.?|RM|kr\.?|zł|%)"
+UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Za-z]{{3}}|Rs\.?|RM|kr\.?|zł|%)"
 AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
 WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
 TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")

@@ -34,8 +34,6 @@ class Column(BaseModel):
     values: list[str] = []
     """A text column's commonest, or else the lowest and the highest."""
     distinct: int = 0
-    places: int = 0
-    """The most decimal places that any of its numbers has."""
     units: list[str] = []
     unreadable: list[int] = []
     """The rows whose cell isn't of the column's kind, and so counts as empty."""

@@ -30,3 +30,9 @@ class Document(BaseModel):
     @property
     def whole_text(self) -> str:
         return self.text or "\n\n".join(sheet.text for sheet in self.sheets)
+
+
+def length_problem(text: str) -> str | None:
+    if len(text) <= MAX_CHARACTERS:
+        return None
+    return f"It has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it."

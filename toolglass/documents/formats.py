@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 from zipfile import ZipFile
 
-from toolglass.documents.document import MAX_CHARACTERS, MAX_ROWS, WEB_PAGE, Document, OnPage
+from toolglass.documents.document import MAX_ROWS, WEB_PAGE, Document, OnPage, length_problem
 from toolglass.documents.mail import read_mail
 from toolglass.documents.markup import html_text, read_docx
 from toolglass.documents.pdf import read_pdf
@@ -31,8 +31,8 @@ def read_document(name: str, data: bytes, on_page: OnPage, max_rows: int = MAX_R
     except Exception as error:
         # Each library has errors of its own for a broken file, and many are plain ValueErrors and KeyErrors.
         raise Refusal(DAMAGED) from error
-    if len(document.text) > MAX_CHARACTERS:
-        raise Refusal(f"It has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    if problem := length_problem(document.text):
+        raise Refusal(problem)
     if (rows := max((len(sheet.rows) for sheet in document.sheets), default=0)) > max_rows + TITLE_ROWS:
         raise Refusal(f"It has {rows:,} rows, and the limit is {max_rows:,}. Split it into several files.")
     document.text = well_formed(document.text).strip()

@@ -31,12 +31,13 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
     archive = ZipFile(io.BytesIO(data))
     # A letterhead, with the sender's name and bank details, is in the parts that mammoth leaves out.
     parts = [_margin(archive, "header"), body, _margin(archive, "footer")]
-    pasted = [name for name in sorted(archive.namelist()) if re.fullmatch(r"word/media/.*\.(png|jpe?g)", name)]
+    pasted = [name for name in archive.namelist() if re.fullmatch(r"word/media/.*\.(png|jpe?g)", name)]
     is_scanned = bool(pasted) and not body
     if is_scanned:
-        from toolglass.documents.pictures import read_picture
+        from toolglass.documents.pictures import read_pictures
 
-        parts[1:2] = [read_picture(archive.read(name), on_page).text for name in pasted]
+        pasted.sort(key=lambda name: ([int(digits) for digits in re.findall(r"\d+", name)], name))
+        parts[1] = read_pictures(map(archive.read, pasted), on_page).text
     return Document(text="\n\n".join(filter(None, parts)), is_scanned=is_scanned)
 
 

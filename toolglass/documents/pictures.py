@@ -1,6 +1,7 @@
 """Scans and photos, read on this computer."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from statistics import median
@@ -30,6 +31,18 @@ class Box:
 
 
 def read_picture(data: bytes, on_page: OnPage) -> Document:
+    return read_pictures([data], on_page)
+
+
+def read_pictures(pictures: Iterable[bytes], on_page: OnPage) -> Document:
+    """The pages of one document, of which some may be blank, or only a logo."""
+    pages = [page for data in pictures for page in _pages(data, on_page) if page]
+    if not pages:
+        raise Refusal("No writing was found in this picture.")
+    return Document(text="\n\n".join(pages), is_scanned=True)
+
+
+def _pages(data: bytes, on_page: OnPage) -> list[str]:
     picture = Image.open(io.BytesIO(data), formats=FORMATS)
     pages: list[str] = []
     # Only a TIFF's frames are pages. A phone's further frames are previews of the same photo.
@@ -40,9 +53,7 @@ def read_picture(data: bytes, on_page: OnPage) -> Document:
             raise Refusal(f"It has more than {MAX_PAGES} pages. Split it into several files.")
         pages.append(recognise(ImageOps.exif_transpose(frame)))
         on_page()
-    if not any(pages):
-        raise Refusal("No writing was found in this picture.")
-    return Document(text="\n\n".join(pages), is_scanned=True)
+    return pages
 
 
 def recognise(picture: Image.Image) -> str:

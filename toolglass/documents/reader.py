@@ -30,7 +30,7 @@ class Reader:
     page_seconds: float = 60
     memory_bytes: int = 3_000_000_000
     _worker: Process | None = None
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
     _retirement: asyncio.Task[None] | None = None
 
     async def read(self, name: str, data: bytes) -> Document:
@@ -44,7 +44,7 @@ class Reader:
     async def _order(self, name: str, data: bytes, layouts: dict[str, Any] | None) -> dict[str, Any]:
         if len(data) > MAX_FILE_BYTES:
             raise Refusal(f"It is larger than the limit of {MAX_FILE_MEGABYTES} MB. Split it, or save a smaller copy.")
-        async with self._turn:
+        async with self._one_at_a_time:
             if self._retirement:
                 self._retirement.cancel()
             try:
@@ -60,8 +60,7 @@ class Reader:
     async def close(self) -> None:
         if worker := self._worker:
             self._worker = None
-            with contextlib.suppress(ProcessLookupError):
-                worker.kill()
+            _kill(worker)
             await worker.communicate()
 
     async def _retire(self) -> None:
@@ -103,8 +102,31 @@ class Reader:
         return dict(json.loads(line))
 
     async def _kill_if_greedy(self, worker: Process) -> None:
-        with contextlib.suppress(psutil.Error, ProcessLookupError):
+        while await asyncio.to_thread(_memory_of, worker) < self.memory_bytes:  # noqa: ASYNC110
+            await asyncio.sleep(WATCH_SECONDS)
+        _kill(worker)
+
+
+def _processes_of(worker: Process) -> list[psutil.Process]:
+    """On Windows, a virtual environment's python.exe is only a launcher, and its child does the work."""
+    with contextlib.suppress(psutil.Error):
+        if worker.returncode is None:
             process = psutil.Process(worker.pid)
-            while process.memory_info().rss < self.memory_bytes:  # noqa: ASYNC110
-                await asyncio.sleep(WATCH_SECONDS)
-            worker.kill()
+            return [process, *process.children(recursive=True)]
+    return []
+
+
+def _memory_of(worker: Process) -> int:
+    total = 0
+    for process in _processes_of(worker):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
+
+
+def _kill(worker: Process) -> None:
+    for child in _processes_of(worker)[1:]:
+        with contextlib.suppress(psutil.Error):
+            child.kill()
+    with contextlib.suppress(ProcessLookupError):
+        worker.kill()

@@ -165,13 +165,11 @@ def _described(column: _Cells, values: list[Any], unreadable: list[int]) -> Colu
     listed = [value for value, _ in counts.most_common(LISTED_VALUES)]
     if column.kind != "text" and counts:
         listed = [min(counts), max(counts)]
-    exponents = (value.as_tuple().exponent for value in counts if isinstance(value, Decimal))
     return Column(
         name=column.name,
         kind=column.kind,
         values=[shorten(_shown(value), 40) for value in listed],
         distinct=len(counts),
-        places=min(-min(map(int, exponents), default=0), PLACES),
         units=sorted({each.unit for each in column.readings.values()} - {""}),
         unreadable=unreadable,
     )

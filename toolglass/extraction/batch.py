@@ -7,6 +7,7 @@ from functools import partial
 from typing import Self
 
 from toolglass.extraction.checks import identities, product_flags, sum_flag
+from toolglass.extraction.corrected import corrected_flags
 from toolglass.extraction.form import Form
 from toolglass.extraction.records import Record, Review
 from toolglass.fields.field import Field, Value
@@ -58,11 +59,10 @@ class Batch:
         return True
 
     def field_flags(self, record: Record, field: Field) -> list[str]:
+        finding = record.outcome.findings[field.name]
         if field.name not in record.review.corrections:
-            return record.outcome.findings[field.name].flags
-        value = record.values[field.name]
-        problem = "It is required." if field.required and value in (None, []) else field.broken_rule(value)
-        return [problem] if problem else []
+            return finding.flags
+        return corrected_flags(field, record.values[field.name], finding)
 
     def record_flags(self, record: Record) -> list[str]:
         """Those that belong to no one field of a finished record."""

@@ -117,7 +117,7 @@ class BatchRun:
         pauses = list(RETRY_SECONDS)
         while True:
             try:
-                async with self.throttle.turn():
+                async with self.throttle.slot():
                     findings = await filling.findings()
             except RateLimited:
                 if self.throttle.has_given_up:

@@ -170,6 +170,12 @@ def _examine_table(field: Field, rows: list[dict[str, Cell]], source: Source | N
     return table
 
 
+def split_row_flag(flag: str) -> tuple[int | None, str]:
+    """The number of the row that a table's flag is about, and the words after it."""
+    found = re.match(r"Row (\d+)", flag)
+    return (int(found[1]), flag[found.end() :]) if found else (None, flag)
+
+
 def _place_row(taken: list[Place], cells: list[list[Place]]) -> bool:
     """A quantity of 1 is all over an invoice, so each cell takes the free place nearest to the row's rarest value."""
     used = set(taken)

@@ -1,16 +1,17 @@
 """From the replies for each part of a text to one finding for each field."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from toolglass.conversation.steps import FormCheck
-from toolglass.extraction.evidence import Finding, examine
+from toolglass.extraction.evidence import Finding, examine, split_row_flag
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
 from toolglass.extraction.source import Habits, Source, plain
 from toolglass.fields.field import Field
-from toolglass.fields.values import is_empty, written
+from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import parse_object, shorten
 
 # A copy is seldom in doubt, so a little doubt tells. A judgement often is, and is flagged only below an even chance.
@@ -66,7 +67,7 @@ def _merged(field: Field, findings: list[Finding]) -> Finding:
             value=items if field.type == "table" else list(dict.fromkeys(items)),
             standing=(doubted or filled)[0].standing,
             places=[place for each in filled for place in each.places],
-            flags=[f"In part {number}: {flag}" for number, each in enumerate(findings, 1) for flag in each.flags],
+            flags=list(_flags_of_parts(findings)),
         )
     keys = [plain(str(each.value)) if field.type == "text" else written(field, each.value) for each in filled]
     rivals = [filled[keys.index(key)] for key, _ in Counter(keys).most_common(MAX_OPTIONS)]
@@ -77,3 +78,12 @@ def _merged(field: Field, findings: list[Finding]) -> Finding:
         best.options = [each.value for each in rivals if isinstance(each.value, str)]
         best.places = [place for each in rivals for place in each.places]
     return best
+
+
+def _flags_of_parts(findings: list[Finding]) -> Iterator[str]:
+    """A row is numbered as in the whole table."""
+    rows_before = 0
+    for part, finding in enumerate(findings, 1):
+        for row, words in map(split_row_flag, finding.flags):
+            yield f"Row {rows_before + row}{words}" if row else f"In part {part}: {words}"
+        rows_before += len(rows_of(finding.value))

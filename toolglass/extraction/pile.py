@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from toolglass.agent.runner import cause_of
-from toolglass.documents.document import MAX_CHARACTERS, MAX_ROWS, Document
+from toolglass.documents.document import MAX_ROWS, Document, length_problem
 from toolglass.documents.sheet import Sheet
 from toolglass.extraction.records import Entry, Origin
 from toolglass.extraction.source import Source
@@ -78,7 +78,7 @@ class Upload:
 class Pile:
     uploads: list[Upload] = field(default_factory=list)
     pasted: str = ""
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    reading_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def unread(self) -> int:
@@ -120,8 +120,8 @@ class Pile:
 
 
 def _entry(origin: Origin, text: str) -> Entry:
-    if len(text) > MAX_CHARACTERS:
-        return Entry(origin, problem=f"It has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    if problem := length_problem(text):
+        return Entry(origin, problem=problem)
     origin.tokens = estimate_tokens(text)
     return Entry(origin, text)
 

@@ -66,7 +66,6 @@ class Entry:
 class Record:
     number: int
     status: Status
-    revision: int
     log: str | None
     origin: Origin
     outcome: Outcome
@@ -75,7 +74,7 @@ class Record:
     @classmethod
     def from_row(cls, row: Any) -> Self:
         payloads = Origin.load(row.origin), Outcome.load(row.outcome), Review.load(row.review)
-        return cls(row.number, row.status, row.revision, row.log, *payloads)
+        return cls(row.number, row.status, row.log, *payloads)
 
     @cached_property
     def values(self) -> dict[str, Value]:

@@ -13,7 +13,7 @@ from toolglass.conversation.steps import ModelCall
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import parser_for
 from toolglass.fields.field import Field, Value, label_of, object_schema
-from toolglass.fields.numbers import MAX_DIGITS, numbers_in
+from toolglass.fields.numbers import CURRENCY_SIGNS, MAX_DIGITS, numbers_in
 from toolglass.text import exact_json, parse_object, well_formed
 from toolglass.tools.arguments import schema_problems
 
@@ -26,8 +26,10 @@ def raw_reply(call: ModelCall) -> str:
 
 def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
     """The reply as an object that fits the form, or a ValueError that says why it doesn't."""
-    if call.finish_reason in ("length", "content_filter"):
+    if call.finish_reason == "length":
         raise ValueError(CUT_OFF)
+    if call.finish_reason == "content_filter":
+        raise ValueError("it was stopped by the provider's content filter")
     raw = raw_reply(call).strip()
     if form.style == "fields":
         given = _tidied(form.fields, _json_in(raw))
@@ -121,7 +123,7 @@ def _tidy(field: Field, value: Any) -> Any:
         return None
     if (
         field.is_number
-        and (found := re.fullmatch(r"(-?)[$€£¥₹]? ?([\d.,]+)", text))
+        and (found := re.fullmatch(rf"(-?)[{CURRENCY_SIGNS}]? ?([\d.,]+)", text))
         and len(numbers := numbers_in(found[2])) == 1
     ):
         # Any reading will do: the text decides which is meant.

@@ -34,7 +34,7 @@ class Throttle:
         return self._waits > MAX_WAITS or self._resume_at - time.monotonic() > LONGEST_WAIT_SECONDS
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def slot(self) -> AsyncIterator[None]:
         while (pause := max(self._resume_at, self._next_start) - time.monotonic()) > 0 or self._open >= int(
             self._allowed
         ):

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
+CURRENCY_SIGNS = "$€£¥₹₩₽₺"
 NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+")
 SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[^\S\n]\d{3})+(?:[.,]\d+)?(?!\d)")
 GROUPED = re.compile(r"\d+|[1-9]\d{0,2}(?:(\D)(?:\d{2,3}\1)*\d{3})")
@@ -93,4 +94,4 @@ def _has_minus(before: str, spelling: str, after: str) -> bool:
         return True
     if has_decimals and re.search(r"\b[A-Z]{2,3}[-−]$", before):
         return True
-    return re.search(r"(?<![\w.,)-])[-−](?:[$€£¥₹] ?|[A-Z]{2,3} ?)?$", before) is not None
+    return re.search(rf"(?<![\w.,)-])[-−](?:[{CURRENCY_SIGNS}] ?|[A-Z]{{2,3}} ?)?$", before) is not None
