@@ -8,8 +8,8 @@ from components.review.overview import show_recordings
 from components.review.player import show_player
 from components.services import store
 from toolglass.conversation.log import Log
-from toolglass.review.importing import recordings
 from toolglass.review.index import KINDS
+from toolglass.review.recorded import recordings
 
 conversation, recording = st.query_params.get("c", ""), st.query_params.get("recording", "")
 log = Log.open(store(), conversation) if conversation else recordings(store()).get(recording)

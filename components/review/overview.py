@@ -8,8 +8,9 @@ from components.review.comparing import show_compare_start
 from components.review.runs import show_charts, show_filters, show_runs
 from components.services import store
 from components.untrusted import literal
-from toolglass.review.importing import MAX_MEGABYTES, import_conversation, recordings
+from toolglass.review.importing import MAX_MEGABYTES, import_conversation
 from toolglass.review.index import briefs_of
+from toolglass.review.recorded import recordings
 from toolglass.text import counted
 
 VIEWS = ("Runs", "Charts", "Compare", "Recordings")

@@ -2,7 +2,7 @@ import pytest
 
 from tests.scripted_server import asks, call, says
 from tests.support import ask
-from toolglass.review.check import Checker, Source, trace
+from toolglass.review.check import Checker, Source, _is_implied, trace
 from toolglass.review.mentions import mentions_in
 
 
@@ -87,3 +87,20 @@ def test_an_input_cannot_come_from_a_result_that_the_model_had_not_seen(engine, 
     server.will(asks(call("search_products", {"query": "mouse"}), taxed), says("So."))
     log = ask(engine, store, "A mouse, plus 18%?")
     assert [each.written for each in Checker(log).check(log.turns[0]).inputs] == ["1500"]
+
+
+@pytest.mark.parametrize(
+    ("given", "question", "is_implied"),
+    [
+        ("2026-03-01", "How is the market?", False),
+        ("2026-12-01", "Why the decline?", False),
+        ("2", "Ask on my behalf", False),
+        ("2026-03-01", "Sales since March", True),
+        ("2026-12-01", "Sales since Dec.", True),
+        ("2026-09-01", "Sales since Sept", True),
+        ("2", "What if it doubled?", True),
+        ("100", "As a percentage", True),
+    ],
+)
+def test_only_a_whole_word_implies_an_input(given, question, is_implied):
+    assert _is_implied(mentions_in(given)[0], [Source("your question", "", question, is_typed=True)]) == is_implied

@@ -9,8 +9,9 @@ from toolglass.conversation.export import as_json
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.refusal import Refusal
-from toolglass.review.importing import import_conversation, recordings
+from toolglass.review.importing import import_conversation
 from toolglass.review.index import briefs_of
+from toolglass.review.recorded import recordings
 from toolglass.review.rendering import report
 from toolglass.review.sharing import SharedRun, add_remark
 from toolglass.review.story import UNVERIFIED, story_of
@@ -96,3 +97,8 @@ def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
 def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):
     checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
     assert [bool(each.unsourced or each.inputs) for each in checks] == [False, False, True]
+
+
+def test_a_run_that_is_broken_json_is_refused_with_the_line(store):
+    with pytest.raises(Refusal, match=r"isn't readable JSON .*line 2"):
+        import_conversation(store, b'{"version": 1,\n"title" "A"}')

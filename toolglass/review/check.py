@@ -17,7 +17,12 @@ from toolglass.text import parse_arguments, shorten
 
 NO_SOURCE = "No tool returned this"
 MAX_VALUES = 200
-IMPLIED = {"half": 2, "double": 2, "twice": 2, "square": 2, "triple": 3, "dozen": 12, "%": 100, "percent": 100}
+IMPLIED = {
+    2: re.compile(r"\b(?:half(?:way)?|halv(?:e[ds]?|ing)|(?:doubl|squar)(?:e[ds]?|ing)|twice)\b"),
+    3: re.compile(r"\btripl(?:e[ds]?|ing)\b"),
+    12: re.compile(r"(?<![a-z])dozens?\b"),
+    100: re.compile(r"%|(?<![a-z])percent(?:age|ile)?s?\b"),
+}
 # These say how much to fetch, and claim nothing about the world.
 PAGING = re.compile(r"limit|part|page|offset|count|(max|num)_results|top_k")
 WENT_WRONG = {
@@ -211,9 +216,14 @@ def _is_implied(said: Mention, sources: list[Source]) -> bool:
     """A call must often spell out what a question only implies: 2 for “half”, 1.18 for “plus 18%”, 1 May for “May”."""
     words = " ".join(source.text for source in sources if source.is_typed).casefold()
     if said.kind == "date":
-        return any(month and re.search(rf"\b{MONTHS[month - 1][:3]}", words) for _, month, _ in said.meanings)
+        return any(month and _names_month(words, MONTHS[month - 1]) for _, month, _ in said.meanings)
     percents = [
         value / 100 for source in sources for each in source.mentions if each.is_percent for value in each.meanings
     ]
-    implied = {0, 1, *(number for word, number in IMPLIED.items() if word in words)}
+    implied = {0, 1, *(number for number, word in IMPLIED.items() if word.search(words))}
     return said.kind == "number" and any(value in implied or abs(value - 1) in percents for value in said.meanings)
+
+
+def _names_month(words: str, month: str) -> bool:
+    spellings = {month, month[:3], "sept" if month == "september" else month}
+    return not spellings.isdisjoint(re.findall(r"[^\W\d_]+", words))

@@ -2,8 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -19,7 +17,6 @@ from toolglass.storage.store import IMPORTED, Listing, Store
 from toolglass.text import decode, exact_json, parse_object, shorten, well_formed
 
 MAX_MEGABYTES, MAX_STEPS, MAX_STEPS_IN_A_TURN = 20, 5_000, 500
-RECORDINGS = Path(__file__).with_name("recordings")
 NOT_A_RUN = "This isn't a run as Toolglass exports it"
 
 
@@ -60,16 +57,6 @@ def import_conversation(store: Store, data: bytes) -> Log:
     return writer
 
 
-def recordings(store: Store) -> dict[str, Log]:
-    """Those that come with Toolglass, by their files' names."""
-    return {name: read_export(store, data, "recording") for name, data in _recorded().items()}
-
-
-@cache
-def _recorded() -> dict[str, bytes]:
-    return {file.stem: file.read_bytes() for file in sorted(RECORDINGS.glob("*.json"))}
-
-
 def read_export(store: Store, data: bytes, kind: str) -> Writer:
     if len(data) > MAX_MEGABYTES * 10**6:
         raise Refusal(f"This file is over the limit of {MAX_MEGABYTES} MB.")
@@ -84,6 +71,8 @@ def read_export(store: Store, data: bytes, kind: str) -> Writer:
             report(story_of(log, turn, checker), [])
     except ValidationError as error:
         raise Refusal(f"{NOT_A_RUN}: {first_problem(error)}.") from None
+    except json.JSONDecodeError as error:
+        raise Refusal(f"{NOT_A_RUN}: it isn't readable JSON ({error}).") from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError, OSError):
         raise Refusal(f"{NOT_A_RUN}: it isn't readable JSON, or its steps don't fit together.") from None
     return log

@@ -1,14 +1,13 @@
 """Runs as HTML that has no script and loads nothing. Every value is escaped by the templates."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from toolglass.markdown import as_html
 from toolglass.review.check import NO_SOURCE
-from toolglass.review.story import UNVERIFIED, Story
+from toolglass.review.story import UNVERIFIED, Story, moment
 from toolglass.storage.remarks import VERDICTS, Remark
 from toolglass.text import duration, well_formed
 
@@ -28,7 +27,6 @@ def part(name: str, *given: Any) -> str:
 @cache
 def _environment() -> Any:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
-    from markupsafe import Markup
 
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -38,9 +36,9 @@ def _environment() -> Any:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "markdown": lambda text: Markup(as_html(text)),
+        "markdown": as_html,
         "duration": duration,
-        "moment": lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC",
+        "moment": moment,
     }
     environment.globals |= {"POLICY": POLICY, "UNVERIFIED": UNVERIFIED, "NO_SOURCE": NO_SOURCE, "VERDICTS": VERDICTS}
     return environment

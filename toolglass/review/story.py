@@ -117,7 +117,7 @@ class Story:
         )
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
-            "When": f"{datetime.fromtimestamp(self.turn.question.at, UTC):%Y-%m-%d %H:%M} UTC"
+            "When": moment(self.turn.question.at)
             + f", after {counted(len(earlier), 'earlier question')}" * bool(earlier),
             "Outside services": "; ".join(dict.fromkeys(services)) or "None",
             "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
@@ -167,3 +167,7 @@ def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
         table_of(artifact),
         media_of(artifact),
     )
+
+
+def moment(at: float) -> str:
+    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,20 @@
+"""The recorded runs that come with Toolglass."""
+
+from functools import cache
+from pathlib import Path
+
+from toolglass.conversation.log import Log
+from toolglass.review.importing import read_export
+from toolglass.storage.store import Store
+
+RECORDINGS = Path(__file__).with_name("recordings")
+
+
+def recordings(store: Store) -> dict[str, Log]:
+    """By their files' names."""
+    return {name: read_export(store, data, "recording") for name, data in _recorded().items()}
+
+
+@cache
+def _recorded() -> dict[str, bytes]:
+    return {file.stem: file.read_bytes() for file in sorted(RECORDINGS.glob("*.json"))}
