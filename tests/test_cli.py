@@ -210,3 +210,24 @@ def test_a_call_that_asks_first_waits_for_decide(toolglass, server):
 def test_the_app_refuses_to_start_half_set_up(toolglass, monkeypatch, name, value, cause):
     monkeypatch.setenv(name, value)
     assert cause in toolglass("--no-browser").stderr
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_any_request(toolglass, server, tmp_path):
+    (tmp_path / "a.txt").write_text("Total 5")
+    (tmp_path / "out.json").mkdir()
+    assert "can't be written" in toolglass("extract", "--form", "invoice", "--output", "out.json", "a.txt").stderr
+    assert server.received == []
+
+
+def test_a_csv_output_says_that_it_lacks_the_rows_of_a_table(toolglass, server, tmp_path):
+    (tmp_path / "a.txt").write_text("Total 5")
+    server.will(fills(total=5))
+    result = toolglass("extract", "--form", "invoice", "--output", "out.csv", "a.txt")
+    assert "rows of “Line items”. To get them, use .xlsx or .json." in result.stderr
+
+
+def test_a_windows_pipe_gets_utf_8_even_in_a_time_zone_without_a_name(toolglass, server):
+    server.will(says("It is ₹5."))
+    with patch("toolglass.terminal.ask.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
+        result = CliRunner(charset="cp1252").invoke(app, ["ask", "How much?"], catch_exceptions=False)
+    assert result.stdout_bytes.decode().strip() == "It is ₹5."

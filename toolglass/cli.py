@@ -106,9 +106,9 @@ def _engine(as_json: bool, failure: dict[str, object] | None) -> Iterator["Engin
     # LangChain takes seconds to import, which --help shouldn't wait for.
     from toolglass.engine import Engine
 
-    # A pipe on Windows has no ₹, which must not cost the whole answer.
+    # Windows gives a pipe or a file a code page that has no ₹. A terminal that lacks it must not cost the whole answer.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         engine = Engine(load_settings())
         try:

@@ -33,7 +33,7 @@ class Asking:
             raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(names)}.")
         agent = roster.last_in(log) if log and log.turns and not agent_name else roster.find(agent_name or SHOP.name)
         assert agent
-        return self._report(self.engine.ask(store, agent, question, log, get_localzone_name() or "UTC"))
+        return self._report(self.engine.ask(store, agent, question, log, _time_zone()))
 
     def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
         log = self._open(conversation)
@@ -78,6 +78,14 @@ class Asking:
         except KeyboardInterrupt:
             self.engine.runner.stop(run.log)
         return run.log.turn
+
+
+def _time_zone() -> str:
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError, OSError):
+        # Windows has zones that tzlocal has no name for, and a Linux system's settings can contradict each other.
+        return "UTC"
 
 
 def _failure(turn: Turn) -> tuple[str, str]:

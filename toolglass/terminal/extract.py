@@ -41,10 +41,8 @@ class Extracting:
 
     def extract(self, form_name: str, files: list[Path], output: Path | None) -> bool:
         form = FORMS.get(form_name.lower()) or _read_form(form_name)
-        if output and (output.suffix.lower() not in EXPORTS or not output.parent.is_dir()):
-            raise Refusal("--output must name an .xlsx, .csv or .json file in a folder that exists.")
-        if output and output.resolve() in [file.resolve() for file in files]:
-            raise Refusal("--output names one of the files to read, which it would replace.")
+        if output:
+            _check_output(output, form, files)
         batch = self._begin(form, self._pile(files))
         for record in self._finished_in_order(batch):
             self._print(batch, record)
@@ -56,7 +54,7 @@ class Extracting:
             try:
                 output.write_bytes(EXPORTS[output.suffix.lower()](batch))
             except OSError as error:
-                raise Refusal(f"{output} can't be written: {error.strerror}.") from None
+                raise _unwritable(output, error) from None
         return batch.counts["done"] == len(batch.records)
 
     def _pile(self, files: list[Path]) -> Pile:
@@ -128,6 +126,29 @@ class Extracting:
         else:
             lines = (f"  {field.label}: {written(field, record.values[field.name])}" for field in batch.form.fields)
             say("\n".join([source, *lines]))
+
+
+def _check_output(output: Path, form: Form, files: list[Path]) -> None:
+    """Before any request is paid for."""
+    if output.suffix.lower() not in EXPORTS or not output.parent.is_dir():
+        raise Refusal("--output must name an .xlsx, .csv or .json file in a folder that exists.")
+    if (target := output.resolve()) in [file.resolve() for file in files]:
+        raise Refusal("--output names one of the files to read, which it would replace.")
+    try:
+        is_new = not target.exists()
+        # Only opening it shows that Excel has it locked. Appending leaves what it holds.
+        target.open("ab").close()
+        if is_new:
+            target.unlink()
+    except OSError as error:
+        raise _unwritable(output, error) from None
+    if output.suffix.lower() == ".csv":
+        for table in (field for field in form.fields if field.type == "table"):
+            say(f"A .csv file only counts the rows of “{table.label}”. To get them, use .xlsx or .json.", err=True)
+
+
+def _unwritable(output: Path, error: OSError) -> Refusal:
+    return Refusal(f"{output} can't be written: {error.strerror}.")
 
 
 def _matching(upload: Upload, noun: str, wanted: list[str], known: list[str]) -> tuple[str, ...] | None:
