@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -22,6 +23,11 @@ def when_pressed(action: str, handle: Callable[[str], object]) -> None:
 def button_html(content: str, action: str, value: object = "", style: str = "", is_current: bool = False) -> str:
     data = f'data-action="{action}" data-value="{escaped(str(value))}"' + ' aria-current="true"' * is_current
     return f'<button class="tg-button {style}" {data}>{content}</button>'
+
+
+def copy_html(text: str, style: str = "") -> str:
+    label = f"{icon_html('content_copy')}<span>Copy</span>"
+    return f'<button class="tg-button {style}" data-copy="{quote(text)}">{label}</button>'
 
 
 def icon_html(name: str) -> str:

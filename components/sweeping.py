@@ -14,5 +14,13 @@ async def keep_sweeping() -> None:
     sessions: Any = Runtime.instance()._session_mgr
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        if len(sessions._session_storage._cache.expire()):
+        if _drop(sessions._session_storage._cache.expire()):
             gc.collect()
+
+
+def _drop(expired: list[Any]) -> bool:
+    # The collector never looks at a session that began during start-up.
+    for _, each in expired:
+        each.session.shutdown()
+        each.session.session_state.clear()
+    return bool(expired)

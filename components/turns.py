@@ -1,11 +1,9 @@
 """One turn as markup: the question, the steps that followed, the answer and what can be done with it."""
 
-from urllib.parse import quote
-
 from components.activity import activity_html
 from components.answer_check import check_html
 from components.artifacts import exhibit_html
-from components.clicks import button_html, icon_html
+from components.clicks import button_html, copy_html, icon_html
 from components.opened import OpenConversation
 from components.services import engine
 from components.steps import timeline_html
@@ -118,8 +116,7 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     def button(label: str, icon: str, action: str, value: object = turn.seq) -> str:
         return button_html(icon_html(icon) + label, action, value)
 
-    label = f"{icon_html('content_copy')}<span>Copy</span>"
-    copy = f'<button class="tg-button" data-copy="{quote(turn.answer)}">{label}</button>'
+    copy = copy_html(turn.answer)
     buttons = [copy * bool(turn.answer), button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
     replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
     if turn.calls or not agent.is_chat:

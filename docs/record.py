@@ -7,7 +7,7 @@ from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Decision
 from toolglass.review.check import Checker
-from toolglass.review.importing import RECORDINGS
+from toolglass.review.recorded import RECORDINGS
 
 # Each with its right answer. The first that the model gets wrong, in a way that the check catches, is kept.
 HARD_QUESTIONS = {

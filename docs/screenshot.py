@@ -10,7 +10,7 @@ from tests.prepare import find_chromium
 from tests.sheets import sales
 from tests.support import environment
 from toolglass.agent.ready import CHAT, SHOP
-from toolglass.review.importing import RECORDINGS
+from toolglass.review.recorded import RECORDINGS
 
 
 def ask(page, *questions):

@@ -9,9 +9,11 @@ from components.extract.start import show_start
 from components.history import show_history
 from components.key_request import show_key_request
 from components.model_notice import warm_model
+from components.reloading import keep_draft
 from components.services import engine, store
 
 desk = open_desk()
+keep_draft(desk, "form")
 show_history(desk.extraction, "extraction")
 with st.container(key="key-request"):
     show_key_request(desk.extraction, engine().models.choice(store()))

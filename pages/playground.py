@@ -4,9 +4,11 @@ from components.agents.builder import show_builder
 from components.conversation import show_conversation
 from components.history import show_history
 from components.opened import open_conversation
+from components.reloading import keep_draft
 from toolglass.agent.ready import SHOP
 
 conversation = open_conversation(SHOP.kind, SHOP)
+keep_draft(conversation, "agent")
 show_history(conversation, "conversation")
 if conversation.draft and not conversation.log:
     show_builder(conversation, conversation.draft)

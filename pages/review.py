@@ -8,6 +8,7 @@ from components.review.comparing import show_comparison
 from components.review.overview import show_overview
 from components.review.run import show_run
 
+st.sidebar.caption("A run is one question, with every step that led to its answer.")
 page: Problems = st.session_state.setdefault("review", Problems())
 named = [open_run(st.query_params[name]) for name in ("run", "with") if name in st.query_params]
 stories = [story for story in named if story]

@@ -64,3 +64,13 @@ def site():
 def postgresql():
     with running_postgresql() as server:
         yield server
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that both workers finish together."""
+    slow = ("test_crashes", "tests/browser/", "test_builtin_model", "test_cli")
+    items.sort(
+        key=lambda item: next(
+            (place for place, name in enumerate(slow) if name in item.nodeid.split("::")[0]), len(slow)
+        )
+    )

@@ -38,7 +38,10 @@ def show_compare_start(page: Problems, briefs: list[Brief]) -> None:
         st.button("Compare", disabled=None in chosen, on_click=go_to, kwargs={"run": chosen[0], "with": chosen[1]})
     with new:
         st.subheader("Or put one question to two agents", anchor=False)
-        titles, models = roster().titles() | {CHAT.name: "No tools"}, offered_models() | {"": "The agent's own"}
+        titles, models = (
+            roster().titles() | {CHAT.name: f"{CHAT.title}, with no tools"},
+            offered_models() | {"": "The agent's own"},
+        )
         for place, side in enumerate(SIDES):
             with st.container(horizontal=True):
                 st.selectbox(
@@ -72,13 +75,17 @@ def show_compare_start(page: Problems, briefs: list[Brief]) -> None:
 def show_comparison(first: Story, second: Story) -> None:
     st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
     st.html(part("comparison", compare(first, second)))
-    for column, story in zip(st.columns([18, 41, 41], gap=None)[1:], (first, second), strict=True):
+    for column, side, story in zip(st.columns([18, 41, 41], gap=None)[1:], SIDES, (first, second), strict=True):
         log = story.log
         with column:
             if story.turn is log.turns[-1] and story.turn.status == "open" and engine().runner.is_running(log):
                 show_progress(log, ends_at_a_step=True)
             elif not story.is_imported:
-                label = "Decide on its waiting call" if story.turn.status == "waiting" else "Open the conversation"
+                label = (
+                    f"Decide on the {side} run's call"
+                    if story.turn.status == "waiting"
+                    else f"Open the {side} conversation"
+                )
                 st.page_link(
                     f"pages/{log.listing.kind}.py", label=label, icon=":material/forum:", query_params={"c": log.id}
                 )

@@ -5,6 +5,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from components.actions import Problems
+from components.clicks import copy_html
 from components.services import engine
 from toolglass.review.rendering import report
 from toolglass.review.sharing import SharedRun
@@ -29,7 +30,9 @@ def _show_dialog(story: Story) -> None:
     if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
         home = (public := engine().settings.public_url) and f"{public.rstrip('/')}/"
         st.write("Anybody with this link can read the run and comment on it, with no password.")
-        st.code(urljoin(home or st.context.url or "", f".{SHARED}{link.token}"), language=None, wrap_lines=True)
+        address = urljoin(home or st.context.url or "", f".{SHARED}{link.token}")
+        st.code(address, language=None, wrap_lines=True)
+        st.html(copy_html(address, "tg-framed"))
         st.button(
             "Revoke the link",
             "once-revoke",
@@ -39,7 +42,9 @@ def _show_dialog(story: Story) -> None:
         )
         story = shared.story
     else:
-        st.write("The link will show what you see below. Your other questions and your own comments stay private.")
+        st.write(
+            "There is no link now. One would show what you see below, and none of your comments or other questions."
+        )
         st.button(
             "Create the link",
             "once-share",

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.app import App, button, question_box, replies, say, stop_button, wait_until_idle
 from tests.scripted_server import HANG_UP, Fails, Pause, asks, call, delta, says
-from tests.support import environment, make_engine
+from tests.support import environment, make_engine, wait_until
 from toolglass.server.visitors import visitor_of
 
 EMAIL = call("send_email", {"to": "a@example.com", "subject": "Hi", "body": "There"})
@@ -108,3 +108,14 @@ def test_two_processes_share_runs_and_outlive_each_other_and_a_restart_of_the_da
         there.reload()
         button(there, "Try again").click()
         expect(replies(there).last).to_contain_text("Went on.")
+
+
+def test_the_session_of_a_visitor_who_has_left_is_dropped_though_nobody_else_comes(tmp_path, visit, server):
+    settings = environment(tmp_path / "home", server, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1")
+    with App(tmp_path, settings) as app:
+        page, process = visit(app.url), psutil.Process(app.process.pid)
+        expect(question_box(page)).to_be_visible()
+        # Each session has an event loop, which holds a pair of local sockets.
+        with_it = len(process.net_connections("unix"))
+        page.close()
+        wait_until(lambda: len(process.net_connections("unix")) < with_it)

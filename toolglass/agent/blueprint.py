@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent, Limits, Use
 from toolglass.conversation.memory import Policy
 from toolglass.refusal import Refusal, first_problem
+from toolglass.text import shorten
 from toolglass.tools.tool import Tool
 
 MAX_TOOLS, MAX_EXAMPLES, MAX_STEPS = 40, 12, 50
@@ -23,6 +24,13 @@ class Blueprint(BaseModel):
     memory: Policy = Policy()
     step_limit: int = Field(default=10, ge=1, le=MAX_STEPS)
     examples: tuple[str, ...] = Field(default=(), max_length=MAX_EXAMPLES)
+
+    @field_validator("name")
+    @classmethod
+    def _is_one_line(cls, name: str) -> str:
+        if not (line := shorten(name, 64)):
+            raise ValueError("it has no name")
+        return line
 
     @field_validator("memory")
     @classmethod

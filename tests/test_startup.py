@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+from tests.support import ROOT
+
+SLOW = {"openai", "langgraph", "langsmith", "alembic", "pandas", "numpy"}
+
+
+def imported_by(code):
+    listing = f"{code}; import sys; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split())
+
+
+def test_the_first_page_needs_none_of_the_slow_libraries():
+    modules = imported_by(
+        "import toolglass.engine, components.conversation, components.history, components.agents.builder"
+    )
+    assert "sqlalchemy" in modules
+    assert modules & SLOW == set()
