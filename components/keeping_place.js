@@ -2,7 +2,7 @@
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
-  const chores = [followNewest(), keepDraft(), revealResult()];
+  const chores = [followNewest(), keepDraft(), revealResult(), focusMenu()];
   let isDue = false;
   const doSoon = () => {
     if (isDue) return;
@@ -82,5 +82,17 @@ function revealResult() {
     const result = document.querySelector("[data-reveal]");
     if (result && result.dataset.reveal !== last) result.scrollIntoView({ block: "nearest" });
     last = result?.dataset.reveal ?? last;
+  };
+}
+
+// A menu is drawn at the end of the page, which is many presses of Tab from its button.
+function focusMenu() {
+  let last;
+  return () => {
+    const menu = document.querySelector("[data-testid='stPopoverBody']");
+    const first = menu?.querySelector("a[href], button, input:not([type=file]), summary");
+    if (!first || menu === last) return;
+    last = menu;
+    if (document.activeElement.matches(":focus-visible")) first.focus({ preventScroll: true });
   };
 }

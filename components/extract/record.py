@@ -105,7 +105,8 @@ def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
     if following:
         desk.open_record(following[0])
     elif len(batch.records) > 1:
-        desk.view, desk.notice = "Table", "No flagged records are left."
+        so_far = "No flagged records so far. The rest are still being read."
+        desk.view, desk.notice = "Table", so_far if batch.counts["queued"] else "No flagged records are left."
 
 
 def _show_remarks(batch: Batch, record: Record) -> None:

@@ -72,7 +72,7 @@ def _show_downloads(batch: Batch) -> None:
     folder, icon = f"downloads/{batch.id}", ":material/download:"
     if batch.counts["done"]:
         st.link_button("Download workbook", f"{folder}/records.xlsx", icon=icon)
-    with st.popover("Other formats", key=f"more-{batch.id}"):
+    with st.popover("Other formats" if batch.counts["done"] else "Download", key=f"more-{batch.id}"):
         st.link_button("Download CSV", f"{folder}/table-0.csv", icon=icon, type="tertiary")
         for number, field in enumerate([field for field in batch.form.fields if field.fields], 1):
             st.link_button(f"{literal(field.label)} as CSV", f"{folder}/table-{number}.csv", icon=icon, type="tertiary")

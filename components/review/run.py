@@ -74,8 +74,8 @@ def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark
     )
     with st.expander(title, key=f"scene-{scene.entry.key}", on_change="rerun"), st.container(gap="xsmall"):
         st.html(f"<div>{part('body', scene, story)}</div>")
-        _show_remarks(story, remarks, "step")
         _show_comment_box(page, story, scene.entry.key, f"Comment on step {scene.number}")
+        _show_remarks(story, remarks, "step")
 
 
 def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
@@ -96,16 +96,15 @@ def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
         label_visibility="collapsed",
         on_change=attempting(page, judge),
     )
+    _show_comment_box(page, story, None, "Comment on the whole run")
     _show_remarks(
         story, [each for each in remarks if each not in own and (each.step is None or each.name is not None)], "run"
     )
-    _show_comment_box(page, story, None, "Comment on the whole run")
 
 
 def _show_remarks(story: Story, remarks: list[Remark], place: str) -> None:
-    listed = st.container(gap="xsmall")  # One place for all, so that the box below keeps its own, and the focus.
     for remark in remarks:
-        with listed.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.html(part("remarks", [remark], story, "You"))
             st.button(
                 "Delete",

@@ -25,6 +25,7 @@ from toolglass.storage.batch_store import BatchStore, Status
 from toolglass.storage.leases import Lease
 from toolglass.storage.store import Listing
 
+FEWEST_FOR_A_PACE = 3
 FETCHED_AT_ONCE = 32
 RETRY_SECONDS = (0.5, 2.0)
 MAX_FAILURES_IN_A_ROW = 20
@@ -48,8 +49,9 @@ class BatchRun:
 
     def seconds_left(self, sizes: list[int]) -> float:
         """For queued records of these sizes: by the pace so far, or else by the estimate."""
-        if self._effort_done and self._finished >= self.throttle.most:
-            elapsed = self._last_finished - self._started
+        if self._effort_done and self._finished >= max(self.throttle.most, FEWEST_FOR_A_PACE):
+            # A model that takes one at a time may have been starting, or answering somebody else.
+            elapsed = self._seconds_worked if self.throttle.most == 1 else self._last_finished - self._started
             return self.estimator.effort(sizes) * elapsed / self._effort_done
         return self.estimator.estimate(sizes).seconds
 

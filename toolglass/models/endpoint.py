@@ -16,6 +16,7 @@ class Endpoint:
     """Where a message about a wrong address, name or key sends the reader."""
     guard: Guard | None = None
     """Set if a visitor of a hosted app chose the address."""
+    is_builtin: bool = False
 
     @property
     def host(self) -> str:

@@ -20,7 +20,8 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
     if isinstance(error.__cause__, Refusal):
         return Unusable(str(error.__cause__))
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException | TimeoutError):
-        return Unavailable(f"The model at {host} stopped responding. Try again.")
+        who = "The built-in model" if endpoint.is_builtin else f"The model at {host}"
+        return Unavailable(f"{who} stopped responding. Try again.")
     if isinstance(error, openai.APIConnectionError):
         return Unreachable(
             f"The connection to {host} failed. Check that the server is running, and its address in {where_set}."

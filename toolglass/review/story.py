@@ -150,9 +150,13 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
     labels = [STATUS_WORDS[entry.status]] * (entry.status != "ok")
     if isinstance(entry, ModelEntry):
-        return Scene(
-            number, entry, start, labels, [], entry.step.text, note=spending_of([entry.step]).in_words.capitalize()
-        )
+        calls, spent = entry.step.calls, spending_of([entry.step]).in_words.capitalize()
+        asked = [
+            (f"{call.name}: {name}" if calls[1:] else name, value)
+            for call in calls
+            for name, value in input_rows(call.arguments)
+        ]
+        return Scene(number, entry, start, labels, asked, entry.step.text, note=spent)
     assert isinstance(entry, CallEntry)
     result = entry.result
     artifact = log.blob(result.artifact) if result and result.artifact else None

@@ -17,6 +17,8 @@ from toolglass.models.errors import Unusable
 CONTEXT_TOKENS = 6144
 SLOTS = 3
 PACKAGE_PARENT = Path(__file__).parents[3]
+# It says nothing while it reads, which takes minutes on a busy computer.
+SILENCE_SECONDS = 900
 DIED = "The built-in model shut down unexpectedly, perhaps for lack of memory. Try again to restart it."
 
 
@@ -115,7 +117,7 @@ class ModelProcess:
             if "failure" in report:
                 raise Unusable(report["failure"])
             if "address" in report:
-                return Endpoint(f"{report['address']}/v1", self.source.name, key)
+                return Endpoint(f"{report['address']}/v1", self.source.name, key, SILENCE_SECONDS, is_builtin=True)
             if report:
                 self.progress = Progress(**report)
         raise Unusable(DIED)
