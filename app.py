@@ -15,7 +15,17 @@ def main() -> None:
 
 
 def show_page() -> None:
-    pages = [
+    if "pages" not in st.session_state:
+        st.session_state.pages = pages()
+    page = st.navigation(st.session_state.pages, position="top")
+    prepare_page(page.title)
+    engine()
+    page.run()
+    FIRST_PAGE_DRAWN.set()
+
+
+def pages() -> list[st.Page]:
+    return [
         st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),
         st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),
         st.Page("pages/extract.py", title="Extract", icon=":material/table_view:"),
@@ -24,11 +34,6 @@ def show_page() -> None:
         st.Page("pages/replay.py", title="Replay", visibility="hidden"),
         st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
     ]
-    page = st.navigation(pages, position="top")
-    prepare_page(page.title)
-    engine()
-    page.run()
-    FIRST_PAGE_DRAWN.set()
 
 
 app = st.App(

@@ -139,7 +139,10 @@ def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation
     # Asked before the log is read, so that a run which ends in between is not taken for an interrupted one.
     conversation.is_running = log is not None and engine().runner.is_running(log)
     if log:
-        log.refresh()
+        if run := engine().runner.find(log):
+            log.follow(run.log)
+        else:
+            log.refresh()
         conversation.follow_settings()
         conversation.asides = {each.parent_seq or 0: Log(log.store, each) for each in log.store.asides(log.id)}
         for aside in conversation.asides.values():

@@ -9,14 +9,15 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypedDict, cast
+from typing import Any, Literal, TypedDict, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
@@ -41,7 +42,6 @@ _call_id: ContextVar[str] = ContextVar("call_id")
 class State(TypedDict):
     messages: list[BaseMessage]
     model_calls: int
-    answered: bool
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ async def run_calls(run: Run, agent: Agent, facilities: Facilities) -> None:
 
 async def _invoke(context: Context) -> None:
     graph = _compile(context.agent.tools, context.run.log.store.database)
-    start = State(messages=[], model_calls=0, answered=False)
+    start = State(messages=[], model_calls=0)
     await graph.ainvoke(start, {"recursion_limit": 3 * context.agent.limits.model_calls + 5}, context=context)
 
 
@@ -83,30 +83,32 @@ def _caller(run: Run, facilities: Facilities) -> Caller:
     return Caller(log.store, log.turn.question.timezone, facilities, attachments, provider, ask_model)
 
 
-async def gate(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
+async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tools", "model"]]:
     log, agent = runtime.context.run.log, runtime.context.agent
     admitted = [
         ToolCall(name=call.name, args=arguments, id=call.id)
         for call in log.turn.unresolved_calls
         if (arguments := calls.admit(log, agent, call)) is not None
     ]
-    return {"messages": [AIMessage("", tool_calls=admitted)] if admitted else []}
+    if not admitted:
+        return Command(goto="model")
+    return Command(goto="tools", update={"messages": [AIMessage("", tool_calls=admitted)]})
 
 
-async def model(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
+async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gate", "__end__"]]:
     run, agent = runtime.context.run, runtime.context.agent
     if run.log.turn.waiting_calls or not runtime.context.may_ask_the_model:
-        return {"answered": True}
+        return Command(goto="__end__")
     if text := _direct_answer(run.log.turn, agent):
         run.log.append(DirectAnswer(text=text))
-        return {"answered": True}
+        return Command(goto="__end__")
     if state["model_calls"] >= agent.limits.model_calls:
         raise Refusal(
             f"Sorry, there is still no answer after {counted(agent.limits.model_calls, 'model call')}, "
             "which is the limit for one turn. Try again to let it go on, or ask in smaller parts."
         )
     step = await Asking(run, agent).ask()
-    return {"model_calls": state["model_calls"] + 1, "answered": not step.calls}
+    return Command(goto="gate" if step.calls else "__end__", update={"model_calls": state["model_calls"] + 1})
 
 
 def _direct_answer(turn: Turn, agent: Agent) -> str:
@@ -133,14 +135,6 @@ async def _commit_call(request: ToolCallRequest, execute: Callable[[ToolCallRequ
     return tool_message(call, result)
 
 
-async def _after_gate(state: State) -> str:
-    return "tools" if state["messages"] else "model"
-
-
-async def _after_model(state: State) -> str:
-    return END if state["answered"] else "gate"
-
-
 def forget_graphs() -> None:
     _compile.cache_clear()
 
@@ -153,7 +147,5 @@ def _compile(tools: tuple[Tool, ...], database: Database) -> CompiledStateGraph[
     functions = [tool.runnable for tool in tools]
     graph.add_node("tools", ToolNode(functions, awrap_tool_call=_commit_call, handle_tool_errors=False))
     graph.add_edge(START, "gate")
-    graph.add_conditional_edges("gate", _after_gate, ["tools", "model"])
     graph.add_edge("tools", "model")
-    graph.add_conditional_edges("model", _after_model, ["gate", END])
     return graph.compile(store=FactStore(database))
