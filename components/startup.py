@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit import config
 from streamlit.components.v2 import manifest_scanner
 
 from components.sweeping import keep_sweeping
@@ -32,6 +33,8 @@ FIRST_PAGE_DRAWN = threading.Event()
 _LOADING = threading.RLock()
 # Streamlit would read the metadata of every installed package, in search of components that Toolglass doesn't use.
 manifest_scanner.scan_component_manifests = lambda *_, **__: []
+# It would also look through all its options six times for each page, to find the theme.
+config.get_options_for_section = cache(config.get_options_for_section)
 
 
 def settings_for_serving() -> Settings:

@@ -9,6 +9,7 @@ import os
 import random
 import signal
 import sys
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from langchain_core.tools import tool
 from tests.support import extract, finish, make_engine
 from toolglass.agent.agents import Agent
 from toolglass.conversation.steps import Decision
+from toolglass.engine import SLOW_MODULES
 from toolglass.extraction.forms import REVIEW
 from toolglass.storage.batch_store import BatchStore
 from toolglass.storage.leases import Lease
@@ -91,10 +93,8 @@ def in_a_fork(*given):
 
 
 if __name__ == "__main__":
-    import genai_prices.data  # noqa: F401
-    import langchain_openai.data._profiles  # noqa: F401
-    import openai.resources.chat  # noqa: F401
-
+    for module in (*SLOW_MODULES, "genai_prices.data", "langchain_openai.data._profiles", "alembic.command"):
+        import_module(module)
     home, address, kills = sys.argv[1:]
     points = in_a_fork(home, address, "survivor", None)
     for number, fatal_point in enumerate(random.Random(0).sample(range(1, points - 2), int(kills))):

@@ -78,9 +78,9 @@ def test_a_settings_file_saved_by_powershell_works_too(toolglass, server, tmp_pa
     assert toolglass("ask", "Hello").stdout == "Hi.\n"
 
 
-def test_a_terminal_without_a_character_still_gets_the_answer(toolglass, server):
+def test_a_pipe_gets_the_whole_answer_whatever_the_code_page(toolglass, server):
     server.will(says("It costs ₹5."))
-    assert CliRunner(charset="cp1252").invoke(app, ["ask", "Price?"]).stdout == "It costs ?5.\n"
+    assert CliRunner(charset="cp1252").invoke(app, ["ask", "Price?"]).stdout_bytes == "It costs ₹5.\n".encode()
 
 
 def test_ctrl_c_stops_the_turn_and_reports_it(tmp_path, server):

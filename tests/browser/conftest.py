@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -52,7 +54,7 @@ def visit(browser):
             strays.append(route.request.url)
             route.abort()
 
-        context.route(lambda address: not address.startswith(origin), block)
+        context.route(re.compile(f"^(?!{re.escape(origin)})"), block)
         page = context.new_page()
         page.goto(url)
         return page

@@ -1,5 +1,3 @@
-import asyncio
-
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
@@ -17,7 +15,7 @@ def test_markdown_has_nothing_that_a_viewer_would_fetch(engine, store, server):
     assert [each for each in fetching + harmless if each in text] == harmless
 
 
-def test_a_download_keeps_its_own_policy_and_a_page_gets_the_usual_one():
+def test_a_download_keeps_its_own_policy_and_a_page_gets_the_usual_one(engine):
     def policies(headers):
         sent = []
 
@@ -25,7 +23,7 @@ def test_a_download_keeps_its_own_policy_and_a_page_gets_the_usual_one():
             sent.append(message)
 
         scope = {"type": "http", "method": "GET", "path": "/", "scheme": "http", "headers": []}
-        asyncio.run(VisitorCookie(Response(headers=headers))(scope, None, send))
+        engine.runner.submit(VisitorCookie(Response(headers=headers))(scope, None, send)).result()
         return Headers(raw=sent[0]["headers"]).getlist("Content-Security-Policy")
 
     assert (policies({"Content-Security-Policy": "sandbox"}), policies({})) == (["sandbox"], [PAGE_POLICY])

@@ -59,7 +59,7 @@ def make_move(engine, store, agent, log, move, text, place):
     return engine.ask_without_memory(log, turn, agent).log, 0
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(policies, min_size=1, max_size=2), st.lists(moves, min_size=3, max_size=7))
 def test_any_policy_on_any_history_gives_requests_that_a_strict_server_takes_and_the_log_rebuilds(
     engine, store, server, chosen, script

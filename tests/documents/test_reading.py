@@ -214,7 +214,7 @@ def test_a_scanned_word_file_is_read_in_order_past_a_picture_without_writing(mon
         scanned({1: "", 2: ""})
 
 
-def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher():
+def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher(engine):
     child = "import time; held = b'x' * 100_000_000; time.sleep(30)"
     launcher = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
 
@@ -226,7 +226,7 @@ def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher():
             await worker.communicate()
         return worker.returncode
 
-    assert asyncio.run(watch()) != 0
+    assert engine.runner.submit(watch()).result() != 0
 
 
 def test_a_stored_column_with_a_key_that_is_no_longer_used_still_opens():
