@@ -20,6 +20,7 @@ function listen() {
       keepFocusOn(QUESTION_BOX);
     }
   }, true);
+  document.documentElement.dataset.listening = "";
   return true;
 }
 

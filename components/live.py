@@ -47,8 +47,8 @@ def watch(
     """
     watched, slots = _Watch(logs, views, ends_at_a_step, [len(log.steps) for log in logs]), _slots(views)
     if not _push(watched, slots, CROWDED_WATCH_SECONDS if _is_crowded() else FIRST_WATCH_SECONDS):
-        for slot in slots:
-            slot.empty()
+        # In the same places, so that the browser never has a reply twice.
+        watched.views = [(slot.container(), make) for slot, (_, make) in zip(slots, views, strict=True)]
         _follow(watched)
     elif not finish(slots):
         st.rerun()
