@@ -159,6 +159,11 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 
 
 def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
+    with conversation.asking:
+        _attach_and_ask(conversation, text, files)
+
+
+def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
     if conversation.log and conversation.log.refresh():
         conversation.follow_settings()
     # Every file is tried, so that those which can be read stay attached.

@@ -1,5 +1,6 @@
 """Which conversation a page has open."""
 
+import threading
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -52,6 +53,8 @@ class OpenConversation:
     drawn: dict[int, tuple[str | None, str]] = field(default_factory=dict)
     """By seq, an answered turn's selected step and its markup."""
     leaving_for: tuple[str, dict[str, str]] | None = None
+    asking: threading.Lock = field(default_factory=threading.Lock)
+    """A second submit can come while the first still waits to start. It must find the first one's conversation."""
     _checker: Checker | None = None
 
     @property
