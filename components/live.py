@@ -38,8 +38,8 @@ def watch(
     logs: Sequence[Log],
     views: Sequence[View],
     *,
-    ends_at_a_step: bool = False,
-    finish: Callable[[list[DeltaGenerator]], bool] = lambda _: False,
+    ends_at_a_step: bool,
+    finish: Callable[[list[DeltaGenerator]], bool],
 ) -> None:
     """Keep each view's markup up to date until one of the runs ends. It comes last on a page.
 

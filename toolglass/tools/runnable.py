@@ -6,8 +6,7 @@ from typing import Any, Literal
 from langchain_core.tools import BaseTool, tool
 
 from toolglass.tools.function import Function
-
-Arguments = dict[str, Any]
+from toolglass.tools.tool import Arguments
 
 
 def as_runnable(function: Function | BaseTool) -> BaseTool:
