@@ -1,5 +1,8 @@
 """Toolglass: `streamlit run app.py`."""
 
+from copy import copy
+from functools import cache
+
 import streamlit as st
 
 from components.frame import prepare_page, show_unexpected_error
@@ -15,15 +18,15 @@ def main() -> None:
 
 
 def show_page() -> None:
-    if "pages" not in st.session_state:
-        st.session_state.pages = pages()
-    page = st.navigation(st.session_state.pages, position="top")
+    # A page can be run once, and a script that is being replaced may still be about to do that.
+    page = st.navigation([copy(each) for each in pages()], position="top")
     prepare_page(page.title)
     engine()
     page.run()
     FIRST_PAGE_DRAWN.set()
 
 
+@cache
 def pages() -> list[st.Page]:
     return [
         st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),

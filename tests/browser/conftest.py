@@ -9,6 +9,11 @@ from tests.scripted_server import ScriptedServer
 from tests.support import environment
 
 expect.set_options(timeout=20_000)
+# While a section unfolds, Playwright scrolls inside it and then clicks where its target no longer is.
+WITHOUT_ANIMATIONS = """
+const animate = Element.prototype.animate;
+Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
+"""
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +52,7 @@ def visit(browser):
 
     def visit(url, width=1366, height=768, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        context.add_init_script(WITHOUT_ANIMATIONS)
         contexts.append(context)
         origin = "/".join(url.split("/")[:3])
 
