@@ -42,7 +42,7 @@ from toolglass.settings import Settings
 from toolglass.storage.database import open_database
 from toolglass.storage.retention import delete_older_than
 from toolglass.storage.shares import Share, find_share
-from toolglass.storage.store import ASIDE, COMMAND_LINE_VISITOR, Store
+from toolglass.storage.store import ASIDE, COMMAND_LINE_VISITOR, EVERYONE, Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import Facilities
 from toolglass.tools.catalogue import Catalogue
@@ -220,10 +220,10 @@ class Engine:
 
     @property
     def salt(self) -> str:
-        return str(self.store("*").preference("salt"))
+        return str(self.store(EVERYONE).preference("salt"))
 
     def check_health(self) -> None:
-        self.store("*").preference("salt")
+        self.store(EVERYONE).preference("salt")
         self.runner.submit(asyncio.sleep(0)).result(5)
 
     def get_ready_to_serve(self) -> None:

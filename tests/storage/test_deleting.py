@@ -45,11 +45,14 @@ def test_what_was_saved_before_changes_were_timed_counts_as_recent(tmp_path):
         connection.executescript(f"""
             ALTER TABLE belongings DROP COLUMN changed_at;
             ALTER TABLE forms DROP COLUMN changed_at;
+            ALTER TABLE preferences DROP COLUMN changed_at;
             UPDATE alembic_version SET version_num = '0006';
             INSERT INTO belongings VALUES ('a', 'agent', 'mine', '1', {time.time() - 99 * DAY_SECONDS}, NULL);
             INSERT INTO forms VALUES ('b', 'mine', '2');
+            INSERT INTO preferences VALUES ('c', 'mine', '3');
         """)
     with closing(make_engine(tmp_path)) as engine:
         first, second = engine.store("a"), engine.store("b")
         delete_older_than(first.database, 30, engine.delete_everything)
         assert (Shelf(first, "agent").all(), second.forms()) == ({"mine": 1}, {"mine": "2"})
+        assert engine.store("c").preference("mine") == 3

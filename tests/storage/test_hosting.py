@@ -74,12 +74,14 @@ def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engin
     assert [list(Shelf(each, "agent").all()) for each in visitors] == [["first", "second"]] * 3 + [[]]
 
 
-def test_retention_forgets_the_key_of_a_visitor_who_has_gone(engine, store, server):
+def test_retention_forgets_a_visitor_who_only_entered_a_key_but_keeps_the_accounts_salt(engine, store, server):
+    salt, newcomer = engine.salt, engine.store("newcomer")
     engine.models.connect(store, Endpoint(server.address, "scripted", KEY))
-    store.set_form("form", "{}")
     let_a_month_pass(store)
+    engine.models.connect(newcomer, Endpoint(server.address, "scripted", KEY))
     delete_older_than(store.database, 30, engine.delete_everything)
-    assert not engine.models.holds_key(store, server.address)
+    assert [engine.models.holds_key(each, server.address) for each in (store, newcomer)] == [False, True]
+    assert (store.preference("model"), engine.salt) == (None, salt)
 
 
 def test_a_request_that_ends_after_midnight_counts_for_the_day_it_began(store, monkeypatch):

@@ -7,20 +7,23 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from toolglass.storage.database import Database
-from toolglass.storage.store import ASIDE, Store
-from toolglass.storage.tables import belongings, conversations, facts, forms, runs, spending
+from toolglass.storage.store import ASIDE, EVERYONE, Store
+from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, runs, spending
 
 DAY_SECONDS = 24 * 3600
-TIMES = (conversations.c.updated_at, belongings.c.changed_at, forms.c.changed_at, facts.c.saved_at)
+TIMES = (
+    conversations.c.updated_at,
+    facts.c.saved_at,
+    *(each.c.changed_at for each in (belongings, forms, preferences)),
+)
 
 
 def delete_older_than(database: Database, days: float, delete_everything: Callable[[Store], None]) -> None:
     """Each conversation and extraction by its own age, and all else of a visitor who has saved nothing for as long."""
     limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()
-    for (visitor,) in anyone.read(
-        sa.select(latest.c.visitor).group_by(latest.c.visitor).having(sa.func.max(latest.c.at) < limit)
-    ):
+    visitors = sa.select(latest.c.visitor).where(latest.c.visitor != EVERYONE).group_by(latest.c.visitor)
+    for (visitor,) in anyone.read(visitors.having(sa.func.max(latest.c.at) < limit)):
         delete_everything(Store(database, visitor))
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
     is_old = sa.and_(conversations.c.updated_at < limit, conversations.c.kind.not_in(["record", ASIDE]), ~is_running)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from toolglass.storage.store import Store
+from toolglass.storage.store import EVERYONE, Store
 
-EVERYONE = "*"
 ADD = sa.text(
     f"INSERT INTO spending (day, visitor, tokens) VALUES (:day, '{EVERYONE}', :tokens), (:day, :visitor, :tokens) "
     "ON CONFLICT (day, visitor) DO UPDATE SET tokens = spending.tokens + excluded.tokens RETURNING visitor, tokens"

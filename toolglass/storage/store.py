@@ -29,6 +29,8 @@ from toolglass.text import distinct_words
 # A run whose heartbeat is older than this died with its process.
 STALE_SECONDS = 10.0
 COMMAND_LINE_VISITOR = "command-line"
+# In a visitor's place, for what belongs to the whole server.
+EVERYONE = "*"
 TITLE_SEQ = -1
 MAX_SEARCH_WORDS = 10
 # The kind of a question that was asked again without memory. It is shown and deleted with its parent.
@@ -196,7 +198,8 @@ class Store:
     def set_preference(self, name: str, value: Any) -> None:
         with self.database.begin() as connection:
             connection.execute(preferences.delete().where(self._is_preference(name)))
-            connection.execute(preferences.insert().values(visitor=self.visitor, name=name, payload=json.dumps(value)))
+            row = {"visitor": self.visitor, "name": name, "payload": json.dumps(value), "changed_at": time.time()}
+            connection.execute(preferences.insert(), row)
 
     def forms(self) -> dict[str, str]:
         return dict(self.read(sa.select(forms.c.id, forms.c.payload).where(forms.c.visitor == self.visitor)))

@@ -70,6 +70,7 @@ preferences = Table(
     Column("visitor", String(64), primary_key=True),
     Column("name", String(32), primary_key=True),
     Column("payload", Text, nullable=False),
+    Column("changed_at", Double, nullable=False, server_default="0"),
 )
 
 # A batch is listed, and leased, as a conversation without steps. Each of its records has a conversation of its own.
