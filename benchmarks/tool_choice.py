@@ -17,7 +17,7 @@ from statistics import median
 from benchmarks.harness import builtin_engine, pair_off
 from toolglass.agent.ready import SHOP
 from toolglass.conversation.steps import Call
-from toolglass.text import parse_object
+from toolglass.exact_json import parse_object
 
 
 def fits(call: Call, expected: dict) -> bool:

@@ -14,8 +14,9 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Decision
 from toolglass.conversation.timeline import CallEntry
 from toolglass.conversation.turns import Turn
+from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.storage.store import Busy
-from toolglass.text import counted, exact_json, parse_arguments
+from toolglass.text import counted
 
 
 def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: CallEntry, agent: Agent) -> None:

@@ -12,7 +12,7 @@ from components.values import inputs_html, label_html, quote_html, show_label, s
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import ai_message, tool_message
 from toolglass.conversation.timeline import CallEntry
-from toolglass.text import exact_json
+from toolglass.exact_json import exact_json
 from toolglass.tools.arguments import expected
 
 

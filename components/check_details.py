@@ -6,10 +6,10 @@ from components.untrusted import show_text
 from components.values import show_label, show_raw
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CheckEntry
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import PARSERS, format_instructions
 from toolglass.extraction.replies import raw_reply
-from toolglass.text import exact_json, parse_object
 
 
 def show_check(log: Log, entry: CheckEntry) -> None:

@@ -99,7 +99,7 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
         if example:
             _ask(conversation, example, [])
 
-    if examples := agent.examples or [each for tool in agent.tools if tool.made_id for each in tool.examples][:3]:
+    if examples := agent.examples or [each for tool in agent.tools if tool.made_id for each in tool.examples[:2]][:4]:
         st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)
 
 

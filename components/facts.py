@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.services import engine, store
 from components.untrusted import show_text
-from toolglass.tools.kits.facts import facts_of, saved_facts
+from toolglass.tools.kits.facts import saved_facts
 
 
 def show_facts() -> None:
@@ -21,5 +21,5 @@ def show_facts() -> None:
                     type="tertiary",
                     key=f"fact-{key}",
                     on_click=kept.delete,
-                    args=(facts_of(visitor), key),
+                    args=((visitor,), key),
                 )

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from components.untrusted import literal
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.fields.field import label_of
-from toolglass.text import exact_json, parse_object
 from toolglass.tools.tool import Arguments
 
 LONG_TEXT = 500

@@ -14,7 +14,8 @@ from toolglass.conversation.messages import ai_message
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
-from toolglass.text import counted, estimate_tokens, exact_json
+from toolglass.exact_json import exact_json
+from toolglass.text import counted, estimate_tokens
 
 KINDS = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
 NOTABLE_WAIT_SECONDS = 3

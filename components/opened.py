@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from components.agents.draft import AgentDraft
-from components.services import engine, roster, store
+from components.services import engine, roster, store, toolbox
 from toolglass.agent.agents import Agent
 from toolglass.agent.ready import SHEET, SHOP
 from toolglass.conversation.log import Log
@@ -14,7 +14,7 @@ from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
 from toolglass.review.check import Checker, Trace
 
-PARAMETER = "c"
+PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
 MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
@@ -114,17 +114,37 @@ class OpenConversation:
             if (agent := roster().last_in(self.log)) != self.agent:
                 self.use(agent)
 
+    @property
+    def address(self) -> dict[str, str]:
+        """Before its first question a conversation is only its agent, which a reload must not lose."""
+        if self.log:
+            return {PARAMETER: self.log.id}
+        if self.agent is None or self.agent.is_chat or (self.agent.name == SHOP.name and not self.agent.added):
+            return {}
+        return {AGENT: self.agent.name} | ({SHEETS: " ".join(self.agent.added)} if self.agent.added else {})
+
     def write_address(self) -> None:
-        if self.log is None:
-            if PARAMETER in st.query_params:
-                del st.query_params[PARAMETER]
-        elif st.query_params.get(PARAMETER) != self.log.id:
-            st.query_params[PARAMETER] = self.log.id
+        address = self.address
+        for name in (PARAMETER, AGENT, SHEETS):
+            if name in address and st.query_params.get(name) != address[name]:
+                st.query_params[name] = address[name]
+            elif name in st.query_params and name not in address:
+                del st.query_params[name]
+
+
+def _in_a_new_tab(kind: str, usual: Agent | None) -> OpenConversation:
+    agent = roster().find(st.query_params[AGENT]) if AGENT in st.query_params else None
+    if agent is None or agent.kind != kind:
+        return OpenConversation(kind, usual)
+    sheets = [each for each in toolbox().workshop.tools() if each.id in st.query_params.get(SHEETS, "").split()]
+    return OpenConversation(kind, agent.with_tools(sheets), selected=TOOLS if sheets else None)
 
 
 def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation:
     """The one that the address names, or else the one that was open here, brought up to date."""
-    conversation: OpenConversation = st.session_state.setdefault(f"open_{kind}", OpenConversation(kind, agent))
+    if (key := f"open_{kind}") not in st.session_state:
+        st.session_state[key] = _in_a_new_tab(kind, agent)
+    conversation: OpenConversation = st.session_state[key]
     if leaving_for := conversation.leaving_for:
         conversation.leaving_for = None
         st.switch_page(leaving_for[0], query_params=leaving_for[1])

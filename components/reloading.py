@@ -34,3 +34,10 @@ def keep_draft(page: HasDraft, kind: str) -> None:
         st.query_params[PARAMETER] = key
     elif not key and PARAMETER in st.query_params:
         del st.query_params[PARAMETER]
+
+
+def forget_drafts() -> None:
+    visitor = store().visitor
+    with _lock:
+        for owner in [each for each in _drafts if each[0] == visitor]:
+            del _drafts[owner]

@@ -4,7 +4,8 @@ import streamlit as st
 from langchain_core.messages import AIMessage, ToolMessage
 
 from components.untrusted import escaped, note_html, table_html
-from toolglass.text import exact_json, well_formed
+from toolglass.exact_json import exact_json
+from toolglass.text import well_formed
 from toolglass.tools.exhibits import input_rows
 
 MAX_RAW_CHARACTERS = 200_000

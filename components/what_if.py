@@ -9,7 +9,7 @@ from components.services import engine
 from toolglass.agent.what_if import Change
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry
-from toolglass.text import exact_json, parse_arguments
+from toolglass.exact_json import exact_json, parse_arguments
 
 CHANGES: dict[Change, str] = {"result": "The result differed", "inputs": "The inputs differed", "failure": "It failed"}
 

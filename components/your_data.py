@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components.facts import show_facts
+from components.reloading import forget_drafts
 from components.services import engine, store
 
 
@@ -24,5 +25,6 @@ def show_your_data() -> None:
 
 def _delete_everything() -> None:
     engine().delete_everything(store())
+    forget_drafts()
     st.session_state.clear()
     st.session_state.was_deleted = True

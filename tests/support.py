@@ -11,9 +11,9 @@ from toolglass.agent.agents import Agent, Limits
 from toolglass.agent.ready import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
+from toolglass.exact_json import exact_json
 from toolglass.extraction.pile import Pile
 from toolglass.settings import Settings
-from toolglass.text import exact_json
 from toolglass.tools.tool import Tool
 
 ROOT = Path(__file__).parents[1]

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal
 from toolglass.settings import load_settings
-from toolglass.text import exact_json
 
 if TYPE_CHECKING:
     from toolglass.engine import Engine

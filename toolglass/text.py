@@ -1,14 +1,7 @@
 """Rules for text that comes from visitors, models and tools."""
 
-import json
-import re
-import secrets
 import string
-from collections import Counter
-from decimal import Decimal, InvalidOperation
-from typing import Any, NoReturn
 
-MAX_JSON_DEPTH = 32
 PLAIN_LETTERS = f"{string.ascii_letters} ".encode()
 # Offered every encoding, the guess turns “£5” into Greek and “Peña” into Polish.
 ENCODINGS = [
@@ -82,51 +75,3 @@ def estimate_tokens(text: str) -> int:
 def distinct_words(text: str) -> str:
     """In one letter case, for searching."""
     return " ".join(dict.fromkeys(well_formed(text).replace("\0", " ").casefold().split()))
-
-
-def parse_object(text: str) -> dict[str, Any]:
-    """Read a JSON object with exact numbers. Anything doubtful raises a ValueError that says why."""
-    try:
-        value = json.loads(text, parse_float=Decimal, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    except InvalidOperation:
-        raise ValueError("a number in it is too large") from None
-    if not isinstance(value, dict):
-        raise ValueError("it is not a JSON object")
-    level: list[Any] = [value]
-    for _ in range(MAX_JSON_DEPTH):
-        nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [child for children in nested for child in children]
-    if level:
-        raise ValueError("it is nested too deeply")
-    return value
-
-
-def parse_arguments(raw: str) -> dict[str, Any]:
-    """A call's arguments. Several providers send nothing at all for a call without any."""
-    return parse_object(raw.strip() or "{}")
-
-
-def exact_json(value: Any, indent: int | None = None) -> str:
-    """JSON in which a Decimal is a number with all its digits. Indented, it is for reading, and escapes no letters."""
-    # The json module can't write a number from its digits, so each goes in as a marked string and is then unquoted.
-    mark = secrets.token_hex(8)
-    written = json.dumps(
-        value,
-        indent=indent,
-        ensure_ascii=indent is None,
-        default=lambda other: f"{mark}{other}" if isinstance(other, Decimal) else str(other),
-    )
-    return re.sub(f'"{mark}([^"]*)"', r"\1", written)
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"{key!r} is given twice")
-    return dict(pairs)

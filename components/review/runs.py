@@ -12,7 +12,7 @@ from components.charts import show_bars
 from components.review.addresses import go_to, run_id
 from components.services import timezone
 from components.untrusted import literal
-from toolglass.review.index import Brief
+from toolglass.review.index import EDITED, Brief
 from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
@@ -76,7 +76,7 @@ def show_runs(briefs: list[Brief]) -> None:
 
 
 def show_charts(briefs: list[Brief]) -> None:
-    real = [each for each in briefs if "Edited" not in each.labels]
+    real = [each for each in briefs if EDITED not in each.labels]
     if len(real) < len(briefs):
         st.caption(f"The charts leave out {counted(len(briefs) - len(real), 'run')} with an edited step.")
     briefs = real

@@ -16,7 +16,7 @@ from components.values import label_html, quote_html, show_label, show_raw_messa
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.timeline import CallEntry, timeline
-from toolglass.text import exact_json
+from toolglass.exact_json import exact_json
 from toolglass.tools.tool import Tool
 
 QUICK_SECONDS = 1.0

@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -209,13 +210,18 @@ def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
     expect(facts.locator(".tg-text")).to_have_count(2)
     facts.get_by_role("button", name="Delete").first.click()
     expect(facts.locator(".tg-text")).to_have_count(1)
+    button(page, "New conversation").click()
+    button(page, "New agent").click()
+    expect(page).to_have_url(re.compile("draft="))
+    draft = page.url
     go_to(page, "Settings")
     page.get_by_text("Delete all my data").click()
     button(page, "Delete everything for good").click()
     expect(page.get_by_text("All your data was deleted")).to_be_visible()
     expect(facts.locator(".tg-text")).to_have_count(0)
-    go_to(page, "Playground")
+    page.goto(draft)
     expect(page.get_by_text("Your history will appear here")).to_be_visible()
+    expect(question_box(page)).to_be_visible()
 
 
 def test_settings_survive_a_look_at_another_conversation_and_follow_another_tab(app, visit, server):

@@ -25,6 +25,7 @@ def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, s
     rows, name, data = sheets.sales(100_000)
     drop_sheet(page, name, data)
     expect(inspector(page)).to_contain_text("100,000 rows", timeout=90_000)
+    page.reload()
     expect(inspector(page).get_by_role("columnheader").last).to_have_text("Revenue numbers in $")
     by_region = call("sales", inputs("sum", "Revenue", "Region", ("Date", "=", "May")))
     server.will(asks(by_region), lambda request: says(request.messages[-1]["content"].splitlines()[1]))
@@ -37,6 +38,8 @@ def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, s
     say(page, "And now?")
     expect(replies(page).last).to_contain_text("Still here")
     assert [tool["function"]["name"] for tool in server.received[-1].json["tools"]] == ["sales"]
+    button(replies(page).first, "Review").click()
+    expect(page.get_by_text(name)).to_be_visible()
 
 
 def test_calls_are_approved_edited_and_declined_once_each_and_across_tabs(page, server):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from langchain_core.messages import HumanMessage
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, delta, ending, says
 from tests.support import KEY, ask, free_port, make_engine, try_tool
@@ -8,6 +9,7 @@ from toolglass.agent.ready import CHAT
 from toolglass.models.connection import check_connection, list_models
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.remote import RemoteModel
+from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
 
 
@@ -168,3 +170,11 @@ def test_on_a_hosted_app_a_visitors_address_passes_the_guard(tmp_path, server):
     server.will(says("Reached"))
     assert ask(engine, store).turns[0].answer == "Reached"
     engine.close()
+
+
+@pytest.mark.parametrize("reply", [Fails(500, {}), Fails(400, {}), Fails(404, {})])
+def test_the_builtin_models_failures_name_no_provider_or_address(engine, server, reply):
+    server.will(reply)
+    model = RemoteModel(Endpoint(server.address, "scripted", is_builtin=True))
+    with pytest.raises(Refusal, match=r"^The built-in model couldn't"):
+        engine.runner.submit(model.respond(CHAT.prompt([HumanMessage("Hi")]), Reply())).result()

@@ -82,6 +82,26 @@ def test_values_are_traced_to_steps_and_questions_and_an_invented_input_is_marke
     assert check.cautions == ["This answer came after step 4 failed."]
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "signs"),
+    [
+        ("What is 6 times 7?", "That is $42.", "$"),
+        ("What is 6 times 7?", "Either £6 or 42 €.", "€£"),
+        ("What are 6 teas at $7?", "They are $42, at $7 each.", ""),
+        ("What are 6 teas at 7 euros?", "They are €42.", ""),
+        ("What are 6 teas at Rs.7?", "They are ₹42, or $42.", "$"),
+        ("What are 6 hours times 7?", "They are ₹42.", "₹"),
+        ("What is 6 times 7?", "So $6 * 7 = 42$.", ""),
+    ],
+)
+def test_a_currency_that_the_model_chose_itself_is_pointed_out(engine, store, server, question, answer, signs):
+    server.will(asks(call("calculator", {"operation": "multiply", "a": 6, "b": 7})), says(answer))
+    log = ask(engine, store, question)
+    assert Checker(log).check(log.turns[0]).cautions == [
+        f"The answer gives an amount in {sign}, but no result or question names that currency." for sign in signs
+    ]
+
+
 def test_an_input_cannot_come_from_a_result_that_the_model_had_not_seen(engine, store, server):
     taxed = call("calculator", {"operation": "multiply", "a": 1500, "b": 1.18})
     server.will(asks(call("search_products", {"query": "mouse"}), taxed), says("So."))

@@ -121,7 +121,7 @@ class Agent:
                 **tool.definition["function"],
                 **{
                     name: getattr(tool, name)
-                    for name in ("id", "title", "version", "sends_to", "changes", "reads_files")
+                    for name in ("id", "title", "version", "sends_to", "changes", "reads_files", "file")
                 },
                 "sample": tool.label == "Sample data",
                 "pretend": tool.label == "Pretend",

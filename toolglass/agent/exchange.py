@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from toolglass.agent.agents import Agent, Use
 from toolglass.agent.blueprint import MAX_TOOLS, Blueprint
 from toolglass.agent.roster import Roster
+from toolglass.exact_json import parse_object
 from toolglass.refusal import Refusal, first_problem
-from toolglass.text import decode, parse_object, shorten
+from toolglass.text import decode, shorten
 from toolglass.tools.made.pretend import PretendDesign
 from toolglass.tools.made.sheet import SheetDesign
 from toolglass.tools.made.web_api import WebApiDesign

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, Invali
 
 from toolglass.conversation.steps import Attachment, Call, DirectAnswer, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
-from toolglass.text import parse_arguments, parse_object
+from toolglass.exact_json import parse_arguments, parse_object
 
 UNFINISHED = "[This answer was not finished.]"
 

@@ -7,15 +7,12 @@ page, then the document, or its sheets as datasets if layouts were sent, or the 
 import json
 import os
 import sys
-import threading
-import time
 from typing import Any
-
-import psutil
 
 from toolglass.documents.dataset import MAX_DATASET_ROWS, MAX_SHEETS, Layout
 from toolglass.documents.document import OnPage
 from toolglass.documents.formats import read_document
+from toolglass.parents import end_with
 from toolglass.refusal import Refusal
 
 
@@ -23,7 +20,7 @@ def main() -> None:
     # Whatever a library prints must not be taken for an answer.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="ascii", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    threading.Thread(target=_end_with, args=(psutil.Process(os.getppid()),), daemon=True).start()
+    end_with(os.getppid())
     while line := sys.stdin.buffer.readline():
         order = json.loads(line)
         try:
@@ -46,12 +43,6 @@ def _answer(order: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, An
     sheets = [sheet for sheet in sheets if not sheet.is_cover] or sheets[:1]
     layouts = (Layout(**order["layouts"].get(sheet.name, {})) for sheet in sheets)
     return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
-
-
-def _end_with(parent: psutil.Process) -> None:
-    while parent.is_running():
-        time.sleep(1)
-    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.records import Record
 from toolglass.extraction.tables import Table, corrections_table, records_table, rows_table
 from toolglass.fields.values import typed
-from toolglass.text import exact_json
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 CELL_CHARACTERS = 32_767

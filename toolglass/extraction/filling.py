@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from toolglass.agent.run import Run
 from toolglass.conversation.steps import FormCheck, ModelCall
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.evidence import Finding
 from toolglass.extraction.form import Form
 from toolglass.extraction.grammar import grammar_for
@@ -23,7 +24,7 @@ from toolglass.models.errors import TooLong
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
-from toolglass.text import estimate_tokens, exact_json, parse_object
+from toolglass.text import estimate_tokens
 
 ATTEMPTS = 2
 # Most models hold this much, and one that doesn't says so. Given far more at once, they overlook things.

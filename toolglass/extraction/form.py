@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 import pydantic
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.fields.field import MAX_FIELDS, Field, label_of, repeated
 from toolglass.refusal import Refusal, first_problem
-from toolglass.text import exact_json, parse_object
 
 MAX_FORM_BYTES = 1_000_000
 

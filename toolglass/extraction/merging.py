@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolglass.conversation.steps import FormCheck
+from toolglass.exact_json import parse_object
 from toolglass.extraction.evidence import Finding, examine, split_row_flag
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
@@ -12,7 +13,7 @@ from toolglass.extraction.replies import as_stored
 from toolglass.extraction.source import Habits, Source, plain
 from toolglass.fields.field import Field
 from toolglass.fields.values import is_empty, rows_of, written
-from toolglass.text import parse_object, shorten
+from toolglass.text import shorten
 
 # A copy is seldom in doubt, so a little doubt tells. A judgement often is, and is flagged only below an even chance.
 SURE_OF_A_COPY, SURE_OF_A_JUDGEMENT = 0.9, 0.5

@@ -10,11 +10,12 @@ from typing import Any
 from langchain_core.utils.json import parse_json_markdown
 
 from toolglass.conversation.steps import ModelCall
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import parser_for
 from toolglass.fields.field import Field, Value, label_of, object_schema
 from toolglass.fields.numbers import CURRENCY_SIGNS, MAX_DIGITS, numbers_in
-from toolglass.text import exact_json, parse_object, well_formed
+from toolglass.text import well_formed
 from toolglass.tools.arguments import schema_problems
 
 CUT_OFF = "it was cut off at the model's length limit"

@@ -13,15 +13,17 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 
 TOO_LONG = re.compile(r"context[ _](length|window|size)|prompt is too long|too many tokens", re.IGNORECASE)
+SILENCES = (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError)
 
 
 def explain(error: Exception, endpoint: Endpoint) -> Refusal:
     host, model, key, where_set = endpoint.host, endpoint.model, endpoint.key, endpoint.where_set
     if isinstance(error.__cause__, Refusal):
         return Unusable(str(error.__cause__))
-    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException | TimeoutError):
-        who = "The built-in model" if endpoint.is_builtin else f"The model at {host}"
-        return Unavailable(f"{who} stopped responding. Try again.")
+    if endpoint.is_builtin:
+        return _of_the_builtin_model(error)
+    if isinstance(error, SILENCES):
+        return Unavailable(f"The model at {host} stopped responding. Try again.")
     if isinstance(error, openai.APIConnectionError):
         return Unreachable(
             f"The connection to {host} failed. Check that the server is running, and its address in {where_set}."
@@ -68,6 +70,19 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
         return Unusable(f"The server at {host} answered with status {status}. Check its address in {where_set}.")
     message = f"The provider had a problem of its own. Try again in a moment.{quote}"
     return Overloaded(message, wait) if status else Unavailable(message)
+
+
+def _of_the_builtin_model(error: Exception) -> Refusal:
+    """It has no provider, address or key that a visitor could check."""
+    if isinstance(error, SILENCES):
+        return Unavailable("The built-in model stopped responding. Try again.")
+    said = _provider_message(error.body) if isinstance(error, openai.APIError) else ""
+    if TOO_LONG.search(said):
+        return TooLong()
+    quote = f" It said: “{shorten(well_formed(said), 300)}”" if said else ""
+    if isinstance(error, openai.BadRequestError):
+        return Rejected(f"The built-in model couldn't take this request. Choose another model in Settings.{quote}")
+    return Unavailable(f"The built-in model couldn't finish its reply. Try again.{quote}")
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

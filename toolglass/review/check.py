@@ -11,9 +11,11 @@ from typing import Any
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
+from toolglass.exact_json import parse_arguments
+from toolglass.review.currencies import unsourced_signs
 from toolglass.review.matching import likeness
 from toolglass.review.mentions import MONTHS, Mention, mentions_in
-from toolglass.text import parse_arguments, shorten
+from toolglass.text import shorten
 
 NO_SOURCE = "No tool returned this"
 MAX_VALUES = 200
@@ -119,6 +121,10 @@ class Checker:
             f"This answer came after step {number} {WENT_WRONG[entry.status]}."
             for number, entry in calls.items()
             if turn.answer and entry.status in WENT_WRONG and not _was_mended(number, calls)
+        ]
+        cautions += [
+            f"The answer gives an amount in {sign}, but no result or question names that currency."
+            for sign in unsourced_signs(turn.answer, (each.text for each in sources))
         ]
         cautions += [f"Only the first {MAX_VALUES} of its {len(said):,} values were looked for."] * (
             len(said) > MAX_VALUES

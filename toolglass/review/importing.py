@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from toolglass.conversation import steps
 from toolglass.conversation.export import VERSION
 from toolglass.conversation.log import LeasedWriter, Log, Writer
+from toolglass.exact_json import exact_json, parse_object
 from toolglass.refusal import Refusal, first_problem
 from toolglass.review.check import Checker
 from toolglass.review.rendering import report
 from toolglass.review.story import story_of
 from toolglass.storage.store import IMPORTED, Listing, Store
-from toolglass.text import decode, exact_json, parse_object, shorten, well_formed
+from toolglass.text import decode, shorten, well_formed
 
 MAX_MEGABYTES, MAX_STEPS, MAX_STEPS_IN_A_TURN = 20, 5_000, 500
 NOT_A_RUN = "This isn't a run as Toolglass exports it"
@@ -34,6 +35,7 @@ class _ListedTool(BaseModel):
     title: str
     parameters: dict[str, Any]
     sends_to: str | None = None
+    file: str | None = None
 
 
 class _Definition(BaseModel):

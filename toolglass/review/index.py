@@ -16,6 +16,7 @@ KINDS = ("playground", "chat", IMPORTED)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
 VERSION = 2
+EDITED = "Edited"
 FAILURES = ("failed", "invalid", "unknown")
 
 
@@ -80,7 +81,5 @@ def _brief(story: Story) -> Brief:
         unsourced=len({each.written for each in story.check.unsourced}) + len(story.check.inputs),
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
-        labels=["Imported, unverified"] * story.is_imported
-        + [story.fork] * bool(story.fork)
-        + ["Edited"] * bool(edits),
+        labels=["Imported, unverified"] * story.is_imported + [story.fork] * bool(story.fork) + [EDITED] * bool(edits),
     )

@@ -115,10 +115,12 @@ class Story:
         unreal += ["a step of an earlier question was edited"] * any(
             step.kind == "what_if" for each in earlier for step in each.steps.values()
         )
+        files = "; ".join(dict.fromkeys(each.tool["file"] for each in ran if each.tool and each.tool.get("file")))
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
             "When": moment(self.turn.question.at)
             + f", after {counted(len(earlier), 'earlier question')}" * bool(earlier),
+            **({"Spreadsheets read": files} if files else {}),
             "Outside services": "; ".join(dict.fromkeys(services)) or "None",
             "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
             "It took": f"{duration(self.seconds)} · {self.spending.in_words}",

@@ -13,7 +13,7 @@ from toolglass.storage.tables import facts
 
 
 class FactStore(BaseStore):
-    """It gets, puts and deletes, and a search lists a namespace, newest first. Each is ("facts", visitor)."""
+    """It gets, puts and deletes, and a search lists a namespace, newest first. A namespace is one visitor."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -32,16 +32,16 @@ class FactStore(BaseStore):
 
 def _do(connection: sa.Connection, op: Op) -> Result:
     match op:
-        case PutOp(namespace=("facts", visitor), key=key, value=value):
+        case PutOp(namespace=(visitor,), key=key, value=value):
             connection.execute(facts.delete().where(facts.c.visitor == visitor, facts.c.key == key))
             if value is not None:
                 connection.execute(
                     facts.insert().values(visitor=visitor, key=key, payload=json.dumps(value), saved_at=time.time())
                 )
             return None
-        case GetOp(namespace=("facts", visitor), key=key):
+        case GetOp(namespace=(visitor,), key=key):
             return next((item for item in _items(connection, visitor) if item.key == key), None)
-        case SearchOp(namespace_prefix=("facts", visitor), filter=None, query=None, offset=offset, limit=limit):
+        case SearchOp(namespace_prefix=(visitor,), filter=None, query=None, offset=offset, limit=limit):
             return _items(connection, visitor)[offset : offset + limit]
     raise NotImplementedError(f"The store of facts can't do {type(op).__name__} in this way")
 
@@ -50,7 +50,7 @@ def _items(connection: sa.Connection, visitor: str) -> list[SearchItem]:
     rows = connection.execute(sa.select(facts).where(facts.c.visitor == visitor).order_by(facts.c.saved_at.desc()))
     return [
         SearchItem(
-            ("facts", visitor),
+            (visitor,),
             row.key,
             json.loads(row.payload),
             saved := datetime.fromtimestamp(row.saved_at, UTC),

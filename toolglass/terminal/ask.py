@@ -13,10 +13,10 @@ from toolglass.conversation.steps import Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.engine import Engine
+from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
 from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.terminal.output import SetupProgress, say
-from toolglass.text import exact_json, parse_arguments
 
 NOT_SAVED = "The run was interrupted, because a step couldn't be saved. Check the disk's free space and try again."
 

@@ -10,6 +10,7 @@ import typer
 
 from toolglass.documents.document import MAX_FILE_BYTES
 from toolglass.engine import Engine
+from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import identity
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of, typed_values
@@ -22,7 +23,7 @@ from toolglass.fields.values import written
 from toolglass.refusal import Refusal
 from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.terminal.output import SetupProgress, say
-from toolglass.text import counted, decode, exact_json
+from toolglass.text import counted, decode
 
 POLL_SECONDS = 0.1
 EXPORTS: dict[str, Callable[[Batch], bytes]] = {

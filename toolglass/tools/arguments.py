@@ -7,8 +7,9 @@ from jsonschema import ValidationError as SchemaError
 from pydantic import BaseModel, ValidationError
 from referencing import Registry
 
+from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
-from toolglass.text import exact_json, parse_arguments, shorten
+from toolglass.text import shorten
 from toolglass.tools.tool import Tool
 
 MAX_PROBLEMS = 5

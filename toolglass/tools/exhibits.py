@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from toolglass.text import exact_json, parse_arguments
+from toolglass.exact_json import exact_json, parse_arguments
 
 MAX_ROWS = 200
 # Not SVG, which can carry scripts and addresses.

@@ -11,8 +11,9 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal, first_problem
-from toolglass.text import decode, exact_json, shorten
+from toolglass.text import decode, shorten
 from toolglass.tools.function import Function
 from toolglass.tools.made.design import key_of
 from toolglass.tools.tool import Arguments, Tool

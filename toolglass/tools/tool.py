@@ -39,6 +39,8 @@ class Tool:
     sends_to: str | None = None
     needs: Literal["provider", "secret"] | None = None
     reads_files: bool = False
+    file: str | None = None
+    """The name of the one file that it answers from."""
     address_input: str | None = None
     """The input in which the model chooses where a request goes."""
     finds_addresses: bool = False

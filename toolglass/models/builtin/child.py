@@ -7,23 +7,17 @@ It reads one line of JSON with the model's name, a key and the app's process id,
 import json
 import os
 import sys
-import threading
-import time
-from contextlib import suppress
 from typing import Any
 
-import psutil
-
 from toolglass.models.builtin.source import Source
+from toolglass.parents import end_with
 from toolglass.refusal import Refusal
 
 
 def main() -> None:
     order = json.loads(sys.stdin.readline())
     # In a Windows venv the parent is only a launcher, which outlives an app that has crashed.
-    parents = [psutil.Process(order["app"]), psutil.Process(os.getppid())]
-    watchdog = threading.Thread(target=_end_with, args=(parents,), daemon=True)
-    watchdog.start()
+    watchdog = end_with(order["app"], os.getppid())
     source = Source.named(order["model"])
     try:
         if source.needs_download:
@@ -76,14 +70,6 @@ def _threads() -> int:
 
 def _report(**fields: object) -> None:
     print(json.dumps(fields), flush=True)
-
-
-def _end_with(parents: list[psutil.Process]) -> None:
-    """By polling: on Windows, importing numpy hangs while another thread is blocked reading stdin."""
-    with suppress(psutil.NoSuchProcess):
-        while all(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in parents):
-            time.sleep(0.5)
-    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -21,14 +21,9 @@ FILLERS = {"a", "an", "the", "i", "m", "am", "is", "my", "user", "s", "to", "tha
 NOTHING = "Nothing has been saved about the user."
 
 
-def facts_of(visitor: str) -> tuple[str, str]:
-    """The namespace of one visitor's facts."""
-    return "facts", visitor
-
-
 def saved_facts(store: "BaseStore", visitor: str) -> dict[str, str]:
     """By key, newest first."""
-    return {item.key: item.value["fact"] for item in store.search(facts_of(visitor), limit=MAX_FACTS)}
+    return {item.key: item.value["fact"] for item in store.search((visitor,), limit=MAX_FACTS)}
 
 
 @tool
@@ -39,7 +34,7 @@ async def remember(fact: Annotated[str, "What the user said, as one full sentenc
         raise Refusal(f"A fact is one sentence of up to {MAX_FACT_CHARACTERS} characters.")
     if len(saved_facts(store, visitor)) >= MAX_FACTS:
         raise Refusal(f"{MAX_FACTS} facts are saved, which is the limit. Forget one first.")
-    await store.aput(facts_of(visitor), hashlib.sha256(fact.casefold().encode()).hexdigest(), {"fact": fact})
+    await store.aput((visitor,), hashlib.sha256(fact.casefold().encode()).hexdigest(), {"fact": fact})
     return f"Saved: {fact}"
 
 
@@ -61,7 +56,7 @@ async def forget(topic: Annotated[str, "The user's own word or two for it"]) -> 
     if len(matches) != 1:
         listed = "; ".join(f"“{facts[key]}”" for key in matches or facts)
         raise Refusal(f"Nothing was deleted. Give exactly one of these facts: {listed}" if facts else NOTHING)
-    await store.adelete(facts_of(visitor), matches[0])
+    await store.adelete((visitor,), matches[0])
     return f"Deleted: {facts[matches[0]]}"
 
 

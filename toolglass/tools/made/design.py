@@ -10,10 +10,10 @@ from typing import Any, Self
 import pydantic
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from toolglass.exact_json import exact_json
 from toolglass.fields.field import JSON_TYPES, MAX_FIELDS, Field
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
-from toolglass.text import exact_json
 from toolglass.tools.tool import Arguments, Tool
 
 PLACEHOLDER = re.compile(r"\{([^{}]{1,64})\}")

@@ -50,6 +50,7 @@ class SheetDesign(Design):
             examples=tuple(examples),
             advanced_inputs=("multiply_by", "then_by", "order", "limit"),
             reads_files=True,
+            file=self.file,
             announce=lambda given: f"Work out, from {self.name}: {Query(self.dataset, given).wording}",
             check=lambda given: Query(self.dataset, given),
             made_id=made_id,

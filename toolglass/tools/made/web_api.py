@@ -10,8 +10,9 @@ import pydantic
 from pydantic import model_validator
 
 from toolglass.addresses import checked_address
+from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal
-from toolglass.text import decode, exact_json, shorten
+from toolglass.text import decode, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import Function
 from toolglass.tools.made.design import PLACEHOLDER, DesignWithInputs, as_text, folded_key, value_for

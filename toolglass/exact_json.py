@@ -1,0 +1,58 @@
+"""JSON whose numbers keep all their digits, read strictly because it comes from models and files."""
+
+import json
+import re
+import secrets
+from collections import Counter
+from decimal import Decimal, InvalidOperation
+from typing import Any, NoReturn
+
+MAX_JSON_DEPTH = 32
+
+
+def parse_object(text: str) -> dict[str, Any]:
+    """Read a JSON object with exact numbers. Anything doubtful raises a ValueError that says why."""
+    try:
+        value = json.loads(text, parse_float=Decimal, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except InvalidOperation:
+        raise ValueError("a number in it is too large") from None
+    if not isinstance(value, dict):
+        raise ValueError("it is not a JSON object")
+    level: list[Any] = [value]
+    for _ in range(MAX_JSON_DEPTH):
+        nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = [child for children in nested for child in children]
+    if level:
+        raise ValueError("it is nested too deeply")
+    return value
+
+
+def parse_arguments(raw: str) -> dict[str, Any]:
+    """A call's arguments. Several providers send nothing at all for a call without any."""
+    return parse_object(raw.strip() or "{}")
+
+
+def exact_json(value: Any, indent: int | None = None) -> str:
+    """JSON in which a Decimal is a number with all its digits. Indented, it is for reading, and escapes no letters."""
+    # The json module can't write a number from its digits, so each goes in as a marked string and is then unquoted.
+    mark = secrets.token_hex(8)
+    written = json.dumps(
+        value,
+        indent=indent,
+        ensure_ascii=indent is None,
+        default=lambda other: f"{mark}{other}" if isinstance(other, Decimal) else str(other),
+    )
+    return re.sub(f'"{mark}([^"]*)"', r"\1", written)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"{key!r} is given twice")
+    return dict(pairs)

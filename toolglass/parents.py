@@ -1,0 +1,23 @@
+"""A child process must not outlive the app, even one that was killed."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+
+def end_with(*process_ids: int) -> threading.Thread:
+    """End this process as soon as one of those has gone."""
+    parents = [psutil.Process(each) for each in process_ids]
+    (watchdog := threading.Thread(target=_watch, args=(parents,), daemon=True)).start()
+    return watchdog
+
+
+def _watch(parents: list[psutil.Process]) -> None:
+    """By polling: on Windows, importing numpy hangs while another thread is blocked reading stdin."""
+    with suppress(psutil.NoSuchProcess):
+        while all(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in parents):
+            time.sleep(0.5)
+    os._exit(0)
