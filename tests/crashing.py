@@ -9,18 +9,21 @@ import os
 import random
 import signal
 import sys
-from importlib import import_module
+from concurrent.futures import Future
+from contextlib import closing
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import sqlalchemy as sa
 from langchain_core.tools import tool
 
-from tests.support import extract, finish, make_engine
+from tests.support import finish, make_engine, settled
 from toolglass.agent.agents import Agent
 from toolglass.conversation.steps import Decision
-from toolglass.engine import SLOW_MODULES
+from toolglass.documents.formats import read_document
 from toolglass.extraction.forms import REVIEW
+from toolglass.extraction.pile import Pile, Upload
 from toolglass.storage.batch_store import BatchStore
 from toolglass.storage.leases import Lease
 from toolglass.tools.caller import caller
@@ -77,13 +80,15 @@ def live(home, address, visitor, fatal_point):
 
     engine = make_engine(Path(home), OPENAI_BASE_URL=address)
     store, agent = engine.store(visitor), paying_agent(point)
-    Lease.append, BatchStore.save = append, save
     sa.event.listen(store.database.engine, "after_cursor_execute", on_statement)
     sa.event.listen(store.database.engine, "commit", point)
-    approve_all(engine, finish(engine.ask(store, agent, "Pay the bills")), agent)
-    pile = "Text\n" + "\n".join(f"{visitor} number {number}" for number in range(1, ROWS + 1))
-    extract(engine, store, REVIEW, {"a.csv": pile})
-    return next(points) - 1
+    data = "\n".join(["Text", *(f"{visitor} number {number}" for number in range(1, ROWS + 1))]).encode()
+    # Read here, since a worker process for each would take longer than all the rest.
+    (reading := Future()).set_result(read_document("a.csv", data, lambda: None))
+    with closing(engine), patch.object(Lease, "append", append), patch.object(BatchStore, "save", save):
+        approve_all(engine, finish(engine.ask(store, agent, "Pay the bills")), agent)
+        settled(engine, engine.batches.start(store, REVIEW, Pile(uploads=[Upload("a.csv", data, reading)])))
+        return next(points) - 1
 
 
 def in_a_fork(*given):
@@ -93,9 +98,7 @@ def in_a_fork(*given):
 
 
 if __name__ == "__main__":
-    for module in (*SLOW_MODULES, "genai_prices.data", "langchain_openai.data._profiles", "alembic.command"):
-        import_module(module)
     home, address, kills = sys.argv[1:]
-    points = in_a_fork(home, address, "survivor", None)
+    points = live(home, address, "survivor", None)
     for number, fatal_point in enumerate(random.Random(0).sample(range(1, points - 2), int(kills))):
         assert in_a_fork(home, address, f"killed{number}", fatal_point) == -signal.SIGKILL

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import signal
+from dataclasses import replace
 
 import httpx2
 from langchain_core.messages import AIMessage, HumanMessage
@@ -21,7 +22,9 @@ def test_the_real_model_calls_a_tool_fills_a_form_streams_and_comes_back_from_a_
     store, builtin = engine.store("visitor"), engine.models.builtin
     assert not builtin.source.needs_download, "Run `python -m tests.prepare` first"
     try:
-        log = finish(engine.ask(store, SHOP, "What is 371 times 29?"), 400)
+        # Reading about each further tool takes the model several seconds.
+        agent = replace(SHOP, tools=(SHOP.tool("calculator"), SHOP.tool("count_characters")))
+        log = finish(engine.ask(store, agent, "What is 371 times 29?"), 400)
         [turn] = log.turns
         assert [result.content for result in results(turn)] == ["10759"]
         assert "10759" in turn.answer.replace(",", "")
