@@ -5,7 +5,8 @@ from functools import cache
 
 import streamlit as st
 
-from components.frame import prepare_page, show_unexpected_error
+from components.adjusting import adjust_streamlit
+from components.frame import ending_in_order, prepare_page, show_unexpected_error
 from components.startup import FIRST_PAGE_DRAWN, engine, lifespan, settings_for_serving
 from components.turnstile import PAGES
 from toolglass.server.middleware import middleware
@@ -13,7 +14,7 @@ from toolglass.server.routes import routes
 
 
 def main() -> None:
-    with PAGES.passing():
+    with PAGES.passing(), ending_in_order():
         show_page()
 
 
@@ -39,6 +40,7 @@ def pages() -> list[st.Page]:
     ]
 
 
+adjust_streamlit()
 app = st.App(
     main,
     routes=routes(engine),

@@ -89,7 +89,7 @@ def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, in
     if not agent.is_chat:
         show_sheet_drop(conversation)
     show_download_notice()
-    if not agent.is_chat:
+    if not (agent.is_chat or agent.added):
         st.page_link("pages/replay.py", label="Or watch a recording of a real run", icon=":material/play_circle:")
 
 
@@ -106,7 +106,7 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
 def _show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGenerator | None:
     """It gives the place of the Stop button, if there is one."""
     key, choice = f"question_{agent.kind}", engine().models.choice(store(), agent.model)
-    _return_question_that_was_too_long(conversation, key)
+    _return_refused_question(conversation, key)
     with st.bottom, st.container(gap="xsmall", key="ask"):
         with st.container(gap="xsmall"):
             show_refusal(conversation)
@@ -135,8 +135,10 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGen
     return stop
 
 
-def _return_question_that_was_too_long(conversation: OpenConversation, key: str) -> None:
-    """Where a model's limit is unknown, only the provider can refuse a question, after it has left the box."""
+def _return_refused_question(conversation: OpenConversation, key: str) -> None:
+    if conversation.refused and not conversation.asking.locked():
+        st.session_state[key], conversation.refused = conversation.refused, ""
+    # Where a model's limit is unknown, only the provider can refuse a question, after it has left the box.
     turn = conversation.turns[-1] if conversation.turns else None
     if turn and turn.was_too_long and st.session_state.get("returned_at") != turn.last.at:
         st.session_state[key], st.session_state.returned_at = turn.question.text, turn.last.at
@@ -160,7 +162,8 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 
 def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
     with conversation.asking:
-        _attach_and_ask(conversation, text, files)
+        conversation.refused = text
+        attempt(conversation, lambda: _attach_and_ask(conversation, text, files))
 
 
 def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
@@ -174,9 +177,7 @@ def _attach_and_ask(conversation: OpenConversation, text: str, files: list[Uploa
         return
     ask = partial(engine().ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
     if all(are_read) and start(conversation, ask):
-        conversation.attachments = []
-    else:
-        st.session_state[f"question_{agent.kind}"] = text
+        conversation.attachments, conversation.refused = [], ""
 
 
 def _attach(conversation: OpenConversation, file: UploadedFile) -> None:

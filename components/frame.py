@@ -1,14 +1,21 @@
 """What every page has in common."""
 
+import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
 
 from components.clicks import listen_for_clicks
+from components.outage import show_waiting_for_database
 from components.untrusted import literal
 from toolglass.refusal import Refusal
+from toolglass.settings import load_settings
+
+logger = logging.getLogger(__name__)
 
 HERE = Path(__file__).parent
 PARTS_STYLE = (files("toolglass.review") / "templates" / "parts.css").read_text("utf-8")
@@ -28,11 +35,10 @@ def prepare_page(title: str) -> None:
 
 
 def plain_cause(error: Exception) -> str:
-    from sqlalchemy.exc import SQLAlchemyError
-
-    if isinstance(error, Refusal):
+    # Where the database is, is for the operator to read in the log.
+    if isinstance(error, Refusal) and not (_is_outage(error) and load_settings().is_hosted):
         return str(error)
-    if isinstance(error, SQLAlchemyError):
+    if _is_outage(error):
         return DATABASE_TROUBLE
     return "Something went wrong while drawing this page. Your conversations are saved: reload to carry on."
 
@@ -43,4 +49,24 @@ def show_problem(message: str) -> None:
 
 def show_unexpected_error(error: Exception) -> bool:
     show_problem(plain_cause(error))
+    if _is_outage(error):
+        show_waiting_for_database()
     return True
+
+
+@contextmanager
+def ending_in_order() -> Iterator[None]:
+    """After a script that has failed, Streamlit and the browser disagree on which controls there are."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_outage(error):
+            raise
+        logger.exception("A page could not reach the database")
+        show_unexpected_error(error)
+
+
+def _is_outage(error: Exception) -> bool:
+    from sqlalchemy.exc import SQLAlchemyError
+
+    return isinstance(error.__cause__ if isinstance(error, Refusal) else error, SQLAlchemyError)

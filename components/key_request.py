@@ -15,6 +15,6 @@ def show_key_request(page: HasProblem, choice: Choice) -> None:
     enter = attempting(page, lambda: models.enter_key(store(), st.session_state["key-again"]))
     with st.form("key-form"), st.container(horizontal=True, vertical_alignment="bottom"):
         provider = provider_at(choice.address)
-        label = f"Toolglass was restarted. Enter your key{f' for {provider.title}' * provider.is_fixed} again to go on."
+        label = f"Enter your key{f' for {provider.title}' * provider.is_fixed} again. It is kept only in memory."
         st.text_input(label, type="password", key="key-again", autocomplete="off")
         st.form_submit_button("Use this key", type="primary", on_click=enter)

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components.activity import activity_html
+from components.outage import leaving_outages_to_the_page
 from components.services import engine
 from components.turnstile import PAGES
 from toolglass.agent.run import Run
@@ -60,6 +61,7 @@ def show_progress(log: Log, *, ends_at_a_step: bool = False) -> None:
 
 
 @st.fragment(run_every=CLOCK_SECONDS)
+@leaving_outages_to_the_page()
 def _poll(log: Log, steps_drawn: int | None) -> None:
     is_running = engine().runner.is_running(log)
     log.refresh()
@@ -69,6 +71,7 @@ def _poll(log: Log, steps_drawn: int | None) -> None:
 
 
 @st.fragment(run_every=HANDOVER_SECONDS)
+@leaving_outages_to_the_page()
 def _follow(watched: _Watch) -> None:
     seconds, watched.has_begun = None if watched.has_begun else HANDOVER_SECONDS, True
     if _push(watched, _slots(watched.views), seconds):

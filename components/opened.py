@@ -34,6 +34,8 @@ class OpenConversation:
     trace: Trace | None = None
     """The value of an answer that was clicked."""
     editing: int | None = None
+    refused: str = ""
+    """A question that wasn't taken, until it is back in its box."""
     attachments: list[Attachment] = field(default_factory=list)
     """Those of a question that was refused. The box can't be given them back."""
     turns_shown: int = TURNS_AT_FIRST

@@ -15,8 +15,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
-from streamlit import config
-from streamlit.components.v2 import manifest_scanner
 
 from components.sweeping import keep_sweeping
 from toolglass.logs import keep_text_out_of_logs
@@ -26,15 +24,11 @@ from toolglass.settings import Settings, load_settings
 if TYPE_CHECKING:
     from toolglass.engine import Engine
 
-FIRST_PAGE_SECONDS, DRAWING_SECONDS = 3, 0.8
+FIRST_PAGE_SECONDS, DRAWING_SECONDS, RETRY_SECONDS = 3, 0.8, 3
 
-FIRST_PAGE_DRAWN = threading.Event()
+FIRST_PAGE_DRAWN, _CLOSING = threading.Event(), threading.Event()
 # Two threads that import the same library can deadlock, so whoever wants the engine waits for the loading.
 _LOADING = threading.RLock()
-# Streamlit would read the metadata of every installed package, in search of components that Toolglass doesn't use.
-manifest_scanner.scan_component_manifests = lambda *_, **__: []
-# It would also look through all its options six times for each page, to find the theme.
-config.get_options_for_section = cache(config.get_options_for_section)
 
 
 def settings_for_serving() -> Settings:
@@ -70,6 +64,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     sweeping = asyncio.create_task(keep_sweeping())
     yield
     sweeping.cancel()
+    _CLOSING.set()
     FIRST_PAGE_DRAWN.set()
     loader.join()
     if _engine.cache_info().currsize:
@@ -77,17 +72,23 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def _load() -> None:
-    try:
-        with _loading():
-            engine()
-            import_module("components.conversation")
+    """The server goes on while the database can't be opened, and every page gives the reason."""
+    said = ""
+    while not _CLOSING.is_set():
+        try:
+            with _loading():
+                engine()
+                import_module("components.conversation")
+        except Refusal as refusal:
+            if str(refusal) != said:
+                print(said := str(refusal), file=sys.stderr)
+            _CLOSING.wait(RETRY_SECONDS)
+            continue
         if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
             time.sleep(DRAWING_SECONDS)
         with _loading():
             engine().get_ready_to_serve()
-    except Refusal as refusal:
-        # The server goes on, and every page gives the same reason.
-        print(refusal, file=sys.stderr)
+        return
 
 
 @contextmanager

@@ -204,6 +204,7 @@ def test_a_call_that_asks_first_waits_for_decide(toolglass, server):
     [
         ("TOOLGLASS_PUBLIC_URL", "https://demo.example", "TOOLGLASS_PUBLIC_DEMO"),
         ("TOOLGLASS_OIDC_ISSUER", "https://id.example", "TOOLGLASS_OIDC_ALLOWED"),
+        ("TOOLGLASS_PUBLIC_URL", "http://[x", "TOOLGLASS_PUBLIC_URL is wrong"),
         ("TOOLGLASS_RETENTION_DAYS", "soon", "TOOLGLASS_RETENTION_DAYS is wrong"),
     ],
 )

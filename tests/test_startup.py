@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -17,3 +18,10 @@ def test_the_first_page_needs_none_of_the_slow_libraries():
     )
     assert "sqlalchemy" in modules
     assert modules & SLOW == set()
+
+
+def test_nobody_outside_is_asked_for_this_computers_address(site):
+    code = "import app; from streamlit import net_util; net_util.get_external_ip()"
+    proxies = {"http_proxy": site.address, "https_proxy": site.address, "no_proxy": ""}
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=os.environ | proxies, check=True)
+    assert site.seen == []

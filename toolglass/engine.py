@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from toolglass.addresses import Guard
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import checked_decision
-from toolglass.agent.calls import close_calls, decline_waiting_calls
+from toolglass.agent.calls import make_way
 from toolglass.agent.questions import checked_question, title_from
 from toolglass.agent.ready import SHOP
 from toolglass.agent.roster import Roster
@@ -301,8 +301,7 @@ class Engine:
         self, writer: LeasedWriter, model: Model, job: Job, question: Question, definition: dict[str, Any]
     ) -> Run:
         try:
-            decline_waiting_calls(writer, "A new question was asked instead.")
-            close_calls(writer, was_stopped=False)
+            make_way(writer)
             writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
         except BaseException:
             writer.lease.release()

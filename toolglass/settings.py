@@ -52,6 +52,13 @@ class Settings(BaseSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
+    @field_validator("public_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url and not urlsplit(url).hostname:
+            raise ValueError("it should look like https://toolglass.example.com")
+        return url
+
     @property
     def is_hosted(self) -> bool:
         return bool(self.password or self.oidc_issuer or self.public_demo)

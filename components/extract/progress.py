@@ -9,6 +9,7 @@ from components.activity import activity_html
 from components.extract.desk import Desk
 from components.extract.forecast import destination, forecast
 from components.frame import show_problem
+from components.outage import leaving_outages_to_the_page
 from components.services import engine, store
 from components.untrusted import literal
 from toolglass.extraction.batch import Batch
@@ -60,6 +61,7 @@ def show_go_on_button(
 
 
 @st.fragment(run_every=POLL_SECONDS)
+@leaving_outages_to_the_page()
 def _show_bar(batch: Batch, queued_when_drawn: int, drawn_at: float, is_watching: bool) -> None:
     batch.refresh()
     sizes = [record.origin.tokens for record in batch.records.values() if record.status == "queued"]

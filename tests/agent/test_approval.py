@@ -85,6 +85,7 @@ def test_a_new_question_declines_what_was_waiting_and_a_fork_asks_again(engine, 
     waiting = ask(engine, store, agent=ORDERS)
     log = ask(engine, store, "Never mind", waiting, ORDERS)
     assert ([each.status for each in results(log.turns[0])], log.turns[1].answer) == (["declined"], "Fine.")
+    assert (log.turns[0].status, log.turns[0].last.message) == ("stopped", "A new question was asked instead.")
     assert engine.decide(waiting, ORDERS, Decision(call=waiting.turns[0].calls[0].id, is_approved=True)) is None
     assert (finish(engine.ask_in_fork(log, log.turns[0], ORDERS, "Go on")).turns[0].status, subjects(store)) == (
         "waiting",

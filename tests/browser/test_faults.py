@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import psutil
 from playwright.sync_api import expect
 
@@ -18,6 +20,26 @@ def test_a_double_submit_asks_once(page, server):
     pause.set()
     expect(replies(page)).to_contain_text("Once.")
     assert len(server.received) == 1
+
+
+def test_the_value_of_a_control_that_has_gone_does_not_count_again(page, server):
+    sent = []
+
+    def record(socket):
+        onward = socket.connect_to_server()
+        socket.on_message(lambda message: (sent.append((onward, message)), onward.send(message)))
+
+    page.route_web_socket("**/stream", record)
+    page.reload()
+    server.otherwise = says("Answered.")
+    page.get_by_text("What's today's date?").click()
+    expect(replies(page)).to_contain_text("Answered.")
+    wait_until_idle(page)
+    onward, message = next(each for each in sent if b"today" in each[1])
+    onward.send(message)
+    page.wait_for_timeout(1000)
+    say(page, "More")
+    expect(page.get_by_label("Chat message from user")).to_have_text(["What's today's date?", "More"])
 
 
 def test_a_back_off_a_broken_stream_a_full_disk_and_a_lost_key_each_say_so_and_go_on(tmp_path, visit, server):
@@ -96,8 +118,6 @@ def test_two_processes_share_runs_and_outlive_each_other_and_a_restart_of_the_da
         postgresql.stop()
         outage.set()
         assert there.request.get(first.url + "/health").status == 503
-        here.reload()
-        expect(here.get_by_role("alert")).to_contain_text("The database is away")
         postgresql.start()
         expect(replies(there)).to_contain_text("Sent.")
 
@@ -108,6 +128,37 @@ def test_two_processes_share_runs_and_outlive_each_other_and_a_restart_of_the_da
         there.reload()
         button(there, "Try again").click()
         expect(replies(there).last).to_contain_text("Went on.")
+
+
+def test_an_app_that_starts_before_its_database_or_loses_it_for_long_carries_on_with_nothing_lost(
+    tmp_path, visit, server, postgresql
+):
+    url = postgresql.new_database()
+    with closing(make_engine(tmp_path / "home", database_url=url)) as other:
+        (store := other.store("gone")).set_form("old", "{}")
+        postgresql.stop()
+        more = {"TOOLGLASS_DATABASE_URL": url, "TOOLGLASS_PUBLIC_DEMO": "true", "TOOLGLASS_RETENTION_DAYS": "0.00001"}
+        with App(tmp_path, environment(tmp_path / "home", server, **more)) as app:
+            try:
+                page = visit(app.url + "/chat")
+                expect(page.get_by_role("alert")).to_contain_text("The database is away")
+            finally:
+                postgresql.start()
+            wait_until(lambda: not store.forms())
+            server.will(says("One."), says("Two."))
+            say(page, "First")
+            expect(replies(page)).to_contain_text("One.")
+            wait_until_idle(page)
+            postgresql.stop()
+            try:
+                say(page, "Second")
+                expect(page.get_by_text("carries on by itself")).to_be_visible()
+                assert page.request.get(f"{app.url}/shared/{'a' * 43}").status == 503
+            finally:
+                postgresql.start()
+            expect(question_box(page)).to_have_value("Second")
+            question_box(page).press("Enter")
+            expect(replies(page).last).to_contain_text("Two.")
 
 
 def test_the_session_of_a_visitor_who_has_left_is_dropped_though_nobody_else_comes(tmp_path, visit, server):

@@ -2,12 +2,13 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import sqlalchemy as sa
 
-from tests.scripted_server import fills, says
-from tests.support import KEY, ask, extract, sheet_agent
+from tests.scripted_server import Pause, fills, says
+from tests.support import KEY, ask, extract, finish, make_engine, sheet_agent
+from toolglass.agent.ready import CHAT
 from toolglass.extraction.forms import REVIEW
 from toolglass.models.budget import Budget
 from toolglass.models.endpoint import Endpoint
@@ -90,3 +91,16 @@ def test_a_request_that_ends_after_midnight_counts_for_the_day_it_began(store, m
     monkeypatch.setattr("toolglass.models.budget._today", lambda: "2030-01-02")
     settle(120)
     assert [tokens_used(store, day) for day in ("2030-01-01", "2030-01-02")] == [(120, 120), (0, 0)]
+
+
+def test_a_run_on_a_budget_outwaits_a_restart_of_the_database(tmp_path, server, postgresql):
+    hosted = {"database_url": postgresql.new_database(), "public_demo": True, "OPENAI_BASE_URL": server.address}
+    with closing(make_engine(tmp_path, **hosted)) as engine:
+        server.will([pause := Pause(), *says("Whole.")])
+        run = engine.ask(store := engine.store("visitor"), CHAT, "Hi")
+        assert pause.reached.wait(10)
+        postgresql.stop()
+        pause.set()
+        time.sleep(0.5)
+        postgresql.start()
+        assert (finish(run).turns[0].status, engine.models.budget(store).left) == ("done", 200_000 - 48)

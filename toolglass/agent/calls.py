@@ -12,7 +12,7 @@ from langchain_core.messages import ToolMessage
 from toolglass.agent.agents import Agent, Limits
 from toolglass.agent.approval import question_about
 from toolglass.conversation.log import Writer
-from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ResultStatus, ToolResult
+from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, Halt, ResultStatus, ToolResult
 from toolglass.models.model import CORRECT_THE_CALL
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
@@ -22,6 +22,7 @@ from toolglass.tools.tool import Tool
 logger = logging.getLogger(__name__)
 
 EDITED = "The user changed the inputs to "
+ASKED_INSTEAD = "A new question was asked instead."
 MAY_HAVE_RUN = "Toolglass was interrupted during this call, so the tool may have run. It was not repeated."
 
 
@@ -79,9 +80,14 @@ async def execute(
     return result
 
 
-def decline_waiting_calls(log: Writer, reason: str) -> None:
-    for call in log.turn.waiting_calls if log.turns else ():
-        log.append(Decision(call=call.id, is_approved=False, reason=reason))
+def make_way(log: Writer) -> None:
+    """End the last turn, as a new question is about to follow it."""
+    waiting = log.turn.waiting_calls if log.turns else []
+    for call in waiting:
+        log.append(Decision(call=call.id, is_approved=False, reason=ASKED_INSTEAD))
+    close_calls(log, was_stopped=False)
+    if waiting:
+        log.append(Halt(status="stopped", message=ASKED_INSTEAD))
 
 
 def close_calls(log: Writer, *, was_stopped: bool) -> None:

@@ -40,7 +40,7 @@ class Run:
         self.reply: Reply | None = None
         self.is_summarising = False
         self.under_way, self.ended = threading.Event(), threading.Event()
-        self.stop = asyncio.Event()
+        self.stop, self.why_stopped = asyncio.Event(), "Stopped."
         self.changed = log.changed
         self.backing_off: BackOff | None = None
         self._retries = retries

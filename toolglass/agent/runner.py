@@ -64,6 +64,7 @@ class Runner:
 
     def stop_all(self) -> None:
         for run in list(self._runs.values()):
+            run.why_stopped = "Toolglass was shut down before this was finished."
             self.stop(run.log)
 
     def close(self) -> None:
@@ -104,7 +105,7 @@ async def watched(job: Coroutine[Any, Any, None], lease: Lease, stop_event: asyn
     finally:
         stop.cancel()
         work.cancel()
-        await asyncio.wait([work])
+        await asyncio.gather(work, return_exceptions=True)
     return work
 
 
@@ -124,7 +125,7 @@ async def _outcome(run: Run, lease: Lease, job: Job) -> Halt | None:
     work = await watched(job(run), lease, run.stop)
     if work.cancelled():
         # A Stop can come after the answer was saved, while the graph is still winding up.
-        return None if run.log.turn.status == "done" else Halt(status="stopped", message="Stopped.")
+        return None if run.log.turn.status == "done" else Halt(status="stopped", message=run.why_stopped)
     if error := work.exception():
         return Halt(status="failed", message=cause_of(error), is_too_long=isinstance(error, TooLong))
     return None

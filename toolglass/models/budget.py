@@ -37,7 +37,7 @@ class Budget:
     def _refuse_above(self, own: int, everyones: int) -> None:
         if own > self.for_a_visitor:
             raise Unusable(
-                f"This would pass your {self.for_a_visitor:,} tokens a day on this server's model. {WAY_OUT}"
+                f"Too little is left of your {self.for_a_visitor:,} tokens a day on this server's model. {WAY_OUT}"
             )
         if everyones > self.in_all:
             raise Unusable(f"This server's model has used up what all its visitors share for today. {WAY_OUT}")

@@ -19,6 +19,8 @@ from toolglass.storage.store import COMMAND_LINE_VISITOR, Store
 
 DEFAULT_MODEL = "gpt-5.4-mini"
 MAX_SETTING_LENGTH = 8_000
+FOR_THE_OPERATOR = "the server's .env file or environment"
+FOR_A_VISITOR = "the server's own settings, or tell whoever runs this Toolglass"
 
 Source = Literal["builtin", "server", "own"]
 
@@ -74,12 +76,12 @@ class Models:
     def holds_key(self, store: Store, address: str) -> bool:
         return bool(self._key(store, address))
 
-    def own_endpoint(self, store: Store, address: str, model: str, key: str) -> Endpoint:
+    def own_endpoint(self, store: Store, address: str, model: str, key: str, where_set: str = "Settings") -> Endpoint:
         """What the visitor typed, checked. With no key, the one that they gave for this very address is used."""
-        endpoint = _checked(Endpoint(address, model, key))
+        endpoint = _checked(Endpoint(address, model, key, where_set=where_set))
         key, provider = endpoint.key or self._key(store, endpoint.address), provider_at(endpoint.address)
         if not key and provider.keys_at:
-            raise Refusal(f"{provider.title} needs a key. Enter yours in Settings.")
+            raise Refusal(f"{provider.title} needs a key. Enter yours in {where_set}.")
         return replace(
             endpoint, key=key, guard=self._guard if self._settings.is_hosted and not provider.is_fixed else None
         )
@@ -98,9 +100,7 @@ class Models:
                 self._server_endpoint(), settings.concurrency, settings.context_tokens, self.budget(store)
             )
         if choice.has_key and not self.holds_key(store, choice.address):
-            raise Refusal(
-                "Toolglass was restarted, so it no longer has your key. Enter yours again, and nothing is lost."
-            )
+            raise Refusal("Toolglass no longer has your key. Enter yours again, and nothing is lost.")
         return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), settings.concurrency)
 
     def _key(self, store: Store, address: str) -> str:
@@ -117,7 +117,7 @@ class Models:
         if not (settings.api_key or settings.base_url):
             raise Refusal("TOOLGLASS_MODEL is set, but OPENAI_API_KEY and OPENAI_BASE_URL are not. Set one in .env.")
         key = settings.api_key.get_secret_value() if settings.api_key else ""
-        where_set = "the server's .env file or environment"
+        where_set = FOR_A_VISITOR if settings.is_hosted else FOR_THE_OPERATOR
         return _checked(Endpoint(settings.base_url or OPENAI.address, self.server_model_name, key, where_set=where_set))
 
 

@@ -27,8 +27,10 @@ PAGE_HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolg
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">"""
 SIGN_IN_PAGE = f"""{PAGE_HEAD}
 <body style="font: 1rem system-ui; max-width: 20rem; margin: 20vh auto; padding: 1rem"><h1>Toolglass</h1>
-<form method="post" style="display: grid; gap: .75rem"><label for="password">{{message}}</label>
+<form method="post" style="display: grid; gap: .75rem">
+<label for="password">Enter the password that you were given.</label>
 <input id="password" name="password" type="password" required autofocus style="font: inherit; padding: .5rem">
+<b role="alert" style="color: light-dark(#a8222a, #ff9c9c)">{{message}}</b>
 <button style="font: inherit; padding: .6rem; border: 0; background: #0f6f7c; color: #fff">Open</button>
 </form></body></html>"""
 
@@ -80,7 +82,7 @@ class PasswordGate:
 
     async def _sign_in(self, request: Request) -> Response:
         if request.method != "POST":
-            return _page("Enter the password that you were given.", 401)
+            return _page("", 401)
         if (body := await read_body(request, MAX_FORM_BYTES)) is None:
             return _page("That is too long to be the password.", 413)
         client = request.client and request.client.host

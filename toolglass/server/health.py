@@ -1,5 +1,7 @@
 """For a load balancer or a container's health check. It tells nothing else, and needs no password."""
 
+import asyncio
+
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -8,11 +10,13 @@ from starlette.routing import Route
 from toolglass.engine import Engine
 from toolglass.server.visitors import HEALTH
 
+PATIENCE_SECONDS = 3
+
 
 def health_route(engine: Engine) -> Route:
-    def respond(_request: Request) -> Response:
+    async def respond(_request: Request) -> Response:
         try:
-            engine.check_health()
+            await asyncio.wait_for(asyncio.to_thread(engine.check_health), PATIENCE_SECONDS)
         except (SQLAlchemyError, TimeoutError):
             return PlainTextResponse("not ready", 503, {"Cache-Control": "no-store"})
         return PlainTextResponse("ok", headers={"Cache-Control": "no-store"})

@@ -15,6 +15,8 @@ from toolglass.server.visitors import HEALTH, SHARED
 if TYPE_CHECKING:
     from toolglass.engine import Engine
 
+NOT_READY = "Toolglass can't reach its database just now. Try again in a moment."
+
 
 def routes(engine: Callable[[], "Engine"]) -> list[Route]:
     paths = ("/downloads/{rest:path}", f"{SHARED}{{token}}", HEALTH)
@@ -26,12 +28,13 @@ class _Later:
         self._engine = engine
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from sqlalchemy.exc import SQLAlchemyError
+
         try:
             router = await run_in_threadpool(lambda: _router(self._engine()))
-        except Refusal:
-            await PlainTextResponse("not ready", 503, {"Cache-Control": "no-store"})(scope, receive, send)
-        else:
             await router({**scope, "path_params": {}}, receive, send)
+        except (Refusal, SQLAlchemyError):
+            await PlainTextResponse(NOT_READY, 503, {"Cache-Control": "no-store"})(scope, receive, send)
 
 
 @cache

@@ -2,30 +2,47 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x700161A55
+OUTAGE_SECONDS = 8
 
 
 class Database:
     def __init__(self, engine: sa.Engine) -> None:
-        self.engine, self.name, self.connect = engine, engine.name, engine.connect
+        self.engine, self.name = engine, engine.name
         # SQLite has one writer at a time, and another sleeps for up to 100 ms before it looks again. A lock wakes it.
         self._writing = threading.Lock() if self.name == "sqlite" else nullcontext()
+        # None while it answers. One that has never answered isn't waited for.
+        self._expected_by: float | None = 0.0
+
+    def connect(self) -> sa.Connection:
+        """It outwaits a server's restart. Once that has taken too long, nobody waits any more until it is back."""
+        while True:
+            try:
+                connection, self._expected_by = self.engine.connect(), None
+                return connection
+            except OperationalError:
+                if (deadline := self._expected_by) is None:
+                    deadline = self._expected_by = time.monotonic() + OUTAGE_SECONDS
+                if self.name == "sqlite" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.25)
 
     @contextmanager
     def begin(self) -> Iterator[sa.Connection]:
-        with self._writing, self.engine.begin() as connection:
+        with self._writing, self.connect() as connection, connection.begin():
             yield connection
 
 

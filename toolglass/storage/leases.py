@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -12,7 +12,6 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from toolglass.storage.database import Database
 from toolglass.storage.tables import blobs, conversations, runs, steps, words
 
-OUTAGE_SECONDS = 8
 _IS_HELD = sa.and_(runs.c.conversation == sa.bindparam("of"), runs.c.owner == sa.bindparam("by"))
 RENEW = runs.update().where(_IS_HELD).values(heartbeat=sa.bindparam("now")).returning(runs.c.stop)
 RELEASE = runs.delete().where(_IS_HELD)
@@ -57,21 +56,14 @@ class Lease:
     owner: str
 
     def append(self, new: NewSteps) -> None:
-        """It outwaits a database server's restart. Nothing else in this process could be saved meanwhile either."""
-        deadline, was_lost = time.monotonic() + OUTAGE_SECONDS, False
-        while True:
-            try:
-                return self._append(new)
-            except OperationalError:
-                if self.database.name == "sqlite" or time.monotonic() > deadline:
-                    raise
-                was_lost = True
-                time.sleep(0.25)
-            except IntegrityError:
-                # Only the answer to the commit was lost: while the lease is held, nobody else writes these steps.
-                if was_lost:
-                    return None
+        try:
+            self._append(new)
+        except OperationalError as error:
+            if not error.connection_invalidated:
                 raise
+            # Perhaps only the answer to the commit was lost: while the lease is held, nobody else writes these steps.
+            with suppress(IntegrityError):
+                self._append(new)
 
     def _append(self, new: NewSteps) -> None:
         with self.transaction() as connection:
