@@ -50,20 +50,21 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
         elif given:
             st.html(inputs_html(entry.arguments))
         if mode == "decline":
-            reason = st.text_input(
-                "Why? The model will be told (optional)", key=f"why-{call.id}", max_chars=MAX_REASON_CHARACTERS
-            )
-        with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
-            if mode == "decline":
-                if st.button("Decline", f"declined-{call.id}", type="primary"):
-                    decide(False, reason=reason)
-            elif st.button("Approve with these inputs" if mode else "Approve", f"approve-{call.id}", type="primary"):
-                decide(True, exact_json(edited) if mode and edited != given else None)
-            modes = {"Back": None} if mode else {"Edit first": "edit", "Decline…": "decline"}
-            for label, other in modes.items():
-                if other != "edit" or tool["parameters"].get("properties"):
-                    st.button(label, f"{label}-{call.id}", on_click=st.session_state.update, args=({mode_key: other},))
-
+            with st.form(f"declining-{call.id}", border=False):
+                why = "Why? The model will be told (optional)"
+                reason = st.text_input(why, key=f"why-{call.id}", max_chars=MAX_REASON_CHARACTERS)
+                with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
+                    if st.form_submit_button("Decline", type="primary"):
+                        decide(False, reason=reason)
+                    st.form_submit_button("Back", on_click=st.session_state.update, args=({mode_key: None},))
+        else:
+            with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
+                if st.button("Approve with these inputs" if mode else "Approve", f"approve-{call.id}", type="primary"):
+                    decide(True, exact_json(edited) if mode and edited != given else None)
+                for label, other in ({"Back": None} if mode else {"Edit first": "edit", "Decline…": "decline"}).items():
+                    if other != "edit" or tool["parameters"].get("properties"):
+                        change = {mode_key: other}
+                        st.button(label, f"{label}-{call.id}", on_click=st.session_state.update, args=(change,))
         if others:
             st.caption(f"After this one, you decide on {counted(others, 'more call')}.")
 

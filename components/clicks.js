@@ -1,23 +1,26 @@
 // Buttons in our own markup tell the script what was pressed. See clicks.py.
-export default function ({ setTriggerValue }) {
+export default function ({ setTriggerValue, setStateValue }) {
   window.toolglassPressed = (action, value) => setTriggerValue("pressed", { action, value, at: Date.now() });
+  window.toolglassBrowses = (isBrowsing) => setStateValue("browsing", isBrowsing);
   window.toolglassListens ??= listen();
 }
 
 function listen() {
   keepPlace();
+  browseGrid();
+  document.addEventListener("keydown", leaveInspector, true);
+  document.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter" && event.target.closest("button")) event.preventDefault();
+  }, true);
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action], [data-copy]");
     // Where a button makes way for the next record's or call's, a double click's second half must not press that one.
     if (event.detail > 1 && (button || event.target.closest("[class*='st-key-once-']"))) {
       event.stopPropagation();
     } else if (button?.dataset.action) {
-      keepFocusOn(`[data-action="${button.dataset.action}"][data-value="${CSS.escape(button.dataset.value)}"]`);
       window.toolglassPressed(button.dataset.action, button.dataset.value);
     } else if (button) {
       copy(button);
-    } else if (!event.detail && event.target.closest("button")) {
-      keepFocusOn(QUESTION_BOX);
     }
   }, true);
   document.documentElement.dataset.listening = "";

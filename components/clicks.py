@@ -10,14 +10,21 @@ import streamlit as st
 
 from components.untrusted import escaped
 
+SCRIPTS = ("clicks.js", "keeping_place.js", "focus.js")
+
 
 def listen_for_clicks() -> None:
-    _bridge()(key="clicks", on_pressed_change=_pass_on)
+    _bridge()(key="clicks", on_pressed_change=_pass_on, on_browsing_change=lambda: None)
 
 
 def when_pressed(action: str, handle: Callable[[str], object]) -> None:
     """`handle` is given the button's value, which a browser could have changed."""
     st.session_state.setdefault("click_handlers", {})[action] = handle
+
+
+def is_browsing() -> bool:
+    """Whether a table's selection comes from the keyboard, and so chooses nothing yet."""
+    return bool(st.session_state.clicks.get("browsing"))
 
 
 def button_html(content: str, action: str, value: object = "", style: str = "", is_current: bool = False) -> str:
@@ -46,5 +53,5 @@ def _pass_on() -> None:
 
 @cache
 def _bridge() -> Any:
-    scripts = (Path(__file__).with_name(name).read_text("utf-8") for name in ("clicks.js", "keeping_place.js"))
+    scripts = (Path(__file__).with_name(name).read_text("utf-8") for name in SCRIPTS)
     return st.components.v2.component("toolglass_clicks", js="\n".join(scripts))

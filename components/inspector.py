@@ -31,7 +31,9 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
         if selected:
             is_usual = is_memory == agent.is_chat and (selected != TOOLS or not conversation.turns)
             with st.container(key="close-on-phone" if is_usual else "close", horizontal_alignment="right"):
-                st.button("Close", icon=":material/close:", type="tertiary", on_click=conversation.select, args=(None,))
+                is_preview = selected == TOOLS and agent.added and not conversation.turns
+                label, icon = ("Ask about it", "chat_bubble") if is_preview else ("Close", "close")
+                st.button(label, icon=f":material/{icon}:", type="tertiary", on_click=conversation.select, args=(None,))
         if is_memory:
             show_memory(conversation, agent)
         elif conversation.is_running and not selected:

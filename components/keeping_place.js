@@ -1,8 +1,8 @@
-// What the browser would lose each time Streamlit draws: the focus, the place in a transcript, an unsent question.
+// What the browser would lose each time Streamlit draws: the place in a transcript, and an unsent question.
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
-  const chores = [followNewest(), keepDraft(), revealResult(), focusMenu()];
+  const chores = [followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
   let isDue = false;
   const doSoon = () => {
     if (isDue) return;
@@ -12,17 +12,10 @@ function keepPlace() {
       chores.forEach((chore) => chore());
     });
   };
-  new MutationObserver(doSoon).observe(document.body, { childList: true, subtree: true, characterData: true });
-  doSoon();
-}
-
-// A button that was pressed from the keyboard may be drawn again, or be gone.
-function keepFocusOn(selector) {
-  const watcher = new MutationObserver(() => {
-    if (document.activeElement === document.body) document.querySelector(selector)?.focus({ preventScroll: true });
+  new MutationObserver(doSoon).observe(document.body, {
+    childList: true, subtree: true, characterData: true, attributeFilter: ["data-stale", "disabled", "data-test-script-state"],
   });
-  watcher.observe(document.body, { childList: true, subtree: true });
-  setTimeout(() => watcher.disconnect(), 2000);
+  doSoon();
 }
 
 // Streamlit's own autoscroll pulls a reader back down while an answer is being written.
@@ -54,10 +47,10 @@ function followNewest() {
 
 function keepDraft() {
   let last;
-  const nameOf = (element) => element.closest?.("[class*='st-key-question_']")?.className.match(/st-key-question_\S+/)[0];
-  const forget = (element) => nameOf(element) && sessionStorage.removeItem(nameOf(element));
+  const keyAround = (element) => element.closest?.("[class*='st-key-question_']")?.className.match(/st-key-question_\S+/)[0];
+  const forget = (element) => keyAround(element) && sessionStorage.removeItem(keyAround(element));
   document.addEventListener("input", ({ target }) => {
-    if (target.matches(QUESTION_BOX)) sessionStorage.setItem(nameOf(target), target.value);
+    if (target.matches(QUESTION_BOX)) sessionStorage.setItem(keyAround(target), target.value);
   }, true);
   document.addEventListener("keydown", ({ target, key, shiftKey }) => {
     if (key === "Enter" && !shiftKey && target.matches(QUESTION_BOX)) forget(target);
@@ -67,7 +60,7 @@ function keepDraft() {
   }, true);
   return () => {
     const box = document.querySelector(QUESTION_BOX);
-    const draft = box && box !== last && !box.value && sessionStorage.getItem(nameOf(box));
+    const draft = box && box !== last && !box.value && sessionStorage.getItem(keyAround(box));
     last = box;
     if (!draft) return;
     // React notices a value only through the element's own setter and an event.
@@ -78,21 +71,13 @@ function keepDraft() {
 
 function revealResult() {
   let last;
+  const revealed = new WeakSet();
   return () => {
     const result = document.querySelector("[data-reveal]");
     if (result && result.dataset.reveal !== last) result.scrollIntoView({ block: "nearest" });
     last = result?.dataset.reveal ?? last;
-  };
-}
-
-// A menu is drawn at the end of the page, which is many presses of Tab from its button.
-function focusMenu() {
-  let last;
-  return () => {
-    const menu = document.querySelector("[data-testid='stPopoverBody']");
-    const first = menu?.querySelector("a[href], button, input:not([type=file]), summary");
-    if (!first || menu === last) return;
-    last = menu;
-    if (document.activeElement.matches(":focus-visible")) first.focus({ preventScroll: true });
+    const outcome = document.querySelector(".st-key-outcome [data-testid='stAlert']");
+    if (outcome && !revealed.has(outcome)) outcome.scrollIntoView({ block: "center" });
+    if (outcome) revealed.add(outcome);
   };
 }

@@ -14,6 +14,7 @@ from toolglass.models.providers import AZURE, PROVIDERS, provider_at
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
 
+HERE = "the form above"
 WITHOUT_TOOLS = "It didn't call a tool when it was asked to. Chat and Extract will work, but agents may not."
 
 
@@ -56,23 +57,27 @@ def show_own_model(choice: Choice) -> None:
         if listed:
             st.caption(f"It has {len(listed):,} to choose from.")
         is_submitted = st.form_submit_button("Test and use this model", type="primary")
+    outcome = st.container(key="outcome")
     try:
         if is_listing:
-            with st.spinner("Asking for its models…"):
-                found = engine().runner.submit(list_models(models.own_endpoint(store(), address, "any", key))).result()
+            with outcome, st.spinner("Asking for its models…"):
+                endpoint = models.own_endpoint(store(), address, "any", key, HERE)
+                found = engine().runner.submit(list_models(endpoint)).result()
             if not found:
                 raise Refusal("It has no models for chat yet.")
             st.session_state[f"listed-{tag}"] = found
             st.rerun()
         if is_submitted:
-            endpoint = models.own_endpoint(store(), address, name or "", key)
-            outcome = test_connection(RemoteModel(endpoint))
-            models.connect(store(), endpoint, is_remembered=is_remembered)
-            st.success(f"{outcome} It answers you from now on.", icon=":material/check_circle:")
-            st.page_link("pages/playground.py", label="Try it in the Playground", icon=":material/arrow_forward:")
+            endpoint = models.own_endpoint(store(), address, name or "", key, HERE)
+            with outcome:
+                words = test_connection(RemoteModel(endpoint))
+                models.connect(store(), endpoint, is_remembered=is_remembered)
+                st.success(f"{words} It answers you from now on.", icon=":material/check_circle:")
+                st.page_link("pages/playground.py", label="Try it in the Playground", icon=":material/arrow_forward:")
             return
     except Refusal as refusal:
-        show_problem(str(refusal))
+        with outcome:
+            show_problem(str(refusal))
     if choice.source != "own":
         st.caption("The present model keeps answering until this one has passed the test.")
 

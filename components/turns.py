@@ -120,7 +120,7 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     buttons = [copy * bool(turn.answer), button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
     replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
     if turn.calls or not agent.is_chat:
-        buttons.append(button("Review", "fact_check", "review"))
+        buttons.insert(0, button("Review", "fact_check", "review"))
     buttons += [button("What it knew", "visibility", "select", seq) for seq in replies]
     had_memory = turn.seq > 0 and log.blob(turn.question.definition).get("memory", {}).get("keeps") != "none"
     if turn.status == "done" and not has_aside and (had_memory or agent.keeps_facts):

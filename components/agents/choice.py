@@ -1,12 +1,14 @@
 """The empty Playground's choice of agent, and the place to drop a spreadsheet."""
 
+from typing import Literal
+
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.actions import attempting
 from components.agents.draft import AgentDraft
 from components.opened import TOOLS, OpenConversation
-from components.services import roster
+from components.services import roster, toolbox
 from components.sheets import tools_from
 from components.untrusted import literal
 from toolglass.agent.agents import Agent
@@ -14,10 +16,12 @@ from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.exchange import import_agent
 from toolglass.agent.ready import AGENTS, OFFERED, SHEET, SHOP
 from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.tools.made.sheet import SheetDesign
+from toolglass.tools.tool import Tool
 
 
 def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
-    titles = roster().titles() | {agent.name: agent.title}
+    titles = roster().titles() | ({SHEET.name: SHEET.title} if _latest_sheets() else {}) | {agent.name: agent.title}
     st.session_state.agent = agent.name
     with st.container(gap="xsmall"):
         st.segmented_control(
@@ -40,7 +44,8 @@ def show_sheet_drop(conversation: OpenConversation) -> None:
         if file := st.session_state[key]:
             add_sheet(conversation, file)
 
-    label = "Or drop your own spreadsheet, and ask about it"
+    has_one = conversation.agent and conversation.agent.added
+    label = "Add another spreadsheet" if has_one else "Or drop your own spreadsheet (Excel or CSV)"
     st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(conversation, take))
 
 
@@ -54,18 +59,16 @@ def add_sheet(conversation: OpenConversation, file: UploadedFile) -> None:
 
 
 def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
-    def edit(label: str, icon: str, draft: AgentDraft) -> None:
-        st.button(
-            label, icon=f":material/{icon}:", type="tertiary", on_click=setattr, args=(conversation, "draft", draft)
-        )
+    def edit(label: str, icon: str, draft: AgentDraft, kind: Literal["secondary", "tertiary"] = "tertiary") -> None:
+        st.button(label, icon=f":material/{icon}:", type=kind, on_click=setattr, args=(conversation, "draft", draft))
 
     is_own, blueprint = agent.name not in AGENTS, Blueprint.of(agent)
     edit("New agent", "add", AgentDraft.blank())
     if is_own:
         edit("Change", "edit", AgentDraft.of(blueprint, agent.name))
-    copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
-    edit("Copy" if is_own else "Copy and change", "content_copy", AgentDraft.of(copy, None))
     with st.popover("More", type="tertiary", key=f"more-{conversation.visit}"):
+        copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
+        edit("Copy and change", "content_copy", AgentDraft.of(copy, None), "secondary")
         if agent.name != SHEET.name:
             st.link_button("Export this agent", f"downloads/agents/{agent.name}.json", icon=":material/download:")
         key = f"import-{conversation.visit}"
@@ -82,8 +85,15 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
 
 
 def _choose(conversation: OpenConversation, name: str) -> None:
-    conversation.use(roster().find(name) or SHOP)
+    conversation.use(SHEET.with_tools(_latest_sheets()) if name == SHEET.name else roster().find(name) or SHOP)
     conversation.select(None)
+
+
+def _latest_sheets() -> list[Tool]:
+    """Those of the workbook that was added last."""
+    designs = {key: each for key, each in toolbox().workshop.designs().items() if isinstance(each, SheetDesign)}
+    workbooks = [each.workbook for each in designs.values()]
+    return toolbox().find([key for key, each in designs.items() if each.workbook == workbooks[-1]])
 
 
 def _import(conversation: OpenConversation, key: str) -> None:

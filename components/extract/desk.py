@@ -8,6 +8,7 @@ import streamlit as st
 
 from components.field_editor import FieldDraft
 from components.opened import OpenConversation, open_conversation
+from components.services import store
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.form import Form
@@ -15,6 +16,8 @@ from toolglass.extraction.forms import TICKET
 from toolglass.extraction.pile import Pile, Upload
 from toolglass.fields.field import Value
 from toolglass.refusal import Refusal
+
+LAST_FORM = "last form"
 
 
 @dataclass
@@ -31,7 +34,7 @@ class FormDraft:
 @dataclass
 class Desk:
     extraction: OpenConversation
-    form_id: str = TICKET.name
+    form_id: str
     draft: FormDraft | None = None
     pile: Pile = field(default_factory=Pile)
     in_uploader: dict[str, Upload] = field(default_factory=dict)
@@ -45,7 +48,7 @@ class Desk:
     typing_problems: dict[str, str] = field(default_factory=dict)
     notice: str | None = None
     filtered: list[int] = field(default_factory=list)
-    """The records that the table showed when one was opened from it."""
+    """The records that Previous and Next go through: those that the table showed, or the flagged ones."""
     grids: dict[str, Value] = field(default_factory=dict)
     """By field, the rows that the open record's grid was first drawn with."""
     flags_shown: dict[str, float] | None = None
@@ -54,6 +57,10 @@ class Desk:
     def open_record(self, number: int) -> None:
         self.view, self.record_number, self.typing_problems = "Record", number, {}
         self.extraction.selected, self.grids, self.flags_shown = None, {}, None
+
+    def open_among(self, numbers: list[int], number: int) -> None:
+        self.open_record(number)
+        self.filtered = numbers
 
     def clear_pile(self) -> None:
         for upload in self.pile.uploads:
@@ -64,7 +71,9 @@ class Desk:
 
 def open_desk() -> Desk:
     extraction = open_conversation("extract")
-    desk: Desk = st.session_state.setdefault("desk", Desk(extraction))
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk(extraction, store().preference(LAST_FORM) or TICKET.name)
+    desk: Desk = st.session_state.desk
     try:
         if extraction.log is None:
             desk.batch = None

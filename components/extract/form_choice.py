@@ -68,12 +68,12 @@ def _show_forms(desk: Desk) -> Form:
         st.button("New form", icon=":material/add:", on_click=edit_form, args=(desk, None, None))
         if desk.form_id not in FORMS:
             st.button("Change", icon=":material/edit:", on_click=edit_form, args=(desk, form, desk.form_id))
-        st.button(
-            "Copy and change" if desk.form_id in FORMS else "Copy",
-            icon=":material/content_copy:",
-            on_click=lambda: edit_form(desk, with_free_name(store(), form), None),
-        )
         with st.popover("More", key=f"more-{desk.form_id}"):
+            st.button(
+                "Copy and change",
+                icon=":material/content_copy:",
+                on_click=lambda: edit_form(desk, with_free_name(store(), form), None),
+            )
             st.link_button("Export this form", f"downloads/forms/{desk.form_id}.json", icon=":material/download:")
             key = f"import-{desk.form_id}"
             st.file_uploader(

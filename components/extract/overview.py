@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from components.charts import show_bars
+from components.clicks import is_browsing, when_pressed
 from components.extract.desk import Desk
 from components.untrusted import literal
 from toolglass.extraction.batch import Batch
@@ -34,11 +35,11 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
     config = {column.title: _layout(column, cells[column.title]) for column in table.columns if column.title in cells}
     key = f"records-{batch.id}"
 
-    def open_clicked() -> None:
-        for place, _ in st.session_state[key].selection.cells:
-            desk.open_record(rows[place][0])
-            desk.filtered = [row[0] for row in rows]
+    def open_selected(_: str = "") -> None:
+        for place, _column in st.session_state[key].selection.cells if key in st.session_state else ():
+            desk.open_among([row[0] for row in rows], rows[place][0])
 
+    when_pressed("open-record", open_selected)
     st.dataframe(
         cells,
         key=key,
@@ -46,7 +47,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
         placeholder="",
         height="auto" if len(rows) < 11 else 430,
         column_config=config,
-        on_select=open_clicked,
+        on_select=lambda: None if is_browsing() else open_selected(),
         selection_mode="single-cell",
         alt="The records",
     )
@@ -56,7 +57,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
         else f"{len(rows):,} of {len(table.rows):,} records"
     )
     shown += ", without the columns that are empty" if len(cells) < len(table.columns) - 2 else ""
-    st.caption(f"{shown}. Click a row to see where its values came from, or a heading to sort.")
+    st.caption(f"{shown}. Click a row, or press Enter on it, to see where its values came from, or a heading to sort.")
 
 
 def show_charts(desk: Desk, batch: Batch) -> None:

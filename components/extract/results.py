@@ -62,9 +62,9 @@ def _show_views(desk: Desk, batch: Batch) -> None:
                 label,
                 type="primary",
                 icon=":material/flag:",
-                key="check",
-                on_click=desk.open_record,
-                args=(to_check[0],),
+                key="check-flagged",
+                on_click=desk.open_among,
+                args=(to_check, to_check[0]),
             )
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.actions import attempt, show_refusal
-from components.extract.desk import Desk
+from components.extract.desk import LAST_FORM, Desk
 from components.extract.forecast import destination, forecast
 from components.extract.form_choice import show_form_choice
 from components.extract.uploads import show_reading, show_sheet_choices, show_uploader
@@ -80,7 +80,7 @@ def _show_plan(desk: Desk, form: Form) -> None:
     show_refusal(desk.extraction)
     with st.container(horizontal=True):
         has_trial = len(sizes) > TRIAL_RECORDS
-        if st.button(f"Extract all {len(sizes):,}" if has_trial else "Extract", type="primary"):
+        if st.button(f"Extract all {len(sizes):,}" if has_trial else "Extract", "extract-pile", type="primary"):
             _start(desk, form, is_trial=False)
         if has_trial and st.button(f"Try {TRIAL_RECORDS} first"):
             _start(desk, form, is_trial=True)
@@ -98,6 +98,7 @@ def _show_unreadable(entries: list[Entry]) -> None:
 
 def _start(desk: Desk, form: Form, *, is_trial: bool) -> None:
     def begin() -> None:
+        store().set_preference(LAST_FORM, desk.form_id)
         batch = engine().batches.start(store(), form, desk.pile, is_trial=is_trial)
         desk.extraction.switch_to(Log(batch.stored.store, batch.listing))
         # After a trial the files stay, so that the form can be mended and tried again.

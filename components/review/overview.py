@@ -50,10 +50,9 @@ def show_overview(page: Problems) -> None:
                 st.page_link("pages/playground.py", label="Ask one in the Playground", icon=":material/arrow_forward:")
             show_recordings()
         else:
-            shown = show_filters(briefs)
-            st.caption(
-                counted(len(briefs), "run") if shown == briefs else f"{len(shown):,} of {counted(len(briefs), 'run')}"
-            )
+            with st.container(horizontal=True, vertical_alignment="center"):
+                shown = show_filters(briefs)
+                st.caption(f"{len(shown):,} of " * (shown != briefs) + counted(len(briefs), "run"))
             if shown:
                 (show_charts if view == "Charts" else show_runs)(shown)
 

@@ -25,9 +25,9 @@ def show_run(page: Problems, story: Story) -> None:
     summary, steps = st.columns(2, gap="large")
     with summary, st.container(gap="small"):
         st.html(part("exchange", story) + part("check", story))
-        st.html(part("facts", story))
         with st.container(gap="xsmall"):
             _show_verdict(page, story, remarks)
+        st.html(part("facts", story))
     with steps, st.container(gap="xsmall", key=f"judging-{run_id(story.log.id, story.turn.seq)}"):
         st.subheader("The steps", anchor=False)
         st.html(part("waterfall", story))

@@ -39,7 +39,7 @@ def show_filters(briefs: list[Brief]) -> list[Brief]:
             persist_state="session",
         )
 
-    with st.container(horizontal=True, gap="xsmall", key="run-filters"):
+    with st.popover("Filter", icon=":material/filter_list:", key="run-filters"), st.container(gap="xsmall", width=280):
         agent = choose("Agent", {name: name for name in sorted({each.agent for each in briefs})}, "Any agent")
         problem = choose("Problem", WITH, "With or without problems")
         verdict = choose("Verdict", VERDICTS | {"none": "No verdict yet"}, "Any verdict")

@@ -32,10 +32,11 @@ def _show_dialog(story: Story) -> None:
         st.write("Anybody with this link can read the run and comment on it, with no password.")
         address = urljoin(home or st.context.url or "", f".{SHARED}{link.token}")
         st.code(address, language=None, wrap_lines=True)
-        st.html(copy_html(address, "tg-framed"))
+        st.html(copy_html(address, "tg-framed tg-primary"))
         st.button(
             "Revoke the link",
             "once-revoke",
+            type="tertiary",
             icon=":material/link_off:",
             on_click=revoke,
             args=(log.store, log.id, turn.seq),

@@ -32,7 +32,7 @@ def show_about(tool: Tool) -> None:
     show_text(tool.purpose)
     met = {"provider": "A provider that offers this. One is connected", "secret": "Its secret, which you have entered"}
     facts = {
-        "It": "Changes things, so it asks first by default" if tool.changes else "Only reads",
+        "Effect": "Changes things, so it asks first by default" if tool.changes else "Only reads",
         "Sends data to": f"{tool.sends_to[0].upper()}{tool.sends_to[1:]}"
         if tool.sends_to and " " in tool.sends_to
         else tool.sends_to or "Nowhere",

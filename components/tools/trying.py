@@ -62,5 +62,5 @@ def _show_result(log: Log) -> None:
     told = label_html("What a model would be told") + quote_html(entry.result.content)
     st.html(f'<div class="tg-stack" data-reveal="{log.id}">{shown}{told}</div>')
     show_own_model_calls(log, entry)
-    with st.expander("The raw ToolMessage", type="compact"):
+    with st.expander("Raw message", type="compact"):
         show_raw_message(tool_message(entry.call, entry.result, artifact))

@@ -93,6 +93,8 @@ class Story:
             return "No tool was used, so the answer is the model's own, and there is nothing to trace it to."
         if not values:
             return "The answer has no number, date or web address to trace."
+        if missing == len(values) > 1:
+            return f"None of the answer's {missing:,} values has a source."
         if missing:
             some = f"{missing:,} of the answer's {len(values):,} values" if values[1:] else "The answer's one value"
             return f"{some} {'has' if missing == 1 else 'have'} no source."
