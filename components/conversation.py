@@ -136,7 +136,7 @@ def _show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGen
 
 
 def _return_refused_question(conversation: OpenConversation, key: str) -> None:
-    if conversation.refused and not conversation.asking.locked():
+    if conversation.refused:
         st.session_state[key], conversation.refused = conversation.refused, ""
     # Where a model's limit is unknown, only the provider can refuse a question, after it has left the box.
     turn = conversation.turns[-1] if conversation.turns else None
@@ -162,22 +162,21 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 
 def _ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
     with conversation.asking:
-        conversation.refused = text
-        attempt(conversation, lambda: _attach_and_ask(conversation, text, files))
+        if not (attempt(conversation, conversation.catch_up) and _attach_and_ask(conversation, text, files)):
+            conversation.refused = text
 
 
-def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
-    if conversation.log and conversation.log.refresh():
-        conversation.follow_settings()
+def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> bool:
     # Every file is tried, so that those which can be read stay attached.
     are_read = [attempt(conversation, partial(_attach, conversation, file)) for file in files]
     agent = conversation.agent
     assert agent
-    if files and not (text.strip() or conversation.attachments):
-        return
+    if not all(are_read) or (files and not (text.strip() or conversation.attachments)):
+        return False
     ask = partial(engine().ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
-    if all(are_read) and start(conversation, ask):
-        conversation.attachments, conversation.refused = [], ""
+    if is_asked := start(conversation, ask):
+        conversation.attachments = []
+    return is_asked
 
 
 def _attach(conversation: OpenConversation, file: UploadedFile) -> None:

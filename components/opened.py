@@ -109,6 +109,10 @@ class OpenConversation:
             self.use(usual.with_tools(self.agent.tools) if usual.name == SHEET.name else usual)
         self.write_address()
 
+    def catch_up(self) -> None:
+        if self.log and self.log.refresh():
+            self.follow_settings()
+
     def follow_settings(self) -> None:
         """Take them from the last turn, which another tab may have added, unless they are the same as before."""
         if self.log and self.agent and self.turns and self.turns[-1].question.definition != self.definition:

@@ -100,11 +100,11 @@ def _start(desk: Desk, form: Form, *, is_trial: bool) -> None:
     def begin() -> None:
         store().set_preference(LAST_FORM, desk.form_id)
         batch = engine().batches.start(store(), form, desk.pile, is_trial=is_trial)
-        desk.extraction.switch_to(Log(batch.stored.store, batch.listing))
         # After a trial the files stay, so that the form can be mended and tried again.
         desk.trial = batch.id if is_trial else None
         if not is_trial:
             desk.clear_pile()
+        desk.extraction.switch_to(Log(batch.stored.store, batch.listing))
 
     attempt(desk.extraction, begin)
     st.rerun()

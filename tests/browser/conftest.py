@@ -9,6 +9,11 @@ from tests.scripted_server import ScriptedServer
 from tests.support import environment
 
 expect.set_options(timeout=20_000)
+# Chromium would spend a second on each window's own toolbar. This list replaces Playwright's, hence the last line.
+UNWANTED = (
+    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,AimEnabled"
+)
 # While a section unfolds, Playwright scrolls inside it and then clicks where its target no longer is.
 WITHOUT_ANIMATIONS = """
 const animate = Element.prototype.animate;
@@ -19,7 +24,7 @@ Element.prototype.animate = function (frames) { return animate.call(this, frames
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=[f"--disable-features={UNWANTED}"])
 
 
 @pytest.fixture(scope="session")
