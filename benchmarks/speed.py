@@ -25,7 +25,7 @@ from tests.support import environment
 
 PEERS = platformdirs.user_cache_path("toolglass-benchmarks")
 VERSIONS = {"chainlit": "chainlit>=2.12,<3", "gradio": "gradio>=6.34,<7"}
-SAMPLE, LAUNCHES, PAUSE_MILLISECONDS, SETTLING_SECONDS = 9, 5, 400, 5
+SAMPLE, LAUNCHES, PAUSE_MILLISECONDS, SETTLING_SECONDS = 9, 9, 400, 5
 LONG_WORDS, TOKENS_A_SECOND = 4000, 200
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # From the key or the click until the frame after the words are in the page, on the browser's own clock.

@@ -9,6 +9,7 @@ function listen() {
   keepPlace();
   browseGrid();
   document.addEventListener("keydown", leaveInspector, true);
+  // Nor must an Enter that is held down press each button that takes the last one's place.
   document.addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && event.target.closest("button")) event.preventDefault();
   }, true);

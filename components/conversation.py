@@ -45,7 +45,8 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
                 _show_welcome(conversation, agent, heading, introduction)
     with inspector:
         following = show_inspector(conversation, agent, entry)
-    warm_model(agent)
+    if not conversation.is_running:
+        warm_model(agent)
     if log and unfinished:
         _watch(conversation, log, agent, unfinished, following, stop)
 

@@ -25,7 +25,8 @@ function guideFocus() {
     if (usesKeys && target !== standIn) last = placeOf(target);
   });
   return () => {
-    const lead = leadsAtThePress && document.querySelector(AT_REST) && leads().find((each) => !leadsAtThePress.has(keyOf(each)));
+    const isNew = (each) => !leadsAtThePress.has(keyOf(each));
+    const lead = leadsAtThePress && document.querySelector(AT_REST) && leads().find(isNew);
     if (lead) {
       leads().forEach((each) => leadsAtThePress.add(keyOf(each)));
       controlsIn(lead)[0].focus();
@@ -63,7 +64,8 @@ function successorOf({ name, keys, isInApproval }) {
   const around = [...keys.map((key) => document.getElementsByClassName(key)[0]), main].filter(Boolean);
   const twins = (within) => [...within.querySelectorAll(`${CONTROL}, [role=tab]`)].filter((each) => nameOf(each) === name);
   const nearest = around.map(controlsIn).find((controls) => controls.length) ?? [];
-  return around.flatMap(twins).find(isUsable) ?? box ?? nearest.find((each) => each.matches("button, input")) ?? nearest[0];
+  const first = nearest.find((each) => each.matches("button, input")) ?? nearest[0];
+  return around.flatMap(twins).find(isUsable) ?? box ?? first;
 }
 
 // A menu is drawn at the end of the page, which is many presses of Tab from its button.

@@ -89,8 +89,9 @@ def _slots(views: Sequence[View]) -> list[DeltaGenerator]:
 def _push(watched: _Watch, slots: list[DeltaGenerator], seconds: float | None) -> bool:
     """Say whether the end came before the time was up."""
     deadline, drawn = seconds and time.monotonic() + seconds, [""] * len(slots)
+    runs: list[Run | None] = [None] * len(watched.logs)
     while True:
-        runs = [engine().runner.find(log) for log in watched.logs]
+        runs = [engine().runner.find(log) or ended for log, ended in zip(watched.logs, runs, strict=True)]
         has_ended = not all([_catch_up(log, run) for log, run in zip(watched.logs, runs, strict=True)])  # noqa: C419
         if has_ended or (watched.ends_at_a_step and watched.steps != [len(log.steps) for log in watched.logs]):
             return True

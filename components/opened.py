@@ -130,11 +130,11 @@ class OpenConversation:
         return {AGENT: self.agent.name} | ({SHEETS: " ".join(self.agent.added)} if self.agent.added else {})
 
     def write_address(self) -> None:
-        address = self.address
+        wanted, written = self.address, st.query_params.to_dict()
         for name in (PARAMETER, AGENT, SHEETS):
-            if name in address and st.query_params.get(name) != address[name]:
-                st.query_params[name] = address[name]
-            elif name in st.query_params and name not in address:
+            if name in wanted and written.get(name) != wanted[name]:
+                st.query_params[name] = wanted[name]
+            elif name in written and name not in wanted:
                 del st.query_params[name]
 
 

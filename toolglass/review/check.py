@@ -95,6 +95,7 @@ class Checker:
         self.log, self._reader = log, reader
         self._checks: dict[tuple[int, int], Check] = {}
         self._earlier: dict[int, list[Source]] = {}
+        self._instructions: dict[str, Source] = {}
 
     def check(self, turn: Turn) -> Check:
         if (key := (turn.seq, len(turn.steps))) not in self._checks:
@@ -104,7 +105,8 @@ class Checker:
     def _check(self, turn: Turn) -> Check:
         calls = _numbered_calls(self.log, turn)
         results = {number: list(self._results(entry, f"step {number}")) for number, entry in calls.items()}
-        instructions = Source("the agent's instructions", "", self.log.blob(turn.question.definition)["instructions"])
+        text = self.log.blob(turn.question.definition)["instructions"]
+        instructions = self._instructions.setdefault(text, Source("the agent's instructions", "", text))
         given = [*self._typed(turn, f"{self._reader} question"), instructions]
         inputs: list[InputTrace] = []
         for number, entry in calls.items():

@@ -41,9 +41,15 @@ class Database:
                 time.sleep(0.25)
 
     @contextmanager
-    def begin(self) -> Iterator[sa.Connection]:
-        with self._writing, self.connect() as connection, connection.begin():
-            yield connection
+    def begin(self, *, is_bookkeeping: bool = False) -> Iterator[sa.Connection]:
+        """Bookkeeping outlives a crash too, but isn't worth waiting for the disk, so a power cut may undo it."""
+        with self._writing, self.connect() as connection:
+            level = "NORMAL" if is_bookkeeping else "FULL"
+            if self.name == "sqlite" and connection.info.get("synchronous") != level:
+                connection.connection.cursor().execute(f"PRAGMA synchronous = {level}")
+                connection.info["synchronous"] = level
+            with connection.begin():
+                yield connection
 
 
 def open_database(settings: Settings) -> Database:

@@ -79,11 +79,11 @@ class Lease:
 
     def beat(self) -> bool:
         """Show that the run is alive, and learn whether anyone has asked it to stop."""
-        with self.database.begin() as connection:
+        with self.database.begin(is_bookkeeping=True) as connection:
             return self._renew(connection)
 
     def release(self) -> None:
-        with self.database.begin() as connection:
+        with self.database.begin(is_bookkeeping=True) as connection:
             connection.execute(RELEASE, {"of": self.conversation, "by": self.owner})
 
     def _renew(self, connection: sa.Connection) -> bool:

@@ -21,7 +21,7 @@ def tokens_used(store: Store, day: str) -> tuple[int, int]:
 
 def add_tokens(store: Store, day: str, tokens: int, check: Callable[[int, int], None]) -> None:
     """`check` is given both new sums, and undoes it by raising."""
-    with store.database.begin() as connection:
+    with store.database.begin(is_bookkeeping=True) as connection:
         sums = connection.execute(ADD, {"day": day, "visitor": store.visitor, "tokens": tokens})
         used = {row.visitor: row.tokens for row in sums}
         check(used[store.visitor], used[EVERYONE])

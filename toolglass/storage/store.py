@@ -184,7 +184,7 @@ class Store:
         lease, now = Lease(self.database, conversation, secrets.token_hex(8)), time.time()
         row = {"conversation": conversation, "owner": lease.owner, "heartbeat": now, "stop": False}
         try:
-            with self.database.begin() as connection:
+            with self.database.begin(is_bookkeeping=True) as connection:
                 connection.execute(END_STALE_RUN, {"conversation": conversation, "since": now - STALE_SECONDS})
                 connection.execute(runs.insert(), row)
         except IntegrityError:
