@@ -1,5 +1,7 @@
 """The card on which a waiting call is approved, edited or declined."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from components.actions import attempt
@@ -50,13 +52,7 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
         elif given:
             st.html(inputs_html(entry.arguments))
         if mode == "decline":
-            with st.form(f"declining-{call.id}", border=False):
-                why = "Why? The model will be told (optional)"
-                reason = st.text_input(why, key=f"why-{call.id}", max_chars=MAX_REASON_CHARACTERS)
-                with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
-                    if st.form_submit_button("Decline", type="primary"):
-                        decide(False, reason=reason)
-                    st.form_submit_button("Back", on_click=st.session_state.update, args=({mode_key: None},))
+            _show_declining(call.id, mode_key, lambda reason: decide(False, reason=reason))
         else:
             with st.container(horizontal=True, gap="xsmall", key=f"once-{call.id}"):
                 if st.button("Approve with these inputs" if mode else "Approve", f"approve-{call.id}", type="primary"):
@@ -67,6 +63,17 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
                         st.button(label, f"{label}-{call.id}", on_click=st.session_state.update, args=(change,))
         if others:
             st.caption(f"After this one, you decide on {counted(others, 'more call')}.")
+
+
+def _show_declining(call_id: str, mode_key: str, decline: Callable[[str], None]) -> None:
+    """A form, so that Enter in the reason declines."""
+    with st.form(f"declining-{call_id}", border=False):
+        why = "Why? The model will be told (optional)"
+        reason = st.text_input(why, key=f"why-{call_id}", max_chars=MAX_REASON_CHARACTERS)
+        with st.container(horizontal=True, gap="xsmall", key=f"once-{call_id}"):
+            if st.form_submit_button("Decline", type="primary"):
+                decline(reason)
+            st.form_submit_button("Back", on_click=st.session_state.update, args=({mode_key: None},))
 
 
 def _decide(log: Log, agent: Agent, decision: Decision) -> None:

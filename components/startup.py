@@ -72,6 +72,15 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def _load() -> None:
+    if not _wait_for_engine():
+        return
+    if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
+        time.sleep(DRAWING_SECONDS)
+    with _loading():
+        engine().get_ready_to_serve()
+
+
+def _wait_for_engine() -> bool:
     """The server goes on while the database can't be opened, and every page gives the reason."""
     said = ""
     while not _CLOSING.is_set():
@@ -79,16 +88,12 @@ def _load() -> None:
             with _loading():
                 engine()
                 import_module("components.conversation")
+            return True
         except Refusal as refusal:
             if str(refusal) != said:
                 print(said := str(refusal), file=sys.stderr)
             _CLOSING.wait(RETRY_SECONDS)
-            continue
-        if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
-            time.sleep(DRAWING_SECONDS)
-        with _loading():
-            engine().get_ready_to_serve()
-        return
+    return False
 
 
 @contextmanager

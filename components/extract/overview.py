@@ -57,7 +57,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
         else f"{len(rows):,} of {len(table.rows):,} records"
     )
     shown += ", without the columns that are empty" if len(cells) < len(table.columns) - 2 else ""
-    st.caption(f"{shown}. Click a row, or press Enter on it, to see where its values came from, or a heading to sort.")
+    st.caption(f"{shown}. Click a row (or press Enter) to see where its values came from. Headings sort.")
 
 
 def show_charts(desk: Desk, batch: Batch) -> None:

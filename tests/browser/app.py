@@ -55,6 +55,10 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
+def box(page, label):
+    return page.get_by_role("textbox", name=label, exact=True)
+
+
 def stop_button(page):
     """Streamlit has one of its own, which shows until our style has loaded."""
     return page.get_by_test_id("stBottom").get_by_role("button", name="Stop")

@@ -1,11 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.browser.app import button, drop_sheet, go_to, inspector, question_box, replies, say, wait_until_idle
+from tests.browser.app import box, button, drop_sheet, go_to, inspector, question_box, replies, say, wait_until_idle
 from tests.scripted_server import asks, call, fills, says
-
-
-def box(page, name):
-    return page.get_by_role("textbox", name=name, exact=True)
 
 
 def test_calls_are_declined_and_approved_with_the_focus_never_far_and_never_on_approve(page, server):

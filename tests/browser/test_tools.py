@@ -1,14 +1,10 @@
 from playwright.sync_api import expect
 
 from tests import sheets
-from tests.browser.app import App, button, download, drop_sheet, go_to, inspector, replies, say, wait_until_idle
+from tests.browser.app import App, box, button, download, drop_sheet, go_to, inspector, replies, say, wait_until_idle
 from tests.scripted_server import asks, call, says
 from tests.sheet_questions import inputs, ranking
 from tests.support import environment, mcp_config
-
-
-def box(page, label):
-    return page.get_by_role("textbox", name=label, exact=True)
 
 
 def fill(page, label, text, place=0):

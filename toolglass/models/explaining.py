@@ -34,8 +34,7 @@ def explain(error: Exception, endpoint: Endpoint) -> Refusal:
         return Unusable(f"The server at {host} didn't answer as a model does. Check its address in {where_set}.")
 
     said = _provider_message(error.body)
-    quotable = shorten(well_formed(said.replace(key, "[key]") if key else said), 300)
-    quote = f" It said: “{quotable}”" if said else ""
+    quote = _quote(said.replace(key, "[key]") if key else said)
     status = error.status_code if isinstance(error, openai.APIStatusError) else None
     # Gemini refuses a key with 400.
     if status == 401 or (
@@ -79,10 +78,14 @@ def _of_the_builtin_model(error: Exception) -> Refusal:
     said = _provider_message(error.body) if isinstance(error, openai.APIError) else ""
     if TOO_LONG.search(said):
         return TooLong()
-    quote = f" It said: “{shorten(well_formed(said), 300)}”" if said else ""
+    quote = _quote(said)
     if isinstance(error, openai.BadRequestError):
         return Rejected(f"The built-in model couldn't take this request. Choose another model in Settings.{quote}")
     return Unavailable(f"The built-in model couldn't finish its reply. Try again.{quote}")
+
+
+def _quote(said: str) -> str:
+    return f" It said: “{shorten(well_formed(said), 300)}”" if said else ""
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

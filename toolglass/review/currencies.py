@@ -14,7 +14,8 @@ NAMES = {
 
 def unsourced_signs(answer: str, sources: Iterable[str]) -> list[str]:
     """Those that stand beside a number, though no source has the sign or names its currency."""
-    signs = [sign for sign in NAMES if re.search(rf"[{sign}] ?-?\d|\d ?[{sign}]", _without_formulas(answer))]
+    prose = _without_formulas(answer)
+    signs = [sign for sign in NAMES if re.search(rf"[{sign}] ?-?\d|\d ?[{sign}]", prose)]
     for text in sources:
         if not signs:
             break

@@ -28,13 +28,18 @@ class _Later:
         self._engine = engine
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        not_ready = PlainTextResponse(NOT_READY, 503, {"Cache-Control": "no-store"})
+        try:
+            router = await run_in_threadpool(lambda: _router(self._engine()))
+        except Refusal:
+            return await not_ready(scope, receive, send)
+        # Only now, as the engine may still have been importing it in another thread.
         from sqlalchemy.exc import SQLAlchemyError
 
         try:
-            router = await run_in_threadpool(lambda: _router(self._engine()))
             await router({**scope, "path_params": {}}, receive, send)
-        except (Refusal, SQLAlchemyError):
-            await PlainTextResponse(NOT_READY, 503, {"Cache-Control": "no-store"})(scope, receive, send)
+        except SQLAlchemyError:
+            await not_ready(scope, receive, send)
 
 
 @cache
