@@ -5,16 +5,16 @@ from functools import cache
 
 import streamlit as st
 
-from components.adjusting import adjust_streamlit
-from components.frame import ending_in_order, prepare_page, show_unexpected_error
-from components.startup import FIRST_PAGE_DRAWN, engine, lifespan, settings_for_serving
-from components.turnstile import PAGES
+from components.runtime.page_queue import page_queue
+from components.runtime.startup import FIRST_PAGE_DRAWN, engine, lifespan, settings_for_serving
+from components.runtime.streamlit_patches import patch_streamlit
+from components.widgets.frame import ending_in_order, prepare_page, show_unexpected_error
 from toolglass.server.middleware import middleware
 from toolglass.server.routes import routes
 
 
 def main() -> None:
-    with PAGES.passing(), ending_in_order():
+    with page_queue.passing(), ending_in_order():
         show_page()
 
 
@@ -40,7 +40,7 @@ def pages() -> list[st.Page]:
     ]
 
 
-adjust_streamlit()
+patch_streamlit()
 app = st.App(
     main,
     routes=routes(engine),

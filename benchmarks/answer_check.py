@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from toolglass.review.check import Source, trace
+from toolglass.review.check import ValueSource, trace
 from toolglass.review.mentions import mentions_in
 
 VALUE = re.compile(r"https?://[^\s>]*[^\s>.,)]|(?<![A-Za-z\d])\d+(?:[.,:']\d+)*")
@@ -51,7 +51,10 @@ def main() -> None:
                 answer[: target.start()] + wrong(target[0], chance) + answer[target.end() :],
                 target.start(),
             )
-        sources = [*(Source("", "", each) for each in case["results"]), Source("", "", case["question"], is_typed=True)]
+        sources = [
+            *(ValueSource("", "", each) for each in case["results"]),
+            ValueSource("", "", case["question"], is_typed=True),
+        ]
         traces = [trace(each, answer, sources) for each in mentions_in(answer) if not each.is_incidental]
         marks = [range(*each.span) for each in traces if each.source is None]
         for value in values_in(answer):

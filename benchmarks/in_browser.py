@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.app import App, button, go_to, question_box, replies, stop_button, wait_until_idle
 from tests.prepare import find_chromium
 from tests.support import environment, make_engine
-from toolglass.agent.ready import SHOP
+from toolglass.agent.presets import SHOP
 from toolglass.conversation.log import Log
 from toolglass.extraction.forms import TICKET
 from toolglass.server.visitors import visitor_of

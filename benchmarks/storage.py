@@ -11,7 +11,7 @@ from statistics import median
 
 from tests.scripted_server import ScriptedServer, delta, ending
 from tests.support import make_engine
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.conversation.log import Log
 
 chance = random.Random(0)

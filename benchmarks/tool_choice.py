@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import builtin_engine, pair_off
-from toolglass.agent.ready import SHOP
+from toolglass.agent.presets import SHOP
 from toolglass.conversation.steps import Call
 from toolglass.exact_json import parse_object
 

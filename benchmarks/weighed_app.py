@@ -5,7 +5,7 @@ import threading
 import time
 from pathlib import Path
 
-from toolglass.cli import app
+from toolglass.cli.main import app
 
 
 def keep_weighing() -> None:

@@ -2,7 +2,7 @@
 
 from benchmarks.harness import builtin_engine
 from tests.support import finish
-from toolglass.agent.ready import ORDERS, SHOP
+from toolglass.agent.presets import ORDERS, SHOP
 from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Decision

@@ -9,7 +9,7 @@ from tests.browser.app import App, button, drop_sheet, say, stop_button, wait_un
 from tests.prepare import find_chromium
 from tests.sheets import sales
 from tests.support import environment
-from toolglass.agent.ready import CHAT, SHOP
+from toolglass.agent.presets import CHAT, SHOP
 from toolglass.review.recorded import RECORDINGS
 
 

@@ -1,9 +1,9 @@
 """A conversation with a model that has no tools."""
 
-from components.conversation import show_conversation
-from components.history import show_history
-from components.opened import open_conversation
-from toolglass.agent.ready import CHAT
+from components.conversation.history import show_history
+from components.conversation.state import open_conversation
+from components.conversation_page.view import show_conversation
+from toolglass.agent.presets import CHAT
 
 conversation = open_conversation(CHAT.kind, CHAT)
 show_history(conversation, "conversation")

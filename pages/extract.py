@@ -1,26 +1,26 @@
-"""From a pile of documents to a spreadsheet."""
+"""From documents to a spreadsheet."""
 
 import streamlit as st
 
-from components.extract.desk import open_desk
+from components.conversation.history import show_history
+from components.conversation.model_notice import warm_model
 from components.extract.form_editor import show_form_editor
 from components.extract.results import show_results
 from components.extract.start import show_start
-from components.history import show_history
-from components.key_request import show_key_request
-from components.model_notice import warm_model
-from components.reloading import keep_draft
-from components.services import engine, store
+from components.extract.state import extract_page_state
+from components.runtime.drafts import keep_draft
+from components.runtime.services import engine, store
+from components.widgets.key_request import show_key_request
 
-desk = open_desk()
-keep_draft(desk, "form")
-show_history(desk.extraction, "extraction")
+state = extract_page_state()
+keep_draft(state, "form")
+show_history(state.extraction, "extraction")
 with st.container(key="key-request"):
-    show_key_request(desk.extraction, engine().models.choice(store()))
-if desk.batch:
-    show_results(desk, desk.batch)
-elif desk.draft:
-    show_form_editor(desk, desk.draft)
+    show_key_request(state.extraction, engine().models.choice(store()))
+if state.batch:
+    show_results(state, state.batch)
+elif state.draft:
+    show_form_editor(state, state.draft)
 else:
-    show_start(desk)
+    show_start(state)
 warm_model(None)

@@ -1,11 +1,11 @@
 """An agent with tools, and an inspector for each of its steps."""
 
 from components.agents.builder import show_builder
-from components.conversation import show_conversation
-from components.history import show_history
-from components.opened import open_conversation
-from components.reloading import keep_draft
-from toolglass.agent.ready import SHOP
+from components.conversation.history import show_history
+from components.conversation.state import open_conversation
+from components.conversation_page.view import show_conversation
+from components.runtime.drafts import keep_draft
+from toolglass.agent.presets import SHOP
 
 conversation = open_conversation(SHOP.kind, SHOP)
 keep_draft(conversation, "agent")

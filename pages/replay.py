@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from components.frame import show_problem
 from components.review.addresses import MISSING
 from components.review.overview import show_recordings
 from components.review.player import show_player
-from components.services import store
+from components.runtime.services import store
+from components.widgets.frame import show_problem
 from toolglass.conversation.log import Log
 from toolglass.review.index import KINDS
 from toolglass.review.recorded import recordings

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from components.actions import Problems
 from components.review.addresses import MISSING, go_to, open_run
-from components.review.comparing import show_comparison
+from components.review.compare import show_comparison
 from components.review.overview import show_overview
 from components.review.run import show_run
+from components.widgets.problems import Problems
 
 st.sidebar.caption("A run is one question, with every step that led to its answer.")
 page: Problems = st.session_state.setdefault("review", Problems())

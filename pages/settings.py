@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from components.model_picker import show_model_picker
-from components.your_data import show_your_data
+from components.settings.model_picker import show_model_picker
+from components.settings.your_data import show_your_data
 
 st.sidebar.caption("What you choose here applies to this browser only.")
 with st.container(horizontal_alignment="center"), st.container(width=640):

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from components.reloading import keep_draft
-from components.tools.bench import open_bench
+from components.runtime.drafts import keep_draft
 from components.tools.catalogue import show_catalogue
 from components.tools.editor import show_tool_editor
+from components.tools.state import tools_page_state
 
-bench = open_bench()
-keep_draft(bench, "tool")
+state = tools_page_state()
+keep_draft(state, "tool")
 st.sidebar.caption("The tools and files that you add belong to this browser only.")
-if bench.draft:
-    show_tool_editor(bench, bench.draft)
+if state.draft:
+    show_tool_editor(state, state.draft)
 else:
-    show_catalogue(bench)
+    show_catalogue(state)

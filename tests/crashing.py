@@ -23,7 +23,7 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.steps import Decision
 from toolglass.documents.formats import read_document
 from toolglass.extraction.forms import REVIEW
-from toolglass.extraction.pile import Pile, Upload
+from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.storage.batch_store import BatchStore
 from toolglass.storage.leases import Lease
 from toolglass.tools.caller import caller
@@ -43,7 +43,7 @@ def paying_agent(point=lambda: None):
     async def pay(bill: str) -> str:
         """Pays."""
         point()
-        note(caller().facilities.settings.home, caller().store.visitor, f"paid {bill}")
+        note(caller().services.settings.home, caller().store.visitor, f"paid {bill}")
         point()
         return "Paid"
 
@@ -87,7 +87,7 @@ def live(home, address, visitor, fatal_point):
     (reading := Future()).set_result(read_document("a.csv", data, lambda: None))
     with closing(engine), patch.object(Lease, "append", append), patch.object(BatchStore, "save", save):
         approve_all(engine, finish(engine.ask(store, agent, "Pay the bills")), agent)
-        settled(engine, engine.batches.start(store, REVIEW, Pile(uploads=[Upload("a.csv", data, reading)])))
+        settled(engine, engine.batches.start(store, REVIEW, Uploads(files=[Upload("a.csv", data, reading)])))
         return next(points) - 1
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from toolglass.models.builtin.download import fetch
-from toolglass.models.builtin.source import Source
+from toolglass.models.builtin.source import ModelSource
 
 
 def find_chromium():
@@ -16,7 +16,7 @@ def find_chromium():
 if __name__ == "__main__":
     if find_chromium() is None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    source = Source.named(None)
+    source = ModelSource.named(None)
     if source.needs_download:
         print(f"Downloading the built-in model ({source.download_bytes / 1e9:.1f} GB), once.", flush=True)
         fetch(source, lambda *_: None)

@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 
 from toolglass.agent.agents import Agent, Limits
-from toolglass.agent.ready import SHEET, SHOP
+from toolglass.agent.presets import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
-from toolglass.extraction.pile import Pile
+from toolglass.extraction.uploads import Uploads
 from toolglass.settings import Settings
 from toolglass.tools.tool import Tool
 
@@ -47,16 +47,16 @@ def retry(engine, log, agent=SHOP):
     return log.turns[-1]
 
 
-def pile_of(engine, given):
+def uploads_of(engine, given):
     """From a text, or from files' contents by their names."""
-    pile = Pile(pasted=given if isinstance(given, str) else "")
+    uploads = Uploads(pasted=given if isinstance(given, str) else "")
     for name, content in {} if isinstance(given, str) else given.items():
-        engine.add_file(pile, name, content.encode() if isinstance(content, str) else content)
-    return pile
+        engine.add_file(uploads, name, content.encode() if isinstance(content, str) else content)
+    return uploads
 
 
 def extract(engine, store, form, given, seconds=30, **options):
-    return settled(engine, engine.batches.start(store, form, pile_of(engine, given), **options), seconds)
+    return settled(engine, engine.batches.start(store, form, uploads_of(engine, given), **options), seconds)
 
 
 def settled(engine, batch, seconds=30):
@@ -94,7 +94,7 @@ def free_port():
 
 def sheet_agent(engine, store, name, data):
     toolbox = engine.toolbox(store)
-    return SHEET.with_tools(toolbox.find(engine.runner.submit(toolbox.workshop.add_workbook(name, data)).result()))
+    return SHEET.with_tools(toolbox.find(engine.runner.submit(toolbox.custom_tools.add_workbook(name, data)).result()))
 
 
 def try_tool(engine, store, tool, /, **arguments):

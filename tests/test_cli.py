@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from tests.browser.app import TOOLGLASS
 from tests.scripted_server import Fails, Pause, asks, call, delta, fills, says
 from tests.support import environment
-from toolglass.cli import app
+from toolglass.cli.main import app
 
 RECEIPT = "Café Müller\nGrüße aus München, schön dass Sie da waren\nTotal 12,50"
 
@@ -229,6 +229,6 @@ def test_a_csv_output_says_that_it_lacks_the_rows_of_a_table(toolglass, server, 
 
 def test_a_windows_pipe_gets_utf_8_even_in_a_time_zone_without_a_name(toolglass, server):
     server.will(says("It is ₹5."))
-    with patch("toolglass.terminal.ask.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
+    with patch("toolglass.cli.ask.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
         result = CliRunner(charset="cp1252").invoke(app, ["ask", "How much?"], catch_exceptions=False)
     assert result.stdout_bytes.decode().strip() == "It is ₹5."

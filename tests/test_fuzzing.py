@@ -8,8 +8,8 @@ from hypothesis import strategies as some
 
 from tests.scripted_server import asks, call, says
 from tests.support import ask
+from toolglass.agent.agent_files import export_agent, import_agent
 from toolglass.agent.blueprint import Blueprint
-from toolglass.agent.exchange import export_agent, import_agent
 from toolglass.conversation.export import as_json
 from toolglass.conversation.steps import to_json
 from toolglass.extraction.form import Form
@@ -17,10 +17,10 @@ from toolglass.extraction.forms import FORMS
 from toolglass.extraction.instructions import instructions_for
 from toolglass.refusal import Refusal
 from toolglass.review.compare import compare
-from toolglass.review.importing import read_export
+from toolglass.review.importers.toolglass_run import read_export
 from toolglass.review.rendering import part, report
 from toolglass.review.story import story_of
-from toolglass.tools.made.workshop import checked_design
+from toolglass.tools.custom.custom_tools import checked_design
 
 DEEP = json.loads("[" * 200 + "]" * 200)
 JUNK = [
@@ -81,7 +81,7 @@ def agent_file(engine, store):
     ]
     roster = engine.roster(store)
     tools = [
-        roster.toolbox.workshop.save(
+        roster.toolbox.custom_tools.save(
             checked_design(each | {"name": each["kind"], "description": "D", "inputs": inputs})
         )
         for each in kinds
@@ -110,7 +110,7 @@ def test_an_agent_is_refused_whole_or_can_be_used_and_exported(engine, agent_fil
     try:
         agent = roster.find(import_agent(roster, damaged(agent_file, chance))[0])
     except Refusal:
-        assert roster.toolbox.workshop.designs() == {}
+        assert roster.toolbox.custom_tools.designs() == {}
     else:
         assert to_json(agent.definition()) and import_agent(roster, export_agent(roster, agent))
         store.delete_everything()

@@ -14,7 +14,8 @@ def imported_by(code):
 
 def test_the_first_page_needs_none_of_the_slow_libraries():
     modules = imported_by(
-        "import toolglass.engine, components.conversation, components.history, components.agents.builder"
+        "import toolglass.engine, components.conversation_page.view, components.conversation.history, "
+        "components.agents.builder"
     )
     assert "sqlalchemy" in modules
     assert modules & SLOW == set()

@@ -15,39 +15,39 @@ from sqlalchemy.exc import SQLAlchemyError
 from toolglass.addresses import Guard
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import checked_decision
-from toolglass.agent.calls import make_way
+from toolglass.agent.presets import SHOP
 from toolglass.agent.questions import checked_question, title_from
-from toolglass.agent.ready import SHOP
 from toolglass.agent.roster import Roster
-from toolglass.agent.run import Run
-from toolglass.agent.runner import Job, Runner
-from toolglass.agent.trial import try_tool
+from toolglass.agent.try_tool import try_tool
 from toolglass.agent.what_if import Change, changed_steps
 from toolglass.conversation.forks import fork, up_to
 from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.results import end_last_turn
 from toolglass.conversation.steps import Attachment, Call, Decision, Question
 from toolglass.conversation.turns import Turn
 from toolglass.documents.document import Document
-from toolglass.documents.reader import Reader
 from toolglass.extraction.batches import Batches
-from toolglass.extraction.pile import Pile, Upload
 from toolglass.extraction.suggestion import SAMPLE_CHARACTERS, SUGGESTION, suggest
+from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
 from toolglass.models.model import Model, Prompt
 from toolglass.models.remote import RESERVED_FOR_A_REPLY, RemoteModel
 from toolglass.rates import RateLimit
+from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
+from toolglass.runs.runner import Job, Runner
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
 from toolglass.storage.retention import delete_older_than
 from toolglass.storage.shares import Share, find_share
 from toolglass.storage.store import ASIDE, COMMAND_LINE_VISITOR, EVERYONE, Store
 from toolglass.text import shorten, well_formed
-from toolglass.tools.caller import Facilities
+from toolglass.tools.caller import ToolServices
 from toolglass.tools.catalogue import Catalogue
+from toolglass.tools.custom.custom_tools import CustomTools, forget_tools
 from toolglass.tools.kits.summary import SUMMARISE
-from toolglass.tools.made.workshop import Workshop, forget_tools
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 from toolglass.tools.web import Web
@@ -78,7 +78,7 @@ class Engine:
         self.batches = Batches(self._database, self.models, self.runner)
         self.catalogue = Catalogue(settings)
         self._questions = RateLimit(settings.questions_a_minute)
-        self.facilities = Facilities(settings, Web(guard, settings.service_urls), self.reader)
+        self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader)
 
     def store(self, visitor: str) -> Store:
         return Store(self._database, visitor)
@@ -94,8 +94,8 @@ class Engine:
 
     def toolbox(self, store: Store) -> Toolbox:
         included = self.catalogue.included
-        workshop = Workshop(store, self.facilities, frozenset(included))
-        return Toolbox(included, workshop, lambda: self.runner.submit(self.catalogue.operators()).result())
+        custom_tools = CustomTools(store, self.services, frozenset(included))
+        return Toolbox(included, custom_tools, lambda: self.runner.submit(self.catalogue.operators()).result())
 
     def roster(self, store: Store) -> Roster:
         return Roster(self.toolbox(store))
@@ -160,7 +160,7 @@ class Engine:
 
         self.models.forget_keys(store)
         store.delete_everything()
-        self.toolbox(store).workshop.forget_secrets()
+        self.toolbox(store).custom_tools.forget_secrets()
         # These caches aren't kept by visitor, so they are emptied for everyone, and fill again on the next question.
         chat_model.cache_clear()
         forget_tools()
@@ -182,22 +182,22 @@ class Engine:
             if tool.needs == "provider" or tool is SUMMARISE:
                 raise
             model = self.models.builtin
-        return self.runner.submit(try_tool(store, model, self.facilities, tool, arguments, timezone))
+        return self.runner.submit(try_tool(store, model, self.services, tool, arguments, timezone))
 
-    def add_file(self, pile: Pile, name: str, data: bytes) -> Upload:
-        """Start reading a file. One that can't be read stays in the pile, with its cause."""
+    def add_file(self, uploads: Uploads, name: str, data: bytes) -> Upload:
+        """Start reading a file. One that can't be read stays in the list, with its cause."""
         try:
-            pile.check_room_for(len(data))
+            uploads.check_room_for(len(data))
         except Refusal as refusal:
-            return pile.add_unreadable(name, refusal)
+            return uploads.add_unreadable(name, refusal)
 
         async def read_in_turn() -> Document:
-            # Only one file of a pile waits at a time, so that 200 scans don't hold up another visitor's one.
-            async with pile.reading_lock:
+            # Only one of a visitor's files waits at a time, so that 200 scans don't hold up another visitor's one.
+            async with uploads.reading_lock:
                 return await self.reader.read(name, data)
 
-        pile.uploads.append(Upload(name, data, self.runner.submit(read_in_turn())))
-        return pile.uploads[-1]
+        uploads.files.append(Upload(name, data, self.runner.submit(read_in_turn())))
+        return uploads.files[-1]
 
     def read(self, name: str, data: bytes) -> Future[Document]:
         return self.runner.submit(self.reader.read(name, data))
@@ -292,7 +292,7 @@ class Engine:
     def _job(self, agent: Agent) -> Job:
         from toolglass.agent.graph import answer
 
-        return partial(answer, agent=agent, facilities=self.facilities)
+        return partial(answer, agent=agent, services=self.services)
 
     def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
         return self._begin(writer, model, self._job(agent), question, agent.definition())
@@ -301,7 +301,7 @@ class Engine:
         self, writer: LeasedWriter, model: Model, job: Job, question: Question, definition: dict[str, Any]
     ) -> Run:
         try:
-            make_way(writer)
+            end_last_turn(writer)
             writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
         except BaseException:
             writer.lease.release()

@@ -4,16 +4,16 @@ from itertools import groupby
 
 import streamlit as st
 
-from components.actions import attempt, show_refusal
-from components.agents.draft import AgentDraft
-from components.field_editor import bound
-from components.memory_panel import POLICIES
-from components.opened import OpenConversation
-from components.services import engine, roster, store, toolbox
-from components.tools.about import in_order, needs_of
-from components.untrusted import literal
+from components.conversation.state import OpenConversation
+from components.runtime.services import engine, roster, store, toolbox
+from components.widgets.field_editor import bound
+from components.widgets.memory_policies import POLICIES
+from components.widgets.problems import attempt, show_refusal
+from components.widgets.safe_text import literal
+from components.widgets.tool_details import in_order, needs_of
 from toolglass.agent.agents import MAX_INSTRUCTIONS, Use
 from toolglass.agent.blueprint import MAX_STEPS
+from toolglass.agent.draft import AgentDraft
 from toolglass.refusal import Refusal
 from toolglass.tools.tool import Tool
 
@@ -77,7 +77,9 @@ def _show_advanced(draft: AgentDraft) -> None:
 
 def _show_toolkit(draft: AgentDraft, toolkit: str, tools: list[Tool]) -> None:
     key = f"toolkit-{toolkit}-{draft.key}"
-    was_used = st.session_state.setdefault(f"{key}-used", any(tool.id in draft.uses or tool.made_id for tool in tools))
+    was_used = st.session_state.setdefault(
+        f"{key}-used", any(tool.id in draft.uses or tool.custom_id for tool in tools)
+    )
     with st.expander(literal(toolkit), expanded=was_used, key=key), st.container(gap="xsmall"):
         for tool in tools:
             _show_tool(draft, tool)

@@ -5,18 +5,18 @@ from typing import Literal
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from components.actions import attempting
-from components.agents.draft import AgentDraft
-from components.opened import TOOLS, OpenConversation
-from components.services import roster, toolbox
-from components.sheets import tools_from
-from components.untrusted import literal
+from components.conversation.state import TOOLS, OpenConversation
+from components.runtime.services import roster, toolbox
+from components.widgets.problems import attempting
+from components.widgets.safe_text import literal
+from components.widgets.sheets import tools_from
+from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
-from toolglass.agent.exchange import import_agent
-from toolglass.agent.ready import AGENTS, OFFERED, SHEET, SHOP
+from toolglass.agent.draft import AgentDraft
+from toolglass.agent.presets import AGENTS, OFFERED, SHEET, SHOP
 from toolglass.documents.document import MAX_FILE_MEGABYTES
-from toolglass.tools.made.sheet import SheetDesign
+from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 
 
@@ -91,7 +91,7 @@ def _choose(conversation: OpenConversation, name: str) -> None:
 
 def _latest_sheets() -> list[Tool]:
     """Those of the workbook that was added last."""
-    designs = {key: each for key, each in toolbox().workshop.designs().items() if isinstance(each, SheetDesign)}
+    designs = {key: each for key, each in toolbox().custom_tools.designs().items() if isinstance(each, SheetDesign)}
     workbooks = [each.workbook for each in designs.values()]
     return toolbox().find([key for key, each in designs.items() if each.workbook == workbooks[-1]])
 

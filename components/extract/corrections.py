@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
-from components.actions import attempt, attempting
-from components.extract.desk import Desk
 from components.extract.document import anchor
-from components.frame import show_problem
-from components.untrusted import escaped, literal
+from components.extract.state import ExtractPageState
+from components.widgets.frame import show_problem
+from components.widgets.problems import attempt, attempting
+from components.widgets.safe_text import escaped, literal
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.evidence import STANDINGS
 from toolglass.extraction.records import Record
@@ -26,7 +26,7 @@ ONE_LINE = 55
 MAX_FLAGS_SHOWN = 8
 
 
-def show_value(desk: Desk, batch: Batch, record: Record, field: Field, *, is_marked: bool) -> None:
+def show_value(state: ExtractPageState, batch: Batch, record: Record, field: Field, *, is_marked: bool) -> None:
     finding, flags = record.outcome.findings[field.name], batch.field_flags(record, field)
     is_corrected = field.name in record.review.corrections
     standing = "Corrected by you" if is_corrected else STANDINGS[finding.standing]
@@ -34,43 +34,43 @@ def show_value(desk: Desk, batch: Batch, record: Record, field: Field, *, is_mar
     with st.container(gap="xxsmall", key=f"value-{anchor(field)}"):
         kind = "corrected" if is_corrected else finding.standing
         st.html(f'<div class="tg-value"><b>{escaped(field.label)}</b><span class="tg-{kind}">{badge}</span></div>')
-        drawn = _keep_grid(desk, batch, record, field) if field.fields else record.values[field.name]
-        _show_box(field, drawn, _key(batch, record, field, drawn), partial(save_typing, desk, batch, record))
-        if problem := desk.typing_problems.get(field.name):
+        drawn = _keep_grid(state, batch, record, field) if field.fields else record.values[field.name]
+        _show_box(field, drawn, _key(batch, record, field, drawn), partial(save_typing, state, batch, record))
+        if problem := state.typing_problems.get(field.name):
             show_problem(f"Not saved. {problem}")
         if flags:
             more = [f"And {len(flags) - MAX_FLAGS_SHOWN:,} more."] if len(flags) > MAX_FLAGS_SHOWN else []
             st.html("".join(f'<div class="tg-flag">{escaped(flag)}</div>' for flag in flags[:MAX_FLAGS_SHOWN] + more))
         if is_corrected or finding.options:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                (_show_original if is_corrected else _show_options)(desk, batch, record, field)
+                (_show_original if is_corrected else _show_options)(state, batch, record, field)
 
 
-def save_typing(desk: Desk, batch: Batch, record: Record) -> bool:
+def save_typing(state: ExtractPageState, batch: Batch, record: Record) -> bool:
     """Save every box that was changed, and say whether all of them could be."""
-    corrections, desk.typing_problems = {}, {}
+    corrections, state.typing_problems = {}, {}
     for field in batch.form.fields:
         value = record.values[field.name]
-        drawn = desk.grids.get(field.name, value)
+        drawn = state.grids.get(field.name, value)
         entered = st.session_state.get(_key(batch, record, field, drawn), _in_box(field, drawn))
         try:
             if entered != _in_box(field, drawn) and (changed := _read(field, drawn, entered)) != value:
                 corrections[field.name] = changed
         except Refusal as refusal:
-            desk.typing_problems[field.name] = str(refusal)
-    is_saved = not corrections or attempt(desk.extraction, lambda: batch.correct({record.number: corrections}))
-    return is_saved and not desk.typing_problems
+            state.typing_problems[field.name] = str(refusal)
+    is_saved = not corrections or attempt(state.extraction, lambda: batch.correct({record.number: corrections}))
+    return is_saved and not state.typing_problems
 
 
-def _keep_grid(desk: Desk, batch: Batch, record: Record, field: Field) -> Value:
+def _keep_grid(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> Value:
     """A grid that is given new rows loses the cell that is being typed in, so it keeps its first rows and its edits."""
     value = record.values[field.name]
-    drawn = desk.grids.setdefault(field.name, value)
+    drawn = state.grids.setdefault(field.name, value)
     with suppress(Refusal):
         if _read(field, drawn, st.session_state.get(_key(batch, record, field, drawn))) != value:
             st.session_state[f"grid-{field.name}"] = secrets.token_hex(4)
-            desk.grids[field.name] = value
-    return desk.grids[field.name]
+            state.grids[field.name] = value
+    return state.grids[field.name]
 
 
 def _key(batch: Batch, record: Record, field: Field, value: Value) -> str:
@@ -126,7 +126,7 @@ def _edited_rows(field: Field, rows: list[dict[str, Cell]], edits: Any) -> list[
     return [row for row in kept if any(cell is not None for cell in row.values())]
 
 
-def _show_original(desk: Desk, batch: Batch, record: Record, field: Field) -> None:
+def _show_original(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> None:
     original = record.outcome.findings[field.name].value
     st.caption("It was empty." if is_empty(original) else f"It was: {literal(shorten(written(field, original), 300))}")
     st.button(
@@ -134,7 +134,7 @@ def _show_original(desk: Desk, batch: Batch, record: Record, field: Field) -> No
         type="tertiary",
         icon=":material/undo:",
         key=f"undo-{anchor(field)}",
-        on_click=attempting(desk.extraction, lambda: batch.undo(record.number, field.name)),
+        on_click=attempting(state.extraction, lambda: batch.undo(record.number, field.name)),
     )
     finding, value = record.outcome.findings[field.name], record.values[field.name]
     is_chosen_order = field.type == "date" and original not in (None, *finding.options) and value in finding.options
@@ -143,11 +143,11 @@ def _show_original(desk: Desk, batch: Batch, record: Record, field: Field) -> No
         st.button(
             f"Read {counted(others, 'more doubtful date')} {('day', 'month')[reading]} first too",
             key=f"settle-{anchor(field)}",
-            on_click=attempting(desk.extraction, lambda: batch.settle_dates(reading)),
+            on_click=attempting(state.extraction, lambda: batch.settle_dates(reading)),
         )
 
 
-def _show_options(desk: Desk, batch: Batch, record: Record, field: Field) -> None:
+def _show_options(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> None:
     for place, option in enumerate(record.outcome.findings[field.name].options):
         try:
             value = read_typed(field, option)
@@ -158,5 +158,5 @@ def _show_options(desk: Desk, batch: Batch, record: Record, field: Field) -> Non
         st.button(
             f"Use {literal(words)}",
             key=f"option-{place}-{anchor(field)}",
-            on_click=attempting(desk.extraction, correct),
+            on_click=attempting(state.extraction, correct),
         )

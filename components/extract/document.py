@@ -6,18 +6,18 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from components.untrusted import escaped
+from components.widgets.safe_text import escaped
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.evidence import examine
 from toolglass.extraction.records import Record
-from toolglass.extraction.source import Place, Source
+from toolglass.extraction.source import Place, SourceText
 from toolglass.fields.field import Field
 from toolglass.server.downloads import PICTURES
 
 
 def places_of(batch: Batch, record: Record, text: str) -> dict[Field, list[Place]]:
     """A correction is looked for in the text too."""
-    source, places = Source(text, record.origin.habits), {}
+    source, places = SourceText(text, record.origin.habits), {}
     for field in batch.form.fields if record.status == "done" else []:
         is_corrected = field.name in record.review.corrections
         finding = (

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from components.actions import attempting
-from components.extract.desk import Desk
 from components.extract.form_editor import edit_form
-from components.services import store
-from components.untrusted import literal, show_table
+from components.extract.state import ExtractPageState
+from components.runtime.services import store
+from components.widgets.problems import attempting
+from components.widgets.safe_text import literal, show_table
 from toolglass.extraction.form import Form, Style, answer_field
 from toolglass.extraction.forms import FORMS, TICKET
 from toolglass.extraction.instructions import PARSERS
@@ -22,10 +22,10 @@ STYLES: dict[Style, tuple[str, str]] = {
 }
 
 
-def show_form_choice(desk: Desk) -> Form:
+def show_form_choice(state: ExtractPageState) -> Form:
     style: Style = st.session_state.get("style", "fields")
     with st.container():
-        form = _show_forms(desk) if style == "fields" else _show_request(style)
+        form = _show_forms(state) if style == "fields" else _show_request(style)
     with st.expander("Advanced", type="compact", key="advanced"):
         st.radio(
             "Output style", list(STYLES), format_func=lambda name: STYLES[name][0], key="style", persist_state="session"
@@ -46,9 +46,9 @@ def _show_request(style: Style) -> Form:
     return Form(name=name, description=request.strip() or suggestion, style=style, fields=(answer_field(style),))
 
 
-def _show_forms(desk: Desk) -> Form:
+def _show_forms(state: ExtractPageState) -> Form:
     forms = all_forms(store())
-    st.session_state.form = desk.form_id = desk.form_id if desk.form_id in forms else TICKET.name
+    st.session_state.form = state.form_id = state.form_id if state.form_id in forms else TICKET.name
     st.pills(
         "Form",
         list(forms),
@@ -57,41 +57,41 @@ def _show_forms(desk: Desk) -> Form:
         required=True,
         wrap=True,
         label_visibility="collapsed",
-        on_change=lambda: setattr(desk, "form_id", st.session_state.form),
+        on_change=lambda: setattr(state, "form_id", st.session_state.form),
     )
-    form = forms[desk.form_id]
+    form = forms[state.form_id]
     show_table(["Field", "What goes in it"], [(field.label, _summary(field)) for field in form.fields])
     checks = ["lines that don't add up to the total"] * bool(form.sum) + ["duplicates"] * bool(form.duplicates)
     if checks:
         st.caption(f"It also flags {', and '.join(checks)}.")
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("New form", icon=":material/add:", on_click=edit_form, args=(desk, None, None))
-        if desk.form_id not in FORMS:
-            st.button("Change", icon=":material/edit:", on_click=edit_form, args=(desk, form, desk.form_id))
-        with st.popover("More", key=f"more-{desk.form_id}"):
+        st.button("New form", icon=":material/add:", on_click=edit_form, args=(state, None, None))
+        if state.form_id not in FORMS:
+            st.button("Change", icon=":material/edit:", on_click=edit_form, args=(state, form, state.form_id))
+        with st.popover("More", key=f"more-{state.form_id}"):
             st.button(
                 "Copy and change",
                 icon=":material/content_copy:",
-                on_click=lambda: edit_form(desk, with_free_name(store(), form), None),
+                on_click=lambda: edit_form(state, with_free_name(store(), form), None),
             )
-            st.link_button("Export this form", f"downloads/forms/{desk.form_id}.json", icon=":material/download:")
-            key = f"import-{desk.form_id}"
+            st.link_button("Export this form", f"downloads/forms/{state.form_id}.json", icon=":material/download:")
+            key = f"import-{state.form_id}"
             st.file_uploader(
                 "Import a form",
                 key=key,
                 max_upload_size=1,
-                on_change=attempting(desk.extraction, lambda: _import(desk, key)),
+                on_change=attempting(state.extraction, lambda: _import(state, key)),
             )
-            if desk.form_id not in FORMS:
+            if state.form_id not in FORMS:
                 with st.expander("Delete this form", icon=":material/delete:", type="compact"):
                     st.caption("It can't be brought back. Past extractions keep their own copy.")
-                    st.button("Delete for good", on_click=store().set_form, args=(desk.form_id, None))
+                    st.button("Delete for good", on_click=store().set_form, args=(state.form_id, None))
     return form
 
 
-def _import(desk: Desk, key: str) -> None:
+def _import(state: ExtractPageState, key: str) -> None:
     if file := st.session_state[key]:
-        desk.form_id = save_form(store(), with_free_name(store(), Form.from_json(decode(file.getvalue()))))
+        state.form_id = save_form(store(), with_free_name(store(), Form.from_json(decode(file.getvalue()))))
 
 
 def _summary(field: Field) -> str:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from components.actions import attempt, show_refusal
-from components.extract.desk import Desk, FormDraft
-from components.field_editor import FieldDraft, bound, finished_fields, show_field_editor
-from components.live import show_progress
-from components.model_notice import show_download_notice, show_model_notice
-from components.services import engine, store
+from components.conversation.live import show_progress
+from components.conversation.model_notice import show_download_notice, show_model_notice
+from components.extract.state import ExtractPageState, FormDraft
+from components.runtime.services import engine, store
+from components.widgets.field_editor import FieldDraft, bound, finished_fields, show_field_editor
+from components.widgets.problems import attempt, show_refusal
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Halt
 from toolglass.documents.document import MAX_FILE_MEGABYTES
@@ -17,20 +17,20 @@ from toolglass.extraction.suggestion import suggested
 from toolglass.refusal import Refusal
 
 
-def edit_form(desk: Desk, form: Form | None, form_id: str | None) -> None:
+def edit_form(state: ExtractPageState, form: Form | None, form_id: str | None) -> None:
     parts = form.model_dump() if form else {"name": "", "description": ""}
     fields = [FieldDraft.of(field) for field in form.fields] if form else [FieldDraft()]
-    desk.draft = FormDraft(form_id, parts, fields, form)
+    state.draft = FormDraft(form_id, parts, fields, form)
 
 
-def show_form_editor(desk: Desk, draft: FormDraft) -> None:
-    _take_suggestion(desk, draft)
+def show_form_editor(state: ExtractPageState, draft: FormDraft) -> None:
+    _take_suggestion(state, draft)
     with st.container(horizontal_alignment="center"), st.container(width=900, key="form-editor"):
         st.title("Change the form" if draft.form_id else "New form", anchor=False)
         with st.expander(
             "Let the model suggest the fields", icon=":material/lightbulb:", expanded=draft.based_on is None
         ):
-            _show_suggesting(desk, draft)
+            _show_suggesting(state, draft)
         with st.container(horizontal=True):
             parts = draft.parts
             parts["name"] = st.text_input("Form name", key=bound(parts, "name", draft.key), max_chars=64, width=280)
@@ -39,15 +39,15 @@ def show_form_editor(desk: Desk, draft: FormDraft) -> None:
             )
         show_field_editor(draft.fields)
     with st.bottom, st.container(horizontal_alignment="center"), st.container(width=900):
-        show_refusal(desk.extraction)
+        show_refusal(state.extraction)
         with st.container(horizontal=True):
             if st.button("Save form", type="primary"):
-                attempt(desk.extraction, lambda: _save(desk, draft))
+                attempt(state.extraction, lambda: _save(state, draft))
                 st.rerun()
-            st.button("Cancel", on_click=setattr, args=(desk, "draft", None))
+            st.button("Cancel", on_click=setattr, args=(state, "draft", None))
 
 
-def _show_suggesting(desk: Desk, draft: FormDraft) -> None:
+def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
     wish, sample = st.columns(2)
     wish.text_area(
         "Say what you want to collect",
@@ -60,10 +60,10 @@ def _show_suggesting(desk: Desk, draft: FormDraft) -> None:
         st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(draft.suggestion,))
     elif st.button("Suggest fields"):
         with st.spinner("Reading the sample…"):
-            attempt(desk.extraction, lambda: _suggest(draft))
+            attempt(state.extraction, lambda: _suggest(draft))
         st.rerun()
     show_download_notice()
-    show_model_notice(desk.extraction)
+    show_model_notice(state.extraction)
 
 
 def _suggest(draft: FormDraft) -> None:
@@ -73,7 +73,7 @@ def _suggest(draft: FormDraft) -> None:
     draft.suggestion = Log(run.log.store, run.log.listing)
 
 
-def _take_suggestion(desk: Desk, draft: FormDraft) -> None:
+def _take_suggestion(state: ExtractPageState, draft: FormDraft) -> None:
     """The suggested fields are added below those that are there."""
     if (log := draft.suggestion) is None:
         return
@@ -85,9 +85,9 @@ def _take_suggestion(desk: Desk, draft: FormDraft) -> None:
     log.store.delete(log.id)
     name, fields = suggested(log)
     if isinstance(last := log.steps[-1], Halt):
-        desk.extraction.problem = last.message if last.status == "failed" else None
+        state.extraction.problem = last.message if last.status == "failed" else None
     elif not fields:
-        desk.extraction.problem = "The model suggested no fields. Say more about what you want, or add them below."
+        state.extraction.problem = "The model suggested no fields. Say more about what you want, or add them below."
     else:
         have = {each.parts["name"].casefold() for each in draft.fields}
         draft.fields[:] = [each for each in draft.fields if not each.is_blank]
@@ -95,7 +95,7 @@ def _take_suggestion(desk: Desk, draft: FormDraft) -> None:
         draft.parts["name"] = st.session_state[f"name-{draft.key}"] = draft.parts["name"] or name
 
 
-def _save(desk: Desk, draft: FormDraft) -> None:
+def _save(state: ExtractPageState, draft: FormDraft) -> None:
     fields = finished_fields(draft.fields)
     if not draft.parts["name"].strip():
         raise Refusal("Give the form a name.")
@@ -104,4 +104,4 @@ def _save(desk: Desk, draft: FormDraft) -> None:
     form = Form.checked(draft.parts | {"fields": fields, "sum": None, "duplicates": ()})
     if draft.based_on:
         form = form.with_checks_of(draft.based_on)
-    desk.form_id, desk.draft = save_form(store(), form, draft.form_id), None
+    state.form_id, state.draft = save_form(store(), form, draft.form_id), None

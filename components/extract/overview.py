@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from components.charts import show_bars
-from components.clicks import is_browsing, when_pressed
-from components.extract.desk import Desk
-from components.untrusted import literal
+from components.extract.state import ExtractPageState
+from components.widgets.charts import show_bars
+from components.widgets.clicks import is_browsing, when_pressed
+from components.widgets.safe_text import literal
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.tables import Column, records_table
+from toolglass.extraction.tables import RecordColumn, records_table
 from toolglass.fields.field import Field, Value
 from toolglass.fields.values import written
 from toolglass.text import counted
@@ -23,13 +23,13 @@ def has_charts(batch: Batch) -> bool:
     return bool(_choice_fields(batch))
 
 
-def show_records_table(desk: Desk, batch: Batch) -> None:
+def show_records_table(state: ExtractPageState, batch: Batch) -> None:
     table = records_table(batch, batch.records.values())
     rows = _show_filters(batch, table.columns, table.rows)
     cells = {
         column.title: _for_the_grid(column, [row[place] for row in rows]) for place, column in enumerate(table.columns)
     }
-    desk.filtered = []
+    state.filtered = []
     if batch.counts["done"]:
         cells = {title: values for title, values in cells.items() if not rows or values.count(None) < len(values)}
     config = {column.title: _layout(column, cells[column.title]) for column in table.columns if column.title in cells}
@@ -37,7 +37,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
 
     def open_selected(_: str = "") -> None:
         for place, _column in st.session_state[key].selection.cells if key in st.session_state else ():
-            desk.open_among([row[0] for row in rows], rows[place][0])
+            state.open_among([row[0] for row in rows], rows[place][0])
 
     when_pressed("open-record", open_selected)
     st.dataframe(
@@ -60,7 +60,7 @@ def show_records_table(desk: Desk, batch: Batch) -> None:
     st.caption(f"{shown}. Click a row (or press Enter) to see where its values came from. Headings sort.")
 
 
-def show_charts(desk: Desk, batch: Batch) -> None:
+def show_charts(state: ExtractPageState, batch: Batch) -> None:
     done = [record for record in batch.records.values() if record.status == "done"]
     columns = st.columns(2, gap="large")
     for place, field in enumerate(_choice_fields(batch)):
@@ -72,7 +72,7 @@ def show_charts(desk: Desk, batch: Batch) -> None:
     st.caption(f"These count the model's judgements and your corrections, in {counted(len(done), 'finished record')}.")
 
 
-def _show_filters(batch: Batch, columns: list[Column], rows: list[list[Any]]) -> list[list[Any]]:
+def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any]]) -> list[list[Any]]:
     """Within one column any of the chosen values will do, and every column must agree."""
     filters: dict[str, tuple[int, Value]] = {standing: (2, standing) for standing in STANDINGS}
     for place, column in enumerate(columns):
@@ -105,7 +105,7 @@ def _show_filters(batch: Batch, columns: list[Column], rows: list[list[Any]]) ->
     return rows
 
 
-def _layout(column: Column, cells: list[Any]) -> Any:
+def _layout(column: RecordColumn, cells: list[Any]) -> Any:
     """Left to itself, the grid keeps the widths that it had while the batch was still empty."""
     longest = max((len(str(cell)) for cell in cells[:200] if cell is not None), default=0)
     width = min(max(longest, len(column.title)) * 7 + 24, 420 if column.title == "Flags" else 260)
@@ -114,7 +114,7 @@ def _layout(column: Column, cells: list[Any]) -> Any:
     return st.column_config.Column(width=width)
 
 
-def _for_the_grid(column: Column, cells: list[Any]) -> list[Any]:
+def _for_the_grid(column: RecordColumn, cells: list[Any]) -> list[Any]:
     """One type for each column. Dates sort as they are written, and a doubtful one is text anyway."""
     if (field := column.field) is None:
         return cells

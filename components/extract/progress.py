@@ -4,14 +4,14 @@ import time
 
 import streamlit as st
 
-from components.actions import attempting
-from components.activity import activity_html
-from components.extract.desk import Desk
+from components.conversation.activity import activity_html
 from components.extract.forecast import destination, forecast
-from components.frame import show_problem
-from components.outage import leaving_outages_to_the_page
-from components.services import engine, store
-from components.untrusted import literal
+from components.extract.state import ExtractPageState
+from components.runtime.outage import leaving_outages_to_the_page
+from components.runtime.services import engine, store
+from components.widgets.frame import show_problem
+from components.widgets.problems import attempting
+from components.widgets.safe_text import literal
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import Estimator
 from toolglass.refusal import Refusal
@@ -23,17 +23,17 @@ POLL_SECONDS = 0.5
 REDRAW_SECONDS, REDRAW_SECONDS_A_RECORD = 2, 0.002
 
 
-def show_batch_progress(desk: Desk, batch: Batch) -> None:
+def show_batch_progress(state: ExtractPageState, batch: Batch) -> None:
     counts = batch.counts
     if counts["queued"]:
         with st.container(horizontal=True, vertical_alignment="center", key="batch-progress"):
             with st.container():
-                is_watching = desk.view != "Record" or batch.records[desk.record_number].status == "queued"
+                is_watching = state.view != "Record" or batch.records[state.record_number].status == "queued"
                 _show_bar(batch, counts["queued"], time.monotonic(), is_watching)
             st.button(
                 "Stop",
                 icon=":material/stop_circle:",
-                on_click=attempting(desk.extraction, lambda: engine().batches.stop(batch)),
+                on_click=attempting(state.extraction, lambda: engine().batches.stop(batch)),
             )
         return
     if batch.problem and counts["waiting"]:
@@ -41,21 +41,27 @@ def show_batch_progress(desk: Desk, batch: Batch) -> None:
     if counts["waiting"]:
         with st.container(horizontal=True, vertical_alignment="center"):
             label = "Try again" if len(batch.records) == 1 else f"Continue with the other {counts['waiting']:,}"
-            show_go_on_button(desk, batch, label, "waiting", is_primary=True)
-            if desk.trial == batch.id:
-                st.button("Back to the form", on_click=desk.extraction.switch_to, args=(None,))
+            show_go_on_button(state, batch, label, "waiting", is_primary=True)
+            if state.trial == batch.id:
+                st.button("Back to the form", on_click=state.extraction.switch_to, args=(None,))
             st.caption(literal(_what_is_left(batch)))
 
 
 def show_go_on_button(
-    desk: Desk, batch: Batch, label: str, status: Status, number: int | None = None, *, is_primary: bool = False
+    state: ExtractPageState,
+    batch: Batch,
+    label: str,
+    status: Status,
+    number: int | None = None,
+    *,
+    is_primary: bool = False,
 ) -> None:
     st.button(
         label,
         icon=":material/refresh:" if status == "failed" else ":material/play_arrow:",
         type="primary" if is_primary else "secondary",
         on_click=attempting(
-            desk.extraction, lambda: engine().batches.go_on(batch, status, [number] if number else None)
+            state.extraction, lambda: engine().batches.go_on(batch, status, [number] if number else None)
         ),
     )
 

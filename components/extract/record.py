@@ -4,17 +4,17 @@ import time
 
 import streamlit as st
 
-from components.actions import attempt
-from components.clicks import when_pressed
+from components.conversation.timeline import timeline_html
 from components.extract.corrections import save_typing, show_value
-from components.extract.desk import Desk
 from components.extract.document import places_of, show_document
 from components.extract.progress import show_go_on_button
-from components.frame import show_problem
-from components.inspector import show_entry
-from components.steps import timeline_html
-from components.untrusted import literal
-from components.values import show_raw
+from components.extract.state import ExtractPageState
+from components.inspector.panel import show_entry
+from components.widgets.clicks import when_pressed
+from components.widgets.frame import show_problem
+from components.widgets.problems import attempt
+from components.widgets.safe_text import literal
+from components.widgets.values import show_raw
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import timeline
 from toolglass.extraction.batch import Batch
@@ -25,47 +25,47 @@ BADGES = {"To check": "orange", "Confirmed": "green", "Failed": "red"}
 READING_SECONDS = 1.5
 
 
-def show_record(desk: Desk, batch: Batch) -> None:
-    record = batch.records[desk.record_number]
+def show_record(state: ExtractPageState, batch: Batch) -> None:
+    record = batch.records[state.record_number]
     text = batch.stored.text(record.number)
     places = places_of(batch, record, text)
-    _show_walk(desk, batch, record)
+    _show_walk(state, batch, record)
     document, fields = st.columns([9, 11], gap="medium")
     with document:
         if text:
             show_document(batch, record, text, places)
     with fields if text else st.container(), st.container(key=f"fields-{record.number}", gap="small"):
         if record.status == "done":
-            since = 0 if desk.flags_shown is None else time.monotonic()
-            desk.flags_shown = dict.fromkeys(batch.flags(record), since) | (desk.flags_shown or {})
+            since = 0 if state.flags_shown is None else time.monotonic()
+            state.flags_shown = dict.fromkeys(batch.flags(record), since) | (state.flags_shown or {})
             _show_remarks(batch, record)
             for field in batch.form.fields:
-                show_value(desk, batch, record, field, is_marked=bool(places[field]))
+                show_value(state, batch, record, field, is_marked=bool(places[field]))
             if batch.form.style == "json" and isinstance(answer := record.values["answer"], str):
                 show_raw(answer)
         elif record.outcome.error:
             show_problem(record.outcome.error)
             if record.status == "failed":
-                show_go_on_button(desk, batch, "Try this one again", "failed", record.number)
+                show_go_on_button(state, batch, "Try this one again", "failed", record.number)
         else:
             st.caption(
                 "The fields will appear here." if record.status == "queued" else "This one hasn't been read yet."
             )
     if record.log:
-        _show_how_it_worked(desk, batch, record.log)
+        _show_how_it_worked(state, batch, record.log)
 
 
-def _show_walk(desk: Desk, batch: Batch, record: Record) -> None:
+def _show_walk(state: ExtractPageState, batch: Batch, record: Record) -> None:
     number, standing, count = record.number, batch.standing(record), len(batch.records)
     if count == 1 and standing not in ("To check", "Confirmed"):
         st.empty()
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="walk"):
-        walk = desk.filtered if number in desk.filtered else list(batch.records)
+        walk = state.filtered if number in state.filtered else list(batch.records)
         before, after = [each for each in walk if each < number][-1:], [each for each in walk if each > number][:1]
         for label, side, target in [("Previous", "left", before), ("Next", "right", after)] if count > 1 else []:
             st.button(
-                label, icon=f":material/chevron_{side}:", disabled=not target, on_click=desk.open_record, args=target
+                label, icon=f":material/chevron_{side}:", disabled=not target, on_click=state.open_record, args=target
             )
         place = f"{number:,} of {count:,} · {literal(record.origin.source)}" if count > 1 else ""
         st.markdown(f"{place} :{BADGES.get(standing, 'gray')}-badge[{standing}]".strip())
@@ -77,24 +77,24 @@ def _show_walk(desk: Desk, batch: Batch, record: Record) -> None:
                 icon=":material/check:",
                 key=f"once-confirm-{number}",
                 on_click=_confirm,
-                args=(desk, batch, record),
+                args=(state, batch, record),
             )
 
 
-def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
+def _confirm(state: ExtractPageState, batch: Batch, record: Record) -> None:
     was_flagged = (
         any(finding.flags for finding in record.outcome.findings.values())
         or batch.flags(record)
         or record.review.corrections
     )
-    if not save_typing(desk, batch, record):
+    if not save_typing(state, batch, record):
         return
     # Leaving a box for this button saves it, which can raise a flag that nobody has had time to read.
-    now, shown = time.monotonic(), desk.flags_shown or {}
+    now, shown = time.monotonic(), state.flags_shown or {}
     if any(now - shown.get(flag, now) < READING_SECONDS for flag in batch.flags(batch.records[record.number])):
-        desk.extraction.problem = "Your change is saved, and has raised a new flag. Read it, then confirm."
+        state.extraction.problem = "Your change is saved, and has raised a new flag. Read it, then confirm."
         return
-    if not attempt(desk.extraction, lambda: batch.confirm(record.number)):
+    if not attempt(state.extraction, lambda: batch.confirm(record.number)):
         return
     to_check = batch.to_check
     following = [number for number in to_check if number > record.number] or to_check
@@ -103,10 +103,10 @@ def _confirm(desk: Desk, batch: Batch, record: Record) -> None:
             number for number, each in batch.records.items() if number > record.number and each.status == "done"
         ]
     if following:
-        desk.open_record(following[0])
+        state.open_record(following[0])
     elif len(batch.records) > 1:
         so_far = "No flagged records so far. The rest are still being read."
-        desk.view, desk.notice = "Table", so_far if batch.counts["queued"] else "No flagged records are left."
+        state.view, state.notice = "Table", so_far if batch.counts["queued"] else "No flagged records are left."
 
 
 def _show_remarks(batch: Batch, record: Record) -> None:
@@ -118,15 +118,15 @@ def _show_remarks(batch: Batch, record: Record) -> None:
             st.warning("  \n".join(map(literal, flags)), icon=":material/flag:")
 
 
-def _show_how_it_worked(desk: Desk, batch: Batch, log_id: str) -> None:
+def _show_how_it_worked(state: ExtractPageState, batch: Batch, log_id: str) -> None:
     section = st.expander("How it worked", icon=":material/visibility:", key="how-it-worked", on_change="rerun")
     log = Log.open(batch.stored.store, log_id) if section.open else None
     if log and log.turns and (entries := timeline(log, log.turns[-1], is_live=False)):
-        shown = next((entry for entry in entries if entry.key == desk.extraction.selected), entries[-1])
+        shown = next((entry for entry in entries if entry.key == state.extraction.selected), entries[-1])
         with section:
             steps, details = st.columns([2, 3], gap="large")
             with steps:
                 st.html(timeline_html(entries, shown.key))
-                when_pressed("select", desk.extraction.select)
+                when_pressed("select", state.extraction.select)
             with details:
                 show_entry(log, shown)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from components.actions import show_refusal
-from components.extract.desk import Desk
 from components.extract.overview import has_charts, show_charts, show_records_table
 from components.extract.progress import show_batch_progress, show_go_on_button
 from components.extract.record import show_record
-from components.untrusted import literal, show_text
+from components.extract.state import ExtractPageState
+from components.widgets.problems import show_refusal
+from components.widgets.safe_text import literal, show_text
 from toolglass.extraction.batch import Batch
 from toolglass.text import counted
 
@@ -18,29 +18,29 @@ VIEWS = {
 }
 
 
-def show_results(desk: Desk, batch: Batch) -> None:
+def show_results(state: ExtractPageState, batch: Batch) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="results-heading"):
-        show_text(desk.extraction.log.listing.title if desk.extraction.log else "", "tg-heading")
+        show_text(state.extraction.log.listing.title if state.extraction.log else "", "tg-heading")
         if len(batch.records) == 1:
-            st.button("Extract another", icon=":material/add:", on_click=desk.extraction.switch_to, args=(None,))
+            st.button("Extract another", icon=":material/add:", on_click=state.extraction.switch_to, args=(None,))
         _show_downloads(batch)
     # One place for all that comes and goes, so that the fields below keep what is being typed in them.
     with st.container(gap="small", key="results-state"):
-        show_refusal(desk.extraction)
-        show_batch_progress(desk, batch)
+        show_refusal(state.extraction)
+        show_batch_progress(state, batch)
         if len(batch.records) > 1:
-            _show_views(desk, batch)
-        if desk.notice:
-            st.success(desk.notice, icon=":material/done_all:")
-            desk.notice = None
-    view = desk.view if len(batch.records) > 1 else "Record"
+            _show_views(state, batch)
+        if state.notice:
+            st.success(state.notice, icon=":material/done_all:")
+            state.notice = None
+    view = state.view if len(batch.records) > 1 else "Record"
     with st.container(key=f"view-{view}"):
-        {"Table": show_records_table, "Charts": show_charts, "Record": show_record}[view](desk, batch)
+        {"Table": show_records_table, "Charts": show_charts, "Record": show_record}[view](state, batch)
 
 
-def _show_views(desk: Desk, batch: Batch) -> None:
+def _show_views(state: ExtractPageState, batch: Batch) -> None:
     counts, to_check = batch.counts, batch.to_check
-    st.session_state.view = desk.view
+    st.session_state.view = state.view
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
             "View",
@@ -49,21 +49,21 @@ def _show_views(desk: Desk, batch: Batch) -> None:
             key="view",
             required=True,
             label_visibility="collapsed",
-            on_change=lambda: setattr(desk, "view", st.session_state.view),
+            on_change=lambda: setattr(state, "view", st.session_state.view),
         )
         failed = counts["failed"] + counts["unreadable"]
         facts = [f"{counts['done']:,} of {len(batch.records):,} done", f"{len(to_check):,} to check"]
         st.caption(" · ".join(facts + ([f"{failed:,} failed"] if failed else [])))
         if counts["failed"] and not counts["queued"]:
-            show_go_on_button(desk, batch, f"Retry {counts['failed']:,} failed", "failed")
-        if to_check and desk.view != "Record":
+            show_go_on_button(state, batch, f"Retry {counts['failed']:,} failed", "failed")
+        if to_check and state.view != "Record":
             label = f"Check {counted(len(to_check), 'flagged record')}"
             st.button(
                 label,
                 type="primary",
                 icon=":material/flag:",
                 key="check-flagged",
-                on_click=desk.open_among,
+                on_click=state.open_among,
                 args=(to_check, to_check[0]),
             )
 

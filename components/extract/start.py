@@ -2,45 +2,45 @@
 
 import streamlit as st
 
-from components.actions import attempt, show_refusal
-from components.extract.desk import LAST_FORM, Desk
+from components.conversation.model_notice import show_download_notice, show_model_notice
 from components.extract.forecast import destination, forecast
 from components.extract.form_choice import show_form_choice
+from components.extract.state import LAST_FORM, ExtractPageState
 from components.extract.uploads import show_reading, show_sheet_choices, show_uploader
-from components.frame import show_problem
-from components.model_notice import show_download_notice, show_model_notice
-from components.services import engine, store
-from components.untrusted import literal, show_table
+from components.runtime.services import engine, store
+from components.widgets.frame import show_problem
+from components.widgets.problems import attempt, show_refusal
+from components.widgets.safe_text import literal, show_table
 from toolglass.conversation.log import Log
 from toolglass.extraction.batches import TRIAL_RECORDS
 from toolglass.extraction.estimate import Estimator
 from toolglass.extraction.form import Form
-from toolglass.extraction.records import Entry
+from toolglass.extraction.records import RecordInput
 from toolglass.refusal import Refusal
 from toolglass.text import counted
 
 
-def show_start(desk: Desk) -> None:
+def show_start(state: ExtractPageState) -> None:
     st.title("Turn documents into a spreadsheet", anchor=False)
     fields, documents = st.columns(2, gap="large")
     with fields:
         st.subheader("1. Choose the fields", anchor=False)
-        form = show_form_choice(desk)
+        form = show_form_choice(state)
     with documents:
         st.subheader("2. Add the documents", anchor=False)
-        show_uploader(desk)
-        if desk.pile.unread:
-            show_reading(desk.pile)
-        elif desk.pile.uploads:
-            show_sheet_choices(desk.pile)
-            _show_plan(desk, form)
+        show_uploader(state)
+        if state.uploads.unread:
+            show_reading(state.uploads)
+        elif state.uploads.files:
+            show_sheet_choices(state.uploads)
+            _show_plan(state, form)
         else:
-            _show_pasting(desk, form)
+            _show_pasting(state, form)
         show_download_notice()
-        show_model_notice(desk.extraction)
+        show_model_notice(state.extraction)
 
 
-def _show_pasting(desk: Desk, form: Form) -> None:
+def _show_pasting(state: ExtractPageState, form: Form) -> None:
     def use_example() -> None:
         example, st.session_state.text_example = st.session_state.text_example, None
         if example:
@@ -56,16 +56,16 @@ def _show_pasting(desk: Desk, form: Form) -> None:
             wrap=True,
             on_change=use_example,
         )
-    show_refusal(desk.extraction)
+    show_refusal(state.extraction)
     if st.button("Extract", type="primary"):
-        desk.pile.pasted = st.session_state.text
-        _start(desk, form, is_trial=False)
+        state.uploads.pasted = st.session_state.text
+        _start(state, form, is_trial=False)
 
 
-def _show_plan(desk: Desk, form: Form) -> None:
-    desk.pile.pasted = ""
+def _show_plan(state: ExtractPageState, form: Form) -> None:
+    state.uploads.pasted = ""
     try:
-        entries, model = desk.pile.entries(), engine().models.model(store())
+        entries, model = state.uploads.entries(), engine().models.model(store())
         sizes = [entry.origin.tokens for entry in entries if not entry.problem]
         estimate = Estimator(store(), model, form).estimate(sizes)
     except Refusal as refusal:
@@ -77,16 +77,16 @@ def _show_plan(desk: Desk, form: Form) -> None:
     with st.container(gap=None, key="plan"):
         st.markdown(f"**{counted(len(sizes), 'record')}** · {literal(forecast(estimate))}")
         st.caption(literal(destination(model)))
-    show_refusal(desk.extraction)
+    show_refusal(state.extraction)
     with st.container(horizontal=True):
         has_trial = len(sizes) > TRIAL_RECORDS
-        if st.button(f"Extract all {len(sizes):,}" if has_trial else "Extract", "extract-pile", type="primary"):
-            _start(desk, form, is_trial=False)
+        if st.button(f"Extract all {len(sizes):,}" if has_trial else "Extract", "extract-all", type="primary"):
+            _start(state, form, is_trial=False)
         if has_trial and st.button(f"Try {TRIAL_RECORDS} first"):
-            _start(desk, form, is_trial=True)
+            _start(state, form, is_trial=True)
 
 
-def _show_unreadable(entries: list[Entry]) -> None:
+def _show_unreadable(entries: list[RecordInput]) -> None:
     if unreadable := [(entry.origin.source, entry.problem) for entry in entries if entry.problem]:
         st.warning(
             f"{counted(len(unreadable), 'file')} can't be read, and will be listed as failed.",
@@ -96,15 +96,15 @@ def _show_unreadable(entries: list[Entry]) -> None:
             show_table([], unreadable)
 
 
-def _start(desk: Desk, form: Form, *, is_trial: bool) -> None:
+def _start(state: ExtractPageState, form: Form, *, is_trial: bool) -> None:
     def begin() -> None:
-        store().set_preference(LAST_FORM, desk.form_id)
-        batch = engine().batches.start(store(), form, desk.pile, is_trial=is_trial)
+        store().set_preference(LAST_FORM, state.form_id)
+        batch = engine().batches.start(store(), form, state.uploads, is_trial=is_trial)
         # After a trial the files stay, so that the form can be mended and tried again.
-        desk.trial = batch.id if is_trial else None
+        state.trial = batch.id if is_trial else None
         if not is_trial:
-            desk.clear_pile()
-        desk.extraction.switch_to(Log(batch.stored.store, batch.listing))
+            state.clear_uploads()
+        state.extraction.switch_to(Log(batch.stored.store, batch.listing))
 
-    attempt(desk.extraction, begin)
+    attempt(state.extraction, begin)
     st.rerun()

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from components.extract.desk import Desk
-from components.services import engine
-from components.untrusted import literal, show_table
+from components.extract.state import ExtractPageState
+from components.runtime.services import engine
+from components.widgets.safe_text import literal, show_table
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.documents.sheet import Sheet
-from toolglass.extraction.pile import Pile, SheetChoice, Upload
+from toolglass.extraction.uploads import SheetChoice, Upload, Uploads
 from toolglass.text import shorten
 
 PREVIEWED_ROWS = 3
 OFFERED_HEADERS = 30
 
 
-def show_uploader(desk: Desk) -> None:
-    key = f"uploader-{desk.uploader_number}"
+def show_uploader(state: ExtractPageState) -> None:
+    key = f"uploader-{state.uploader_number}"
     in_box = st.file_uploader(
         "Files",
         key=key,
@@ -23,31 +23,31 @@ def show_uploader(desk: Desk) -> None:
         max_upload_size=MAX_FILE_MEGABYTES,
         label_visibility="collapsed",
         on_change=_take_files,
-        args=(desk, key),
+        args=(state, key),
     )
     if not in_box:
-        desk.in_uploader.clear()
-    if not (uploads := desk.pile.uploads):
+        state.in_uploader.clear()
+    if not (files := state.uploads.files):
         st.caption(
             "PDF, Word, email, web pages, text, scans and photos, or a CSV or Excel sheet with one record in each row."
         )
-    elif len(uploads) > len(in_box) or len(uploads) > 6:
+    elif len(files) > len(in_box) or len(files) > 6:
         with st.container(horizontal=True, vertical_alignment="center"):
-            more = f" and {len(uploads) - 2:,} more" if len(uploads) > 2 else ""
-            st.caption(literal(", ".join(shorten(each.name, 28) for each in uploads[:2]) + more))
-            st.button("Remove all", type="tertiary", icon=":material/close:", on_click=desk.clear_pile)
+            more = f" and {len(files) - 2:,} more" if len(files) > 2 else ""
+            st.caption(literal(", ".join(shorten(each.name, 28) for each in files[:2]) + more))
+            st.button("Remove all", type="tertiary", icon=":material/close:", on_click=state.clear_uploads)
 
 
 @st.fragment(run_every=0.3)
-def show_reading(pile: Pile) -> None:
-    if not pile.unread:
+def show_reading(uploads: Uploads) -> None:
+    if not uploads.unread:
         st.rerun()
-    read = len(pile.uploads) - pile.unread
-    st.progress(read / len(pile.uploads), f"Reading file {read + 1:,} of {len(pile.uploads):,} on this computer…")
+    read = len(uploads.files) - uploads.unread
+    st.progress(read / len(uploads.files), f"Reading file {read + 1:,} of {len(uploads.files):,} on this computer…")
 
 
-def show_sheet_choices(pile: Pile) -> None:
-    workbooks = [(each, each.document.sheets) for each in pile.uploads if each.document and each.document.sheets]
+def show_sheet_choices(uploads: Uploads) -> None:
+    workbooks = [(each, each.document.sheets) for each in uploads.files if each.document and each.document.sheets]
     for upload, sheets in workbooks:
         key = str(id(upload))
         with st.expander(
@@ -98,13 +98,13 @@ def _show_sheet(sheet: Sheet, key: str, is_named: bool) -> SheetChoice:
     return SheetChoice(header, tuple(columns))
 
 
-def _take_files(desk: Desk, key: str) -> None:
-    desk.trial = None
+def _take_files(state: ExtractPageState, key: str) -> None:
+    state.trial = None
     files = {file.file_id: file for file in st.session_state[key]}
-    for file_id in desk.in_uploader.keys() - files:
-        removed: Upload = desk.in_uploader.pop(file_id)
+    for file_id in state.in_uploader.keys() - files:
+        removed: Upload = state.in_uploader.pop(file_id)
         removed.reading.cancel()
-        desk.pile.uploads[:] = [each for each in desk.pile.uploads if each is not removed]
+        state.uploads.files[:] = [each for each in state.uploads.files if each is not removed]
     for file_id, file in files.items():
-        if file_id not in desk.in_uploader:
-            desk.in_uploader[file_id] = engine().add_file(desk.pile, file.name, file.getvalue())
+        if file_id not in state.in_uploader:
+            state.in_uploader[file_id] = engine().add_file(state.uploads, file.name, file.getvalue())

@@ -2,16 +2,12 @@
 
 import streamlit as st
 
-from components.services import store
+from components.runtime.services import store
 from toolglass.conversation.log import Log
 from toolglass.review.index import KINDS
 from toolglass.review.story import Story, story_of
 
 MISSING = "That run isn't here. It was deleted, or the link is from another browser."
-
-
-def run_id(conversation: str, seq: int) -> str:
-    return f"{conversation}-{seq}"
 
 
 def open_run(name: str) -> Story | None:

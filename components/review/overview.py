@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from components.actions import Problems, attempt, show_refusal
-from components.review.addresses import go_to, run_id
-from components.review.comparing import show_compare_start
+from components.review.addresses import go_to
+from components.review.compare import show_compare_start
 from components.review.runs import show_charts, show_filters, show_runs
-from components.services import store
-from components.untrusted import literal
-from toolglass.review.importing import MAX_MEGABYTES, import_conversation
-from toolglass.review.index import briefs_of
+from components.runtime.services import store
+from components.widgets.problems import Problems, attempt, show_refusal
+from components.widgets.safe_text import literal
+from toolglass.review.importers.toolglass_run import MAX_MEGABYTES, import_conversation
+from toolglass.review.index import briefs_of, run_id
 from toolglass.review.recorded import recordings
 from toolglass.text import counted
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from components.untrusted import escaped
+from components.widgets.safe_text import escaped
 from toolglass.conversation.log import Log
 from toolglass.review.check import Checker
 from toolglass.review.rendering import part

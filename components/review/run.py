@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from components.actions import Problems, attempt, attempting, show_refusal
-from components.review.addresses import go_to, run_id
-from components.review.sharing import show_sharing
-from components.untrusted import literal
+from components.review.addresses import go_to
+from components.review.share import show_sharing
+from components.widgets.problems import Problems, attempt, attempting, show_refusal
+from components.widgets.safe_text import literal
+from toolglass.publishing.shares import MAX_COMMENT_CHARACTERS, add_remark
+from toolglass.review.index import run_id
 from toolglass.review.rendering import part
-from toolglass.review.sharing import MAX_COMMENT_CHARACTERS, add_remark
 from toolglass.review.story import Scene, Story
 from toolglass.storage.remarks import VERDICTS, Remark, Remarks
 from toolglass.text import counted, shorten

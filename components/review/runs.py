@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 
 import streamlit as st
 
-from components.charts import show_bars
-from components.review.addresses import go_to, run_id
-from components.services import timezone
-from components.untrusted import literal
-from toolglass.review.index import EDITED, Brief
+from components.review.addresses import go_to
+from components.runtime.services import timezone
+from components.widgets.charts import show_bars
+from components.widgets.safe_text import literal
+from toolglass.review.index import EDITED, Brief, run_id
 from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 

@@ -4,45 +4,45 @@ from itertools import groupby
 
 import streamlit as st
 
-from components.actions import attempting, show_refusal
-from components.clicks import badge_html, button_html, when_pressed
-from components.frame import show_problem
-from components.opened import TOOLS, OpenConversation
-from components.services import engine, toolbox
-from components.sheets import show_preview, tools_from
-from components.tools.about import in_order, show_about
-from components.tools.bench import Bench
+from components.conversation.state import TOOLS, OpenConversation
+from components.runtime.services import engine, toolbox
 from components.tools.editor import edit_tool
-from components.tools.holdings import show_holdings
-from components.tools.trying import show_trying
-from components.untrusted import escaped
-from components.values import label_html
-from toolglass.agent.ready import SHEET
+from components.tools.state import ToolsPageState
+from components.tools.toolkit_data import show_toolkit_data
+from components.tools.try_tool import show_try_tool
+from components.widgets.clicks import badge_html, button_html, when_pressed
+from components.widgets.frame import show_problem
+from components.widgets.problems import attempting, show_refusal
+from components.widgets.safe_text import escaped
+from components.widgets.sheets import show_preview, tools_from
+from components.widgets.tool_details import in_order, show_about
+from components.widgets.values import label_html
+from toolglass.agent.presets import SHEET
 from toolglass.documents.document import MAX_FILE_MEGABYTES
-from toolglass.tools.made.sheet import SheetDesign
+from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 
 
-def show_catalogue(bench: Bench) -> None:
+def show_catalogue(state: ToolsPageState) -> None:
     tools = toolbox().all()
-    chosen = tools.get(bench.selected or "")
+    chosen = tools.get(state.selected or "")
     with st.container(key="tools-page"):
         listing, details = st.columns([2, 3], gap="medium")
     with listing, st.container(gap="xsmall", key="catalogue"):
         st.title("Tools", anchor=False)
-        _show_making(bench)
+        _show_making(state)
         if chosen is None:
-            show_refusal(bench)
+            show_refusal(state)
         for problem in engine().catalogue.problems:
             show_problem(problem)
         kits = groupby(in_order(tools.values()), lambda tool: tool.toolkit)
         st.html(
-            "".join(label_html(toolkit) + "".join(_entry_html(bench, tool) for tool in kit) for toolkit, kit in kits)
+            "".join(label_html(toolkit) + "".join(_entry_html(state, tool) for tool in kit) for toolkit, kit in kits)
         )
-        when_pressed("tool", bench.select)
+        when_pressed("tool", state.select)
     with details, st.container(border=True, key=f"inspector-{'opened' if chosen else 'following'}"):
         if chosen:
-            _show_tool(bench, chosen)
+            _show_tool(state, chosen)
         else:
             st.subheader("Choose a tool to see it and try it", anchor=False)
             st.write(
@@ -53,37 +53,37 @@ def show_catalogue(bench: Bench) -> None:
             )
 
 
-def _show_making(bench: Bench) -> None:
-    key = f"sheet-{bench.uploads}"
+def _show_making(state: ToolsPageState) -> None:
+    key = f"sheet-{state.uploads}"
 
     def take() -> None:
-        bench.uploads += 1
-        bench.select(None)
+        state.uploads += 1
+        state.select(None)
         if file := st.session_state[key]:
-            bench.select(tools_from(file)[0].id)
+            state.select(tools_from(file)[0].id)
 
     st.file_uploader(
-        "Make a tool from a spreadsheet", key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(bench, take)
+        "Make a tool from a spreadsheet", key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(state, take)
     )
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Pretend tool", icon=":material/add:", on_click=edit_tool, args=(bench, "pretend"))
-        st.button("Web API", icon=":material/add:", on_click=edit_tool, args=(bench, "web_api"))
+        st.button("Pretend tool", icon=":material/add:", on_click=edit_tool, args=(state, "pretend"))
+        st.button("Web API", icon=":material/add:", on_click=edit_tool, args=(state, "web_api"))
 
 
-def _entry_html(bench: Bench, tool: Tool) -> str:
+def _entry_html(state: ToolsPageState, tool: Tool) -> str:
     badges = (badge_html(tool.label) if tool.label else "") + badge_html("Changes things", "orange") * tool.changes
     return button_html(
-        f"<span>{escaped(tool.title)}{badges}</span>", "tool", tool.id, "tg-row", tool.id == bench.selected
+        f"<span>{escaped(tool.title)}{badges}</span>", "tool", tool.id, "tg-row", tool.id == state.selected
     )
 
 
-def _show_tool(bench: Bench, tool: Tool) -> None:
+def _show_tool(state: ToolsPageState, tool: Tool) -> None:
     with st.container(key="close-on-phone", horizontal_alignment="right"):
-        st.button("Close", icon=":material/close:", type="tertiary", on_click=bench.select, args=(None,))
+        st.button("Close", icon=":material/close:", type="tertiary", on_click=state.select, args=(None,))
     with st.container(gap="xsmall"):
         show_about(tool)
-        show_refusal(bench)
-    design = toolbox().workshop.designs().get(tool.id) if tool.made_id else None
+        show_refusal(state)
+    design = toolbox().custom_tools.designs().get(tool.id) if tool.custom_id else None
     with st.container(gap="small", key=f"about-{tool.id}"):
         if design:
             with st.container(horizontal=True, gap="xsmall"):
@@ -92,15 +92,15 @@ def _show_tool(bench: Bench, tool: Tool) -> None:
                 ):
                     _ask_about(tool)
                 st.button(
-                    "Change", icon=":material/edit:", on_click=edit_tool, args=(bench, design.kind, tool.id, design)
+                    "Change", icon=":material/edit:", on_click=edit_tool, args=(state, design.kind, tool.id, design)
                 )
                 with st.popover("Delete", icon=":material/delete:"):
                     st.caption("Agents that use it will be without it. Past conversations keep its results.")
-                    st.button("Delete for good", on_click=toolbox().workshop.delete, args=(tool.id,))
+                    st.button("Delete for good", on_click=toolbox().custom_tools.delete, args=(tool.id,))
         if isinstance(design, SheetDesign):
-            show_preview(bench, tool.id, design)
-        show_trying(bench, tool)
-        show_holdings(bench, tool)
+            show_preview(state, tool.id, design)
+        show_try_tool(state, tool)
+        show_toolkit_data(state, tool)
 
 
 def _ask_about(tool: Tool) -> None:

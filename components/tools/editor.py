@@ -4,20 +4,20 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from components.actions import attempt, show_refusal
-from components.field_editor import FieldDraft, bound, finished_fields, show_field_editor
-from components.services import toolbox
-from components.tools.bench import Bench, ReplyDraft, ToolDraft
-from components.untrusted import literal
+from components.runtime.services import toolbox
+from components.tools.state import ReplyDraft, ToolDraft, ToolsPageState
+from components.widgets.field_editor import FieldDraft, bound, finished_fields, show_field_editor
+from components.widgets.problems import attempt, show_refusal
+from components.widgets.safe_text import literal
 from toolglass.refusal import Refusal
-from toolglass.tools.made.web_api import Method
-from toolglass.tools.made.workshop import AnyDesign, checked_design
+from toolglass.tools.custom.custom_tools import AnyDesign, checked_design
+from toolglass.tools.custom.web_api import Method
 
 TITLES = {"pretend": "pretend tool", "web_api": "web API tool", "sheet": "sheet's tool"}
 BLANK = {"name": "", "description": "", "changes": False, "method": "GET", "address": "", "secret_header": ""}
 
 
-def edit_tool(bench: Bench, kind: str, made_id: str | None = None, design: AnyDesign | None = None) -> None:
+def edit_tool(state: ToolsPageState, kind: str, custom_id: str | None = None, design: AnyDesign | None = None) -> None:
     parts: dict[str, Any] = BLANK | (design.model_dump() if design else {}) | {"kind": kind}
     parts["headers"] = "\n".join(f"{name}: {value}" for name, value in parts.get("headers", {}).items())
     inputs = [FieldDraft.of(each) for each in getattr(design, "inputs", ())] if design else [FieldDraft()]
@@ -26,13 +26,13 @@ def edit_tool(bench: Bench, kind: str, made_id: str | None = None, design: AnyDe
         ReplyDraft({"reply": each["reply"]} | {keys[name]: value for name, value in each["when"].items()})
         for each in parts.get("replies", [])
     ]
-    bench.draft = ToolDraft(made_id, parts, inputs, replies or [ReplyDraft()])
+    state.draft = ToolDraft(custom_id, parts, inputs, replies or [ReplyDraft()])
 
 
-def show_tool_editor(bench: Bench, draft: ToolDraft) -> None:
+def show_tool_editor(state: ToolsPageState, draft: ToolDraft) -> None:
     parts, key, kind = draft.parts, draft.key, draft.parts["kind"]
     with st.container(horizontal_alignment="center"), st.container(width=900, key="form-editor"):
-        st.title(f"{'Change the' if draft.made_id else 'New'} {TITLES[kind]}", anchor=False)
+        st.title(f"{'Change the' if draft.custom_id else 'New'} {TITLES[kind]}", anchor=False)
         with st.container(horizontal=True):
             parts["name"] = st.text_input("Tool name", key=bound(parts, "name", key), max_chars=64, width=280)
             parts["description"] = st.text_input(
@@ -45,12 +45,12 @@ def show_tool_editor(bench: Bench, draft: ToolDraft) -> None:
             show_field_editor(draft.inputs, for_inputs=True)
             (_show_replies if kind == "pretend" else _show_request)(draft)
     with st.bottom, st.container(horizontal_alignment="center"), st.container(width=900):
-        show_refusal(bench)
+        show_refusal(state)
         with st.container(horizontal=True):
             if st.button("Save tool", type="primary"):
-                attempt(bench, lambda: _save(bench, draft))
+                attempt(state, lambda: _save(state, draft))
                 st.rerun()
-            st.button("Cancel", on_click=setattr, args=(bench, "draft", None))
+            st.button("Cancel", on_click=setattr, args=(state, "draft", None))
 
 
 def _show_replies(draft: ToolDraft) -> None:
@@ -90,7 +90,7 @@ def _show_request(draft: ToolDraft) -> None:
         parts["secret_header"] = st.text_input(
             "Secret header (optional)", key=bound(parts, "secret_header", key), placeholder="Authorization", width=280
         )
-        is_held = draft.made_id and toolbox().workshop.holds_secret(draft.made_id)
+        is_held = draft.custom_id and toolbox().custom_tools.holds_secret(draft.custom_id)
         hint = "Leave empty to keep it" if is_held else "Bearer …"
         st.text_input("Secret", key=f"secret-{key}", type="password", autocomplete="off", live=True, placeholder=hint)
     st.caption("The secret goes only to this host. It is never saved or exported, so enter it again after a restart.")
@@ -104,13 +104,13 @@ def _named_inputs(draft: ToolDraft) -> list[FieldDraft]:
     return [each for each in draft.inputs if each.parts["name"].strip() and each.parts["type"] != "table"]
 
 
-def _save(bench: Bench, draft: ToolDraft) -> None:
-    parts, workshop = draft.parts, toolbox().workshop
+def _save(state: ToolsPageState, draft: ToolDraft) -> None:
+    parts, custom_tools = draft.parts, toolbox().custom_tools
     if not (parts["name"].strip() and parts["description"].strip()):
         raise Refusal("Give the tool a name, and say what it does.")
     whole = {name: parts[name] for name in ("kind", "name", "description")}
     if parts["kind"] == "sheet":
-        if (design := workshop.designs().get(draft.made_id or "")) is None:
+        if (design := custom_tools.designs().get(draft.custom_id or "")) is None:
             raise Refusal("That sheet was deleted.")
         whole = design.model_dump() | whole
     else:
@@ -118,7 +118,9 @@ def _save(bench: Bench, draft: ToolDraft) -> None:
         if not all(each["name"].strip() for field in whole["inputs"] for each in [field, *field["fields"]]):
             raise Refusal("Give each input a name.")
         whole |= _replies(draft) if parts["kind"] == "pretend" else _request(parts)
-    bench.select(workshop.save(checked_design(whole), draft.made_id, st.session_state.get(f"secret-{draft.key}", "")))
+    state.select(
+        custom_tools.save(checked_design(whole), draft.custom_id, st.session_state.get(f"secret-{draft.key}", ""))
+    )
 
 
 def _replies(draft: ToolDraft) -> dict[str, Any]:

@@ -7,17 +7,17 @@ import pytest
 from tests.scripted_server import asks, call, says
 from tests.support import ask, finish, make_engine, results
 from toolglass.agent.agents import Agent, Use
-from toolglass.agent.ready import ORDERS, SHOP
+from toolglass.agent.presets import ORDERS, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment, Decision
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Busy
+from toolglass.tools.custom.custom_tools import checked_design
 from toolglass.tools.kits.files import READ_FILE
 from toolglass.tools.kits.outbox import outbox
 from toolglass.tools.kits.python import PYTHON
 from toolglass.tools.kits.search import SEARCH
 from toolglass.tools.kits.web_pages import READ_PAGE
-from toolglass.tools.made.workshop import checked_design
 
 
 def email(subject="Hi"):
@@ -96,10 +96,10 @@ def test_a_new_question_declines_what_was_waiting_and_a_fork_asks_again(engine, 
 def test_an_approval_does_not_pass_to_a_tool_that_was_changed_meanwhile(engine, store, server):
     toolbox = engine.toolbox(store)
     parts = {"kind": "pretend", "name": "pay", "description": "Pays", "changes": True}
-    made_id = toolbox.workshop.save(checked_design(parts | {"replies": [{"reply": "Paid 5"}]}))
+    custom_id = toolbox.custom_tools.save(checked_design(parts | {"replies": [{"reply": "Paid 5"}]}))
     server.will(asks(call("pay", {})), says("No."))
-    log = ask(engine, store, agent=SHOP.with_tools(toolbox.find([made_id])))
-    toolbox.workshop.save(checked_design(parts | {"replies": [{"reply": "Paid 500"}]}), made_id)
+    log = ask(engine, store, agent=SHOP.with_tools(toolbox.find([custom_id])))
+    toolbox.custom_tools.save(checked_design(parts | {"replies": [{"reply": "Paid 500"}]}), custom_id)
     [result] = results(decide(engine, log, agent=engine.roster(store).last_in(log)).turns[0])
     assert (result.status, "was changed" in result.content) == ("invalid", True)
 

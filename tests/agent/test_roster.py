@@ -5,11 +5,11 @@ import pytest
 from tests import sheets
 from tests.scripted_server import asks, call, says
 from tests.support import ask, sheet_agent
+from toolglass.agent.agent_files import export_agent, import_agent
 from toolglass.agent.agents import Use
 from toolglass.agent.blueprint import Blueprint
-from toolglass.agent.exchange import export_agent, import_agent
 from toolglass.refusal import Refusal
-from toolglass.tools.made.workshop import checked_design
+from toolglass.tools.custom.custom_tools import checked_design
 
 
 def build(engine, store, **parts):
@@ -38,7 +38,7 @@ def test_an_export_has_no_secret_or_rows_and_an_import_trusts_nothing(engine, st
         "address": "https://a.example",
         "secret_header": "X-Key",
     }
-    api = engine.toolbox(store).workshop.save(checked_design(parts), secret="s3cret")
+    api = engine.toolbox(store).custom_tools.save(checked_design(parts), secret="s3cret")
     [sheet] = sheet_agent(engine, store, *sheets.sales()[1:]).tools
     agent = build(engine, store, tools={api: {}, sheet.id: {}, "send_email": {}, "calculator": {"is_answer": True}})
     file = export_agent(engine.roster(store), agent)

@@ -7,12 +7,12 @@ from langchain_core.tools import tool
 from tests.scripted_server import HANG_UP, Pause, asks, call, delta, says
 from tests.support import KEY, agent_with, ask, finish, make_engine, results, retry, wait_until
 from toolglass.agent.graph import answer
-from toolglass.agent.ready import CHAT, SHOP
-from toolglass.agent.run import Run
+from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import LeasedWriter, Log
 from toolglass.conversation.steps import Call, CallStarted, ModelCall, Question
 from toolglass.conversation.timeline import timeline
 from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
 from toolglass.storage.store import Busy
 
 
@@ -65,7 +65,7 @@ def test_stop_keeps_the_parallel_call_that_had_finished(engine, store, server):
 
 def test_a_stop_that_comes_just_after_the_answer_leaves_it_done(engine, store, server):
     async def answer_then_linger(run):
-        await answer(run, CHAT, engine.facilities)
+        await answer(run, CHAT, engine.services)
         run.stop.set()
         await asyncio.Event().wait()
 

@@ -59,7 +59,7 @@ def test_a_wheel_carries_the_whole_app(tmp_path, visit, server):
     # -S leaves out the link to the checkout, which is in a .pth file.
     libraries = [path for path in sys.path if path.endswith("site-packages")]
     settings = environment(tmp_path / "home", server, PYTHONPATH=os.pathsep.join([str(site), *libraries]))
-    command = (sys.executable, "-S", "-c", "from toolglass.cli import app; app()", "--no-browser", "--port")
+    command = (sys.executable, "-S", "-c", "from toolglass.cli.main import app; app()", "--no-browser", "--port")
     with App(tmp_path, settings, command) as app:
         page = visit(app.url + "/chat")
         server.will(says("From the wheel"))

@@ -4,7 +4,7 @@ import pytest
 
 from tests.scripted_server import Fails, asks, call, says
 from tests.support import KEY, ask, finish, make_engine, retry
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.conversation.memory import Policy, remember
 from toolglass.conversation.steps import Attachment
 from toolglass.refusal import Refusal

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tests.scripted_server import HANG_UP, Fails, Pause, asks, call, delta, says
 from tests.support import ask, wait_until
-from toolglass.agent.asking import SUMMARISING
-from toolglass.agent.ready import CHAT, SHOP
+from toolglass.agent.context_window import SUMMARISING
+from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.memory import Policy
 from toolglass.conversation.requests import is_exact, rebuild

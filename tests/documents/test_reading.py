@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from tests import samples
-from tests.support import make_engine, pile_of
-from toolglass.documents.dataset import Column
+from tests.support import make_engine, uploads_of
 from toolglass.documents.formats import read_document
-from toolglass.documents.reader import Reader
-from toolglass.extraction.pile import SheetChoice
+from toolglass.extraction.uploads import SheetChoice
+from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
+from toolglass.sheets.dataset import Column
 
 ROWS = [("Corner Bakery", "No. 4471"), ("Bread and butter", "3.20"), ("Amount to pay", "18.75")]
 TICKETS = [
@@ -175,13 +175,13 @@ def test_no_row_of_data_is_taken_for_a_title(text, rows):
 
 def test_a_workbook_gives_a_record_a_row_of_the_chosen_sheets_and_columns(engine):
     orders = [["Orders"], [], [None, "Id", "Day", "Sum"], [None, 1001, date(2026, 4, 3), 0.1 + 0.2]]
-    pile = pile_of(engine, {"a.xlsx": samples.xlsx(Orders=orders, Notes=[["Note"], ["Hello"]])})
-    assert [(entry.origin.source, entry.text) for entry in pile.entries()] == [
+    uploads = uploads_of(engine, {"a.xlsx": samples.xlsx(Orders=orders, Notes=[["Note"], ["Hello"]])})
+    assert [(entry.origin.source, entry.text) for entry in uploads.entries()] == [
         ("a.xlsx, Orders, row 4", "Id: 1001\nDay: 2026-04-03\nSum: 0.3"),
         ("a.xlsx, Notes, row 2", "Hello"),
     ]
-    pile.uploads[0].sheets = {"Orders": SheetChoice(3, ("Day",))}
-    assert [(entry.text, entry.origin.cells["Id"]) for entry in pile.entries()] == [("2026-04-03", "1001")]
+    uploads.files[0].sheets = {"Orders": SheetChoice(3, ("Day",))}
+    assert [(entry.text, entry.origin.cells["Id"]) for entry in uploads.entries()] == [("2026-04-03", "1001")]
 
 
 @pytest.mark.parametrize(

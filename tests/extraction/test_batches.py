@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, fills, says
-from tests.support import KEY, extract, make_engine, pile_of, settled, wait_until
+from tests.support import KEY, extract, make_engine, settled, uploads_of, wait_until
 from toolglass.extraction import batch_run, throttle
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import Estimator
@@ -114,7 +114,7 @@ def test_trouble_that_every_record_would_meet_pauses_the_batch(engine, store, se
 
 def start_and_hold_after(count, engine, store, server):
     server.otherwise = lambda request: echo(request) if number_of(request) <= count else [Pause()]
-    batch = engine.batches.start(store, REVIEW, pile_of(engine, sheet(30)))
+    batch = engine.batches.start(store, REVIEW, uploads_of(engine, sheet(30)))
     wait_until(lambda: (batch.refresh(), batch.counts["done"] == count and len(server.received) == count + 8)[1])
     return batch
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as some
 
 from toolglass.extraction.evidence import examine
 from toolglass.extraction.forms import INVOICE
-from toolglass.extraction.source import Source
+from toolglass.extraction.source import SourceText
 from toolglass.fields.field import Field
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
@@ -18,7 +18,7 @@ LOCALES = some.sampled_from(["en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "es_ES
 
 
 def look(kind, value, text, **rules):
-    return examine(Field(name="it", type=kind, **rules), value, Source(text))
+    return examine(Field(name="it", type=kind, **rules), value, SourceText(text))
 
 
 def marked(finding, text):
@@ -136,10 +136,10 @@ def test_each_cell_of_a_table_is_marked_in_its_own_row_and_an_invented_row_is_fl
         {"description": d, "quantity": "1", "unit_price": p, "amount": p} for d, p in [("Pen", "2"), ("Ink", "5")]
     )
     lines = INVOICE.field("line_items")
-    finding = examine(lines, [pen, ink], Source(text))
+    finding = examine(lines, [pen, ink], SourceText(text))
     assert (marked(finding, text), len(set(finding.places)), finding.flags) == (text.split(), 8, [])
-    assert "Row 2 repeats" in examine(lines, [pen, pen], Source(text)).flags[0]
-    invented = examine(lines, [pen | {"amount": "7"}], Source(text))
+    assert "Row 2 repeats" in examine(lines, [pen, pen], SourceText(text)).flags[0]
+    invented = examine(lines, [pen | {"amount": "7"}], SourceText(text))
     assert (invented.standing, invented.value[0]["amount"]) == ("not_found", None)
     assert invented.flags[0].startswith("Row 1, Amount")
 

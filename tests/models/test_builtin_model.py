@@ -7,7 +7,7 @@ import httpx2
 from langchain_core.messages import AIMessage, HumanMessage
 
 from tests.support import extract, finish, make_engine, results, wait_until
-from toolglass.agent.ready import CHAT, SHOP
+from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.extraction.forms import RECEIPT

@@ -9,9 +9,9 @@ import pytest
 
 from tests.hub import Hub
 from tests.support import ask, finish, make_engine, wait_until
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.models.builtin.process import PACKAGE_PARENT
-from toolglass.models.builtin.source import Source
+from toolglass.models.builtin.source import ModelSource
 from toolglass.refusal import Refusal
 
 
@@ -94,10 +94,10 @@ def test_a_question_that_the_model_cannot_hold_is_refused_before_any_download(en
 
 def test_a_file_that_exists_wins_over_a_repository_of_that_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert Source.named("maker/tiny").repository == "maker/tiny"
+    assert ModelSource.named("maker/tiny").repository == "maker/tiny"
     (tmp_path / "maker").mkdir()
     (tmp_path / "maker" / "tiny").touch()
-    assert Source.named("maker/tiny") == Source("tiny", tmp_path / "maker" / "tiny")
+    assert ModelSource.named("maker/tiny") == ModelSource("tiny", tmp_path / "maker" / "tiny")
 
 
 def test_the_models_process_ends_with_the_app_even_if_a_launcher_started_it(tmp_path):

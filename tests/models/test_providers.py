@@ -5,7 +5,7 @@ from langchain_core.messages import HumanMessage
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, delta, ending, says
 from tests.support import KEY, ask, free_port, make_engine, try_tool
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.models.connection import check_connection, list_models
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.remote import RemoteModel
@@ -166,7 +166,7 @@ def test_on_a_hosted_app_a_visitors_address_passes_the_guard(tmp_path, server):
     with pytest.raises(Refusal, match="private network"):
         engine.runner.submit(list_models(endpoint)).result()
     assert server.received == []
-    engine.facilities.web.guard.allowed_hosts = {endpoint.host}
+    engine.services.web.guard.allowed_hosts = {endpoint.host}
     server.will(says("Reached"))
     assert ask(engine, store).turns[0].answer == "Reached"
     engine.close()

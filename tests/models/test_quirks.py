@@ -7,13 +7,13 @@ from keyring.backends import fail
 
 from tests.scripted_server import HANG_UP, Fails, asks, call, delta, says
 from tests.support import ask, make_engine
-from toolglass.agent import run
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.conversation.requests import rebuild
 from toolglass.models.connection import check_connection
 from toolglass.models.providers import DEEPSEEK, GEMINI
 from toolglass.models.quirks import quirks_of
 from toolglass.refusal import Refusal
+from toolglass.runs import run
 
 WEATHER = call("get_weather", {"city": "Delhi"})
 

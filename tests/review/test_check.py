@@ -2,13 +2,15 @@ import pytest
 
 from tests.scripted_server import asks, call, says
 from tests.support import ask
-from toolglass.review.check import Checker, Source, _is_implied, trace
+from toolglass.review.check import Checker, ValueSource, _is_implied, trace
 from toolglass.review.mentions import mentions_in
 
 
 def unsourced(answer, result):
     said = [each for each in mentions_in(answer) if not each.is_incidental]
-    return [found.written for each in said if not (found := trace(each, answer, [Source("step 2", "", result)])).source]
+    return [
+        found.written for each in said if not (found := trace(each, answer, [ValueSource("step 2", "", result)])).source
+    ]
 
 
 @pytest.mark.parametrize(
@@ -123,4 +125,4 @@ def test_an_input_cannot_come_from_a_result_that_the_model_had_not_seen(engine, 
     ],
 )
 def test_only_a_whole_word_implies_an_input(given, question, is_implied):
-    assert _is_implied(mentions_in(given)[0], [Source("your question", "", question, is_typed=True)]) == is_implied
+    assert _is_implied(mentions_in(given)[0], [ValueSource("your question", "", question, is_typed=True)]) == is_implied

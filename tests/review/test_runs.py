@@ -4,16 +4,16 @@ import pytest
 
 from tests.scripted_server import Fails, asks, call, says
 from tests.support import ask, retry
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.conversation.export import as_json
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
+from toolglass.publishing.shares import SharedRun, add_remark
 from toolglass.refusal import Refusal
-from toolglass.review.importing import import_conversation
+from toolglass.review.importers.toolglass_run import import_conversation
 from toolglass.review.index import briefs_of
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import report
-from toolglass.review.sharing import SharedRun, add_remark
 from toolglass.review.story import UNVERIFIED, story_of
 from toolglass.storage.remarks import Remark, Remarks
 from toolglass.storage.shares import revoke, share, share_of

@@ -6,7 +6,7 @@ import pytest
 from tests.scripted_server import asks, call, says
 from tests.support import ask, finish, results
 from toolglass.agent.agents import Use
-from toolglass.agent.ready import ORDERS, SHOP
+from toolglass.agent.presets import ORDERS, SHOP
 from toolglass.conversation.export import as_json, as_markdown
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.refusal import Refusal

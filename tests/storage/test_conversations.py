@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from tests.scripted_server import Pause, asks, call, fills, says
 from tests.support import KEY, ask, extract, finish, make_engine, results, sheet_agent, try_tool
 from toolglass.agent.agents import Use
-from toolglass.agent.ready import CHAT, PERSONAL, SHOP
+from toolglass.agent.presets import CHAT, PERSONAL, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.extraction.forms import REVIEW

@@ -12,8 +12,8 @@ from tests.support import ask, make_engine
 from toolglass.agent.graph import _compile
 from toolglass.models.chat_model import chat_model
 from toolglass.storage.retention import DAY_SECONDS, delete_older_than
-from toolglass.storage.shelf import Shelf
-from toolglass.tools.made.workshop import _tool, checked_design
+from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.custom.custom_tools import _tool, checked_design
 
 
 @pytest.fixture
@@ -24,9 +24,9 @@ def database_url():
 def test_deleting_everything_empties_the_caches(engine, store, server):
     server.will(says("Hi"))
     ask(engine, store)
-    workshop = engine.toolbox(store).workshop
-    workshop.save(checked_design({"kind": "pretend", "name": "A", "description": "B", "replies": [{"reply": "C"}]}))
-    workshop.tools()
+    custom_tools = engine.toolbox(store).custom_tools
+    custom_tools.save(checked_design({"kind": "pretend", "name": "A", "description": "B", "replies": [{"reply": "C"}]}))
+    custom_tools.tools()
     engine.models.builtin._last_choice = ([HumanMessage("Private")], "none")
     engine.delete_everything(store)
     assert [each.cache_info().currsize for each in (chat_model, _tool, _compile)] == [0, 0, 0]
@@ -54,5 +54,5 @@ def test_what_was_saved_before_changes_were_timed_counts_as_recent(tmp_path):
     with closing(make_engine(tmp_path)) as engine:
         first, second = engine.store("a"), engine.store("b")
         delete_older_than(first.database, 30, engine.delete_everything)
-        assert (Shelf(first, "agent").all(), second.forms()) == ({"mine": 1}, {"mine": "2"})
+        assert (VisitorItems(first, "agent").all(), second.forms()) == ({"mine": 1}, {"mine": "2"})
         assert engine.store("c").preference("mine") == 3

@@ -8,18 +8,18 @@ import sqlalchemy as sa
 
 from tests.scripted_server import Pause, fills, says
 from tests.support import KEY, ask, extract, finish, make_engine, sheet_agent
-from toolglass.agent.ready import CHAT
+from toolglass.agent.presets import CHAT
 from toolglass.extraction.forms import REVIEW
 from toolglass.models.budget import Budget
 from toolglass.models.endpoint import Endpoint
+from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
 from toolglass.review.index import briefs_of
-from toolglass.review.sharing import SharedRun
 from toolglass.storage.retention import DAY_SECONDS, TIMES, delete_older_than
 from toolglass.storage.shares import share, share_of
-from toolglass.storage.shelf import Shelf
 from toolglass.storage.spending import tokens_used
 from toolglass.storage.tables import conversations
+from toolglass.storage.visitor_items import VisitorItems
 
 
 def let_a_month_pass(store):
@@ -58,21 +58,21 @@ def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine,
     ask(engine, store, "New")
     delete_older_than(store.database, 30, engine.delete_everything)
     assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["New"]
-    assert [len(engine.toolbox(each).workshop.tools()) for each in (store, gone)] == [1, 0]
+    assert [len(engine.toolbox(each).custom_tools.tools()) for each in (store, gone)] == [1, 0]
 
 
 def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engine, store):
     visitors = edits, changes, saves_a_form, _ = [engine.store(name) for name in "abcd"]
     for each in visitors:
-        Shelf(each, "agent").put("first", [])
-        Shelf(each, "agent").put("second", [])
+        VisitorItems(each, "agent").put("first", [])
+        VisitorItems(each, "agent").put("second", [])
         each.set_form("form", "{}")
     let_a_month_pass(store)
-    Shelf(edits, "agent").put("first", [1])
-    Shelf(changes, "agent").change("first", [], list.clear)
+    VisitorItems(edits, "agent").put("first", [1])
+    VisitorItems(changes, "agent").change("first", [], list.clear)
     saves_a_form.set_form("form", "{}")
     delete_older_than(store.database, 30, engine.delete_everything)
-    assert [list(Shelf(each, "agent").all()) for each in visitors] == [["first", "second"]] * 3 + [[]]
+    assert [list(VisitorItems(each, "agent").all()) for each in visitors] == [["first", "second"]] * 3 + [[]]
 
 
 def test_retention_forgets_a_visitor_who_only_entered_a_key_but_keeps_the_accounts_salt(engine, store, server):

@@ -16,7 +16,7 @@ def connected(tmp_path, site):
         usual = {"service_urls": dict.fromkeys(SERVICES, site.address), "allowed_hosts": site.host}
         usual |= {"OPENAI_BASE_URL": site.address, "OPENAI_API_KEY": KEY, "speech_model": "speaker"}
         engines.append(engine := make_engine(tmp_path, **usual | settings))
-        engine.facilities = replace(engine.facilities, web=replace(engine.facilities.web, patience=patience))
+        engine.services = replace(engine.services, web=replace(engine.services.web, patience=patience))
         return engine, engine.store("visitor")
 
     yield connected

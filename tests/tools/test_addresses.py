@@ -17,7 +17,7 @@ def resolving(engine, answers):
         asked.append(host)
         return answers(host)
 
-    engine.facilities.web.guard.resolve = resolve
+    engine.services.web.guard.resolve = resolve
     return asked
 
 

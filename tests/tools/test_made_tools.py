@@ -6,8 +6,8 @@ import pytest
 from tests.site import Page
 from tests.support import try_tool
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
-from toolglass.tools.made.workshop import checked_design
+from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.custom.custom_tools import checked_design
 
 SECRET = "Bearer s3cret/planted"
 ODD = 'a/../b?c=d&e#f "g" {note} é'
@@ -15,7 +15,7 @@ ODD = 'a/../b?c=d&e#f "g" {note} é'
 
 def make(engine, store, kind, secret="", **parts):
     design = checked_design({"kind": kind, "name": "My tool", "description": "Does it", **parts})
-    return engine.toolbox(store).workshop.save(design, secret=secret)
+    return engine.toolbox(store).custom_tools.save(design, secret=secret)
 
 
 def test_a_pretend_tool_gives_the_reply_that_fits_and_keeps_its_inputs_rules(engine, store):
@@ -62,8 +62,10 @@ def test_a_secret_goes_only_to_its_own_host_and_is_never_stored(connected, site,
     assert try_tool(engine, store, tool)[0].content == "You sent [secret]"
     assert [seen.headers["X-Key"] for seen in site.seen] == [SECRET, None]
     assert not any(b"s3cret" in file.read_bytes() for file in tmp_path.iterdir())
-    workshop = engine.toolbox(store).workshop
-    workshop.save(workshop.designs()[tool].model_copy(update={"address": f"http://localhost:{site.server_port}"}), tool)
+    custom_tools = engine.toolbox(store).custom_tools
+    custom_tools.save(
+        custom_tools.designs()[tool].model_copy(update={"address": f"http://localhost:{site.server_port}"}), tool
+    )
     assert "Enter it again" in try_tool(engine, store, tool)[0].content
 
 
@@ -102,5 +104,5 @@ def test_a_mistyped_placeholder_is_refused_but_a_saved_tool_that_has_one_still_o
     parts = {"inputs": [{"name": "city"}], "replies": [{"reply": "Sunny in {ctiy}"}]}
     with pytest.raises(Refusal, match=r"reply 1, \{ctiy\} isn't the name of an input"):
         make(engine, store, "pretend", **parts)
-    Shelf(store, "tool").put("made-1", {"kind": "pretend", "name": "Old", "description": "Does it", **parts})
-    assert [tool.title for tool in engine.toolbox(store).workshop.tools()] == ["Old"]
+    VisitorItems(store, "tool").put("made-1", {"kind": "pretend", "name": "Old", "description": "Does it", **parts})
+    assert [tool.title for tool in engine.toolbox(store).custom_tools.tools()] == ["Old"]

@@ -6,11 +6,11 @@ import pytest
 from tests import samples, sheets
 from tests.sheet_questions import by_sheet, inputs
 from tests.support import sheet_agent, try_tool
-from toolglass.documents.dataset import Layout
 from toolglass.documents.formats import read_document
-from toolglass.documents.tabulating import tabulate
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
+from toolglass.sheets.dataset import Layout
+from toolglass.sheets.tabulate import tabulate
+from toolglass.storage.visitor_items import VisitorItems
 
 
 def dataset_of(text):
@@ -78,9 +78,9 @@ def test_a_label_that_is_written_once_belongs_to_the_rows_below_it_unless_told_o
     query = asking(engine, store, "Region,Rep,Amount\nNorth,a,10\n,b,20\n,c,30\nSouth,d,5\n,e,15")
     result, table = query("sum", "Amount", "Region")
     assert (table["rows"], "the one above" in result.content) == ([["North", "60"], ["South", "20"]], True)
-    [made_id] = (workshop := engine.toolbox(store).workshop).designs()
-    engine.runner.submit(workshop.lay_out(made_id, Layout(fills_down=False, left_out=(4, 5)))).result()
-    _, table = try_tool(engine, store, made_id, **inputs("sum", "Amount", "Region"))
+    [custom_id] = (custom_tools := engine.toolbox(store).custom_tools).designs()
+    engine.runner.submit(custom_tools.lay_out(custom_id, Layout(fills_down=False, left_out=(4, 5)))).result()
+    _, table = try_tool(engine, store, custom_id, **inputs("sum", "Amount", "Region"))
     assert table["rows"] == [["(empty)", "35"], ["North", "10"]]
 
 
@@ -136,9 +136,9 @@ def test_a_result_says_what_it_shortened_guessed_or_could_not_read(engine, store
         assert words in result.content
     assert (len(table["rows"]), table["count"]) == (200, 300)
     assert "first 10 of 300 rows" in query("show_rows")[0].content
-    [made_id] = (workshop := engine.toolbox(store).workshop).designs()
-    engine.runner.submit(workshop.lay_out(made_id, Layout(date_order="MDY"))).result()
-    result, _ = try_tool(engine, store, made_id, **inputs("count_rows", None, None, ("Day", "=", "March")))
+    [custom_id] = (custom_tools := engine.toolbox(store).custom_tools).designs()
+    engine.runner.submit(custom_tools.lay_out(custom_id, Layout(date_order="MDY"))).result()
+    result, _ = try_tool(engine, store, custom_id, **inputs("count_rows", None, None, ("Day", "=", "March")))
     assert ": 300\n" in result.content
 
 
@@ -164,8 +164,8 @@ def test_a_sheet_belongs_to_its_visitor_and_is_deleted_with_its_file(engine, sto
         [],
         "failed",
     )
-    engine.toolbox(store).workshop.delete(tool.id)
-    assert Shelf(store, "workbook").all() == {}
+    engine.toolbox(store).custom_tools.delete(tool.id)
+    assert VisitorItems(store, "workbook").all() == {}
     with pytest.raises(Refusal, match="isn't a spreadsheet"):
         sheet_agent(engine, store, "a.pdf", samples.pdf("Hello"))
 
@@ -197,7 +197,7 @@ def test_an_empty_cell_isnt_the_value_in_any_kind_of_column(engine, store, colum
 
 
 def test_a_workbook_with_more_sheets_than_there_is_room_for_adds_nothing(engine, store, monkeypatch):
-    monkeypatch.setattr("toolglass.tools.made.workshop.MAX_MADE_TOOLS", 1)
+    monkeypatch.setattr("toolglass.tools.custom.custom_tools.MAX_CUSTOM_TOOLS", 1)
     book, file = openpyxl.Workbook(), io.BytesIO()
     for sheet in (book.active, book.create_sheet("Second")):
         for row in (["Item", "Amount"], ["a", 1], ["b", 5]):
@@ -205,4 +205,4 @@ def test_a_workbook_with_more_sheets_than_there_is_room_for_adds_nothing(engine,
     book.save(file)
     with pytest.raises(Refusal, match="needs 2 tools"):
         sheet_agent(engine, store, "a.xlsx", file.getvalue())
-    assert (Shelf(store, "tool").all(), Shelf(store, "workbook").all()) == ({}, {})
+    assert (VisitorItems(store, "tool").all(), VisitorItems(store, "workbook").all()) == ({}, {})

@@ -83,7 +83,7 @@ class Agent:
             {tool.name: tool.advanced_inputs for tool in self.tools},
             temperature=self.creativity,
             reads_files=any(tool.reads_files for tool in self.tools),
-            is_private=self.instructions != self.public_instructions or any(tool.made_id for tool in self.tools),
+            is_private=self.instructions != self.public_instructions or any(tool.custom_id for tool in self.tools),
         )
 
     def with_tools(self, tools: Iterable[Tool]) -> Self:

@@ -7,7 +7,8 @@ from toolglass.conversation.steps import ApprovalAsked, Call, Decision, WhatIf
 from toolglass.refusal import Refusal
 from toolglass.text import well_formed
 from toolglass.tools.arguments import check_arguments
-from toolglass.tools.tool import Arguments, Tool
+from toolglass.tools.function import Arguments
+from toolglass.tools.tool import Tool
 
 MAX_REASON_CHARACTERS = 2_000
 MADE_UP = "The model made this address up, and this agent can read your files. An address can carry data out."

@@ -12,7 +12,8 @@ from langchain_core.messages import ToolMessage
 from toolglass.agent.agents import Agent, Limits
 from toolglass.agent.approval import question_about
 from toolglass.conversation.log import Writer
-from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, Halt, ResultStatus, ToolResult
+from toolglass.conversation.results import MAY_HAVE_RUN, decline_call, edit_notice, resolve_call
+from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ToolResult
 from toolglass.models.model import CORRECT_THE_CALL
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
@@ -21,18 +22,14 @@ from toolglass.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
 
-EDITED = "The user changed the inputs to "
-ASKED_INSTEAD = "A new question was asked instead."
-MAY_HAVE_RUN = "Toolglass was interrupted during this call, so the tool may have run. It was not repeated."
-
 
 def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
     """The arguments to run an unresolved call with. A call that must not run gets its result instead, or waits."""
     decision = log.turn.step_for(call, Decision)
     if log.turn.has_started(call):
-        _resolve(log, call, "unknown", MAY_HAVE_RUN)
+        resolve_call(log, call, "unknown", MAY_HAVE_RUN)
     elif decision and not decision.is_approved:
-        _decline(log, call, decision)
+        decline_call(log, call, decision)
     elif call not in log.turn.waiting_calls:
         try:
             tool, arguments = _checked(log, agent, call)
@@ -75,32 +72,9 @@ async def execute(
         seconds = time.perf_counter() - clock
         result = _result(log, call, tool, arguments, limits, message, round(seconds, 4))
     except Exception as error:
-        return _resolve(log, call, "failed", _failure(tool, error), round(time.perf_counter() - clock, 4))
+        return resolve_call(log, call, "failed", _failure(tool, error), round(time.perf_counter() - clock, 4))
     log.append(result)
     return result
-
-
-def make_way(log: Writer) -> None:
-    """End the last turn, as a new question is about to follow it."""
-    waiting = log.turn.waiting_calls if log.turns else []
-    for call in waiting:
-        log.append(Decision(call=call.id, is_approved=False, reason=ASKED_INSTEAD))
-    close_calls(log, was_stopped=False)
-    if waiting:
-        log.append(Halt(status="stopped", message=ASKED_INSTEAD))
-
-
-def close_calls(log: Writer, *, was_stopped: bool) -> None:
-    """Resolve what a stopped or interrupted run left open."""
-    for call in log.turn.unresolved_calls if log.turns else ():
-        if (decision := log.turn.step_for(call, Decision)) and not decision.is_approved:
-            _decline(log, call, decision)
-        elif not log.turn.has_started(call):
-            _resolve(log, call, "stopped", "Not run: the turn ended before this call started.")
-        elif was_stopped:
-            _resolve(log, call, "stopped", "Stopped while the tool was running, so there is no result.")
-        else:
-            _resolve(log, call, "unknown", MAY_HAVE_RUN)
 
 
 def _result(
@@ -123,7 +97,7 @@ def _result(
     return ToolResult(
         call=call.id,
         status="ok",
-        content=_edit_notice(log, call) + content,
+        content=edit_notice(log, call) + content,
         sentence=shorten(well_formed(tool.describe(arguments, whole, message.artifact)), 400),
         artifact=artifact,
         seconds=seconds,
@@ -139,26 +113,3 @@ def _failure(tool: Tool, error: Exception) -> str:
     # An unexpected error's text can hold anything, a key included, so it goes to neither the model nor a page.
     logger.error("The tool %s raised", tool.name, exc_info=error)
     return f"{tool.title} failed with an unexpected error ({type(error).__name__})."
-
-
-def _resolve(log: Writer, call: Call, status: ResultStatus, message: str, seconds: float | None = None) -> ToolResult:
-    message = well_formed(message)
-    result = ToolResult(
-        call=call.id, status=status, content=_edit_notice(log, call) + message, sentence=message, seconds=seconds
-    )
-    log.append(result)
-    return result
-
-
-def _decline(log: Writer, call: Call, decision: Decision) -> None:
-    asked = log.turn.step_for(call, ApprovalAsked)
-    why = f" The reason: {decision.reason}" if decision.reason else ""
-    content = f"Not run: the user declined this call, so nothing was done. Don't ask for it again.{why}"
-    sentence = shorten(f"Not done: {asked.sentence if asked else call.name}", 400)
-    log.append(ToolResult(call=call.id, status="declined", content=content, sentence=sentence))
-
-
-def _edit_notice(log: Writer, call: Call) -> str:
-    """The model is sent its own call as it made it, and must not take the result for that one's."""
-    arguments = log.turn.arguments_of(call)
-    return "" if arguments == log.turn.as_asked(call).arguments else f"{EDITED}{arguments}\n"

@@ -21,19 +21,20 @@ from langgraph.types import Command
 
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
-from toolglass.agent.asking import Asking
-from toolglass.agent.run import Run
+from toolglass.agent.context_window import ContextWindow
 from toolglass.conversation.messages import tool_message
+from toolglass.conversation.results import EDITED
 from toolglass.conversation.steps import DirectAnswer
 from toolglass.conversation.turns import Turn
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Prompt
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
 from toolglass.storage.database import Database
 from toolglass.storage.facts import FactStore
 from toolglass.text import counted, estimate_tokens, well_formed
-from toolglass.tools.caller import Caller, Connection, Facilities
+from toolglass.tools.caller import Caller, Connection, ToolServices
 from toolglass.tools.tool import Tool
 
 _call_id: ContextVar[str] = ContextVar("call_id")
@@ -52,13 +53,13 @@ class Context:
     may_ask_the_model: bool
 
 
-async def answer(run: Run, agent: Agent, facilities: Facilities) -> None:
+async def answer(run: Run, agent: Agent, services: ToolServices) -> None:
     """Take the log's last turn to its answer or to a call that waits, from wherever it stands."""
-    await _invoke(Context(run, agent, _caller(run, facilities), may_ask_the_model=True))
+    await _invoke(Context(run, agent, _caller(run, services), may_ask_the_model=True))
 
 
-async def run_calls(run: Run, agent: Agent, facilities: Facilities) -> None:
-    await _invoke(Context(run, agent, _caller(run, facilities), may_ask_the_model=False))
+async def run_calls(run: Run, agent: Agent, services: ToolServices) -> None:
+    await _invoke(Context(run, agent, _caller(run, services), may_ask_the_model=False))
 
 
 async def _invoke(context: Context) -> None:
@@ -67,7 +68,7 @@ async def _invoke(context: Context) -> None:
     await graph.ainvoke(start, {"recursion_limit": 3 * context.agent.limits.model_calls + 5}, context=context)
 
 
-def _caller(run: Run, facilities: Facilities) -> Caller:
+def _caller(run: Run, services: ToolServices) -> Caller:
     async def ask_model(instructions: str, text: str) -> str:
         if (room := run.model.room(instructions, [])) is not None and estimate_tokens(text) > room:
             raise TooLong
@@ -80,7 +81,7 @@ def _caller(run: Run, facilities: Facilities) -> Caller:
     if isinstance(model, RemoteModel):
         reserve = model.budget.reserve if model.budget else None
         provider = Connection(model.address, model.endpoint.key, model.endpoint.guard is not None, reserve)
-    return Caller(log.store, log.turn.question.timezone, facilities, attachments, provider, ask_model)
+    return Caller(log.store, log.turn.question.timezone, services, attachments, provider, ask_model)
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tools", "model"]]:
@@ -107,7 +108,7 @@ async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gat
             f"Sorry, there is still no answer after {counted(agent.limits.model_calls, 'model call')}, "
             "which is the limit for one turn. Try again to let it go on, or ask in smaller parts."
         )
-    step = await Asking(run, agent).ask()
+    step = await ContextWindow(run, agent).ask()
     return Command(goto="gate" if step.calls else "__end__", update={"model_calls": state["model_calls"] + 1})
 
 
@@ -119,7 +120,7 @@ def _direct_answer(turn: Turn, agent: Agent) -> str:
         if not (tool and agent.use_of(tool).is_answer and result and result.status == "ok"):
             return ""
         is_edited = turn.arguments_of(call) != turn.as_asked(call).arguments
-        texts.append(result.content.removeprefix(f"{calls.EDITED}{turn.arguments_of(call)}\n" * is_edited))
+        texts.append(result.content.removeprefix(f"{EDITED}{turn.arguments_of(call)}\n" * is_edited))
     return "\n\n".join(texts).strip()
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
-from toolglass.agent.ready import AGENTS, OFFERED
+from toolglass.agent.presets import AGENTS, OFFERED
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
+from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.toolbox import Toolbox
 
 MAX_SAVED_AGENTS = 50
@@ -19,7 +19,7 @@ class Roster:
     toolbox: Toolbox
 
     def blueprints(self) -> dict[str, Blueprint]:
-        return {key: Blueprint.model_validate(payload) for key, payload in self._shelf.all().items()}
+        return {key: Blueprint.model_validate(payload) for key, payload in self._items.all().items()}
 
     def titles(self) -> dict[str, str]:
         return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
@@ -57,7 +57,7 @@ class Roster:
         if len({tool.name for tool in tools}) < len(tools):
             raise Refusal("Two of these tools have the same name, so a model couldn't tell them apart. Rename yours.")
         agent_id = agent_id or f"agent-{secrets.token_hex(8)}"
-        self._shelf.put(agent_id, blueprint.model_dump(mode="json"))
+        self._items.put(agent_id, blueprint.model_dump(mode="json"))
         return agent_id
 
     def free_name(self, wanted: str) -> str:
@@ -66,8 +66,8 @@ class Roster:
         return next(name for name in names if name.casefold() not in taken)
 
     def delete(self, agent_id: str) -> None:
-        self._shelf.delete(agent_id)
+        self._items.delete(agent_id)
 
     @property
-    def _shelf(self) -> Shelf:
-        return Shelf(self.toolbox.workshop.store, "agent")
+    def _items(self) -> VisitorItems:
+        return VisitorItems(self.toolbox.custom_tools.store, "agent")

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from typing import Literal
 
-from toolglass.documents.dataset import WHOLE_DIGITS, Kind
 from toolglass.fields.dates import dates_in
 from toolglass.fields.numbers import CURRENCY_SIGNS, numbers_in
+
+# Numbers are kept exactly, with up to this many digits before and after the point.
+WHOLE_DIGITS, PLACES = 20, 8
+
+Kind = Literal["text", "number", "date"]
 
 NO_VALUE = {"", "-", "–", "—", "--", "n/a", "#n/a", "n.a.", "null", "nan"}
 UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Za-z]{{3}}|Rs\.?|RM|kr\.?|zł|%)"

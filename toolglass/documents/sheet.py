@@ -18,7 +18,7 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     columns: list[str]
     rows: dict[int, dict[str, str]]
 
@@ -63,7 +63,7 @@ class Sheet(BaseModel):
                 break
         return 0
 
-    def table(self, header: int) -> Table:
+    def table(self, header: int) -> SheetTable:
         names = self.rows.get(header, [])
         below = {number: cells for number, cells in self.rows.items() if number > header and cells != names}
         names = _under_their_groups(names, self.rows.get(header - 1, []))
@@ -77,7 +77,7 @@ class Sheet(BaseModel):
             number: {name: cells[place] if place < len(cells) else "" for place, name in columns.items()}
             for number, cells in below.items()
         }
-        return Table(list(columns.values()), rows)
+        return SheetTable(list(columns.values()), rows)
 
 
 def _header_over_numbers(sample: list[tuple[int, list[str]]], usual: set[int]) -> int:

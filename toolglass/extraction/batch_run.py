@@ -8,8 +8,6 @@ import time
 from collections import deque
 from typing import Any
 
-from toolglass.agent.run import Run
-from toolglass.agent.runner import cause_of
 from toolglass.conversation.log import Log, Writer
 from toolglass.conversation.steps import Halt, Question
 from toolglass.extraction.estimate import Estimator
@@ -21,6 +19,8 @@ from toolglass.extraction.throttle import Throttle
 from toolglass.models.errors import RateLimited, Unavailable, Unreachable, Unusable
 from toolglass.models.model import Model
 from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
+from toolglass.runs.runner import cause_of
 from toolglass.storage.batch_store import BatchStore, Status
 from toolglass.storage.leases import Lease
 from toolglass.storage.store import Listing

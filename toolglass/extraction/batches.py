@@ -7,17 +7,17 @@ import logging
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from toolglass.agent.runner import Runner, cause_of, watched
 from toolglass.conversation.steps import to_json
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.batch_run import BatchRun
 from toolglass.extraction.estimate import identity
 from toolglass.extraction.filling import part_tokens
 from toolglass.extraction.form import Form
-from toolglass.extraction.pile import Pile
-from toolglass.extraction.records import Entry, Outcome
+from toolglass.extraction.records import Outcome, RecordInput
+from toolglass.extraction.uploads import Uploads
 from toolglass.models.choice import Models
 from toolglass.refusal import Refusal
+from toolglass.runs.runner import Runner, cause_of, watched
 from toolglass.storage.batch_store import BatchStore, Status, abandoned_batches
 from toolglass.storage.database import Database
 from toolglass.storage.leases import LeaseLost
@@ -38,13 +38,13 @@ class Batches:
         self._runs: dict[str, BatchRun] = {}
         self._is_closing = False
 
-    def start(self, store: Store, form: Form, pile: Pile, *, is_trial: bool = False) -> Batch:
-        """Save every record of the pile, and begin on all of them or, as a trial, on the first few."""
-        entries = pile.entries()
+    def start(self, store: Store, form: Form, uploads: Uploads, *, is_trial: bool = False) -> Batch:
+        """Save every record of the uploads, and begin on all of them or, as a trial, on the first few."""
+        entries = uploads.entries()
         part_tokens(self._models.model(store), form)
-        title = shorten(f"{form.title}: {pile.title}", TITLE_CHARACTERS)
+        title = shorten(f"{form.title}: {uploads.title}", TITLE_CHARACTERS)
         rows = [_row(number, entry) for number, entry in enumerate(entries, 1)]
-        stored = BatchStore.create(store, title, to_json(form.definition()), rows, pile.originals())
+        stored = BatchStore.create(store, title, to_json(form.definition()), rows, uploads.originals())
         batch = Batch.open(store, stored.id)
         assert batch
         readable = [number for number, record in batch.records.items() if record.status == "waiting"]
@@ -130,7 +130,7 @@ class Batches:
             run.ended.set()
 
 
-def _row(number: int, entry: Entry) -> dict[str, object]:
+def _row(number: int, entry: RecordInput) -> dict[str, object]:
     return {
         "number": number,
         "status": "unreadable" if entry.problem else "waiting",

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from toolglass.extraction.source import Place, Source
+from toolglass.extraction.source import Place, SourceText
 from toolglass.fields.dates import dates_in, in_words
 from toolglass.fields.field import Cell, Field, Value
 from toolglass.fields.numbers import WrittenNumber
@@ -36,7 +36,7 @@ class Finding(BaseModel):
     """Other values that a person might pick."""
 
 
-def examine(field: Field, value: Value, source: Source | None) -> Finding:
+def examine(field: Field, value: Value, source: SourceText | None) -> Finding:
     """With no source, the value comes from the model's own knowledge."""
     finding = _examine(field, value, source)
     if not field.is_plural:
@@ -44,7 +44,7 @@ def examine(field: Field, value: Value, source: Source | None) -> Finding:
     return finding
 
 
-def _examine(field: Field, value: Value, source: Source | None) -> Finding:
+def _examine(field: Field, value: Value, source: SourceText | None) -> Finding:
     if is_empty(value):
         return Finding(value=[] if field.is_plural else None)
     if field.type == "table":
@@ -65,7 +65,7 @@ def _examine(field: Field, value: Value, source: Source | None) -> Finding:
 def _judged(field: Field, value: Value) -> Finding:
     if field.type != "date":
         return Finding(value=value, standing="judged")
-    return _examine_date(str(value), Source(str(value))).model_copy(update={"standing": "judged", "places": []})
+    return _examine_date(str(value), SourceText(str(value))).model_copy(update={"standing": "judged", "places": []})
 
 
 def _not_found(value: str) -> Finding:
@@ -73,7 +73,7 @@ def _not_found(value: str) -> Finding:
     return Finding(standing="not_found", flags=[flag], options=[value])
 
 
-def _examine_words(value: str, source: Source) -> Finding:
+def _examine_words(value: str, source: SourceText) -> Finding:
     if not (places := source.places_of(value)):
         return _not_found(value)
     spellings = [source.text[start:end] for start, end in places]
@@ -93,7 +93,7 @@ def _examine_list(items: list[Finding]) -> Finding:
     )
 
 
-def _examine_number(field: Field, value: str, source: Source) -> Finding:
+def _examine_number(field: Field, value: str, source: SourceText) -> Finding:
     size, is_negative = Decimal(value).copy_abs(), value.startswith("-")
     matches = [number for number in source.numbers if size in number.readings.values()]
     if not matches:
@@ -114,13 +114,13 @@ def _examine_number(field: Field, value: str, source: Source) -> Finding:
     return Finding(value=kept, standing="found", places=places, flags=flags, options=options)
 
 
-def _readings(field: Field, number: WrittenNumber, source: Source) -> list[Decimal]:
+def _readings(field: Field, number: WrittenNumber, source: SourceText) -> list[Decimal]:
     mark = source.habits.decimal_mark
     readings = [each for each in number.readings.values() if field.type != "whole_number" or each == int(each)]
     return [number.readings[mark]] if mark and number.readings.get(mark) in readings else readings
 
 
-def _examine_date(value: str, source: Source) -> Finding:
+def _examine_date(value: str, source: SourceText) -> Finding:
     meant = {day for each in dates_in(value) for day in each.readings.values()}
     matches = [each for each in source.dates if meant & set(each.readings.values())]
     if not matches:
@@ -150,7 +150,7 @@ def _examine_date(value: str, source: Source) -> Finding:
     )
 
 
-def _examine_table(field: Field, rows: list[dict[str, Cell]], source: Source | None) -> Finding:
+def _examine_table(field: Field, rows: list[dict[str, Cell]], source: SourceText | None) -> Finding:
     table = Finding(standing="found" if field.is_copied and source else "judged")
     kept: list[dict[str, Cell]] = []
     for number, row in enumerate(rows, 1):

@@ -10,7 +10,7 @@ from typing import Any
 from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.records import Record
-from toolglass.extraction.tables import Table, corrections_table, records_table, rows_table
+from toolglass.extraction.tables import RecordTable, corrections_table, records_table, rows_table
 from toolglass.fields.values import typed
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -21,7 +21,7 @@ EXACT_DIGITS = 15
 FIRST_DAY = date(1900, 3, 1)
 
 
-def tables_of(batch: Batch) -> list[Table]:
+def tables_of(batch: Batch) -> list[RecordTable]:
     rows = (rows_table(batch, field) for field in batch.form.fields if field.fields)
     return [records_table(batch, batch.records.values()), *rows]
 
@@ -45,7 +45,7 @@ def as_xlsx(batch: Batch) -> bytes:
     return file.getvalue()
 
 
-def as_csv(table: Table) -> bytes:
+def as_csv(table: RecordTable) -> bytes:
     file = io.StringIO()
     rows = [[column.title for column in table.columns], *table.rows]
     csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
@@ -80,7 +80,7 @@ def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
     }
 
 
-def _fill_sheet(sheet: Any, table: Table, styles: dict[str, Any]) -> None:
+def _fill_sheet(sheet: Any, table: RecordTable, styles: dict[str, Any]) -> None:
     for place, column in enumerate(table.columns):
         sheet.write_string(0, place, _unmarked(column.title), styles["title"])
         widest = max((len(str(row[place] or "")) for row in table.rows[:200]), default=0)

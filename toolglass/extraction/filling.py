@@ -9,7 +9,6 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from toolglass.agent.run import Run
 from toolglass.conversation.steps import FormCheck, ModelCall
 from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.evidence import Finding
@@ -24,6 +23,7 @@ from toolglass.models.errors import TooLong
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
 from toolglass.text import estimate_tokens
 
 ATTEMPTS = 2

@@ -5,7 +5,7 @@ import re
 
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
-from toolglass.extraction.source import Source
+from toolglass.extraction.source import SourceText
 from toolglass.fields.field import Field
 
 FREE = {
@@ -20,7 +20,7 @@ def grammar_for(form: Form, text: str) -> str:
     if form.style != "fields":
         return "%llguidance {}\nstart: " + ('%json {"type": "object"}' if form.style == "json" else "/(?s:.+)/")
     may_copy = not is_from_knowledge(form, text)
-    terminals = FREE | (_copies(Source(text)) if may_copy else {})
+    terminals = FREE | (_copies(SourceText(text)) if may_copy else {})
     # Laid out as the model likes it. Left free, it can indent for ever.
     start = _object(form.fields, may_copy, "{\n  ", ",\n  ", "\n}")
     return "\n".join(["%llguidance {}", f"start: {start}", *(f"{name}: {rule}" for name, rule in terminals.items())])
@@ -51,7 +51,7 @@ def _value(field: Field, may_copy: bool) -> str:
     return f'({rule} | " null")' if field.may_be_null else f"({rule})"
 
 
-def _copies(source: Source) -> dict[str, str]:
+def _copies(source: SourceText) -> dict[str, str]:
     lines = [" ".join(line.split()) for line in source.text.splitlines() if line.strip()]
     with_commas = " ".join(line if line[-1] in ",.:;" else f"{line}," for line in lines)
     numbers = []

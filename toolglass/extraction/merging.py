@@ -10,7 +10,7 @@ from toolglass.extraction.evidence import Finding, examine, split_row_flag
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
-from toolglass.extraction.source import Habits, Source, plain
+from toolglass.extraction.source import Habits, SourceText, plain
 from toolglass.fields.field import Field
 from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import shorten
@@ -23,11 +23,11 @@ MAX_OPTIONS = 6
 def findings_of(
     form: Form, text: str, habits: Habits | None, parts: list[FormCheck], combined: dict[str, Any]
 ) -> dict[str, Finding]:
-    habits = Source(text, habits).habits if len(parts) > 1 else habits
+    habits = SourceText(text, habits).habits if len(parts) > 1 else habits
     by_field: dict[str, list[Finding]] = {field.name: [] for field in form.fields}
     for part in parts:
         start, end = part.part or (0, len(text))
-        source = None if is_from_knowledge(form, text) else Source(text[start:end], habits)
+        source = None if is_from_knowledge(form, text) else SourceText(text[start:end], habits)
         values = parse_object(part.values or "{}")
         for field in form.fields:
             finding = examine(field, as_stored(field, values[field.name]), source)

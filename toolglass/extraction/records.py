@@ -54,7 +54,7 @@ class Review(Payload):
 
 
 @dataclass(frozen=True)
-class Entry:
+class RecordInput:
     """A record before its batch exists: either its text, or why there is none."""
 
     origin: Origin

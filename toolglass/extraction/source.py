@@ -26,7 +26,7 @@ class Habits(BaseModel):
 
 
 @dataclass
-class Source:
+class SourceText:
     text: str
     wider_habits: Habits | None = None
     """Those of the whole document or sheet, where the text is only a part of it."""

@@ -6,13 +6,13 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from toolglass.agent.run import Run
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import FormCheck
 from toolglass.exact_json import parse_object
 from toolglass.extraction.filling import Filling
 from toolglass.extraction.form import Form
 from toolglass.fields.field import MAX_FIELDS, Field, FieldType, label_of
+from toolglass.runs.run import Run
 from toolglass.text import shorten
 
 SAMPLE_CHARACTERS = 3_000

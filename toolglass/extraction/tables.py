@@ -11,26 +11,27 @@ from toolglass.fields.values import rows_of, typed, written
 
 
 @dataclass(frozen=True)
-class Column:
+class RecordColumn:
     title: str
     field: Field | None = None
 
 
 @dataclass(frozen=True)
-class Table:
+class RecordTable:
     title: str
-    columns: list[Column]
+    columns: list[RecordColumn]
     rows: list[list[Any]]
     """Of texts, Decimals, whole numbers, dates, booleans and None."""
 
 
-def records_table(batch: Batch, records: Iterable[Record]) -> Table:
+def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
     given = list(dict.fromkeys(name for record in batch.records.values() for name in record.origin.cells))
-    columns = [Column("Record"), Column("File"), Column("Status")]
+    columns = [RecordColumn("Record"), RecordColumn("File"), RecordColumn("Status")]
     columns += [
-        Column(f"{field.label} (rows)") if field.fields else Column(field.label, field) for field in batch.form.fields
+        RecordColumn(f"{field.label} (rows)") if field.fields else RecordColumn(field.label, field)
+        for field in batch.form.fields
     ]
-    columns += [Column("Flags"), Column("Corrections"), *map(Column, given)]
+    columns += [RecordColumn("Flags"), RecordColumn("Corrections"), *map(RecordColumn, given)]
     rows = [
         [
             *(record.number, record.origin.source, batch.standing(record)),
@@ -45,27 +46,33 @@ def records_table(batch: Batch, records: Iterable[Record]) -> Table:
         ]
         for record in records
     ]
-    return Table("Records", _told_apart(columns), rows)
+    return RecordTable("Records", _told_apart(columns), rows)
 
 
-def rows_table(batch: Batch, field: Field) -> Table:
+def rows_table(batch: Batch, field: Field) -> RecordTable:
     """All the rows of one table field, such as every invoice's line items."""
-    columns = [Column("Record"), Column("File"), *(Column(column.label, column) for column in field.fields)]
+    columns = [
+        RecordColumn("Record"),
+        RecordColumn("File"),
+        *(RecordColumn(column.label, column) for column in field.fields),
+    ]
     rows = [
         [record.number, record.origin.source, *row.values()]
         for record in batch.records.values()
         for row in typed(field, record.values.get(field.name))
     ]
-    return Table(field.label, _told_apart(columns), rows)
+    return RecordTable(field.label, _told_apart(columns), rows)
 
 
-def corrections_table(batch: Batch) -> Table:
+def corrections_table(batch: Batch) -> RecordTable:
     rows: list[list[Any]] = [
         [record.number, record.origin.source, *correction]
         for record in batch.records.values()
         for correction in _corrections(batch, record)
     ]
-    return Table("Corrections", list(map(Column, ["Record", "File", "Field", "Original", "Corrected"])), rows)
+    return RecordTable(
+        "Corrections", list(map(RecordColumn, ["Record", "File", "Field", "Original", "Corrected"])), rows
+    )
 
 
 def _corrections(batch: Batch, record: Record) -> list[tuple[str, str, str]]:
@@ -88,7 +95,7 @@ def _cell(field: Field, record: Record) -> Any:
     return typed(field, value)
 
 
-def _told_apart(columns: list[Column]) -> list[Column]:
+def _told_apart(columns: list[RecordColumn]) -> list[RecordColumn]:
     """A sheet's own “Status” must not be confused with ours, or with a field of that name."""
     taken, distinct = set(), []
     for column in columns:
@@ -97,5 +104,5 @@ def _told_apart(columns: list[Column]) -> list[Column]:
             count += 1
             title = f"{column.title} ({count})"
         taken.add(title.casefold())
-        distinct.append(Column(title, column.field))
+        distinct.append(RecordColumn(title, column.field))
     return distinct

@@ -26,7 +26,7 @@ async def stream(endpoint: Endpoint, messages: list[BaseMessage], options: dict[
     import openai
 
     from toolglass.models.chat_model import chat_model
-    from toolglass.models.explaining import explain
+    from toolglass.models.error_messages import explain
 
     token = _reply.set(reply)
     try:
@@ -46,7 +46,7 @@ async def stream(endpoint: Endpoint, messages: list[BaseMessage], options: dict[
 async def fetch(endpoint: Endpoint, path: str, headers: dict[str, str]) -> bytes:
     import openai
 
-    from toolglass.models.explaining import explain
+    from toolglass.models.error_messages import explain
 
     token, body = _reply.set(Reply()), b""
     try:

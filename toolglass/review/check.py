@@ -37,7 +37,7 @@ WENT_WRONG = {
 
 
 @dataclass(frozen=True)
-class Source:
+class ValueSource:
     name: str
     key: str
     """Its step's key in the timeline, if it is a step."""
@@ -54,7 +54,7 @@ class Source:
 class Trace:
     written: str
     span: tuple[int, int]
-    source: Source | None = None
+    source: ValueSource | None = None
     found_at: tuple[int, int] | None = None
     words: str = NO_SOURCE
 
@@ -94,8 +94,8 @@ class Checker:
     def __init__(self, log: Log, reader: str = "your") -> None:
         self.log, self._reader = log, reader
         self._checks: dict[tuple[int, int], Check] = {}
-        self._earlier: dict[int, list[Source]] = {}
-        self._instructions: dict[str, Source] = {}
+        self._earlier: dict[int, list[ValueSource]] = {}
+        self._instructions: dict[str, ValueSource] = {}
 
     def check(self, turn: Turn) -> Check:
         if (key := (turn.seq, len(turn.steps))) not in self._checks:
@@ -106,7 +106,7 @@ class Checker:
         calls = _numbered_calls(self.log, turn)
         results = {number: list(self._results(entry, f"step {number}")) for number, entry in calls.items()}
         text = self.log.blob(turn.question.definition)["instructions"]
-        instructions = self._instructions.setdefault(text, Source("the agent's instructions", "", text))
+        instructions = self._instructions.setdefault(text, ValueSource("the agent's instructions", "", text))
         given = [*self._typed(turn, f"{self._reader} question"), instructions]
         inputs: list[InputTrace] = []
         for number, entry in calls.items():
@@ -133,7 +133,7 @@ class Checker:
         )
         return Check([trace(each, turn.answer, sources) for each in said[:MAX_VALUES]], inputs, cautions)
 
-    def _before(self, turn: Turn) -> Iterator[Source]:
+    def _before(self, turn: Turn) -> Iterator[ValueSource]:
         earlier = [(number, each) for number, each in enumerate(self.log.turns, 1) if each.seq < turn.seq]
         for number, each in reversed(earlier):
             if each.seq not in self._earlier:
@@ -142,22 +142,22 @@ class Checker:
                 self._earlier[each.seq] = [*chain(*results), *self._typed(each, f"{self._reader} question {number}")]
             yield from self._earlier[each.seq]
 
-    def _typed(self, turn: Turn, name: str) -> Iterator[Source]:
-        yield Source(name, "", turn.question.text, is_typed=True)
+    def _typed(self, turn: Turn, name: str) -> Iterator[ValueSource]:
+        yield ValueSource(name, "", turn.question.text, is_typed=True)
         for each in turn.question.attachments:
-            yield Source(f"the attachment {shorten(each.name, 30)}", "", each.text, is_typed=True)
+            yield ValueSource(f"the attachment {shorten(each.name, 30)}", "", each.text, is_typed=True)
 
-    def _results(self, entry: CallEntry, name: str) -> Iterator[Source]:
+    def _results(self, entry: CallEntry, name: str) -> Iterator[ValueSource]:
         # An invalid call's result only repeats what the model wrote.
         if entry.result and entry.status != "invalid":
             artifact = self.log.blob(entry.result.artifact) if entry.result.artifact else None
             rows = len(artifact) if isinstance(artifact, list) else None
-            yield Source(name + " (edited)" * bool(entry.what_if), entry.key, entry.result.content, rows=rows)
+            yield ValueSource(name + " (edited)" * bool(entry.what_if), entry.key, entry.result.content, rows=rows)
         if entry.what_if and entry.what_if.arguments:
-            yield Source(f"the edited inputs of {name}", entry.key, entry.what_if.arguments)
+            yield ValueSource(f"the edited inputs of {name}", entry.key, entry.what_if.arguments)
 
 
-def trace(said: Mention, text: str, sources: list[Source]) -> Trace:
+def trace(said: Mention, text: str, sources: list[ValueSource]) -> Trace:
     """To the first source that has the very value, or else to the first that it is rounded from."""
     written, rounded = text[said.start : said.end], None
     plain = Trace(
@@ -189,7 +189,7 @@ def _was_mended(number: int, calls: dict[int, CallEntry]) -> bool:
     return calls[number].status == "invalid" and any(each.status == "ok" for each in later)
 
 
-def _unsourced_inputs(step: int, entry: CallEntry, sources: list[Source]) -> Iterator[InputTrace]:
+def _unsourced_inputs(step: int, entry: CallEntry, sources: list[ValueSource]) -> Iterator[InputTrace]:
     if entry.status == "invalid" or entry.arguments != entry.call.arguments or entry.tool is None:
         return
     try:
@@ -220,7 +220,7 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _is_implied(said: Mention, sources: list[Source]) -> bool:
+def _is_implied(said: Mention, sources: list[ValueSource]) -> bool:
     """A call must often spell out what a question only implies: 2 for “half”, 1.18 for “plus 18%”, 1 May for “May”."""
     words = " ".join(source.text for source in sources if source.is_typed).casefold()
     if said.kind == "date":

@@ -14,7 +14,7 @@ Cell = list[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
-class Row:
+class ComparedRow:
     title: str
     cells: tuple[Cell, Cell]
     difference: str = ""
@@ -23,14 +23,14 @@ class Row:
 @dataclass(frozen=True)
 class Comparison:
     stories: tuple[Story, Story]
-    rows: list[Row]
+    rows: list[ComparedRow]
 
 
 def compare(first: Story, second: Story) -> Comparison:
-    def row(title: str, texts: list[str], difference: str = "") -> Row:
+    def row(title: str, texts: list[str], difference: str = "") -> ComparedRow:
         if difference and texts[0] != texts[1]:
-            return Row(title, _marked(*texts), difference)
-        return Row(title, ([(texts[0], False)], [(texts[1], False)]))
+            return ComparedRow(title, _marked(*texts), difference)
+        return ComparedRow(title, ([(texts[0], False)], [(texts[1], False)]))
 
     both = first, second
     rows = [
@@ -64,7 +64,7 @@ def _lined_up(first: Story, second: Story) -> list[tuple[Scene | None, Scene | N
     return pairs
 
 
-def _call_row(number: int, left: Scene | None, right: Scene | None) -> Row:
+def _call_row(number: int, left: Scene | None, right: Scene | None) -> ComparedRow:
     texts = [_call_text(scene) if scene else "" for scene in (left, right)]
     if left and right:
         parts = {"inputs": sorted(left.inputs) != sorted(right.inputs), "result": left.text != right.text}
@@ -72,7 +72,7 @@ def _call_row(number: int, left: Scene | None, right: Scene | None) -> Row:
         difference = difference and f"Other {difference}"
     else:
         difference = f"Only on the {'left' if left else 'right'}"
-    return Row(
+    return ComparedRow(
         f"Call {number}", _marked(*texts) if difference else ([(texts[0], False)], [(texts[1], False)]), difference
     )
 

@@ -83,3 +83,8 @@ def _brief(story: Story) -> Brief:
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
         labels=["Imported, unverified"] * story.is_imported + [story.fork] * bool(story.fork) + [EDITED] * bool(edits),
     )
+
+
+def run_id(conversation: str, seq: int) -> str:
+    """Name a run as the addresses of the Review and Replay pages do."""
+    return f"{conversation}-{seq}"

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from toolglass.conversation.log import Log
-from toolglass.review.importing import read_export
+from toolglass.review.importers.toolglass_run import read_export
 from toolglass.storage.store import Store
 
 RECORDINGS = Path(__file__).with_name("recordings")

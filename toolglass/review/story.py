@@ -13,7 +13,7 @@ from toolglass.conversation.turns import Turn
 from toolglass.review.check import Check, Checker
 from toolglass.storage.store import IMPORTED
 from toolglass.text import counted, duration, marked
-from toolglass.tools.exhibits import Table, input_rows, media_of, table_of
+from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
 
 UNVERIFIED = "Imported from a file, and unverified: anybody could have written or changed it."
 NOT_ANSWERED = {"waiting": "It is waiting for an approval.", "open": "It is still running, or was interrupted."}
@@ -30,7 +30,7 @@ class Scene:
     labels: list[str]
     inputs: list[tuple[str, str]]
     text: str
-    table: Table | None = None
+    table: ResultTable | None = None
     media: tuple[str, str] | None = None
     note: str = ""
 

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from toolglass.agent.exchange import export_agent
+from toolglass.agent.agent_files import export_agent
 from toolglass.conversation import export as transcripts
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
@@ -25,7 +25,7 @@ from toolglass.server.visitors import visitor_of
 from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Gone, Store
 from toolglass.text import shorten
-from toolglass.tools.exhibits import media_of
+from toolglass.tools.artifacts import media_of
 
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 PICTURES = {

@@ -8,10 +8,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from toolglass.engine import Engine
+from toolglass.publishing.shares import SharedRun
 from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY
-from toolglass.review.sharing import SharedRun
 from toolglass.server.access import PAGE_HEAD, read_body
 from toolglass.server.visitors import SHARED
 

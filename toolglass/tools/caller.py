@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from toolglass.documents.reader import Reader
+from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.store import Store
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Facilities:
+class ToolServices:
     """What all the tools of one process share."""
 
     settings: Settings
@@ -44,7 +44,7 @@ class Connection:
 class Caller:
     store: Store
     timezone: str
-    facilities: Facilities
+    services: ToolServices
     attachments: dict[str, str]
     """The conversation's documents, by name."""
     provider: Connection | None
@@ -54,7 +54,7 @@ class Caller:
 
     @property
     def web(self) -> Web:
-        return self.facilities.web.for_visitor(self.store.visitor)
+        return self.services.web.for_visitor(self.store.visitor)
 
     @property
     def facts(self) -> "BaseStore":

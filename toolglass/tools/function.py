@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+Arguments = dict[str, Any]
+
 
 @dataclass(frozen=True, eq=False)
 class Function:

@@ -14,16 +14,16 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
-from toolglass.tools.function import Function
-from toolglass.tools.made.design import key_of
-from toolglass.tools.tool import Arguments, Tool
+from toolglass.tools.custom.design import key_of
+from toolglass.tools.function import Arguments, Function
+from toolglass.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
 
 START_SECONDS, CALL_SECONDS, RETRY_SECONDS = 30, 60, 30
 
 
-class Entry(BaseModel):
+class ServerConfig(BaseModel):
     command: str | None = None
     args: list[str] = []
     env: dict[str, str] = {}
@@ -35,7 +35,7 @@ class Entry(BaseModel):
 
 
 class Config(BaseModel):
-    servers: dict[str, Entry] = Field(validation_alias=AliasChoices("mcpServers", "servers"))
+    servers: dict[str, ServerConfig] = Field(validation_alias=AliasChoices("mcpServers", "servers"))
 
 
 def read_servers(path: Path) -> list["Server"]:
@@ -53,7 +53,7 @@ class Server:
     """It lives on the runner's loop. One task holds the connection, and another is started if that one has ended."""
 
     name: str
-    entry: Entry
+    entry: ServerConfig
     folder: Path
     tools: list[Tool] = field(default_factory=list)
     problem: str | None = None

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from langchain_core.tools import BaseTool, tool
 
-from toolglass.tools.function import Function
-from toolglass.tools.tool import Arguments
+from toolglass.tools.function import Arguments, Function
 
 
 def as_runnable(function: Function | BaseTool) -> BaseTool:

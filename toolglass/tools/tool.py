@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import WithJsonSchema
 
-from toolglass.tools.function import Function
+from toolglass.tools.function import Arguments, Function
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
 Number = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 """An exact number. Pydantic would also offer the model a string."""
-
-Arguments = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,7 @@ class Tool:
     check: Callable[[Arguments], object] | None = None
     """It refuses arguments for reasons that their JSON Schema can't give."""
     timeout_seconds: float = 30.0
-    made_id: str | None = None
+    custom_id: str | None = None
     """Set for one that a visitor made."""
     version: str = ""
     """It changes with what the tool does, so that an approval can't pass to another tool of the same name."""
@@ -59,7 +57,7 @@ class Tool:
 
     @property
     def id(self) -> str:
-        return self.made_id or self.name
+        return self.custom_id or self.name
 
     @property
     def purpose(self) -> str:

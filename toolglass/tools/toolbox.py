@@ -3,25 +3,25 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from toolglass.tools.made.workshop import Workshop
+from toolglass.tools.custom.custom_tools import CustomTools
 from toolglass.tools.tool import Tool
 
 
 @dataclass(frozen=True)
 class Toolbox:
     included: dict[str, Tool]
-    workshop: Workshop
+    custom_tools: CustomTools
     operators: Callable[[], dict[str, Tool]]
     """It may have to wait for servers to start."""
 
     def all(self) -> dict[str, Tool]:
-        return {tool.id: tool for tool in self.workshop.tools()} | self.included | self.operators()
+        return {tool.id: tool for tool in self.custom_tools.tools()} | self.included | self.operators()
 
     def find(self, ids: Collection[str]) -> list[Tool]:
         """Those that still exist. It looks no further than it must."""
         known = self.included
         if not known.keys() >= set(ids):
-            known = known | {tool.id: tool for tool in self.workshop.tools()}
+            known = known | {tool.id: tool for tool in self.custom_tools.tools()}
         if any(each not in known and not each.startswith("made-") for each in ids):
             known = known | self.operators()
         return [known[each] for each in ids if each in known]

@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-from toolglass.models.builtin.source import Source
+from toolglass.models.builtin.source import ModelSource
 from toolglass.parents import end_with
 from toolglass.refusal import Refusal
 
@@ -18,7 +18,7 @@ def main() -> None:
     order = json.loads(sys.stdin.readline())
     # In a Windows venv the parent is only a launcher, which outlives an app that has crashed.
     watchdog = end_with(order["app"], os.getppid())
-    source = Source.named(order["model"])
+    source = ModelSource.named(order["model"])
     try:
         if source.needs_download:
             from toolglass.models.builtin.download import fetch
@@ -33,7 +33,7 @@ def main() -> None:
     watchdog.join()
 
 
-def _serve(source: Source, order: dict[str, Any]) -> Any:
+def _serve(source: ModelSource, order: dict[str, Any]) -> Any:
     import xllamacpp
 
     if not source.path.is_file():

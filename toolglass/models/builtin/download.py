@@ -13,7 +13,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from toolglass.models.builtin.convert import convert, is_convertible
-from toolglass.models.builtin.source import Source
+from toolglass.models.builtin.source import ModelSource
 from toolglass.refusal import Refusal
 
 Report = Callable[[str, float, float], None]
@@ -24,7 +24,7 @@ PREFERRED_SIZES = ("q4_k_m", "q4_0", "q8_0")
 CONVERTED_SHARE = 0.35
 
 
-def fetch(source: Source, report: Report) -> None:
+def fetch(source: ModelSource, report: Report) -> None:
     """Make `source.path` exist."""
     if not source.needs_download or source.repository is None:
         return
@@ -55,7 +55,7 @@ def _refused(repository: str, status: int) -> Refusal:
 
 
 class _Download:
-    def __init__(self, source: Source, repository: str, report: Report) -> None:
+    def __init__(self, source: ModelSource, repository: str, report: Report) -> None:
         self.source, self.repository, self.report = source, repository, report
         self.parts = source.path.with_suffix(".parts")
 

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 
 from toolglass.models.builtin.process import CONTEXT_TOKENS, DIED, ModelProcess
 from toolglass.models.builtin.prompt_cache import PromptCache
-from toolglass.models.builtin.source import Source
+from toolglass.models.builtin.source import ModelSource
 from toolglass.models.builtin.tool_choice import (
     choosing_grammar,
     choosing_messages,
@@ -53,7 +53,7 @@ class BuiltinModel:
     pace = Pace(at_once=1, first_word_seconds=0.5, reads_per_second=25, writes_per_second=8)
 
     def __init__(self, setting: str | None) -> None:
-        self.source = Source.named(setting)
+        self.source = ModelSource.named(setting)
         self.process = ModelProcess(self.source, setting)
         self._answering = asyncio.Lock()
         self._prompts = PromptCache(self.process)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from toolglass.models.builtin.source import Source, cache_folder
+from toolglass.models.builtin.source import ModelSource, cache_folder
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.errors import Unusable
 
@@ -46,7 +46,7 @@ class Progress:
 
 
 class ModelProcess:
-    def __init__(self, source: Source, setting: str | None) -> None:
+    def __init__(self, source: ModelSource, setting: str | None) -> None:
         self.source = source
         self.progress: Progress | None = None
         self.prompt_folder = cache_folder() / "prompts"

@@ -17,7 +17,7 @@ def cache_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     """A GGUF file on this computer, or a hub repository (and perhaps one file in it) to make one from."""
 
     name: str

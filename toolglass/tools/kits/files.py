@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
+from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
@@ -19,7 +19,7 @@ NO_FILES = "The user has no files. They can add some on the Tools page."
 
 
 def saved_files(store: Store) -> dict[str, dict[str, Any]]:
-    return Shelf(store, "file").all()
+    return VisitorItems(store, "file").all()
 
 
 def save_file(store: Store, name: str, text: str) -> None:
@@ -28,7 +28,7 @@ def save_file(store: Store, name: str, text: str) -> None:
     key = hashlib.sha256(name.casefold().encode()).hexdigest()
     if len(saved_files(store).keys() - {key}) >= MAX_FILES:
         raise Refusal(f"You have {MAX_FILES} files, which is the limit. Delete one first.")
-    Shelf(store, "file").put(key, {"name": name, "characters": len(text)}, well_formed(text).encode())
+    VisitorItems(store, "file").put(key, {"name": name, "characters": len(text)}, well_formed(text).encode())
 
 
 @tool
@@ -53,7 +53,7 @@ async def read_file(
         )
     store = caller().store
     keys = {about["name"]: key for key, about in saved_files(store).items()}
-    text = caller().attachments.get(found[0]) or (Shelf(store, "file").content(keys[found[0]]) or b"").decode()
+    text = caller().attachments.get(found[0]) or (VisitorItems(store, "file").content(keys[found[0]]) or b"").decode()
     if part > (parts := -(-len(text) // PART_CHARACTERS)):
         raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
     heading = found[0] if parts == 1 else f"{found[0]}, part {part} of {parts}"

@@ -29,7 +29,7 @@ async def generate_image(
     description: Annotated[str, Field(description="What the picture shows", min_length=1, max_length=4000)],
 ) -> tuple[str, dict[str, Any]]:
     """Make a picture from a description, and show it to the user."""
-    model = caller().facilities.settings.image_model
+    model = caller().services.settings.image_model
     with caller().connected_provider(COUNTS_AS_TOKENS) as provider:
         service = Service(
             "images", "The provider", provider.address, seconds=170, megabytes=5, is_chosen=provider.is_chosen

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
+from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import caller
-from toolglass.tools.function import tool
+from toolglass.tools.function import Arguments, tool
 from toolglass.tools.kits.products import CATALOGUE, Product, matching
-from toolglass.tools.tool import Arguments, Tool
+from toolglass.tools.tool import Tool
 
 MAX_ORDERS = 100
 PRICES = {product.name: product.price for product in CATALOGUE}
@@ -38,7 +38,7 @@ Quantity = Annotated[int, Field(ge=1, le=1000)]
 
 
 def tables(store: Store) -> dict[str, Rows]:
-    database = Shelf(store, "orders").get("sample") or FIRST
+    database = VisitorItems(store, "orders").get("sample") or FIRST
     return {
         "products": [{"Product": name, "Price (₹)": price} for name, price in PRICES.items()],
         "inventory": [{"Product": name, "In stock": count} for name, count in database["stock"].items()],
@@ -115,12 +115,12 @@ async def update_stock(product: str, in_stock: Annotated[int, Field(ge=0, le=100
 @tool
 async def reset_orders() -> str:
     """Put the sample orders and inventory back as they began."""
-    Shelf(caller().store, "orders").delete("sample")
+    VisitorItems(caller().store, "orders").delete("sample")
     return "The sample orders and inventory are as they began"
 
 
 def _change(change: Callable[[Database], str]) -> str:
-    return Shelf(caller().store, "orders").change("sample", FIRST, change)
+    return VisitorItems(caller().store, "orders").change("sample", FIRST, change)
 
 
 def _product(words: str) -> Product:

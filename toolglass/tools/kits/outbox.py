@@ -6,19 +6,19 @@ from pydantic import Field
 
 from toolglass.fields.field import SHAPES
 from toolglass.refusal import Refusal
-from toolglass.storage.shelf import Shelf
 from toolglass.storage.store import Store
+from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import caller
-from toolglass.tools.function import tool
-from toolglass.tools.tool import Arguments, Tool
+from toolglass.tools.function import Arguments, tool
+from toolglass.tools.tool import Tool
 
 KEPT = 100
 
 
 def outbox(store: Store) -> list[dict[str, str]]:
     """Newest first."""
-    return list(Shelf(store, "email").get("outbox") or [])
+    return list(VisitorItems(store, "email").get("outbox") or [])
 
 
 @tool
@@ -33,7 +33,7 @@ async def send_email(
     def add(emails: list[Any]) -> None:
         emails[:] = [email, *emails[: KEPT - 1]]
 
-    Shelf(caller().store, "email").change("outbox", [], add)
+    VisitorItems(caller().store, "email").change("outbox", [], add)
     return f"The email to {email['To']} is in the pretend outbox. No real email was sent.", [email]
 
 

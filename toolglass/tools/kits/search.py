@@ -36,7 +36,7 @@ async def search_web(
     query: Annotated[str, Field(description="A few words to search for", min_length=1, max_length=400)],
 ) -> tuple[str, list[dict[str, str]]]:
     """Search the web, for news and anything recent. It gives titles, addresses and short extracts."""
-    key = caller().facilities.settings.tavily_key
+    key = caller().services.settings.tavily_key
     found = await (_ask_tavily(query, key.get_secret_value()) if key else _ask_duckduckgo(query))
     rows = [
         {"Title": shorten(each.title, 120), "Address": each.url[:500], "Extract": shorten(each.content, 300)}

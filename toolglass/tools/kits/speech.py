@@ -27,7 +27,7 @@ async def generate_speech(
     text: Annotated[str, Field(description="The words to say", min_length=1, max_length=800)],
 ) -> tuple[str, dict[str, Any]]:
     """Read a short text aloud, as a recording that the user can play."""
-    model = caller().facilities.settings.speech_model
+    model = caller().services.settings.speech_model
     with caller().connected_provider(COUNTS_AS_TOKENS) as provider:
         service = Service("speech", "The provider", provider.address, SECONDS, MEGABYTES, provider.is_chosen)
         if "realtime" in model:

@@ -31,13 +31,13 @@ class Pages(BaseModel):
     pages: list[Page] = []
 
 
-class Reply(BaseModel):
+class WikipediaReply(BaseModel):
     query: Pages = Pages()
     error: dict[str, Any] | None = None
 
 
 @dataclass
-class _Client:
+class _WikipediaClient:
     """In the place of the `wikipedia` package, whose requests are plain HTTP with no limit on time or size."""
 
     web: Web
@@ -46,7 +46,7 @@ class _Client:
 
     def search(self, query: str, results: int) -> list[str]:
         asking = self.web.request(SERVICE, "/w/api.php", params=QUERY | {"gsrsearch": query, "gsrlimit": results})
-        reply = asyncio.run_coroutine_threadsafe(asking, self.loop).result().read(Reply)
+        reply = asyncio.run_coroutine_threadsafe(asking, self.loop).result().read(WikipediaReply)
         if reply.error:
             raise Refusal(f"Wikipedia refused the search: {shorten(str(reply.error.get('info')), 200)}")
         self.pages = {page.title: page for page in sorted(reply.query.pages, key=lambda page: page.index)}
@@ -62,7 +62,7 @@ async def search_wikipedia(
     query: Annotated[str, Field(description="The name of the person, place or thing", min_length=1, max_length=300)],
 ) -> tuple[str, list[dict[str, str]]]:
     """Look a person, place, event or idea up in Wikipedia."""
-    client = _Client(caller().web, asyncio.get_running_loop())
+    client = _WikipediaClient(caller().web, asyncio.get_running_loop())
     text = await asyncio.to_thread(_run_wrapper, client, query)
     return text, [
         {"Title": page.title, "Address": page.fullurl, "Extract": shorten(page.extract, 300)}
@@ -70,7 +70,7 @@ async def search_wikipedia(
     ]
 
 
-def _run_wrapper(client: _Client, query: str) -> str:
+def _run_wrapper(client: _WikipediaClient, query: str) -> str:
     from langchain_community.utilities.wikipedia import WikipediaAPIWrapper
 
     return WikipediaAPIWrapper.model_construct(wiki_client=client, top_k_results=ARTICLES).run(query)

@@ -1,0 +1,181 @@
+"""Which conversation a page has open."""
+
+import threading
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from components.runtime.services import engine, roster, store, toolbox
+from toolglass.agent.agents import Agent
+from toolglass.agent.draft import AgentDraft
+from toolglass.agent.presets import SHEET, SHOP
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import Attachment
+from toolglass.conversation.turns import Turn
+from toolglass.review.check import Checker, Trace
+
+PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
+LISTED_AT_FIRST = 30
+TURNS_AT_FIRST = 6
+MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
+
+
+@dataclass
+class OpenConversation:
+    """What a browser tab remembers of one page. It lives in `st.session_state`."""
+
+    kind: str
+    agent: Agent | None = None
+    """With the settings for the next question."""
+    log: Log | None = None
+    is_running: bool = False
+    selected: str | None = None
+    """A step's key, or one of the three above."""
+    trace: Trace | None = None
+    """The value of an answer that was clicked."""
+    editing: int | None = None
+    refused: str = ""
+    """A question that wasn't taken, until it is back in its box."""
+    attachments: list[Attachment] = field(default_factory=list)
+    """Those of a question that was refused. The box can't be given them back."""
+    turns_shown: int = TURNS_AT_FIRST
+    listed: int = LISTED_AT_FIRST
+    problem: str | None = None
+    notice: str | None = None
+    draft: AgentDraft | None = None
+    visit: int = 0
+    """It changes whenever `agent` is replaced from outside, so that the controls for its settings start afresh."""
+
+    definition: str | None = None
+    """That of the last turn, when `agent` was taken from it."""
+    unsent: dict[str, tuple[Agent, str | None]] = field(default_factory=dict)
+    """By conversation, `agent` and `definition` as they were when it was left."""
+    asides: dict[int, Log] = field(default_factory=dict)
+    """The questions that were asked again without memory, by their turn's seq."""
+    drawn: dict[int, tuple[str | None, str]] = field(default_factory=dict)
+    """By seq, an answered turn's selected step and its markup."""
+    leaving_for: tuple[str, dict[str, str]] | None = None
+    asking: threading.Lock = field(default_factory=threading.Lock)
+    """A second submit can come while the first still waits to start. It must find the first one's conversation."""
+    _checker: Checker | None = None
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.log.turns if self.log else []
+
+    def is_live(self, turn: Turn) -> bool:
+        return self.is_running and turn is self.turns[-1]
+
+    def select(self, key: str | None) -> None:
+        self.selected, self.trace = key, None
+
+    def point_at(self, trace: Trace) -> None:
+        self.selected, self.trace = (trace.source and trace.source.key) or SOURCE, trace
+
+    @property
+    def checker(self) -> Checker:
+        assert self.log
+        if self._checker is None or self._checker.log is not self.log:
+            self._checker = Checker(self.log)
+        return self._checker
+
+    def leave_for(self, page: str, **query: str) -> None:
+        """A callback can't switch pages itself."""
+        self.leaving_for = page, query
+
+    def edit(self, seq: int | None) -> None:
+        self.editing = seq
+
+    def use(self, agent: Agent) -> None:
+        self.agent, self.visit = agent, self.visit + 1
+
+    def open(self, conversation_id: str) -> None:
+        log = Log.open(store(), conversation_id)
+        is_found = log is not None and log.listing.kind == self.kind
+        self.switch_to(log if is_found else None)
+        if not is_found:
+            self.problem = "That conversation isn't here. It was deleted, or the link is from another browser."
+
+    def switch_to(self, log: Log | None) -> None:
+        if self.log and self.agent:
+            self.unsent[self.log.id] = self.agent, self.definition
+        self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST
+        self.attachments, self.definition, self.asides, self.drawn = [], None, {}, {}
+        if log and log.id in self.unsent:
+            agent, self.definition = self.unsent.pop(log.id)
+            self.use(agent)
+        elif self.agent and log is None:
+            usual = roster().find(self.agent.name) or SHOP
+            self.use(usual.with_tools(self.agent.tools) if usual.name == SHEET.name else usual)
+        self.write_address()
+
+    def catch_up(self) -> None:
+        if self.log and self.log.refresh():
+            self.follow_settings()
+
+    def follow_settings(self) -> None:
+        """Take them from the last turn, which another tab may have added, unless they are the same as before."""
+        if self.log and self.agent and self.turns and self.turns[-1].question.definition != self.definition:
+            self.definition = self.turns[-1].question.definition
+            if (agent := roster().last_in(self.log)) != self.agent:
+                self.use(agent)
+
+    @property
+    def address(self) -> dict[str, str]:
+        """Before its first question a conversation is only its agent, which a reload must not lose."""
+        if self.log:
+            return {PARAMETER: self.log.id}
+        if self.agent is None or self.agent.is_chat or (self.agent.name == SHOP.name and not self.agent.added):
+            return {}
+        return {AGENT: self.agent.name} | ({SHEETS: " ".join(self.agent.added)} if self.agent.added else {})
+
+    def write_address(self) -> None:
+        wanted, written = self.address, st.query_params.to_dict()
+        for name in (PARAMETER, AGENT, SHEETS):
+            if name in wanted and written.get(name) != wanted[name]:
+                st.query_params[name] = wanted[name]
+            elif name in written and name not in wanted:
+                del st.query_params[name]
+
+
+def _in_a_new_tab(kind: str, usual: Agent | None) -> OpenConversation:
+    agent = roster().find(st.query_params[AGENT]) if AGENT in st.query_params else None
+    if agent is None or agent.kind != kind:
+        return OpenConversation(kind, usual)
+    sheets = [each for each in toolbox().custom_tools.tools() if each.id in st.query_params.get(SHEETS, "").split()]
+    return OpenConversation(kind, agent.with_tools(sheets), selected=TOOLS if sheets else None)
+
+
+def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation:
+    """The one that the address names, or else the one that was open here, brought up to date."""
+    if (key := f"open_{kind}") not in st.session_state:
+        st.session_state[key] = _in_a_new_tab(kind, agent)
+    conversation: OpenConversation = st.session_state[key]
+    if leaving_for := conversation.leaving_for:
+        conversation.leaving_for = None
+        st.switch_page(leaving_for[0], query_params=leaving_for[1])
+    named = st.query_params.get(PARAMETER)
+    if named and (conversation.log is None or conversation.log.id != named):
+        conversation.open(named)
+    conversation.write_address()
+    if log := conversation.log:
+        # Another tab may have renamed or deleted it.
+        if listing := log.store.find(log.id):
+            log.listing = listing
+        else:
+            conversation.open(log.id)
+    log = conversation.log
+    # Asked before the log is read, so that a run which ends in between is not taken for an interrupted one.
+    conversation.is_running = log is not None and engine().runner.is_running(log)
+    if log:
+        if run := engine().runner.find(log):
+            log.follow(run.log)
+        else:
+            log.refresh()
+        conversation.follow_settings()
+        conversation.asides = {each.parent_seq or 0: Log(log.store, each) for each in log.store.asides(log.id)}
+        for aside in conversation.asides.values():
+            aside.refresh()
+    if conversation.agent:
+        conversation.agent = roster().up_to_date(conversation.agent)
+    return conversation

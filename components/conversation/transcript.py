@@ -1,0 +1,76 @@
+"""The latest turns of a conversation. Older ones are a click away."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from components.conversation.approval import show_approval
+from components.conversation.state import OpenConversation
+from components.conversation.turn_actions import handle_turn_actions, show_editing
+from components.conversation.turns import question_html, reply_html
+from components.runtime.services import engine
+from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.review.index import run_id
+
+Unfinished = list[tuple[Turn, DeltaGenerator]]
+
+
+def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, selected: str | None) -> Unfinished:
+    """It leaves a place for each reply that is still being written."""
+    handle_turn_actions(conversation, log, agent)
+    hidden, unfinished = len(log.turns) - conversation.turns_shown, []
+    if hidden > 0:
+        label = f"Show earlier questions ({hidden:,} more)"
+        st.button(
+            label, "earlier", type="tertiary", icon=":material/history:", on_click=_show_more, args=(conversation,)
+        )
+    for turn in log.turns[max(hidden, 0) :]:
+        if turn.seq == log.listing.parent_seq:
+            _show_fork_point(conversation, log)
+        question = question_html(turn)
+        if conversation.editing == turn.seq:
+            show_editing(conversation, log, turn)
+            question = ""
+        aside = conversation.asides.get(turn.seq)
+        if conversation.is_live(turn) or (aside and engine().runner.is_running(aside)):
+            if question:
+                st.html(question)
+            unfinished.append((turn, st.container()))
+            continue
+        reply = _reply(conversation, log, turn, agent, selected)
+        if question and turn is log.turns[-1]:
+            # In the places that they had while it was written, so that the reply is never there twice.
+            st.html(question)
+            st.container().html(reply)
+        else:
+            st.html(question + reply)
+        if turn.status == "waiting":
+            calls = (each for each in timeline(log, turn, is_live=False) if isinstance(each, CallEntry))
+            show_approval(conversation, log, turn, next(each for each in calls if each.status == "waiting"), agent)
+    return unfinished
+
+
+def _reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> str:
+    """An answered turn's markup is made again only if something in it has changed."""
+    own = selected if selected in (*map(str, turn.steps), *(call.id for call in turn.calls)) else None
+    if turn.status != "done" or turn.seq in conversation.asides:
+        return reply_html(conversation, log, turn, agent, own)
+    if conversation.drawn.get(turn.seq, (False, ""))[0] != own:
+        conversation.drawn[turn.seq] = own, reply_html(conversation, log, turn, agent, own)
+    return conversation.drawn[turn.seq][1]
+
+
+def _show_fork_point(conversation: OpenConversation, log: Log) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="actions-fork"):
+        st.caption(":material/fork_right: This is a fork, which goes its own way from here.", width="content")
+        if (parent := log.listing.parent) and log.store.find(parent):
+            st.button("Open the original", type="tertiary", on_click=conversation.open, args=(parent,))
+            seq = log.listing.parent_seq or 0
+            both = {"run": run_id(parent, seq), "with": run_id(log.id, seq)}
+            st.page_link("pages/review.py", label="Compare them", query_params=both)
+
+
+def _show_more(conversation: OpenConversation) -> None:
+    conversation.turns_shown *= 4

@@ -1,0 +1,128 @@
+"""One turn as markup: the question, the steps that followed, the answer and what can be done with it."""
+
+from components.conversation.activity import activity_html
+from components.conversation.answer_check import check_html
+from components.conversation.state import OpenConversation
+from components.conversation.timeline import timeline_html
+from components.runtime.services import engine
+from components.widgets.artifacts import exhibit_html
+from components.widgets.clicks import button_html, copy_html, icon_html
+from components.widgets.safe_text import escaped, note_html, problem_html, prose_html
+from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import DirectAnswer, Halt
+from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.text import counted
+
+INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
+CUT_OFF = {"length": "at the model's length limit", "content_filter": "by the provider's content filter"}
+
+
+def question_html(turn: Turn) -> str:
+    files = (
+        note_html(" · ".join([each.name, counted(len(each.text), "character"), *each.warnings]), "attach_file")
+        for each in turn.question.attachments
+    )
+    text = f'<div class="tg-text" dir="auto">{escaped(turn.question.text)}</div>'
+    return _message("user", "person", "".join(files) + text)
+
+
+def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> str:
+    is_live = conversation.is_live(turn) and turn.status != "done"
+    entries = timeline(log, turn, is_live=is_live)
+    steps = [each for each in entries if not agent.is_chat or (isinstance(each, ModelEntry) and each.step.summarises)]
+    parts = [timeline_html(steps, selected), *(_exhibit(log, each) for each in entries)]
+    if is_live:
+        parts.append(activity_html(log, with_text=True))
+    else:
+        aside = conversation.asides.get(turn.seq)
+        parts += [_both_answers(turn, aside) if aside else prose_html(turn.answer), *map(note_html, _remarks(turn))]
+        parts.append(check_html(conversation.checker.check(turn), turn.seq))
+        if turn.status != "waiting":
+            parts += [_unfinished(log, turn, agent), _actions(log, turn, agent, has_aside=aside is not None)]
+    return _message("assistant", "smart_toy", "".join(parts))
+
+
+def _message(role: str, icon: str, content: str) -> str:
+    label = f'role="group" aria-label="Chat message from {role}"'
+    return f'<div class="tg-chat tg-from-{role}" {label}>{icon_html(icon)}<div>{content}</div></div>'
+
+
+def _exhibit(log: Log, entry: Entry) -> str:
+    if isinstance(entry, CallEntry) and entry.result and (digest := entry.result.artifact):
+        return exhibit_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
+    return ""
+
+
+def _both_answers(turn: Turn, aside: Log) -> str:
+    last, is_running = aside.turns[0] if aside.turns else None, engine().runner.is_running(aside)
+    if last and last.status == "done":
+        without = prose_html(last.answer)
+    elif last and is_running:
+        without = activity_html(aside, with_text=True)
+    elif last and isinstance(last.last, Halt):
+        without = problem_html(last.last.message)
+    else:
+        without = problem_html("It wanted a call that needs approval, or was interrupted. Remove it, and ask again.")
+    boxes = (
+        f'<div class="tg-answer"><b>{title}</b>{body}</div>'
+        for title, body in [("With memory", prose_html(turn.answer)), ("Without memory", without)]
+    )
+    request = button_html("See its request", "select", f"aside-{turn.seq}") if last and last.model_calls else ""
+    remove = button_html(f"{icon_html('close')}Remove", "remove-aside", turn.seq)
+    note = note_html("The second was sent only the instructions and this question. It isn't remembered.")
+    return f'<div class="tg-answers">{"".join(boxes)}</div>{note}<div class="tg-actions">{request}{remove}</div>'
+
+
+def _remarks(turn: Turn) -> list[str]:
+    if not turn.answer:
+        return []
+    reply, remarks = turn.model_calls[-1], []
+    if isinstance(turn.last, DirectAnswer):
+        remarks.append("This is the tool's own result. The model didn't write it.")
+    elif reply.status != "ok":
+        remarks.append("This is only part of an answer.")
+    elif reply.finish_reason in CUT_OFF:
+        remarks.append(f"The answer was cut off {CUT_OFF[reply.finish_reason]}.")
+    if "temperature" in reply.left_out:
+        remarks.append("This model has no setting for creativity, so yours wasn't sent.")
+    if reply.is_context_full:
+        why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
+        remarks.append(f"{why}, so the oldest {counted(reply.forgotten_turns, 'exchange').removeprefix('1 ')} left it.")
+    return remarks
+
+
+def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
+    """Why a turn has no answer, and for the last turn a way to go on."""
+    last, is_last = turn.last, turn is log.turns[-1]
+    if turn.status == "done":
+        return ""
+    if turn.was_too_long and not is_last:
+        return note_html("This question was too long, so it isn't remembered.")
+    if isinstance(last, Halt) and last.status == "failed":
+        why = problem_html(last.message)
+    else:
+        why = note_html(last.message if isinstance(last, Halt) else INTERRUPTED, "stop_circle")
+    if not is_last:
+        return why
+    is_changed = agent.with_settings_of(log.blob(turn.question.definition)) != agent
+    note = "That keeps the settings that this question began with. Regenerate uses your new ones." * is_changed
+    retry = button_html(icon_html("refresh") + "Try again", "retry", style="tg-framed")
+    return f"{why}<div>{retry}</div>{note_html(note)}"
+
+
+def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
+    def button(label: str, icon: str, action: str, value: object = turn.seq) -> str:
+        return button_html(icon_html(icon) + label, action, value)
+
+    copy = copy_html(turn.answer)
+    buttons = [copy * bool(turn.answer), button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
+    replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
+    if turn.calls or not agent.is_chat:
+        buttons.insert(0, button("Review", "fact_check", "review"))
+    buttons += [button("What it knew", "visibility", "select", seq) for seq in replies]
+    had_memory = turn.seq > 0 and log.blob(turn.question.definition).get("memory", {}).get("keeps") != "none"
+    if turn.status == "done" and not has_aside and (had_memory or agent.keeps_facts):
+        buttons.append(button("Ask again without memory", "compare", "without-memory"))
+    return f'<div class="tg-actions">{"".join(buttons)}</div>'

@@ -1,0 +1,104 @@
+"""The box to ask in, with its attachments."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from components.agents.choice import add_sheet
+from components.conversation.actions import show_stop_button, start
+from components.conversation.model_notice import model_notice_html
+from components.conversation.state import MEMORY, TOOLS, OpenConversation
+from components.runtime.services import engine, store, timezone
+from components.widgets.clicks import button_html, icon_html, when_pressed
+from components.widgets.key_request import show_key_request
+from components.widgets.problems import attempt, show_refusal
+from components.widgets.safe_text import literal
+from toolglass.agent.agents import Agent
+from toolglass.documents.document import MAX_FILE_MEGABYTES, SPREADSHEETS
+from toolglass.text import shorten
+
+
+def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGenerator | None:
+    """It gives the place of the Stop button, if there is one."""
+    key, choice = f"question_{agent.kind}", engine().models.choice(store(), agent.model)
+    _return_refused_question(conversation, key)
+    with st.bottom, st.container(gap="xsmall", key="ask"):
+        with st.container(gap="xsmall"):
+            show_refusal(conversation)
+            if conversation.notice:
+                st.info(literal(conversation.notice), icon=":material/info:")
+                conversation.notice = None
+            _show_waiting_attachments(conversation)
+            show_key_request(conversation, choice)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.chat_input(
+                "Ask a question",
+                key=key,
+                accept_file="multiple",
+                max_upload_size=MAX_FILE_MEGABYTES,
+                on_submit=lambda: ask_question(conversation, st.session_state[key].text, st.session_state[key].files),
+            )
+            stop = show_stop_button(conversation)
+        panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
+        buttons = (
+            button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" * agent.is_chat)
+            for label, icon, panel in panels
+        )
+        st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<span>{"".join(buttons)}</span></div>')
+        when_pressed("select", conversation.select)
+        when_pressed("settings", lambda _: conversation.leave_for("pages/settings.py"))
+    return stop
+
+
+def _return_refused_question(conversation: OpenConversation, key: str) -> None:
+    if conversation.refused:
+        st.session_state[key], conversation.refused = conversation.refused, ""
+    # Where a model's limit is unknown, only the provider can refuse a question, after it has left the box.
+    turn = conversation.turns[-1] if conversation.turns else None
+    if turn and turn.was_too_long and st.session_state.get("returned_at") != turn.last.at:
+        st.session_state[key], st.session_state.returned_at = turn.question.text, turn.last.at
+        conversation.attachments = list(turn.question.attachments)
+
+
+def _show_waiting_attachments(conversation: OpenConversation) -> None:
+    if conversation.attachments:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.caption("Still attached:", width="content")
+            for place, attachment in enumerate(conversation.attachments):
+                label = f"Remove {literal(shorten(attachment.name, 40))}"
+                st.button(
+                    label,
+                    icon=":material/close:",
+                    key=f"attached-{place}",
+                    on_click=conversation.attachments.remove,
+                    args=(attachment,),
+                )
+
+
+def ask_question(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
+    with conversation.asking:
+        if not (attempt(conversation, conversation.catch_up) and _attach_and_ask(conversation, text, files)):
+            conversation.refused = text
+
+
+def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> bool:
+    # Every file is tried, so that those which can be read stay attached.
+    are_read = [attempt(conversation, partial(_attach, conversation, file)) for file in files]
+    agent = conversation.agent
+    assert agent
+    if not all(are_read) or (files and not (text.strip() or conversation.attachments)):
+        return False
+    ask = partial(engine().ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
+    if is_asked := start(conversation, ask):
+        conversation.attachments = []
+    return is_asked
+
+
+def _attach(conversation: OpenConversation, file: UploadedFile) -> None:
+    if conversation.agent and not conversation.agent.is_chat and file.name.lower().endswith(SPREADSHEETS):
+        add_sheet(conversation, file)
+        return
+    with st.spinner(f"Reading {literal(file.name)}…"):
+        conversation.attachments.append(engine().attachment(file.name, file.getvalue()))

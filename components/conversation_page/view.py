@@ -1,0 +1,98 @@
+"""A conversation with an agent: the transcript, the inspector beside it, and the box to ask in."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from components.agents.choice import show_agent_choice, show_sheet_drop
+from components.conversation.live import View, watch
+from components.conversation.model_notice import show_download_notice, warm_model
+from components.conversation.state import MEMORY, TOOLS, OpenConversation
+from components.conversation.timeline import shown_entry
+from components.conversation.transcript import Unfinished, show_transcript
+from components.conversation.turns import reply_html
+from components.conversation_page.question_box import ask_question, show_question_box
+from components.inspector.panel import live_html, show_inspector, show_step
+from components.widgets.safe_text import literal
+from toolglass.agent.agents import Agent
+from toolglass.conversation.log import Log
+from toolglass.conversation.turns import Turn
+
+
+def show_conversation(conversation: OpenConversation, heading: str, introduction: str) -> None:
+    agent = conversation.agent
+    assert agent
+    stop = show_question_box(conversation, agent)
+    log, entry = conversation.log, shown_entry(conversation, follows=not agent.is_chat)
+    transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
+    unfinished = []
+    with transcript:
+        # Each has a place of its own, so that nothing of the one lingers in the other.
+        if log and log.turns:
+            st.empty()
+            # The real height is in style.css. A new key for each question scrolls back down to the newest.
+            with st.container(height=500, border=False, gap=None, key=f"transcript-{log.id}-{len(log.turns)}"):
+                unfinished = show_transcript(conversation, log, agent, entry.key if entry else None)
+        else:
+            with st.container(key="welcome"):
+                _show_welcome(conversation, agent, heading, introduction)
+    with inspector:
+        following = show_inspector(conversation, agent, entry)
+    if not conversation.is_running:
+        warm_model(agent)
+    if log and unfinished:
+        _watch(conversation, log, agent, unfinished, following, stop)
+
+
+def _watch(
+    conversation: OpenConversation,
+    log: Log,
+    agent: Agent,
+    unfinished: Unfinished,
+    following: DeltaGenerator | None,
+    stop: DeltaGenerator | None,
+) -> None:
+    def reply(turn: Turn) -> str:
+        entry = shown_entry(conversation, follows=not agent.is_chat)
+        return reply_html(conversation, log, turn, agent, entry.key if entry else None)
+
+    def finish(slots: list[DeltaGenerator]) -> bool:
+        if not (following and stop and len(unfinished) == 1 and unfinished[0][0].status == "done"):
+            return False
+        conversation.is_running = False
+        slots[0].html(reply(unfinished[0][0]))
+        stop.empty()
+        with slots[1].container(gap="xsmall"):
+            show_step(conversation, agent, shown_entry(conversation, follows=True))
+        return True
+
+    logs = [log if conversation.is_live(turn) else conversation.asides[turn.seq] for turn, _ in unfinished]
+    views: list[View] = [(place, partial(reply, turn)) for turn, place in unfinished]
+    views += [(following, partial(live_html, conversation))] if following else []
+    # A step that was opened while it ran must get its result.
+    watch(logs, views, ends_at_a_step=conversation.selected not in (None, MEMORY, TOOLS), finish=finish)
+
+
+def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, introduction: str) -> None:
+    with st.container(gap=None):
+        st.title(heading, anchor=False)
+        st.write(introduction)
+    if not agent.is_chat:
+        show_agent_choice(conversation, agent)
+    _show_examples(conversation, agent)
+    if not agent.is_chat:
+        show_sheet_drop(conversation)
+    show_download_notice()
+    if not (agent.is_chat or agent.added):
+        st.page_link("pages/replay.py", label="Or watch a recording of a real run", icon=":material/play_circle:")
+
+
+def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
+    def ask_example() -> None:
+        example, st.session_state.example = st.session_state.example, None
+        if example:
+            ask_question(conversation, example, [])
+
+    if examples := agent.examples or [each for tool in agent.tools if tool.custom_id for each in tool.examples[:2]][:4]:
+        st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)

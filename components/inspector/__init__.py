@@ -1,0 +1,1 @@
+"""The panel that shows one step, the memory or the tools."""

@@ -1,0 +1,41 @@
+"""An agent's tools, beside its conversation."""
+
+import streamlit as st
+
+from components.conversation.state import OpenConversation
+from components.runtime.services import toolbox
+from components.widgets.safe_text import literal, show_table
+from components.widgets.sample_data import show_outbox, show_sample_database
+from components.widgets.sheets import show_preview
+from components.widgets.tool_details import needs_of
+from toolglass.agent.agents import Agent
+from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.kits.orders import QUERY_ORDERS
+from toolglass.tools.kits.outbox import SEND_EMAIL
+from toolglass.tools.tool import Tool
+
+
+def show_agent_tools(conversation: OpenConversation, agent: Agent) -> None:
+    designs = toolbox().custom_tools.designs() if any(tool.custom_id for tool in agent.tools) else {}
+    sheets = {tool.id: design for tool in agent.tools if isinstance(design := designs.get(tool.id), SheetDesign)}
+    for custom_id, design in sheets.items():
+        show_preview(conversation, custom_id, design)
+    if others := [tool for tool in agent.tools if tool.id not in sheets]:
+        st.markdown("The model can't run anything itself. It can only **ask** the app to run one of these tools.")
+        show_table(["Tool", "What it does"], [(tool.title, _purpose(agent, tool)) for tool in others])
+    elif not sheets:
+        st.caption("This agent has no tools.")
+    if QUERY_ORDERS in others:
+        show_sample_database()
+    if SEND_EMAIL in others:
+        show_outbox()
+    for tool in others:
+        if needs := needs_of(tool):
+            st.warning(f"{literal(tool.title)}: {needs}")
+
+
+def _purpose(agent: Agent, tool: Tool) -> str:
+    use = agent.use_of(tool)
+    notes = [tool.label, "asks first" * use.asks_first, "its result is the answer" * use.is_answer]
+    note = ", ".join(filter(None, notes)).lower()
+    return tool.purpose.partition(". ")[0].rstrip(".") + f" ({note})" * bool(note)

@@ -1,0 +1,98 @@
+"""A model call in the inspector."""
+
+import json
+from typing import Any
+
+import streamlit as st
+
+from components.inspector.messages import forgotten_html, latest, message_html, show_meter
+from components.widgets.safe_text import literal, show_text
+from components.widgets.values import inputs_html, show_label, show_raw, show_raw_message
+from toolglass.conversation.log import Log
+from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
+from toolglass.conversation.messages import ai_message
+from toolglass.conversation.requests import is_exact, rebuild
+from toolglass.conversation.spending import spending_of
+from toolglass.conversation.steps import ModelCall
+from toolglass.exact_json import exact_json
+from toolglass.text import counted, estimate_tokens
+
+KINDS = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
+NOTABLE_WAIT_SECONDS = 3
+
+
+def show_model_call(log: Log, step: ModelCall) -> None:
+    st.caption(f"{literal(step.model)} · {_tokens(step)}", help="A token is a piece of a word. Providers charge by it.")
+    if step.compute_seconds and step.seconds - step.compute_seconds > NOTABLE_WAIT_SECONDS:
+        st.caption(f"It worked for {step.compute_seconds:.1f} s. The rest was spent starting it, or waiting for it.")
+    key = f"tabs-{log.id}-{step.at}-{step.within}"
+    sent, replied, raw = st.tabs(["What it was sent", "What it replied", "Raw request"], key=key, on_change="rerun")
+    if sent.open:
+        with sent, st.container(gap="xsmall"):
+            _show_request(log, step, key)
+    elif replied.open:
+        with replied, st.container(gap="xsmall"):
+            _show_reply(step)
+    else:
+        with raw, st.container(gap="xsmall"):
+            _show_raw_requests(log, step)
+
+
+def _show_raw_requests(log: Log, step: ModelCall) -> None:
+    for number, request in enumerate(step.requests, 1):
+        if len(step.requests) > 1:
+            show_label(f"Request {number} of {len(step.requests)}")
+        if is_exact(request, body := rebuild(log, request)):
+            st.caption("Exactly what was sent, with line breaks added for reading.")
+        else:
+            st.warning("This no longer matches the fingerprint that was taken when it was sent.")
+        show_raw(exact_json(json.loads(body), indent=2))
+
+
+def _tokens(step: ModelCall) -> str:
+    if step.input_tokens is None or step.output_tokens is None:
+        return "tokens unknown"
+    cost = literal(spending_of([step]).cost)
+    return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,} · {cost}"
+
+
+def _show_request(log: Log, step: ModelCall, key: str) -> None:
+    body = json.loads(rebuild(log, step.requests[-1]))
+    instructions, *rest = sent = list(map(_kind_and_text, body["messages"]))
+    size = estimate_tokens("".join(text for _, text in sent) + str(body.get("tools", "")))
+    show_meter(size + TOKENS_AROUND_A_MESSAGE * len(sent), step.context_tokens)
+    st.html(message_html(*instructions) + forgotten_html(log.turns[: step.forgotten_turns]))
+    st.html("".join(message_html(*each) for each in latest(rest, f"all-{key}")))
+    if len(step.requests) > 1:
+        why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
+        st.caption(f"In an earlier request, {why}. Raw request has them all.")
+    if tools := body.get("tools"):
+        names = ", ".join(tool["function"]["name"] for tool in tools)
+        st.caption(f"It was also sent the descriptions of {counted(len(tools), 'tool')}: {literal(names)}.")
+
+
+def _kind_and_text(message: dict[str, Any]) -> tuple[str, str]:
+    # The built-in model is sent results as a user named "tool".
+    kind = KINDS[message.get("name") or message["role"]]
+    functions = [call["function"] for call in message.get("tool_calls", [])]
+    calls = [f"Asks for {function['name']} with {function['arguments']}" for function in functions]
+    return kind, "\n".join(filter(None, [message["content"], *calls]))
+
+
+def _show_reply(step: ModelCall) -> None:
+    if step.reasoning:
+        show_label("Its reasoning")
+        show_text(step.reasoning, "tg-quote")
+    if step.text:
+        show_label("It wrote" if step.status == "ok" else "It had written this much")
+        show_text(step.text, "tg-quote")
+    for call in step.calls:
+        show_label(f"It asked for {call.name}, with")
+        st.html(inputs_html(call.arguments))
+    if step.calls:
+        st.caption("Asking is all that the model does. The app checks the request and runs the tool.")
+    if step.text or step.calls:
+        with st.expander("The raw message", type="compact"):
+            show_raw_message(ai_message(step))
+    else:
+        st.caption("No reply arrived.")

@@ -1,0 +1,111 @@
+"""Putting one question to two agents or models, and any two runs side by side."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components.agents.builder import offered_models
+from components.conversation.live import show_progress
+from components.review.addresses import go_to
+from components.review.runs import moment
+from components.runtime.services import engine, roster, store, timezone
+from components.widgets.problems import Problems, attempting
+from toolglass.agent.agents import Agent
+from toolglass.agent.presets import CHAT
+from toolglass.agent.questions import checked_question
+from toolglass.refusal import Refusal
+from toolglass.review.compare import compare
+from toolglass.review.index import Brief, run_id
+from toolglass.review.rendering import part
+from toolglass.review.story import Story
+from toolglass.text import shorten
+
+SIDES = ("first", "second")
+OFFERED_RUNS = 500
+
+
+def show_compare_start(page: Problems, briefs: list[Brief]) -> None:
+    past, new = st.columns(2, gap="large")
+    with past:
+        st.subheader("Compare two runs", anchor=False)
+        names = {run_id(each.conversation, each.seq): _name(each) for each in briefs[:OFFERED_RUNS]}
+        for side in SIDES:
+            if st.session_state.get(f"{side}-run") not in names:
+                st.session_state[f"{side}-run"] = None
+        chosen = [
+            st.selectbox(f"The {side} run", list(names), None, names.__getitem__, key=f"{side}-run") for side in SIDES
+        ]
+        st.button("Compare", disabled=None in chosen, on_click=go_to, kwargs={"run": chosen[0], "with": chosen[1]})
+    with new:
+        st.subheader("Or put one question to two agents", anchor=False)
+        titles, models = (
+            roster().titles() | {CHAT.name: f"{CHAT.title}, with no tools"},
+            offered_models() | {"": "The agent's own"},
+        )
+        for place, side in enumerate(SIDES):
+            with st.container(horizontal=True):
+                st.selectbox(
+                    f"The {side} agent",
+                    list(titles),
+                    -place % len(titles),
+                    titles.__getitem__,
+                    key=f"{side}-agent",
+                    persist_state="session",
+                )
+                if (
+                    st.selectbox(
+                        f"The {side} model",
+                        list(models),
+                        format_func=models.__getitem__,
+                        key=f"{side}-model",
+                        persist_state="session",
+                    )
+                    == "own"
+                ):
+                    st.text_input(
+                        f"The {side} model's name",
+                        key=f"{side}-name",
+                        placeholder=engine().models.choice(store()).model,
+                        max_chars=200,
+                    )
+        st.text_input("Question", key="both-question", persist_state="session")
+        st.button("Ask both", "once-ask-both", type="primary", on_click=attempting(page, _ask_both))
+
+
+def show_comparison(first: Story, second: Story) -> None:
+    st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
+    st.html(part("comparison", compare(first, second)))
+    for column, side, story in zip(st.columns([18, 41, 41], gap=None)[1:], SIDES, (first, second), strict=True):
+        log = story.log
+        with column:
+            if story.turn is log.turns[-1] and story.turn.status == "open" and engine().runner.is_running(log):
+                show_progress(log, ends_at_a_step=True)
+            elif not story.is_imported:
+                label = (
+                    f"Decide on the {side} run's call"
+                    if story.turn.status == "waiting"
+                    else f"Open the {side} conversation"
+                )
+                st.page_link(
+                    f"pages/{log.listing.kind}.py", label=label, icon=":material/forum:", query_params={"c": log.id}
+                )
+
+
+def _name(brief: Brief) -> str:
+    return " · ".join([shorten(brief.question, 50), brief.agent, f"{moment(brief):%d %b, %H:%M:%S}", *brief.labels])
+
+
+def _ask_both() -> None:
+    text, agents = st.session_state["both-question"], list(map(_agent, SIDES))
+    # Neither starts unless both can.
+    for agent in agents:
+        checked_question(text, (), timezone(), engine().models.model(store(), agent.model), agent)
+    first, second = (run_id(engine().ask(store(), agent, text, timezone=timezone()).log.id, 0) for agent in agents)
+    go_to(**{"run": first, "with": second})
+
+
+def _agent(side: str) -> Agent:
+    if (agent := roster().find(st.session_state[f"{side}-agent"])) is None:
+        raise Refusal("That agent was deleted. Choose another.")
+    model, name = st.session_state[f"{side}-model"], st.session_state.get(f"{side}-name", "").strip()
+    return replace(agent, model=f"own:{name}" if model == "own" and name else model or agent.model)

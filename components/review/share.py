@@ -1,0 +1,57 @@
+"""Sending a run on: as a file, and on a hosted app as a link."""
+
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from components.runtime.services import engine
+from components.widgets.clicks import copy_html
+from components.widgets.problems import Problems
+from toolglass.publishing.shares import SharedRun
+from toolglass.review.rendering import report
+from toolglass.review.story import Story
+from toolglass.server.visitors import SHARED
+from toolglass.storage.shares import revoke, share, share_of
+
+
+def show_sharing(page: Problems, story: Story) -> None:
+    log, turn, is_hosted = story.log, story.turn, engine().settings.is_hosted
+    address = f"downloads/runs/{log.id}/{turn.seq}.html"
+    st.link_button("Download report", address, icon=":material/download:", type="secondary" if is_hosted else "primary")
+    if is_hosted and st.button(
+        "Shared" if share_of(log.store, log.id, turn.seq) else "Share", icon=":material/link:", type="primary"
+    ):
+        _show_dialog(story)
+
+
+@st.dialog("Share this run", width="large", on_dismiss="rerun")
+def _show_dialog(story: Story) -> None:
+    log, turn = story.log, story.turn
+    if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
+        home = (public := engine().settings.public_url) and f"{public.rstrip('/')}/"
+        st.write("Anybody with this link can read the run and comment on it, with no password.")
+        address = urljoin(home or st.context.url or "", f".{SHARED}{link.token}")
+        st.code(address, language=None, wrap_lines=True)
+        st.html(copy_html(address, "tg-framed tg-primary"))
+        st.button(
+            "Revoke the link",
+            "once-revoke",
+            type="tertiary",
+            icon=":material/link_off:",
+            on_click=revoke,
+            args=(log.store, log.id, turn.seq),
+        )
+        story = shared.story
+    else:
+        st.write(
+            "There is no link now. One would show what you see below, and none of your comments or other questions."
+        )
+        st.button(
+            "Create the link",
+            "once-share",
+            type="primary",
+            icon=":material/link:",
+            on_click=share,
+            args=(log.store, log.id, turn.seq, turn.end),
+        )
+    st.iframe(report(story, []), height=420, alt="What the link shows")

@@ -1,0 +1,113 @@
+"""The life of the process. It serves at once, and loads the rest in the order in which a visitor needs it.
+
+Only light modules are imported here, and by app.py.
+"""
+
+import asyncio
+import gc
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from components.runtime.streamlit_patches import keep_sweeping
+from toolglass.logs import keep_text_out_of_logs
+from toolglass.refusal import Refusal
+from toolglass.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from toolglass.engine import Engine
+
+FIRST_PAGE_SECONDS, DRAWING_SECONDS, RETRY_SECONDS = 3, 0.8, 3
+
+FIRST_PAGE_DRAWN, _CLOSING = threading.Event(), threading.Event()
+# Two threads that import the same library can deadlock, so whoever wants the engine waits for the loading.
+_LOADING = threading.RLock()
+
+
+def settings_for_serving() -> Settings:
+    """However it was started, it ends here if it would be open to other computers by accident."""
+    try:
+        (settings := load_settings()).check_serving(st.get_option("server.address") or "0.0.0.0")
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    keep_text_out_of_logs()
+    return settings
+
+
+def engine() -> "Engine":
+    with _LOADING:
+        return _engine()
+
+
+@cache
+def _engine() -> "Engine":
+    from toolglass.engine import Engine
+
+    if sys.platform == "win32":
+        return Engine(load_settings())
+    import uvloop
+
+    # It lets go of Python's lock far less often than asyncio's own loop, which tells with a crowd.
+    return Engine(load_settings(), uvloop.new_event_loop())
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    (loader := threading.Thread(target=_load, name="toolglass-loader", daemon=True)).start()
+    sweeping = asyncio.create_task(keep_sweeping())
+    yield
+    sweeping.cancel()
+    _CLOSING.set()
+    FIRST_PAGE_DRAWN.set()
+    loader.join()
+    if _engine.cache_info().currsize:
+        engine().close()
+
+
+def _load() -> None:
+    if not _wait_for_engine():
+        return
+    if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
+        time.sleep(DRAWING_SECONDS)
+    with _loading():
+        engine().get_ready_to_serve()
+
+
+def _wait_for_engine() -> bool:
+    """The server goes on while the database can't be opened, and every page gives the reason."""
+    said = ""
+    while not _CLOSING.is_set():
+        try:
+            with _loading():
+                engine()
+                import_module("components.conversation_page.view")
+            return True
+        except Refusal as refusal:
+            if str(refusal) != said:
+                print(said := str(refusal), file=sys.stderr)
+            _CLOSING.wait(RETRY_SECONDS)
+    return False
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    with _LOADING:
+        usual = sys.getswitchinterval()
+        # The browser is fetching its scripts meanwhile, and would wait for each piece of them.
+        sys.setswitchinterval(usual / 20)
+        gc.disable()
+        try:
+            yield
+        finally:
+            # What imports make lasts for good. Looking through it at each collection would stall every visitor.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            gc.enable()
+            sys.setswitchinterval(usual)

@@ -1,0 +1,53 @@
+"""Changes to Streamlit itself, for which it has no setting. Each needs a look at every upgrade."""
+
+import asyncio
+import gc
+from functools import cache
+from typing import Any
+
+from streamlit import config, net_util
+from streamlit.components.v2 import manifest_scanner
+from streamlit.runtime import Runtime
+from streamlit.runtime.state.session_state import WStates, _is_stale_widget
+
+SWEEP_SECONDS = 5
+PRESSES = ("trigger_value", "string_trigger_value", "json_trigger_value", "chat_input_value")
+
+_remove_stale_widgets = WStates.remove_stale_widgets
+
+
+def patch_streamlit() -> None:
+    # It would read the metadata of every installed package, in search of components that Toolglass doesn't use.
+    manifest_scanner.scan_component_manifests = lambda *_, **__: []
+    # It would look through all its options six times for each page, to find the theme.
+    config.get_options_for_section = cache(config.get_options_for_section)
+    # It would ask a service of Amazon's for this computer's address, at start-up and for each foreign origin.
+    net_util.get_external_ip = cache(lambda: None)
+    WStates.remove_stale_widgets = _remove_with_their_callbacks  # type: ignore[method-assign,assignment]
+
+
+def _remove_with_their_callbacks(states: WStates, *drawn: Any) -> None:
+    """The browser can still send the value of a control that has gone, which would count as a new change."""
+    _remove_stale_widgets(states, *drawn)
+    states.widget_metadata = {
+        name: each
+        for name, each in dict(states.widget_metadata).items()
+        if each.value_type in PRESSES or not _is_stale_widget(each, *drawn)
+    }
+
+
+async def keep_sweeping() -> None:
+    """Streamlit drops an expired session, with its uploads, only when the next visitor leaves."""
+    sessions: Any = Runtime.instance()._session_mgr
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        if _drop(sessions._session_storage._cache.expire()):
+            gc.collect()
+
+
+def _drop(expired: list[Any]) -> bool:
+    # The collector never looks at a session that began during start-up.
+    for _, each in expired:
+        each.session.shutdown()
+        each.session.session_state.clear()
+    return bool(expired)

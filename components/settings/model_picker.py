@@ -1,0 +1,59 @@
+"""Choosing a model, entering a key and testing the connection."""
+
+import streamlit as st
+
+from components.conversation.model_notice import download_sentence
+from components.runtime.services import engine, store
+from components.settings.own_model import show_own_model, test_connection
+from components.widgets.frame import show_problem
+from components.widgets.safe_text import literal
+from toolglass.models.choice import Source
+from toolglass.refusal import Refusal
+
+LABELS: dict[Source, str] = {
+    "builtin": "The built-in model",
+    "server": "This server's model",
+    "own": "Another model",
+}
+
+
+def show_model_picker() -> None:
+    models = engine().models
+    choice = models.choice(store())
+    captions: dict[Source, str] = {
+        "builtin": "Free, and needs no key. It is small and makes mistakes.",
+        "server": literal(models.server_model_name or "No longer available"),
+        "own": "From OpenAI, Anthropic, Gemini, Ollama and others.",
+    }
+    sources = [source for source in LABELS if source != "server" or models.server_model_name or choice.source == source]
+    source = st.radio(
+        "Which model should answer you?",
+        sources,
+        index=sources.index(choice.source),
+        format_func=LABELS.__getitem__,
+        captions=[captions[source] for source in sources],
+        key="model_source",
+        on_change=_choose,
+    )
+    if source == "own":
+        show_own_model(choice)
+        return
+    if source == "builtin":
+        builtin = models.builtin.source
+        st.caption(f"It is {literal(builtin.name)}, and runs on the same computer as Toolglass: no text leaves it.")
+        if builtin.needs_download:
+            st.info(download_sentence(), icon=":material/download:")
+            return
+    elif budget := models.budget(store()):
+        st.caption(f"You have {budget.left:,} of today's {budget.for_a_visitor:,} tokens left.")
+    if st.button("Test the connection"):
+        try:
+            st.success(test_connection(models.model(store())), icon=":material/check_circle:")
+        except Refusal as refusal:
+            show_problem(str(refusal))
+
+
+def _choose() -> None:
+    # Another model takes over only once it has passed its test.
+    if (source := st.session_state.model_source) != "own":
+        engine().models.choose(store(), source)

@@ -1,0 +1,90 @@
+"""Connecting a provider of one's own."""
+
+import time
+
+import streamlit as st
+
+from components.runtime.services import engine, store
+from components.widgets.frame import show_problem
+from components.widgets.safe_text import literal
+from toolglass.models.choice import Choice
+from toolglass.models.connection import check_connection, list_models
+from toolglass.models.model import Model
+from toolglass.models.providers import AZURE, PROVIDERS, provider_at
+from toolglass.models.remote import RemoteModel
+from toolglass.refusal import Refusal
+
+HERE = "the form above"
+WITHOUT_TOOLS = "It didn't call a tool when it was asked to. Chat and Extract will work, but agents may not."
+
+
+def show_own_model(choice: Choice) -> None:
+    models, is_hosted, current = engine().models, engine().settings.is_hosted, provider_at(choice.address)
+    provider = st.selectbox("Provider", PROVIDERS, PROVIDERS.index(current), lambda each: each.title, key="provider")
+    is_current, tag = provider.title == current.title, provider.title
+    with st.form(f"own-{tag}", enter_to_submit=False):
+        address = provider.address
+        if not provider.is_fixed:
+            address = st.text_input("Address", choice.address if is_current else address, key=f"address-{tag}")
+        if provider.note:
+            st.caption(provider.note)
+        has_key = is_current and models.holds_key(store(), choice.address)
+        hint = (
+            "Leave empty to keep the key that you entered"
+            if has_key
+            else ""
+            if provider.keys_at
+            else "Leave empty if none is needed"
+        )
+        key = st.text_input("Key", type="password", key=f"key-{tag}", autocomplete="off", placeholder=hint)
+        link = f"[Get a key]({provider.keys_at}). " if provider.keys_at else ""
+        st.caption(f"{link}It goes only to this provider, and is kept in memory until Toolglass restarts.")
+        is_remembered = not is_hosted and st.checkbox(
+            "Remember on this computer", is_current and choice.is_remembered, key=f"remember-{tag}"
+        )
+        listed = st.session_state.get(f"listed-{tag}", [])
+        names = list(dict.fromkeys([choice.model] * is_current + listed))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.selectbox(
+                "Model name",
+                names,
+                0 if is_current else None,
+                key=f"model-{tag}",
+                accept_new_options=True,
+                placeholder="Choose one, or type its name",
+            )
+            is_listing = provider.title != AZURE.title and st.form_submit_button("List its models")
+        if listed:
+            st.caption(f"It has {len(listed):,} to choose from.")
+        is_submitted = st.form_submit_button("Test and use this model", type="primary")
+    outcome = st.container(key="outcome")
+    try:
+        if is_listing:
+            with outcome, st.spinner("Asking for its models…"):
+                endpoint = models.own_endpoint(store(), address, "any", key, HERE)
+                found = engine().runner.submit(list_models(endpoint)).result()
+            if not found:
+                raise Refusal("It has no models for chat yet.")
+            st.session_state[f"listed-{tag}"] = found
+            st.rerun()
+        if is_submitted:
+            endpoint = models.own_endpoint(store(), address, name or "", key, HERE)
+            with outcome:
+                words = test_connection(RemoteModel(endpoint))
+                models.connect(store(), endpoint, is_remembered=is_remembered)
+                st.success(f"{words} It answers you from now on.", icon=":material/check_circle:")
+                st.page_link("pages/playground.py", label="Try it in the Playground", icon=":material/arrow_forward:")
+            return
+    except Refusal as refusal:
+        with outcome:
+            show_problem(str(refusal))
+    if choice.source != "own":
+        st.caption("The present model keeps answering until this one has passed the test.")
+
+
+def test_connection(model: Model) -> str:
+    start = time.perf_counter()
+    with st.spinner("Asking the model to call a tool…"):
+        calls_tools = engine().runner.submit(check_connection(model)).result()
+    tools = "It can call tools." if calls_tools else WITHOUT_TOOLS
+    return f"Connected: {literal(model.name)} replied in {time.perf_counter() - start:.1f} s. {tools}"

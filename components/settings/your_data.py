@@ -1,0 +1,30 @@
+"""What Toolglass keeps of a visitor, and deleting it."""
+
+import streamlit as st
+
+from components.runtime.drafts import forget_drafts
+from components.runtime.services import engine, store
+from components.widgets.facts import show_facts
+
+
+def show_your_data() -> None:
+    st.subheader("Your data", anchor=False)
+    if st.session_state.pop("was_deleted", False):
+        st.success("All your data was deleted.", icon=":material/check_circle:")
+    with st.expander("Facts that agents keep about you", icon=":material/sticky_note_2:"):
+        show_facts()
+    with st.expander("Delete all my data", icon=":material/delete_forever:"):
+        st.write("This deletes your conversations, extractions, files, forms, agents, tools, facts, keys and settings.")
+        st.button("Delete everything for good", on_click=_delete_everything)
+    settings = engine().settings
+    if settings.retention_days:
+        st.caption(f"This server deletes what has been left alone for {settings.retention_days:g} days.")
+    if settings.oidc_issuer:
+        st.html('<a href="sign-out">Sign out</a>')
+
+
+def _delete_everything() -> None:
+    engine().delete_everything(store())
+    forget_drafts()
+    st.session_state.clear()
+    st.session_state.was_deleted = True

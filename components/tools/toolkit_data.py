@@ -1,0 +1,59 @@
+"""What a toolkit works on: the visitor's files, their sample database and their outbox."""
+
+from functools import partial
+
+import streamlit as st
+
+from components.runtime.services import engine, store
+from components.tools.state import ToolsPageState
+from components.widgets.facts import show_facts
+from components.widgets.problems import attempt
+from components.widgets.safe_text import show_text
+from components.widgets.sample_data import show_outbox, show_sample_database
+from components.widgets.values import show_label
+from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.kits.facts import FACT_TOOLS
+from toolglass.tools.kits.files import READ_FILE, save_file, saved_files
+from toolglass.tools.kits.orders import QUERY_ORDERS
+from toolglass.tools.kits.outbox import SEND_EMAIL
+from toolglass.tools.tool import Tool
+
+
+def show_toolkit_data(state: ToolsPageState, tool: Tool) -> None:
+    if tool is SEND_EMAIL:
+        show_outbox()
+    elif tool.toolkit == QUERY_ORDERS.toolkit:
+        show_sample_database()
+    elif tool.toolkit == READ_FILE.toolkit:
+        _show_files(state)
+    elif tool in FACT_TOOLS:
+        show_label("Your facts")
+        show_facts()
+
+
+def _show_files(state: ToolsPageState) -> None:
+    key = f"files-{state.uploads}"
+
+    def add(name: str, data: bytes) -> None:
+        save_file(store(), name, engine().attachment(name, data).text)
+
+    def take() -> None:
+        state.uploads += 1
+        with st.spinner("Reading…"):
+            for file in st.session_state[key]:
+                attempt(state, partial(add, file.name, file.getvalue()))
+
+    label = "Your files. An agent can read these and its conversation's attachments, and nothing else."
+    st.file_uploader(label, key=key, accept_multiple_files=True, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
+    for file_id, about in saved_files(store()).items():
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            show_text(f"{about['name']} · {about['characters']:,} characters")
+            st.button(
+                "Delete",
+                f"once-file-{file_id}",
+                icon=":material/delete:",
+                type="tertiary",
+                on_click=VisitorItems(store(), "file").delete,
+                args=(file_id,),
+            )

@@ -1,0 +1,97 @@
+"""Boxes for a tool's inputs, made from its JSON Schema. What is typed is passed on as it is, for the gate to judge."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+import streamlit as st
+
+from components.widgets.safe_text import literal
+from toolglass.exact_json import exact_json, parse_object
+from toolglass.fields.field import label_of
+from toolglass.tools.function import Arguments
+
+LONG_TEXT = 500
+
+
+def show_input_form(schema: dict[str, Any], key: str, given: Arguments, *, is_row: bool = False) -> Arguments:
+    required, arguments = schema.get("required", []), {}
+    for name, declared in schema.get("properties", {}).items():
+        rule, may_be_null = _without_null(declared)
+        label = literal(label_of(name or " ")) + " (optional)" * (name not in required or may_be_null)
+        value = _show_box(
+            label, rule, f"{key}-{name}", given.get(name), is_long=name in ("text", "code") and not is_row
+        )
+        if value not in (None, ""):
+            arguments[name] = value
+        elif name in required and may_be_null:
+            arguments[name] = None
+        elif name in given and given[name] == value:
+            arguments[name] = value
+    return arguments
+
+
+def _without_null(declared: Any) -> tuple[dict[str, Any], bool]:
+    rule = declared if isinstance(declared, dict) else {}
+    match rule:
+        case {"anyOf": [dict(only), {"type": "null"}], **rest}:
+            return only | rest, True
+        case {"enum": list(choices)} if None in choices:
+            return rule | {"enum": [each for each in choices if each is not None]}, True
+    return rule, False
+
+
+def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long: bool) -> Any:
+    kinds = rule.get("type") if isinstance(rule.get("type"), list) else [rule.get("type")]
+    hint = rule.get("description") or ("" if rule.get("default") is None else f"{rule['default']} if it is left out")
+    items = rule["items"] if isinstance(rule.get("items"), dict) else {}
+    if choices := rule.get("enum") or [True, False] * (kinds == ["boolean"]):
+        place = choices.index(value) if value in choices else None
+        return st.selectbox(label, choices, place, _choice_in_words, key=key, placeholder="Choose")
+    if "properties" in items:
+        return _show_rows(label, items, key, value or [])
+    if items.get("type") == "string":
+        lines = st.text_area(f"{label}, one on each line", "\n".join(value or []), key=key, placeholder=hint)
+        return [line for line in lines.splitlines() if line.strip()] or None
+    shown = "" if value is None else value if isinstance(value, str) else exact_json(value)
+    if is_long or "\n" in shown or len(shown) > 80 or rule.get("maxLength", 0) > LONG_TEXT:
+        typed = st.text_area(label, shown, key=key, placeholder=hint)
+    else:
+        typed = st.text_input(label, shown, key=key, placeholder=hint)
+    if typed == shown and value is not None:
+        return value
+    if "string" in (kinds or []):
+        return typed
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", typed := typed.strip()):
+        typed = typed.replace(",", "")
+    try:
+        parsed = parse_object(f'{{"value": {typed}}}')["value"]
+    except ValueError:
+        return typed
+    return int(parsed) if kinds == ["integer"] and isinstance(parsed, Decimal) and parsed % 1 == 0 else parsed
+
+
+def _show_rows(label: str, schema: dict[str, Any], key: str, given: list[Arguments]) -> list[Arguments]:
+    count = st.session_state.setdefault(f"{key}-count", len(given))
+    rows = []
+    with st.container(gap="xsmall"):
+        st.caption(label)
+        for place in range(count):
+            with st.container(horizontal=True, gap="xsmall"):
+                rows.append(show_input_form(schema, f"{key}-{place}", (given[place:] or [{}])[0], is_row=True))
+        with st.container(horizontal=True):
+            for words, icon, step in [("Add one", "add", 1), ("Remove the last", "close", -1)][: 1 + bool(count)]:
+                change = {f"{key}-count": count + step}
+                st.button(
+                    words,
+                    f"{key}-{icon}",
+                    icon=f":material/{icon}:",
+                    type="tertiary",
+                    on_click=st.session_state.update,
+                    args=(change,),
+                )
+    return [row for row in rows if row]
+
+
+def _choice_in_words(choice: Any) -> str:
+    return ("Yes" if choice else "No") if isinstance(choice, bool) else str(choice)

@@ -1,0 +1,20 @@
+"""Asking for a visitor's key again, where the work that needs it is waiting."""
+
+import streamlit as st
+
+from components.runtime.services import engine, store
+from components.widgets.problems import HasProblem, attempting
+from toolglass.models.choice import Choice
+from toolglass.models.providers import provider_at
+
+
+def show_key_request(page: HasProblem, choice: Choice) -> None:
+    models = engine().models
+    if choice.source != "own" or not choice.has_key or models.holds_key(store(), choice.address):
+        return
+    enter = attempting(page, lambda: models.enter_key(store(), st.session_state["key-again"]))
+    with st.form("key-form"), st.container(horizontal=True, vertical_alignment="bottom"):
+        provider = provider_at(choice.address)
+        label = f"Enter your key{f' for {provider.title}' * provider.is_fixed} again. It is kept only in memory."
+        st.text_input(label, type="password", key="key-again", autocomplete="off")
+        st.form_submit_button("Use this key", type="primary", on_click=enter)

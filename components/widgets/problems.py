@@ -1,0 +1,46 @@
+"""Trying an action, and showing why it was refused."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from components.widgets.frame import plain_cause, show_problem
+from toolglass.refusal import Refusal
+
+
+class HasProblem(Protocol):
+    problem: str | None
+
+
+@dataclass
+class Problems:
+    """For a page that remembers nothing else."""
+
+    problem: str | None = None
+
+
+def attempt(page: HasProblem, action: Callable[[], object]) -> bool:
+    """Do it, or keep the reason why it couldn't be done, for `show_refusal`."""
+    try:
+        action()
+    except (Refusal, SQLAlchemyError) as error:
+        page.problem = plain_cause(error)
+        return False
+    return True
+
+
+def attempting(page: HasProblem, action: Callable[[], object]) -> Callable[[], None]:
+    """The same, as a widget's callback."""
+
+    def callback() -> None:
+        attempt(page, action)
+
+    return callback
+
+
+def show_refusal(page: HasProblem) -> None:
+    if page.problem:
+        show_problem(page.problem)
+        page.problem = None

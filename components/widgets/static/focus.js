@@ -1,0 +1,103 @@
+// Where the keyboard's focus goes when Streamlit draws a control again, removes it, or shows the next step.
+const CONTROL = ":is(input:not([type=file]), textarea, button, a[href], summary):not([tabindex='-1'])";
+const APPROVAL = "[class*='st-key-approval-']";
+const AT_REST = "[data-test-script-state='notRunning']";
+const GRID = "[class*='st-key-records-'] canvas";
+// What a press brings onto the page, and is to be used next, by the start of its key.
+const LEADS = ["why-", "edit-", "edited-", "name-", "about-", "inspector-opened", "extract-all", "check-flagged"];
+
+let usesKeys;
+
+const keyOf = (element) => element.className?.match?.(/st-key-\S+/)?.[0];
+const isUsable = (element) => element.checkVisibility() && !element.disabled && !element.closest("[data-stale=true]");
+const controlsIn = (element) => [...(element?.querySelectorAll(CONTROL) ?? [])].filter(isUsable);
+const nameOf = ({ tagName, dataset, ariaLabel, textContent }) =>
+  [tagName, dataset.action ? [dataset.action, dataset.value] : ariaLabel || textContent].join();
+
+function guideFocus() {
+  let last, standIn, leadsAtThePress;
+  document.addEventListener("pointerdown", () => (usesKeys = last = leadsAtThePress = undefined), true);
+  document.addEventListener("keydown", ({ target, key }) => {
+    const isPress = (key === "Enter" && !target.matches("textarea")) || (key === " " && target.matches("button"));
+    [usesKeys, last, leadsAtThePress] = [true, placeOf(target), isPress ? new Set(leads().map(keyOf)) : undefined];
+  }, true);
+  document.addEventListener("focusin", ({ target }) => {
+    if (usesKeys && target !== standIn) last = placeOf(target);
+  });
+  return () => {
+    const isNew = (each) => !leadsAtThePress.has(keyOf(each));
+    const lead = leadsAtThePress && document.querySelector(AT_REST) && leads().find(isNew);
+    if (lead) {
+      leads().forEach((each) => leadsAtThePress.add(keyOf(each)));
+      controlsIn(lead)[0].focus();
+    } else if (last && (!last.element.checkVisibility() || last.element.disabled)) {
+      if ([document.body, standIn, last.element].includes(document.activeElement)) {
+        (standIn = successorOf(last))?.focus({ preventScroll: true });
+      }
+    }
+  };
+}
+
+function leads() {
+  const all = [...document.querySelectorAll(LEADS.map((start) => `[class*='st-key-${start}']`).join())];
+  const isDrawn = (each) => controlsIn(each).length && !each.querySelector("[data-testid='stSkeleton']");
+  return all.filter((each) => isDrawn(each) && (!each.matches(".st-key-inspector-opened") || covers(each)));
+}
+
+function covers(panel) {
+  return getComputedStyle(panel).position === "fixed";
+}
+
+function placeOf(target) {
+  // A table looks after the focus among its own cells.
+  const [element, keys] = [target.closest("canvas") ?? target, []];
+  for (let each = element; each; each = each.parentElement) keys.push(keyOf(each));
+  return { element, name: nameOf(element), keys: keys.filter(Boolean), isInApproval: element.closest(APPROVAL) };
+}
+
+function successorOf({ name, keys, isInApproval }) {
+  const main = document.querySelector("[data-testid='stMainBlockContainer']");
+  const card = [...document.querySelectorAll(APPROVAL)].find(isUsable);
+  const box = document.querySelector(QUESTION_BOX);
+  // The card itself, so that a second Enter approves nothing unread.
+  if (isInApproval) return card ? Object.assign(card, { tabIndex: -1 }) : box;
+  const around = [...keys.map((key) => document.getElementsByClassName(key)[0]), main].filter(Boolean);
+  const twins = (within) => [...within.querySelectorAll(`${CONTROL}, [role=tab]`)].filter((each) => nameOf(each) === name);
+  const nearest = around.map(controlsIn).find((controls) => controls.length) ?? [];
+  const first = nearest.find((each) => each.matches("button, input")) ?? nearest[0];
+  return around.flatMap(twins).find(isUsable) ?? box ?? first;
+}
+
+// A menu is drawn at the end of the page, which is many presses of Tab from its button.
+function focusMenu() {
+  let last;
+  return () => {
+    const menu = document.querySelector("[data-testid='stPopoverBody']");
+    const [first] = controlsIn(menu);
+    if (!first || menu === last) return;
+    last = menu;
+    if (document.activeElement.matches(":focus-visible")) first.focus({ preventScroll: true });
+  };
+}
+
+// Escape leads from the inspector back to what was chosen, and closes an inspector that covers the page.
+function leaveInspector({ key, target }) {
+  const panel = document.querySelector(".st-key-inspector-opened");
+  if (key !== "Escape" || !panel?.contains(target) || target.ariaExpanded === "true") return;
+  if (covers(panel)) controlsIn(panel)[0].click();
+  document.querySelector(".tg-row[aria-current]")?.focus();
+}
+
+// The table of records selects whichever cell the keyboard is on. Only a click or Enter is to open it.
+function browseGrid() {
+  let isBrowsing = false;
+  const say = (now) => now !== isBrowsing && window.toolglassBrowses((isBrowsing = now));
+  document.addEventListener("pointerdown", ({ target }) => target.closest("[class*='st-key-records-']") && say(false), true);
+  document.addEventListener("focusin", ({ target }) => usesKeys && target.closest(GRID) && say(true), true);
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.closest(GRID)) return;
+    event.stopPropagation();
+    // The table tells of its selection only after a moment.
+    setTimeout(() => window.toolglassPressed("open-record", ""), 250);
+  }, true);
+}

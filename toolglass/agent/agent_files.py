@@ -1,0 +1,90 @@
+"""An agent as a file, with the pretend and web API tools that it uses. Secrets and sheets' rows stay behind."""
+
+import json
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from toolglass.agent.agents import Agent, Use
+from toolglass.agent.blueprint import MAX_TOOLS, Blueprint
+from toolglass.agent.roster import Roster
+from toolglass.exact_json import parse_object
+from toolglass.refusal import Refusal, first_problem
+from toolglass.text import decode, shorten
+from toolglass.tools.custom.pretend import PretendDesign
+from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.custom.web_api import WebApiDesign
+
+MAX_FILE_BYTES = 2_000_000
+
+
+class AgentFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    version: Literal[1]
+    agent: Blueprint
+    pretend_tools: dict[str, PretendDesign] = Field(default={}, max_length=MAX_TOOLS)
+    web_api_tools: dict[str, WebApiDesign] = Field(default={}, max_length=MAX_TOOLS)
+    sheets: dict[str, str] = Field(default={}, max_length=MAX_TOOLS)
+    """Only their names."""
+
+
+def export_agent(roster: Roster, agent: Agent) -> bytes:
+    blueprint = Blueprint.of(agent)
+    used = {key: each for key, each in roster.toolbox.custom_tools.designs().items() if key in blueprint.tools}
+    file = AgentFile(
+        version=1,
+        agent=blueprint,
+        pretend_tools={key: each for key, each in used.items() if isinstance(each, PretendDesign)},
+        web_api_tools={key: each for key, each in used.items() if isinstance(each, WebApiDesign)},
+        sheets={key: each.name for key, each in used.items() if isinstance(each, SheetDesign)},
+    )
+    return json.dumps(file.model_dump(mode="json", exclude_none=True), indent=2, ensure_ascii=False).encode()
+
+
+def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
+    """Its id, and what its new owner should know. Somebody else wrote it, so it is trusted with nothing."""
+    file, custom_tools = _read(data), roster.toolbox.custom_tools
+    have = custom_tools.designs()
+    ids = {key: key for key in file.agent.tools if not key.startswith("made-")}
+    ids |= {key: own for key, name in file.sheets.items() for own, each in have.items() if each.name == name}
+    made, notes = [], []
+    try:
+        designs: dict[str, PretendDesign | WebApiDesign] = {**file.pretend_tools, **file.web_api_tools}
+        for key, design in ((key, each) for key, each in designs.items() if key in file.agent.tools):
+            if (same := next((own for own, each in have.items() if each == design), None)) is None:
+                made.append(
+                    same := custom_tools.save(design.model_copy(update={"name": custom_tools.free_name(design.name)}))
+                )
+            ids[key] = same
+        uses: dict[str, Use] = {}
+        for key, use in file.agent.tools.items():
+            if not (found := roster.toolbox.find([ids[key]] if key in ids else [])):
+                name = (
+                    f"sheet “{shorten(file.sheets[key], 64)}”" if key in file.sheets else f"tool “{shorten(key, 64)}”"
+                )
+                notes.append(f"The {name} isn't here, so the agent is without it.")
+                continue
+            [tool] = found
+            uses[tool.id] = replace(use, asks_first=use.asks_first or tool.changes or key in file.web_api_tools)
+            notes += [f"“{tool.title}” now asks first."] * (uses[tool.id] != use)
+            if tool.needs == "secret" and not custom_tools.holds_secret(tool.id):
+                notes.append(f"Enter the secret of “{tool.title}” on the Tools page.")
+        changes: dict[str, Any] = {"name": roster.free_name(file.agent.name), "tools": uses}
+        return roster.save(file.agent.model_copy(update=changes)), notes
+    except Refusal:
+        for key in made:
+            custom_tools.delete(key)
+        raise
+
+
+def _read(data: bytes) -> AgentFile:
+    if len(data) > MAX_FILE_BYTES:
+        raise Refusal("This is not an agent. An agent is a JSON file of up to 2 MB, as Toolglass exports it.")
+    try:
+        return AgentFile.model_validate(parse_object(decode(data) or ""))
+    except ValidationError as error:
+        raise Refusal(f"This is not an agent that Toolglass can read: {first_problem(error)}.") from None
+    except ValueError as error:
+        raise Refusal(f"This is not an agent: it isn't readable JSON ({error}).") from None

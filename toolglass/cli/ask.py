@@ -1,0 +1,104 @@
+"""`toolglass ask` and `toolglass decide`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import typer
+from tzlocal import get_localzone_name
+
+from toolglass.agent.presets import CHAT, OFFERED, SHOP
+from toolglass.cli.output import SetupProgress, say
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import Call, Decision, Halt
+from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.engine import Engine
+from toolglass.exact_json import exact_json, parse_arguments
+from toolglass.refusal import Refusal
+from toolglass.runs.run import Run
+from toolglass.storage.store import COMMAND_LINE_VISITOR
+
+NOT_SAVED = "The run was interrupted, because a step couldn't be saved. Check the disk's free space and try again."
+
+
+@dataclass(frozen=True)
+class AskCommand:
+    engine: Engine
+    as_json: bool
+
+    def ask(self, question: str, agent_name: str | None, conversation: str | None) -> bool:
+        store, log = self.engine.store(COMMAND_LINE_VISITOR), self._open(conversation) if conversation else None
+        roster, names = self.engine.roster(store), [each.name for each in (*OFFERED, CHAT)]
+        if agent_name is not None and agent_name not in names:
+            raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(names)}.")
+        agent = roster.last_in(log) if log and log.turns and not agent_name else roster.find(agent_name or SHOP.name)
+        assert agent
+        return self._report(self.engine.ask(store, agent, question, log, _time_zone()))
+
+    def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
+        log = self._open(conversation)
+        for call in log.turns[-1].waiting_calls[:1] if log.turns else []:
+            decision = Decision(call=call.id, is_approved=is_approved, reason=reason)
+            if run := self.engine.decide(log, self.engine.roster(log.store).last_in(log), decision):
+                return self._report(run)
+        raise Refusal("No call is waiting in this conversation.")
+
+    def _open(self, conversation: str) -> Log:
+        log = Log.open(self.engine.store(COMMAND_LINE_VISITOR), conversation)
+        if log is None or log.listing.kind not in (SHOP.kind, CHAT.kind):
+            raise Refusal(f"There is no conversation “{conversation}”. Use an id that `toolglass ask` printed.")
+        return log
+
+    def _report(self, run: Run) -> bool:
+        turn = self._wait(run)
+        status, error = (turn.status, None) if turn.status in ("done", "waiting") else _failure(turn)
+        if self.as_json:
+            calls = [_call_report(turn, call) for call in turn.calls]
+            report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}
+            typer.echo(exact_json(report | {"calls": calls}))
+            return status == "done"
+        for entry in timeline(run.log, turn, is_live=False):
+            if isinstance(entry, CallEntry):
+                say(f"- {entry.line}", err=True)
+        if turn.answer:
+            say(turn.answer)
+        if error:
+            say(error, err=True)
+        if status == "waiting":
+            say(f"For the first waiting call: toolglass decide {run.log.id} --approve, or --decline", err=True)
+        else:
+            say(f"To continue: toolglass ask --conversation {run.log.id} ...", err=True)
+        return status == "done"
+
+    def _wait(self, run: Run) -> Turn:
+        setup = SetupProgress(self.engine)
+        try:
+            while not run.ended.wait(0.2):
+                setup.show()
+        except KeyboardInterrupt:
+            self.engine.runner.stop(run.log)
+        return run.log.turn
+
+
+def _time_zone() -> str:
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError, OSError):
+        # Windows has zones that tzlocal has no name for, and a Linux system's settings can contradict each other.
+        return "UTC"
+
+
+def _failure(turn: Turn) -> tuple[str, str]:
+    last = turn.last
+    return (last.status, last.message) if isinstance(last, Halt) else ("failed", NOT_SAVED)
+
+
+def _call_report(turn: Turn, call: Call) -> dict[str, Any]:
+    arguments: Any
+    try:
+        arguments = parse_arguments(turn.arguments_of(call))
+    except ValueError:
+        arguments = call.arguments
+    result = turn.result_of(call)
+    status = result.status if result else "waiting" if call in turn.waiting_calls else "unknown"
+    return {"name": call.name, "arguments": arguments, "result": result and result.content, "status": status}

@@ -1,0 +1,123 @@
+"""The `toolglass` command."""
+
+import gc
+import io
+import os
+import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from toolglass.exact_json import exact_json
+from toolglass.refusal import Refusal
+from toolglass.settings import load_settings
+
+if TYPE_CHECKING:
+    from toolglass.engine import Engine
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for other programs.")]
+
+
+@app.callback(invoke_without_command=True)
+def serve(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Don't open a browser.")] = False,
+) -> None:
+    """See every step an AI assistant takes. With no command, this starts the web app."""
+    if context.invoked_subcommand:
+        return
+    try:
+        load_settings().check_serving(host)
+    except Refusal as refusal:
+        typer.echo(str(refusal), err=True)
+        raise typer.Exit(1) from None
+    package = Path(__file__).parents[1]
+    script = next(path for path in (package / "web" / "app.py", package.parent / "app.py") if path.exists())
+    options = [f"--server.address={host}"]
+    options += [f"--server.port={port}"] if port else []
+    options += ["--server.headless=true"] if no_browser else []
+    # Nothing that is imported is garbage. The app turns the collector on again.
+    gc.disable()
+    sys.argv = ["streamlit", "run", os.fspath(script), *options]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+@app.command()
+def ask(
+    question: str,
+    agent: Annotated[str | None, typer.Option(help="shop (the default), research, orders, personal or chat.")] = None,
+    conversation: Annotated[str | None, typer.Option(metavar="ID", help="Continue this conversation.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask an agent a question."""
+    with _engine(as_json, _no_turn(conversation)) as engine:
+        from toolglass.cli.ask import AskCommand
+
+        is_done = AskCommand(engine, as_json).ask(question, agent, conversation)
+    raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def decide(
+    conversation: Annotated[str, typer.Argument(metavar="ID")],
+    approve: Annotated[bool, typer.Option("--approve/--decline")],
+    reason: Annotated[str, typer.Option(help="What the model is told, if the call is declined.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Approve or decline the first call that is waiting in a conversation."""
+    with _engine(as_json, _no_turn(conversation)) as engine:
+        from toolglass.cli.ask import AskCommand
+
+        is_done = AskCommand(engine, as_json).decide(conversation, approve, reason)
+    raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def extract(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
+    form: Annotated[str, typer.Option(help="ticket, invoice, receipt, review, technology, or a form's JSON file.")],
+    sheet: Annotated[list[str] | None, typer.Option(help="Read only this sheet. It can be repeated.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="Send only this column. It can be repeated.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Also write the results to this .xlsx, .csv or .json.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fill a form from each document, and from each row of a spreadsheet."""
+    with _engine(as_json, None) as engine:
+        from toolglass.cli.extract import ExtractCommand
+
+        is_done = ExtractCommand(engine, as_json, sheet or [], column or []).extract(form, files, output)
+    raise typer.Exit(0 if is_done else 1)
+
+
+def _no_turn(conversation: str | None) -> dict[str, object]:
+    return {"conversation": conversation, "status": "failed", "answer": "", "error": None, "calls": []}
+
+
+@contextmanager
+def _engine(as_json: bool, failure: dict[str, object] | None) -> Iterator["Engine"]:
+    # LangChain takes seconds to import, which --help shouldn't wait for.
+    from toolglass.engine import Engine
+
+    # Windows gives a pipe or a file a code page that has no ₹. A terminal that lacks it must not cost the whole answer.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    try:
+        engine = Engine(load_settings())
+        try:
+            yield engine
+        finally:
+            engine.close()
+    except Refusal as refusal:
+        if as_json and failure:
+            typer.echo(exact_json(failure | {"error": str(refusal)}))
+        else:
+            typer.echo(str(refusal), err=True)
+        raise typer.Exit(1) from None

@@ -1,0 +1,1 @@
+"""What people other than the owner can be shown."""

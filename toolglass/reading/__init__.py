@@ -1,0 +1,1 @@
+"""Reading files in a worker process, under limits on time and memory."""

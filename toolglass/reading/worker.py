@@ -1,0 +1,49 @@
+"""The process that parses files, so that a bad one can be ended without harm.
+
+It is sent a line of JSON with a file's name and size, then the bytes. It answers in lines: an empty one after each
+page, then the document, or its sheets as datasets if layouts were sent, or the reason why it can't be read.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+
+from toolglass.documents.document import OnPage
+from toolglass.documents.formats import read_document
+from toolglass.parents import end_with
+from toolglass.refusal import Refusal
+from toolglass.sheets.dataset import MAX_DATASET_ROWS, MAX_SHEETS, Layout
+
+
+def main() -> None:
+    # Whatever a library prints must not be taken for an answer.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="ascii", buffering=1)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    end_with(os.getppid())
+    while line := sys.stdin.buffer.readline():
+        order = json.loads(line)
+        try:
+            answer = _answer(order, sys.stdin.buffer.read(order["size"]), lambda: print(file=answers))
+        except Refusal as refusal:
+            answer = {"problem": str(refusal)}
+        print(json.dumps(answer), file=answers)
+
+
+def _answer(order: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, Any]:
+    if order["layouts"] is None:
+        return {"document": read_document(order["name"], data, on_page).model_dump()}
+    from toolglass.sheets.tabulate import tabulate
+
+    sheets = read_document(order["name"], data, on_page, MAX_DATASET_ROWS).sheets
+    if not sheets:
+        raise Refusal("It isn't a spreadsheet. Save it as CSV or XLSX.")
+    if len(sheets) > MAX_SHEETS:
+        raise Refusal(f"It has {len(sheets):,} sheets, and the limit is {MAX_SHEETS}. Hide or remove some.")
+    sheets = [sheet for sheet in sheets if not sheet.is_cover] or sheets[:1]
+    layouts = (Layout(**order["layouts"].get(sheet.name, {})) for sheet in sheets)
+    return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Reading saved runs, one format a file."""

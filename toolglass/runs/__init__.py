@@ -1,0 +1,1 @@
+"""Background work: the runner, the retry policy and the job queue."""

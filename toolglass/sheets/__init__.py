@@ -1,0 +1,1 @@
+"""Turning a sheet into a typed table, and querying it."""

@@ -1,0 +1,64 @@
+"""One visitor's belongings of one kind, each a JSON payload that may have bytes beside it."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from toolglass.storage.store import Store
+from toolglass.storage.tables import belongings
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class VisitorItems:
+    store: Store
+    kind: Literal["agent", "tool", "workbook", "file", "orders", "email"]
+
+    def all(self) -> dict[str, Any]:
+        """By id, oldest first."""
+        query = sa.select(belongings.c.id, belongings.c.payload).where(self._is()).order_by(belongings.c.saved_at)
+        return {key: json.loads(payload) for key, payload in self.store.read(query)}
+
+    def get(self, key: str) -> Any:
+        rows = self.store.read(sa.select(belongings.c.payload).where(self._is(key)))
+        return json.loads(rows[0].payload) if rows else None
+
+    def content(self, key: str) -> bytes | None:
+        rows = self.store.read(sa.select(belongings.c.content).where(self._is(key)))
+        return rows[0].content if rows else None
+
+    def put(self, key: str, payload: Any, content: bytes | None = None) -> None:
+        """Without `content`, any that it had stays."""
+        values = {"payload": json.dumps(payload)} | ({} if content is None else {"content": content})
+        with self.store.database.begin() as connection:
+            connection.execute(self._upsert(key, values, values))
+
+    def change(self, key: str, first: Any, change: Callable[[Any], T]) -> T:
+        """Have `change` alter the payload in place, while nobody else can. A missing one starts as `first`."""
+        lock = self._upsert(key, {"payload": json.dumps(first)}, {}).returning(belongings.c.payload)
+        with self.store.database.begin() as connection:
+            result = change(payload := json.loads(connection.execute(lock).scalar_one()))
+            connection.execute(belongings.update().where(self._is(key)).values(payload=json.dumps(payload)))
+        return result
+
+    def delete(self, *keys: str) -> None:
+        if keys:
+            self.store.erase(belongings.delete().where(self._is(), belongings.c.id.in_(keys)))
+
+    def _upsert(self, key: str, new: dict[str, Any], changed: dict[str, Any]) -> Any:
+        insert = (sqlite if self.store.database.name == "sqlite" else postgresql).insert(belongings)
+        now = time.time()
+        row = {"visitor": self.store.visitor, "kind": self.kind, "id": key, "saved_at": now, "changed_at": now, **new}
+        changed = changed | {"changed_at": now}
+        return insert.values(row).on_conflict_do_update(index_elements=["visitor", "kind", "id"], set_=changed)
+
+    def _is(self, key: str | None = None) -> sa.ColumnElement[bool]:
+        columns = belongings.c
+        is_mine = sa.and_(columns.visitor == self.store.visitor, columns.kind == self.kind)
+        return is_mine if key is None else sa.and_(is_mine, columns.id == key)

@@ -1,0 +1,144 @@
+"""Keeping one visitor's own tools."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from toolglass.refusal import Refusal, first_problem
+from toolglass.sheets.dataset import Dataset, Layout
+from toolglass.storage.store import Store
+from toolglass.storage.visitor_items import VisitorItems
+from toolglass.text import counted, shorten, well_formed
+from toolglass.tools.caller import ToolServices
+from toolglass.tools.custom.design import key_of
+from toolglass.tools.custom.pretend import PretendDesign
+from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.custom.web_api import WebApiDesign
+from toolglass.tools.tool import Tool
+
+MAX_CUSTOM_TOOLS = 50
+AnyDesign = SheetDesign | PretendDesign | WebApiDesign
+_DESIGN: TypeAdapter[AnyDesign] = TypeAdapter(Annotated[AnyDesign, Field(discriminator="kind")])
+
+
+def checked_design(parts: Any) -> AnyDesign:
+    try:
+        return _DESIGN.validate_python(parts)
+    except ValidationError as error:
+        raise Refusal(f"This tool can't be saved: {first_problem(error)}.") from None
+
+
+@dataclass(frozen=True)
+class CustomTools:
+    store: Store
+    services: ToolServices
+    reserved_names: frozenset[str]
+
+    def designs(self) -> dict[str, AnyDesign]:
+        return {key: _DESIGN.validate_python(payload) for key, payload in self._items.all().items()}
+
+    def tools(self) -> list[Tool]:
+        return [_tool(key, json.dumps(payload)) for key, payload in self._items.all().items()]
+
+    def save(self, design: AnyDesign, custom_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
+        if slip := design.slip():
+            raise Refusal(f"This tool can't be saved: {slip}.")
+        others = {key: other for key, other in self.designs().items() if key != custom_id}
+        if design.function_name.casefold() in self._taken(others):
+            raise Refusal(f"There already is a tool named “{design.name}”. Give this one another name.")
+        if len(others) >= MAX_CUSTOM_TOOLS:
+            raise Refusal(f"You have {MAX_CUSTOM_TOOLS} tools of your own, which is the limit. Delete one first.")
+        if not ((secret := secret.strip()).isascii() and secret.isprintable() and len(secret) <= 8000):
+            raise Refusal("The secret holds an unusual character, or is too long. Copy it again.")
+        if secret and not (isinstance(design, WebApiDesign) and design.has_secret):
+            raise Refusal("Name the header that the secret goes in, or write {secret} in the address.")
+        custom_id = custom_id or f"made-{secrets.token_hex(8)}"
+        self._items.put(custom_id, design.model_dump(mode="json"), rows)
+        if secret and isinstance(design, WebApiDesign):
+            self.services.secrets[self.store.visitor, custom_id, design.origin] = secret
+        return custom_id
+
+    def holds_secret(self, custom_id: str) -> bool:
+        design = self.designs().get(custom_id)
+        return (
+            isinstance(design, WebApiDesign) and (self.store.visitor, custom_id, design.origin) in self.services.secrets
+        )
+
+    def free_name(self, wanted: str) -> str:
+        taken, wanted = self._taken(self.designs()), shorten(well_formed(wanted), 52) or "Sheet"
+        names = (wanted if number == 1 else f"{wanted} {number}" for number in range(1, len(taken) + 2))
+        return next(name for name in names if key_of(name).casefold() not in taken)
+
+    async def add_workbook(self, file: str, data: bytes) -> list[str]:
+        """A tool for each of its sheets. The very same file again gives the tools that it already has."""
+        workbook, designs = hashlib.sha256(data).hexdigest(), self.designs()
+        if known := [
+            key for key, each in designs.items() if isinstance(each, SheetDesign) and each.workbook == workbook
+        ]:
+            return known
+        datasets, file = await self.services.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
+        if len(datasets) > (room := MAX_CUSTOM_TOOLS - len(self.designs())):
+            raise Refusal(
+                f"This file needs {counted(len(datasets), 'tool')}, one for each sheet, and the limit of "
+                f"{MAX_CUSTOM_TOOLS} tools of your own leaves room for {room}. Delete some first."
+            )
+        made = []
+        for dataset in datasets:
+            name = self.free_name(" ".join([PurePath(file).stem, *[dataset.sheet] * (len(datasets) > 1)]))
+            columns = shorten(", ".join(column.name for column in dataset.columns), 300)
+            about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
+            design = SheetDesign(name=name, description=about, file=file, workbook=workbook, dataset=_bare(dataset))
+            made.append(self.save(design, rows=dataset.parquet))
+        VisitorItems(self.store, "workbook").put(workbook, {"file": file}, data)
+        return made
+
+    async def lay_out(self, custom_id: str, layout: Layout) -> None:
+        design = self.designs().get(custom_id)
+        if not (
+            isinstance(design, SheetDesign) and (data := VisitorItems(self.store, "workbook").content(design.workbook))
+        ):
+            raise Refusal("That sheet was deleted.")
+        datasets = await self.services.reader.read_datasets(design.file, data, {design.dataset.sheet: layout})
+        dataset = next(each for each in datasets if each.sheet == design.dataset.sheet)
+        self.save(
+            design.model_copy(update={"layout": layout, "dataset": _bare(dataset)}), custom_id, rows=dataset.parquet
+        )
+
+    def delete(self, custom_id: str) -> None:
+        self._items.delete(custom_id)
+        used = {each.workbook for each in self.designs().values() if isinstance(each, SheetDesign)}
+        workbooks = VisitorItems(self.store, "workbook")
+        workbooks.delete(*workbooks.all().keys() - used)
+        self.forget_secrets(custom_id)
+
+    def forget_secrets(self, custom_id: str | None = None) -> None:
+        for visitor, tool, origin in list(self.services.secrets):
+            if visitor == self.store.visitor and custom_id in (None, tool):
+                del self.services.secrets[visitor, tool, origin]
+
+    @property
+    def _items(self) -> VisitorItems:
+        return VisitorItems(self.store, "tool")
+
+    def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
+        return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
+
+
+def forget_tools() -> None:
+    _tool.cache_clear()
+
+
+@lru_cache(maxsize=256)
+def _tool(custom_id: str, payload: str) -> Tool:
+    """The same design gives the same object, whose graph is compiled once."""
+    return _DESIGN.validate_python(json.loads(payload)).tool(custom_id)
+
+
+def _bare(dataset: Dataset) -> Dataset:
+    return dataset.model_copy(update={"parquet": b""})

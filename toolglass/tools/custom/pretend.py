@@ -1,0 +1,95 @@
+"""A tool with canned replies, to show what isn't built yet."""
+
+import re
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from toolglass.fields.values import read_typed
+from toolglass.refusal import Refusal
+from toolglass.text import shorten
+from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, Input, as_text, key_of, value_for
+from toolglass.tools.function import Arguments, Function
+from toolglass.tools.tool import Tool
+
+MAX_REPLIES = 200
+NOTE = " (pretend)"
+# Other text in braces, such as JSON, is part of the reply.
+LIKE_A_NAME = re.compile(r" *[^\W\d][\w -]*")
+
+
+class CannedReply(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    when: dict[str, str] = {}
+    """By an input's name, what it must be. The first reply whose conditions all hold is given."""
+    reply: str = pydantic.Field(min_length=1, max_length=4000)
+
+
+class PretendDesign(DesignWithInputs):
+    kind: Literal["pretend"] = "pretend"
+    replies: tuple[CannedReply, ...] = pydantic.Field(min_length=1, max_length=MAX_REPLIES)
+    changes: bool = False
+
+    @model_validator(mode="after")
+    def _conditions_fit(self) -> Self:
+        inputs = {each.name: each for each in self.inputs}
+        for number, canned in enumerate(self.replies, 1):
+            for name, typed in canned.when.items():
+                try:
+                    _wanted(inputs[name], typed)
+                except KeyError:
+                    raise ValueError(f"reply {number} depends on “{shorten(name, 40)}”, which isn't an input") from None
+                except Refusal as refusal:
+                    raise ValueError(f"in reply {number}, {str(refusal).removesuffix('.')}") from None
+        return self
+
+    def slip(self) -> str | None:
+        for number, canned in enumerate(self.replies, 1):
+            for name in PLACEHOLDER.findall(canned.reply):
+                if LIKE_A_NAME.fullmatch(name) and not self.has_input(name):
+                    return f"in reply {number}, {{{name}}} isn't the name of an input"
+        return super().slip()
+
+    def tool(self, custom_id: str) -> Tool:
+        async def work(given: Arguments) -> tuple[str, Any]:
+            return self._reply(self.completed(given)) + NOTE, None
+
+        return Tool(
+            Function(self.function_name, self.description, work, self.schema_of_inputs()),
+            self.name,
+            lambda _, reply, __: f"{self.name}: {shorten(reply.removesuffix(NOTE), 140)}",
+            toolkit="Made by you",
+            label="Pretend",
+            changes=self.changes,
+            announce=lambda _: f"Run the pretend tool {self.name}. Nothing real happens",
+            check=self.completed,
+            custom_id=custom_id,
+            version=self.version,
+        )
+
+    def _reply(self, given: Arguments) -> str:
+        inputs = {each.name: each for each in self.inputs}
+
+        def filled(placeholder: Any) -> str:
+            is_input = self.has_input(placeholder[1])
+            return as_text(value_for(placeholder[1], given)) if is_input else str(placeholder[0])
+
+        # A reply with no conditions is the last resort, wherever it stands.
+        for canned in sorted(self.replies, key=lambda canned: not canned.when):
+            if all(
+                _wanted(inputs[name], typed) == _folded(given.get(key_of(name))) for name, typed in canned.when.items()
+            ):
+                return PLACEHOLDER.sub(filled, canned.reply)
+        raise Refusal("This pretend tool has no reply for those inputs.")
+
+
+def _wanted(field: Input, typed: str) -> Any:
+    value = read_typed(field, typed)
+    return Decimal(value) if field.is_number and isinstance(value, str) else _folded(value)
+
+
+def _folded(value: Any) -> Any:
+    return " ".join(as_text(value).casefold().split()) if isinstance(value, str | list) else value
