@@ -114,6 +114,7 @@ def test_an_account_is_one_visitor_in_any_browser_and_only_listed_accounts_get_i
             sign_in("a@example.com", aud="other"),
         ]
         assert [status for _, status in refused] == [403, 403, 401, 401]
+        assert "'c@example.com' is not verified" in app.output.read_text()
         first.goto(app.url + "/sign-out")
         first.goto(app.url)
         expect(first.get_by_text("The provider's page")).to_be_visible()

@@ -2,6 +2,7 @@
 
 import hmac
 import logging
+import re
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from toolglass.server.access import PASS_COOKIE
+from toolglass.server.allow_list import AccountRefused, AllowList, Claims, verdicts_in
 from toolglass.server.visitors import COOKIE, is_open, opens_a_page, set_cookie
 from toolglass.settings import Settings
 
@@ -30,6 +32,7 @@ class AccountGate:
         assert settings.oidc_client_secret and settings.public_url
         self.app, self._settings, self._find_salt = app, settings, salt
         self._secret, self._home = settings.oidc_client_secret.get_secret_value(), settings.public_url.rstrip("/")
+        self._allowed = AllowList(settings.oidc_allowed)
         self._signing_in = SessionMiddleware(
             self._sign_in, self._signed("state"), "toolglass_signing_in", SIGNING_IN_SECONDS
         )
@@ -44,9 +47,12 @@ class AccountGate:
     async def _sign_in(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             response = await self._respond(Request(scope, receive))
-        except Exception:
+        except AccountRefused as refused:
+            logger.warning("A sign-in was refused: %s.", refused.reason)
+            response = PlainTextResponse(refused.message, 403)
+        except Exception as error:
             # Authlib, its JOSE library and the HTTP client each have errors of their own.
-            logger.exception("A sign-in failed")
+            logger.exception("A sign-in failed (%s)", _error_code(error))
             response = PlainTextResponse(f"Signing in didn't work. Open {self._home} to try again.", 401)
         await response(scope, receive, send)
 
@@ -61,9 +67,11 @@ class AccountGate:
                 return PlainTextResponse("Sign in first.", 401)
             request.session["wanted"] = f"{request.url.path}?{request.url.query}"[:500]
             return await self._client.authorize_redirect(request, self._home + CALLBACK)  # type: ignore[no-any-return]
-        account = (await self._client.authorize_access_token(request))["userinfo"]
-        if not self._is_allowed(account):
-            return PlainTextResponse("This account may not use this Toolglass. Ask whoever runs it.", 403)
+        tokens = await self._client.authorize_access_token(request)
+        # Authlib puts the ID token's validated claims under this name.
+        account = tokens["userinfo"]
+        if not self._allowed.allows_everyone:
+            self._allowed.check(await self._email_claims(tokens))
         token = hmac.new(
             self._find_salt().encode(), f"{account['iss']} {account['sub']}".encode(), "sha256"
         ).hexdigest()
@@ -73,10 +81,19 @@ class AccountGate:
         set_cookie(response, request, PASS_COOKIE, f"{until}.{self._signed(f'{token} {until}')}")
         return response
 
-    def _is_allowed(self, account: dict[str, Any]) -> bool:
-        allowed, email = self._settings.oidc_allowed.lower().replace(",", " ").split(), account.get("email", "").lower()
-        is_listed = email in allowed or f"@{email.rpartition('@')[2]}" in allowed
-        return "*" in allowed or (is_listed and account.get("email_verified") in (True, "true"))
+    async def _email_claims(self, tokens: dict[str, Any]) -> Claims:
+        """Return the ID token's claims, or those from /userinfo if the token leaves the address in doubt.
+
+        Okta sends email_verified only from /userinfo. The two are never merged, as they may name different addresses.
+        """
+        claims: Claims = tokens["userinfo"]
+        verdicts = verdicts_in(claims)
+        is_settled = False in verdicts.values() or (verdicts and claims.get("email"))
+        if is_settled or "userinfo_endpoint" not in await self._client.load_server_metadata():
+            return claims
+        # Authlib refuses an answer that is about another account than the ID token.
+        fuller: Claims = await self._client.userinfo(token=tokens)
+        return fuller if fuller.get("email") else claims
 
     def _has_pass(self, connection: HTTPConnection) -> bool:
         until, _, signature = connection.cookies.get(PASS_COOKIE, "").partition(".")
@@ -98,3 +115,9 @@ class AccountGate:
             server_metadata_url=f"{(self._settings.oidc_issuer or '').rstrip('/')}/.well-known/openid-configuration",
             client_kwargs={"scope": "openid email", "code_challenge_method": "S256"},
         )
+
+
+def _error_code(error: Exception) -> str:
+    """Return OAuth's name for an error, such as access_denied. Anybody can put other text there, so none is logged."""
+    code = str(getattr(error, "error", ""))
+    return code if re.fullmatch(r"[a-z_]{1,40}", code) else type(error).__name__
