@@ -1,5 +1,6 @@
 """Whatever affects the whole server. It comes from the environment or .env, never from a page."""
 
+import re
 from io import StringIO
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ from toolglass.text import decode
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 HOW_TO_HOST = "Set TOOLGLASS_PASSWORD first, or OIDC sign-in, or TOOLGLASS_PUBLIC_DEMO=true to let anybody in."
+# It goes between brackets in a header, so it has no brackets, spaces or letters outside ASCII.
+CONTACT = re.compile(r"(?!.*[()])(https?://[!-~]+|[!-~]+@[!-~]+)\.[!-~]+")
 
 
 class Settings(BaseSettings):
@@ -40,6 +43,7 @@ class Settings(BaseSettings):
     context_tokens: int | None = Field(default=None, ge=256)
     concurrency: int = Field(default=8, ge=1, le=64)
     tavily_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
+    wikipedia_contact: str | None = Field(default=None, max_length=200)
     image_model: str = "gpt-image-2.6-flare"
     speech_model: str = "gpt-realtime-2.1-mini"
     allowed_hosts: str = ""
@@ -58,6 +62,13 @@ class Settings(BaseSettings):
         if url and not urlsplit(url).hostname:
             raise ValueError("it should look like https://toolglass.example.com")
         return url
+
+    @field_validator("wikipedia_contact")
+    @classmethod
+    def _is_a_contact(cls, contact: str | None) -> str | None:
+        if contact and not CONTACT.fullmatch(contact):
+            raise ValueError("it should be one email address, or one web address that begins with https://")
+        return contact
 
     @property
     def is_hosted(self) -> bool:

@@ -111,6 +111,31 @@ def test_wikipedia_gives_its_best_articles_first(connected, site):
     assert (len(rows), try_tool(engine, store, "search_wikipedia", query="zzz")[1]) == (2, [])
 
 
+def test_without_a_contact_all_visitors_together_keep_to_wikipedias_ten_requests_a_minute(connected, site):
+    engine, _ = connected()
+    site.pages["*"] = {}
+    answers = [try_tool(engine, engine.store(f"v{n}"), "search_wikipedia", query="tea")[0] for n in range(11)]
+    assert ([each.status for each in answers], len(site.seen)) == (["ok"] * 10 + ["failed"], 10)
+    assert "10 requests a minute" in answers[10].content
+    assert "TOOLGLASS_WIKIPEDIA_CONTACT" in answers[10].content
+
+
+@pytest.mark.parametrize("contact", ["operator@example.com", "https://example.com/contact"])
+def test_the_operators_contact_goes_only_to_wikipedia_and_lifts_its_limit(connected, site, contact):
+    engine, store = connected(wikipedia_contact=contact)
+    site.pages["*"] = {}
+    assert {try_tool(engine, store, "search_wikipedia", query="tea")[0].status for _ in range(11)} == {"ok"}
+    assert site.seen[-1].headers["User-Agent"].endswith(f" ({contact})")
+    try_tool(engine, store, "read_web_page", address=site.address + "/page")
+    assert (site.seen[-1].target, contact in str(site.seen[-1].headers)) == ("/page", False)
+
+
+@pytest.mark.parametrize("contact", ["me", "me@example.com\nX-Other: 1", "(me@example.com)", "mé@example.com"])
+def test_a_contact_that_is_no_address_is_refused(connected, contact):
+    with pytest.raises(ValueError, match="one email address"):
+        connected(wikipedia_contact=contact)
+
+
 def test_a_repository_is_named_in_any_usual_way_and_its_name_stays_in_its_place(connected, site):
     engine, store = connected()
     counts = {"stargazers_count": 1200, "forks_count": 3, "open_issues_count": 0}

@@ -14,7 +14,8 @@ from toolglass.refusal import Refusal
 
 REQUESTS_A_MINUTE = 20
 MAX_REDIRECTS = 5
-HEADERS = {"User-Agent": "Toolglass/0.1 (a tool that an AI assistant was asked to use)", "Accept-Encoding": "gzip"}
+PRODUCT = "Toolglass/0.1"
+HEADERS = {"User-Agent": f"{PRODUCT} (a tool that an AI assistant was asked to use)", "Accept-Encoding": "gzip"}
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -32,6 +33,10 @@ class Service:
     megabytes: float = 2
     is_chosen: bool = False
     """A model or a visitor chose the address, so it must pass the guard."""
+    requests_a_minute: int | None = None
+    """What the service allows this server, for all visitors together."""
+    limit_advice: str = ""
+    """How to raise that limit."""
 
     @classmethod
     def chosen(cls, url: httpx2.URL, megabytes: float = 2) -> Self:
@@ -50,7 +55,8 @@ class Answer:
         if self.status == 429 or (self.status == 403 and self.headers.get("x-ratelimit-remaining") == "0"):
             wait = self.headers.get("retry-after", "")
             when = f"in {wait} seconds" if wait.isdigit() and len(wait) < 6 else "later"
-            raise NotServed(f"{title} is getting too many requests. Try again {when}.")
+            problem = f"{title} is getting too many requests. Try again {when}."
+            raise NotServed(f"{problem} {self.service.limit_advice}".strip())
         if not 200 <= self.status < 300:
             causes = {401: "refused the key", 403: "refused the request", 404: "has nothing at that address"}
             cause = causes.get(self.status, "had a problem of its own" if self.status >= 500 else "refused the request")
@@ -71,6 +77,7 @@ class Web:
     guard: Guard
     service_urls: dict[str, str]
     rate: RateLimit = field(default_factory=lambda: RateLimit(REQUESTS_A_MINUTE))
+    service_rates: dict[Service, RateLimit] = field(default_factory=dict)
     patience: float = 1
     """The share of each service's time limit that is waited."""
     visitor: str = ""
@@ -81,6 +88,10 @@ class Web:
     def admit(self, service: Service) -> None:
         if not self.rate.admit((self.visitor, service.name)):
             raise NotServed(f"Toolglass makes up to {self.rate.a_minute} such requests a minute. Wait, then try again.")
+        limit = service.requests_a_minute
+        if limit and not self.service_rates.setdefault(service, RateLimit(limit)).admit(None):
+            problem = f"{service.title} allows this Toolglass {limit} requests a minute. Wait, then try again."
+            raise NotServed(f"{problem} {service.limit_advice}".strip())
 
     async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> Answer:
         """`parts` are httpx's: params, headers, json or content."""

@@ -1,7 +1,7 @@
 """Wikipedia, through langchain-community's wrapper."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Annotated, Any
 
@@ -12,9 +12,15 @@ from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
-from toolglass.tools.web import Service, Web
+from toolglass.tools.web import PRODUCT, Service, Web
 
-SERVICE = Service("wikipedia", "Wikipedia", "https://en.wikipedia.org")
+# Wikimedia's limits depend on whether the User-Agent says how to reach whoever runs the client.
+IDENTIFIED = Service("wikipedia", "Wikipedia", "https://en.wikipedia.org", requests_a_minute=200)
+UNIDENTIFIED = replace(
+    IDENTIFIED,
+    requests_a_minute=10,
+    limit_advice="It allows more once whoever runs Toolglass puts their email address in TOOLGLASS_WIKIPEDIA_CONTACT.",
+)
 ARTICLES, SUMMARY_CHARACTERS = 2, 1_200
 QUERY = {"action": "query", "format": "json", "formatversion": 2, "generator": "search", "redirects": 1}
 QUERY |= {"prop": "extracts|info", "exintro": 1, "explaintext": 1, "inprop": "url"}
@@ -42,10 +48,16 @@ class _WikipediaClient:
 
     web: Web
     loop: asyncio.AbstractEventLoop
+    contact: str | None
     pages: dict[str, Page] = field(default_factory=dict)
 
     def search(self, query: str, results: int) -> list[str]:
-        asking = self.web.request(SERVICE, "/w/api.php", params=QUERY | {"gsrsearch": query, "gsrlimit": results})
+        asking = self.web.request(
+            IDENTIFIED if self.contact else UNIDENTIFIED,
+            "/w/api.php",
+            params=QUERY | {"gsrsearch": query, "gsrlimit": results},
+            headers={"User-Agent": f"{PRODUCT} ({self.contact})"} if self.contact else {},
+        )
         reply = asyncio.run_coroutine_threadsafe(asking, self.loop).result().read(WikipediaReply)
         if reply.error:
             raise Refusal(f"Wikipedia refused the search: {shorten(str(reply.error.get('info')), 200)}")
@@ -62,7 +74,7 @@ async def search_wikipedia(
     query: Annotated[str, Field(description="The name of the person, place or thing", min_length=1, max_length=300)],
 ) -> tuple[str, list[dict[str, str]]]:
     """Look a person, place, event or idea up in Wikipedia."""
-    client = _WikipediaClient(caller().web, asyncio.get_running_loop())
+    client = _WikipediaClient(caller().web, asyncio.get_running_loop(), caller().services.settings.wikipedia_contact)
     text = await asyncio.to_thread(_run_wrapper, client, query)
     return text, [
         {"Title": page.title, "Address": page.fullurl, "Extract": shorten(page.extract, 300)}
