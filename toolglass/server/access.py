@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import logging
 from functools import cached_property
 from html import escape
 from ipaddress import ip_address
@@ -16,6 +17,8 @@ from toolglass.rates import RateLimit
 from toolglass.server.visitors import COOKIE as VISITOR_COOKIE
 from toolglass.server.visitors import is_open, set_cookie
 from toolglass.settings import HOW_TO_HOST, LOOPBACK_NAMES
+
+logger = logging.getLogger(__name__)
 
 PASS_COOKIE = "toolglass_pass"
 GUESSES_A_MINUTE, ALL_GUESSES_A_MINUTE = 10, 100
@@ -85,6 +88,7 @@ class PasswordGate:
             return _page("", 401)
         if (body := await read_body(request, MAX_FORM_BYTES)) is None:
             return _page("That is too long to be the password.", 413)
+        # Uvicorn takes this from X-Forwarded-For, but only if the sender is in FORWARDED_ALLOW_IPS.
         client = request.client and request.client.host
         if self._guesses.is_reached(client) or self._all_guesses.is_reached(None):
             return _page("There have been too many wrong passwords. Wait a minute, then try again.", 429)
@@ -92,6 +96,8 @@ class PasswordGate:
         if not hmac.compare_digest(guess.encode(), self._password):
             self._guesses.admit(client)
             self._all_guesses.admit(None)
+            if client and self._guesses.is_reached(client):
+                _warn_of_untrusted_proxy(request, client)
             return _page("That is not the password. Try again.", 401)
         if VISITOR_COOKIE not in request.cookies:
             return _page("Allow cookies for this site, then try again.", 401)
@@ -110,6 +116,17 @@ class PasswordGate:
     @cached_property
     def _key(self) -> bytes:
         return hashlib.pbkdf2_hmac("sha256", self._password, b"toolglass", 200_000)
+
+
+def _warn_of_untrusted_proxy(request: Request, client: str) -> None:
+    """Tell the operator if the address that has just been paused may be that of a proxy, and so everybody's."""
+    forwarded = request.headers.getlist("x-forwarded-for")
+    if forwarded and not any(client in header for header in forwarded):
+        logger.warning(
+            "Passwords from %s are paused, and its X-Forwarded-For header is ignored. If that address is your proxy, "
+            "all visitors share its limit until you put it in FORWARDED_ALLOW_IPS.",
+            client,
+        )
 
 
 async def read_body(request: Request, limit: int) -> bytes | None:

@@ -35,6 +35,7 @@ def is_open(scope: Scope) -> bool:
 
 
 def set_cookie(response: Response, connection: HTTPConnection, name: str, value: str) -> None:
+    # This header needs no trusted sender: it can only make the sender's own cookie stricter.
     is_https = "https" in (connection.scope["scheme"], connection.headers.get("x-forwarded-proto"))
     response.set_cookie(name, value, max_age=COOKIE_SECONDS, httponly=True, samesite="lax", secure=is_https)
 
