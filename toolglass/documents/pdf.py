@@ -21,22 +21,27 @@ def read_pdf(data: bytes, on_page: OnPage) -> Document:
     if len(pdf) > MAX_PAGES:
         raise Refusal(f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES}. Split it into several files.")
     pdf.init_forms()
-    pages, is_scanned = [], False
+    pages, is_scanned, warnings = [], False, []
     for index in range(len(pdf)):
         # What was typed into a form is not part of a page's text until then.
         raw.FPDFPage_Flatten(pdf[index], raw.FLAT_NORMALDISPLAY)
         page = pdf[index]
         text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").replace("\x02", "-\n").strip()
         if _is_a_picture(page, text):
-            from toolglass.documents.pictures import recognise
+            from toolglass.documents.pictures import RecognitionMissing, recognise
 
             picture = page.render(scale=RENDERED_PIXELS / max(page.get_size())).to_pil()
-            if len(recognised := recognise(picture)) > len(text):
-                text, is_scanned = recognised, True
+            try:
+                if len(recognised := recognise(picture)) > len(text):
+                    text, is_scanned = recognised, True
+            except RecognitionMissing as missing:
+                warnings = [str(missing)]
         pages.append(text)
         page.close()
         on_page()
-    return Document(text="\n\n".join(filter(None, pages)), is_scanned=is_scanned)
+    if warnings and not any(pages):
+        raise Refusal(warnings[0])
+    return Document(text="\n\n".join(filter(None, pages)), is_scanned=is_scanned, warnings=warnings)
 
 
 def _is_a_picture(page: pdfium.PdfPage, text: str) -> bool:

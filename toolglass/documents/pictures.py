@@ -22,6 +22,10 @@ register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None
 
 
+class RecognitionMissing(Refusal):
+    """The libraries that read scans aren't there, as on a Mac with Python 3.14."""
+
+
 @dataclass(frozen=True)
 class Box:
     text: str
@@ -69,9 +73,15 @@ def recognise(picture: Image.Image) -> str:
 
 @cache
 def _engine() -> Any:
-    from rapidocr import RapidOCR
+    try:
+        from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3})
+        return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3})
+    except ImportError as error:
+        raise RecognitionMissing(
+            "Scans and photos can't be read on this computer, because text recognition isn't installed or won't "
+            "load. Install Toolglass again with Python 3.13, or use a file whose text can be selected."
+        ) from error
 
 
 def _uprightness(found: Any) -> float:
