@@ -4,8 +4,12 @@ import shutil
 import subprocess
 import sys
 
-from toolglass.models.builtin.download import fetch
-from toolglass.models.builtin.source import ModelSource
+from toolglass.models.builtin.source import cache_folder
+
+# It is downloaded, converted and served just as the default model is. The benchmarks judge that one's answers.
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL_MODEL_FOLDER = cache_folder() / "test-model"
+SMALL_MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def find_chromium():
@@ -13,10 +17,16 @@ def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
+def has_small_model():
+    return all((SMALL_MODEL_FOLDER / name).is_file() for name in SMALL_MODEL_FILES)
+
+
 if __name__ == "__main__":
+    from huggingface_hub import hf_hub_download
+
     if find_chromium() is None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    source = ModelSource.named(None)
-    if source.needs_download:
-        print(f"Downloading the built-in model ({source.download_bytes / 1e9:.1f} GB), once.", flush=True)
-        fetch(source, lambda *_: None)
+    if not has_small_model():
+        print(f"Downloading {SMALL_MODEL} (270 MB) for the tests, once.", flush=True)
+        for name in SMALL_MODEL_FILES:
+            hf_hub_download(SMALL_MODEL, name, local_dir=SMALL_MODEL_FOLDER)

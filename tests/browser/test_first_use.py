@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.app import App, button, replies, say, stop_button
 from tests.hub import Hub
 from tests.scripted_server import says
+from tests.small_model import serving_small_model
 from tests.support import ROOT, environment, wait_until
 
 
@@ -39,16 +40,19 @@ def test_an_interrupted_download_says_so_and_carries_on_from_where_it_was(tmp_pa
 
 
 def test_when_the_built_in_models_process_dies_the_page_says_so_and_it_can_try_again(tmp_path, visit):
-    with App(tmp_path, environment(tmp_path / "home")) as app:
+    with (
+        serving_small_model(tmp_path / "cache") as model,
+        App(tmp_path, environment(tmp_path / "home", **model)) as app,
+    ):
         say(page := visit(app.url + "/chat"), "Write a long story about a lighthouse.")
         writing = replies(page).last.locator(".tg-prose")
-        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=200_000)
+        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=120_000)
         max(psutil.Process(app.process.pid).children(recursive=True), key=lambda each: each.memory_info().rss).kill()
         expect(page.get_by_role("alert")).to_contain_text("shut down unexpectedly")
         expect(page.get_by_text("This is only part of an answer.")).to_be_visible()
         button(page, "Try again").click()
         expect(page.get_by_role("alert")).to_have_count(0)
-        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=200_000)
+        expect(writing).to_contain_text(re.compile(r"\w+ \w+"), timeout=120_000)
 
 
 def test_a_wheel_carries_the_whole_app(tmp_path, visit, server):
