@@ -1,4 +1,7 @@
-"""Changes to Streamlit itself, for which it has no setting. Each needs a look at every upgrade."""
+"""Changes to Streamlit itself, for which it has no setting.
+
+Each has a test that an upgrade would break, in tests/upgrades or tests/browser/test_streamlit_page.py.
+"""
 
 import asyncio
 import gc
