@@ -55,11 +55,15 @@ def test_the_theme_is_looked_up_once_and_stays_the_same():
     assert config.get_options_for_section.cache_info()[:2] == (1, 1)
 
 
-def test_the_check_of_a_foreign_origin_uses_our_stand_in_for_the_address_service(monkeypatch):
+@pytest.mark.parametrize(("is_patched", "asks"), [(False, True), (True, False)])
+def test_a_foreign_origin_is_checked_without_asking_for_this_computers_address(monkeypatch, is_patched, asks):
+    monkeypatch.setattr("requests.Session.request", request := Mock(side_effect=OSError))
     monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
-    patch_streamlit()
+    net_util.get_external_ip.cache_clear()
+    if is_patched:
+        patch_streamlit()
     assert not is_url_from_allowed_origins("https://elsewhere.example")
-    assert net_util.get_external_ip.cache_info().misses == 1
+    assert request.called == asks
 
 
 def page_whose_box_goes_away():
