@@ -15,7 +15,7 @@ def main(sheets) -> None:
             agent = sheet_agent(engine, store, name, data)
             for question in questions:
                 started = time.perf_counter()
-                turn = finish(engine.ask(store, agent, question.text), 900).turns[0]
+                turn = finish(engine.turns.ask(store, agent, question.text), 900).turns[0]
                 seconds.append(time.perf_counter() - started)
                 right.append(question.is_answered_by(turn.answer))
                 calls = [call.arguments for call in turn.calls]

@@ -36,7 +36,7 @@ def engine_in(folder: Path, answer_length: int) -> Iterator[tuple]:
 def talk(engine, store, turns: int, question_length: int) -> None:
     log: Log | None = None
     for _ in range(turns):
-        run = engine.ask(store, CHAT, prose(question_length), log)
+        run = engine.turns.ask(store, CHAT, prose(question_length), log)
         run.ended.wait()
         log = run.log
         assert log.turns[-1].status == "done"

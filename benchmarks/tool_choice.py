@@ -39,7 +39,7 @@ def comparable(tool: str, arguments: dict) -> dict:
 
 def timed_turn(engine, store, question, log):
     start, first_word = time.perf_counter(), None
-    run = engine.ask(store, SHOP, question, log)
+    run = engine.turns.ask(store, SHOP, question, log)
     while not run.ended.wait(0.02):
         if first_word is None and (reply := run.reply) and reply.text:
             first_word = time.perf_counter() - start

@@ -27,15 +27,15 @@ def save(log: Log, name: str, title: str) -> None:
 
 
 with builtin_engine() as (engine, store):
-    save(finish(engine.ask(store, SHOP, SHOP.examples[-1]), 600), "1-two-tools", "One question, two tools")
+    save(finish(engine.turns.ask(store, SHOP, SHOP.examples[-1]), 600), "1-two-tools", "One question, two tools")
 
-    log = finish(engine.ask(store, ORDERS, ORDERS.examples[2]), 600)
+    log = finish(engine.turns.ask(store, ORDERS, ORDERS.examples[2]), 600)
     while waiting := log.turns[-1].waiting_calls:
-        log = finish(engine.decide(log, ORDERS, Decision(call=waiting[0].id, is_approved=True)), 600)
+        log = finish(engine.turns.decide(log, ORDERS, Decision(call=waiting[0].id, is_approved=True)), 600)
     save(log, "2-approval", "An agent that asks before it acts")
 
     for question, right in HARD_QUESTIONS.items():
-        [turn] = (log := finish(engine.ask(store, SHOP, question), 600)).turns
+        [turn] = (log := finish(engine.turns.ask(store, SHOP, question), 600)).turns
         check = Checker(log).check(turn)
         if (check.unsourced or check.inputs) and right.replace(",", "") not in turn.answer.replace(",", ""):
             save(log, "3-mistake", "A mistake that the answer check catches")

@@ -24,7 +24,7 @@ from toolglass.conversation.steps import Decision
 from toolglass.documents.formats import read_document
 from toolglass.extraction.forms import REVIEW
 from toolglass.extraction.uploads import Upload, Uploads
-from toolglass.storage.batch_store import BatchStore
+from toolglass.storage.job_store import JobStore
 from toolglass.storage.leases import Lease
 from toolglass.tools.caller import caller
 from toolglass.tools.kits.calculator import CALCULATOR
@@ -52,7 +52,7 @@ def paying_agent(point=lambda: None):
 
 def approve_all(engine, log, agent):
     while waiting := log.turns[-1].waiting_calls:
-        log = finish(engine.decide(log, agent, Decision(call=waiting[0].id, is_approved=True)))
+        log = finish(engine.turns.decide(log, agent, Decision(call=waiting[0].id, is_approved=True)))
     return log
 
 
@@ -73,7 +73,7 @@ def live(home, address, visitor, fatal_point):
         note(home, visitor, f"committed {new.steps[-1][0]}")
         point()
 
-    def save(stored, lease, number, steps, ending, save=BatchStore.save):
+    def save(stored, lease, number, steps, ending, save=JobStore.save):
         save(stored, lease, number, steps, ending)
         note(home, visitor, f"finished {number}")
         point()
@@ -85,8 +85,8 @@ def live(home, address, visitor, fatal_point):
     data = "\n".join(["Text", *(f"{visitor} number {number}" for number in range(1, ROWS + 1))]).encode()
     # Read here, since a worker process for each would take longer than all the rest.
     (reading := Future()).set_result(read_document("a.csv", data, lambda: None))
-    with closing(engine), patch.object(Lease, "append", append), patch.object(BatchStore, "save", save):
-        approve_all(engine, finish(engine.ask(store, agent, "Pay the bills")), agent)
+    with closing(engine), patch.object(Lease, "append", append), patch.object(JobStore, "save", save):
+        approve_all(engine, finish(engine.turns.ask(store, agent, "Pay the bills")), agent)
         settled(engine, engine.batches.start(store, REVIEW, Uploads(files=[Upload("a.csv", data, reading)])))
         return next(points) - 1
 

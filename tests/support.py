@@ -7,8 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-from toolglass.agent.agents import Agent, Limits
+from toolglass.agent.agents import Agent
 from toolglass.agent.presets import SHEET, SHOP
+from toolglass.conversation.definition import Limits
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
@@ -37,11 +38,11 @@ def finish(run, seconds=30):
 
 
 def ask(engine, store, text="Go on", log=None, agent=SHOP, **options):
-    return finish(engine.ask(store, agent, text, log, **options))
+    return finish(engine.turns.ask(store, agent, text, log, **options))
 
 
 def retry(engine, log, agent=SHOP):
-    engine.retry(log, agent)
+    engine.turns.retry(log, agent)
     wait_until(lambda: not engine.runner.is_running(log))
     log.refresh()
     return log.turns[-1]
@@ -51,7 +52,7 @@ def uploads_of(engine, given):
     """From a text, or from files' contents by their names."""
     uploads = Uploads(pasted=given if isinstance(given, str) else "")
     for name, content in {} if isinstance(given, str) else given.items():
-        engine.add_file(uploads, name, content.encode() if isinstance(content, str) else content)
+        engine.files.add_upload(uploads, name, content.encode() if isinstance(content, str) else content)
     return uploads
 
 
@@ -100,7 +101,7 @@ def sheet_agent(engine, store, name, data):
 def try_tool(engine, store, tool, /, **arguments):
     """Its result and its artifact."""
     tool = engine.toolbox(store).all()[tool] if isinstance(tool, str) else tool
-    log = engine.try_tool(store, tool, exact_json(arguments)).result(60)
+    log = engine.turns.try_tool(store, tool, exact_json(arguments)).result(60)
     [result] = results(log.turns[0])
     return result, result.artifact and log.blob(result.artifact)
 

@@ -40,7 +40,7 @@ def test_after_a_kill_at_any_point_everything_goes_on_nothing_is_lost_and_nothin
             assert len(log.steps) > max((int(seq) for word, seq in notes if word == "committed"), default=-1)
             if log.turns:
                 seen[log.turns[0].status] += 1
-                log = approve_all(engine, finish(run) if (run := engine.retry(log, agent)) else log, agent)
+                log = approve_all(engine, finish(run) if (run := engine.turns.retry(log, agent)) else log, agent)
                 assert log.turns[0].answer == "Done."
                 seen.update(result.status for result in results(log.turns[0]))
             assert ask(engine, store, "More", log, agent).turns[-1].answer == "Done."

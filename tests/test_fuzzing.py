@@ -112,7 +112,7 @@ def test_an_agent_is_refused_whole_or_can_be_used_and_exported(engine, agent_fil
     except Refusal:
         assert roster.toolbox.custom_tools.designs() == {}
     else:
-        assert to_json(agent.definition()) and import_agent(roster, export_agent(roster, agent))
+        assert to_json(agent.definition().dump()) and import_agent(roster, export_agent(roster, agent))
         store.delete_everything()
 
 

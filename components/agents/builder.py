@@ -11,9 +11,10 @@ from components.widgets.memory_policies import POLICIES
 from components.widgets.problems import attempt, show_refusal
 from components.widgets.safe_text import literal
 from components.widgets.tool_details import in_order, needs_of
-from toolglass.agent.agents import MAX_INSTRUCTIONS, Use
+from toolglass.agent.agents import MAX_INSTRUCTIONS, usual_use
 from toolglass.agent.blueprint import MAX_STEPS
 from toolglass.agent.draft import AgentDraft
+from toolglass.conversation.definition import Use
 from toolglass.refusal import Refusal
 from toolglass.tools.tool import Tool
 
@@ -86,7 +87,7 @@ def _show_toolkit(draft: AgentDraft, toolkit: str, tools: list[Tool]) -> None:
 
 
 def _show_tool(draft: AgentDraft, tool: Tool) -> None:
-    key, use = f"{tool.id}-{draft.key}", draft.uses.get(tool.id) or Use.usual(tool)
+    key, use = f"{tool.id}-{draft.key}", draft.uses.get(tool.id) or usual_use(tool)
     state = {"on": tool.id in draft.uses, "asks": use.asks_first, "answer": use.is_answer}
     with st.container(horizontal=True, vertical_alignment="center", key=f"use-{key}"):
         label = literal(tool.title) + (f" :gray-badge[{tool.label}]" if tool.label else "")

@@ -22,8 +22,8 @@ from toolglass.text import counted
 
 
 def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: CallEntry, agent: Agent) -> None:
-    call, asked, tool = entry.call, turn.step_for(entry.call, ApprovalAsked), entry.tool or {}
-    assert asked
+    call, asked, tool = entry.call, turn.step_for(entry.call, ApprovalAsked), entry.tool
+    assert asked and tool
 
     def decide(is_approved: bool, arguments: str | None = None, reason: str = "") -> None:
         decision = Decision(call=call.id, is_approved=is_approved, arguments=arguments, reason=reason)
@@ -43,12 +43,10 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
             )
         )
         show_text(asked.sentence, "tg-sentence")
-        st.caption(
-            literal(asked.reason + (f" It sends the inputs to {tool['sends_to']}." if tool.get("sends_to") else ""))
-        )
+        st.caption(literal(asked.reason + (f" It sends the inputs to {tool.sends_to}." if tool.sends_to else "")))
         mode, given = st.session_state.get(mode_key), parse_arguments(entry.arguments)
         if mode == "edit":
-            edited = show_input_form(tool["parameters"], f"edit-{call.id}", given)
+            edited = show_input_form(tool.parameters, f"edit-{call.id}", given)
         elif given:
             st.html(inputs_html(entry.arguments))
         if mode == "decline":
@@ -58,7 +56,7 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
                 if st.button("Approve with these inputs" if mode else "Approve", f"approve-{call.id}", type="primary"):
                     decide(True, exact_json(edited) if mode and edited != given else None)
                 for label, other in ({"Back": None} if mode else {"Edit first": "edit", "Decline…": "decline"}).items():
-                    if other != "edit" or tool["parameters"].get("properties"):
+                    if other != "edit" or tool.inputs:
                         change = {mode_key: other}
                         st.button(label, f"{label}-{call.id}", on_click=st.session_state.update, args=(change,))
         if others:
@@ -78,7 +76,7 @@ def _show_declining(call_id: str, mode_key: str, decline: Callable[[str], None])
 
 def _decide(log: Log, agent: Agent, decision: Decision) -> None:
     try:
-        engine().decide(log, agent, decision)
+        engine().turns.decide(log, agent, decision)
     except Busy:
         log.refresh()
         if any(call.id == decision.call for call in log.turns[-1].waiting_calls):

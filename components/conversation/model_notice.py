@@ -45,4 +45,4 @@ def warm_model(agent: Agent | None) -> None:
     opening = (agent.instructions, [tool.id + tool.version for tool in agent.tools]) if agent else None
     if st.session_state.get(key := f"warmed_{agent.kind if agent else ''}", "") != opening:
         st.session_state[key] = opening
-        engine().warm(store(), agent)
+        engine().turns.warm(store(), agent)

@@ -13,6 +13,7 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
 from toolglass.review.check import Checker, Trace
+from toolglass.storage.kinds import ConversationKind
 
 PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
 LISTED_AT_FIRST = 30
@@ -24,7 +25,7 @@ MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
 class OpenConversation:
     """What a browser tab remembers of one page. It lives in `st.session_state`."""
 
-    kind: str
+    kind: ConversationKind
     agent: Agent | None = None
     """With the settings for the next question."""
     log: Log | None = None
@@ -138,7 +139,7 @@ class OpenConversation:
                 del st.query_params[name]
 
 
-def _in_a_new_tab(kind: str, usual: Agent | None) -> OpenConversation:
+def _in_a_new_tab(kind: ConversationKind, usual: Agent | None) -> OpenConversation:
     agent = roster().find(st.query_params[AGENT]) if AGENT in st.query_params else None
     if agent is None or agent.kind != kind:
         return OpenConversation(kind, usual)
@@ -146,7 +147,7 @@ def _in_a_new_tab(kind: str, usual: Agent | None) -> OpenConversation:
     return OpenConversation(kind, agent.with_tools(sheets), selected=TOOLS if sheets else None)
 
 
-def open_conversation(kind: str, agent: Agent | None = None) -> OpenConversation:
+def open_conversation(kind: ConversationKind, agent: Agent | None = None) -> OpenConversation:
     """The one that the address names, or else the one that was open here, brought up to date."""
     if (key := f"open_{kind}") not in st.session_state:
         st.session_state[key] = _in_a_new_tab(kind, agent)

@@ -41,7 +41,7 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
         conversation.select(None)
         # A second click, or another tab, has already done it.
         with suppress(Busy):
-            engine().retry(log, agent)
+            engine().turns.retry(log, agent)
 
     when_pressed("select", conversation.select)
     when_pressed("retry", lambda _: attempt(conversation, retry))
@@ -50,7 +50,7 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
     on("edit", lambda turn, _: conversation.edit(turn.seq))
     on("regenerate", lambda turn, _: ask_in_fork(conversation, log, turn, turn.question.text))
     on("review", lambda turn, _: conversation.leave_for("pages/review.py", run=run_id(log.id, turn.seq)))
-    on("without-memory", lambda turn, _: engine().ask_without_memory(log, turn, agent))
+    on("without-memory", lambda turn, _: engine().turns.ask_without_memory(log, turn, agent))
     on("remove-aside", remove_aside)
 
 
@@ -76,4 +76,4 @@ def ask_in_fork(
 ) -> None:
     # A double click must not make two forks.
     if (agent := conversation.agent) and conversation.log is log:
-        start(conversation, lambda: engine().ask_in_fork(log, turn, agent, text, attachments))
+        start(conversation, lambda: engine().turns.ask_in_fork(log, turn, agent, text, attachments))

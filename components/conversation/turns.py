@@ -106,7 +106,7 @@ def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
         why = note_html(last.message if isinstance(last, Halt) else INTERRUPTED, "stop_circle")
     if not is_last:
         return why
-    is_changed = agent.with_settings_of(log.blob(turn.question.definition)) != agent
+    is_changed = agent.with_settings_of(log.agent_of(turn)) != agent
     note = "That keeps the settings that this question began with. Regenerate uses your new ones." * is_changed
     retry = button_html(icon_html("refresh") + "Try again", "retry", style="tg-framed")
     return f"{why}<div>{retry}</div>{note_html(note)}"
@@ -122,7 +122,7 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     if turn.calls or not agent.is_chat:
         buttons.insert(0, button("Review", "fact_check", "review"))
     buttons += [button("What it knew", "visibility", "select", seq) for seq in replies]
-    had_memory = turn.seq > 0 and log.blob(turn.question.definition).get("memory", {}).get("keeps") != "none"
+    had_memory = turn.seq > 0 and log.agent_of(turn).memory.keeps != "none"
     if turn.status == "done" and not has_aside and (had_memory or agent.keeps_facts):
         buttons.append(button("Ask again without memory", "compare", "without-memory"))
     return f'<div class="tg-actions">{"".join(buttons)}</div>'

@@ -90,7 +90,7 @@ def _attach_and_ask(conversation: OpenConversation, text: str, files: list[Uploa
     assert agent
     if not all(are_read) or (files and not (text.strip() or conversation.attachments)):
         return False
-    ask = partial(engine().ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
+    ask = partial(engine().turns.ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
     if is_asked := start(conversation, ask):
         conversation.attachments = []
     return is_asked
@@ -101,4 +101,4 @@ def _attach(conversation: OpenConversation, file: UploadedFile) -> None:
         add_sheet(conversation, file)
         return
     with st.spinner(f"Reading {literal(file.name)}…"):
-        conversation.attachments.append(engine().attachment(file.name, file.getvalue()))
+        conversation.attachments.append(engine().files.attachment(file.name, file.getvalue()))

@@ -13,7 +13,7 @@ from toolglass.conversation.steps import Halt
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.extraction.form import Form
 from toolglass.extraction.saved_forms import save_form
-from toolglass.extraction.suggestion import suggested
+from toolglass.extraction.suggestion import suggest_fields, suggested
 from toolglass.refusal import Refusal
 
 
@@ -68,8 +68,8 @@ def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
 
 def _suggest(draft: FormDraft) -> None:
     file = st.session_state.sample
-    sample = engine().read(file.name, file.getvalue()).result().whole_text if file else ""
-    run = engine().suggest_fields(store(), f"{st.session_state.wish}\n\n{sample}")
+    sample = engine().files.read(file.name, file.getvalue()).result().whole_text if file else ""
+    run = suggest_fields(engine().turns, store(), f"{st.session_state.wish}\n\n{sample}")
     draft.suggestion = Log(run.log.store, run.log.listing)
 
 

@@ -15,7 +15,7 @@ from components.widgets.safe_text import literal
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import Estimator
 from toolglass.refusal import Refusal
-from toolglass.storage.batch_store import Status
+from toolglass.storage.job_store import Status
 from toolglass.text import counted, rough_time
 
 POLL_SECONDS = 0.5

@@ -83,7 +83,7 @@ def _show_walk(state: ExtractPageState, batch: Batch, record: Record) -> None:
 
 def _confirm(state: ExtractPageState, batch: Batch, record: Record) -> None:
     was_flagged = (
-        any(finding.flags for finding in record.outcome.findings.values())
+        any(finding.all_flags for finding in record.outcome.findings.values())
         or batch.flags(record)
         or record.review.corrections
     )

@@ -16,6 +16,7 @@ from toolglass.extraction.forms import TICKET
 from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.fields.field import Value
 from toolglass.refusal import Refusal
+from toolglass.storage.kinds import ConversationKind
 
 LAST_FORM = "last form"
 
@@ -70,7 +71,7 @@ class ExtractPageState:
 
 
 def extract_page_state() -> ExtractPageState:
-    extraction = open_conversation("extract")
+    extraction = open_conversation(ConversationKind.EXTRACT)
     if "extract_page" not in st.session_state:
         st.session_state.extract_page = ExtractPageState(extraction, store().preference(LAST_FORM) or TICKET.name)
     state: ExtractPageState = st.session_state.extract_page

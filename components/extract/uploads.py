@@ -107,4 +107,4 @@ def _take_files(state: ExtractPageState, key: str) -> None:
         state.uploads.files[:] = [each for each in state.uploads.files if each is not removed]
     for file_id, file in files.items():
         if file_id not in state.in_uploader:
-            state.in_uploader[file_id] = engine().add_file(state.uploads, file.name, file.getvalue())
+            state.in_uploader[file_id] = engine().files.add_upload(state.uploads, file.name, file.getvalue())

@@ -1,7 +1,6 @@
 """A tool call in the inspector."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
@@ -9,6 +8,7 @@ from components.inspector.model_details import show_model_call
 from components.widgets.artifacts import exhibit_html, rows_html
 from components.widgets.safe_text import folded_html, literal, note_html, show_table, show_text
 from components.widgets.values import inputs_html, label_html, quote_html, show_label, show_raw, show_raw_message
+from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import ai_message, tool_message
 from toolglass.conversation.timeline import CallEntry
@@ -40,7 +40,7 @@ def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | Non
 def happened_html(log: Log, entry: CallEntry) -> str:
     what_if, decision, result = entry.what_if, entry.decision, entry.result
     parts = [
-        label_html(f"The model asked for {entry.tool['title'] if entry.tool else 'a tool'}, with"),
+        label_html(f"The model asked for {entry.tool.title if entry.tool else 'a tool'}, with"),
         inputs_html(entry.call.arguments),
     ]
     if what_if and what_if.arguments:
@@ -71,14 +71,14 @@ def show_own_model_calls(log: Log, entry: CallEntry) -> None:
             show_model_call(log, step)
 
 
-def _show_tool(tool: dict[str, Any] | None) -> None:
+def _show_tool(tool: ToolDefinition | None) -> None:
     if tool is None:
         st.caption("There is no such tool. The model made the name up.")
         return
-    show_label(f"The model was told that {tool['name']} does this")
-    show_text(tool["description"], "tg-quote")
+    show_label(f"The model was told that {tool.name} does this")
+    show_text(tool.description, "tg-quote")
     show_label("And that it takes these inputs")
-    parameters = tool["parameters"]
+    parameters = tool.parameters
     required = parameters.get("required", [])
     rows = [
         (name if name in required else f"{name} (optional)", expected(rule) or "anything", rule.get("description", ""))

@@ -17,9 +17,7 @@ CHANGES: dict[Change, str] = {"result": "The result differed", "inputs": "The in
 def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> None:
     key, agent = f"what-if-{log.id}-{entry.key}", conversation.agent
     told = entry.result.content if entry.result else ""
-    offered = [
-        each for each in CHANGES if each != "inputs" or (entry.tool and entry.tool["parameters"].get("properties"))
-    ]
+    offered = [each for each in CHANGES if each != "inputs" or (entry.tool and entry.tool.inputs)]
     change = st.segmented_control(
         "What if",
         offered,
@@ -35,7 +33,7 @@ def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> 
             given = parse_arguments(entry.arguments)
         except ValueError:
             given = {}
-        text = exact_json(show_input_form(entry.tool["parameters"], key, given))
+        text = exact_json(show_input_form(entry.tool.parameters, key, given))
     elif change == "result":
         text = st.text_area("The tool's result", told, key=f"result-{key}")
     else:
@@ -47,5 +45,5 @@ def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> 
         st.warning("Change the result first. To run again as it was, use Regenerate.")
     elif is_pressed and agent and change:
         turn = next(turn for turn in log.turns if entry.call in turn.calls)
-        start(conversation, lambda: engine().what_if(log, turn, agent, entry.call, change, text))
+        start(conversation, lambda: engine().turns.what_if(log, turn, agent, entry.call, change, text))
         st.rerun()

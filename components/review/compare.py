@@ -100,7 +100,9 @@ def _ask_both() -> None:
     # Neither starts unless both can.
     for agent in agents:
         checked_question(text, (), timezone(), engine().models.model(store(), agent.model), agent)
-    first, second = (run_id(engine().ask(store(), agent, text, timezone=timezone()).log.id, 0) for agent in agents)
+    first, second = (
+        run_id(engine().turns.ask(store(), agent, text, timezone=timezone()).log.id, 0) for agent in agents
+    )
     go_to(**{"run": first, "with": second})
 
 

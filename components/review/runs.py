@@ -12,7 +12,7 @@ from components.review.addresses import go_to
 from components.runtime.services import timezone
 from components.widgets.charts import show_bars
 from components.widgets.safe_text import literal
-from toolglass.review.index import EDITED, Brief, run_id
+from toolglass.review.index import Brief, run_id
 from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
@@ -76,7 +76,7 @@ def show_runs(briefs: list[Brief]) -> None:
 
 
 def show_charts(briefs: list[Brief]) -> None:
-    real = [each for each in briefs if EDITED not in each.labels]
+    real = [each for each in briefs if not each.is_edited]
     if len(real) < len(briefs):
         st.caption(f"The charts leave out {counted(len(briefs) - len(real), 'run')} with an edited step.")
     briefs = real

@@ -24,7 +24,7 @@ def show_your_data() -> None:
 
 
 def _delete_everything() -> None:
-    engine().delete_everything(store())
+    engine().deletion.delete_everything(store())
     forget_drafts()
     st.session_state.clear()
     st.session_state.was_deleted = True

@@ -36,7 +36,7 @@ def _show_files(state: ToolsPageState) -> None:
     key = f"files-{state.uploads}"
 
     def add(name: str, data: bytes) -> None:
-        save_file(store(), name, engine().attachment(name, data).text)
+        save_file(store(), name, engine().files.attachment(name, data).text)
 
     def take() -> None:
         state.uploads += 1

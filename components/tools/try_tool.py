@@ -42,7 +42,7 @@ def show_try_tool(state: ToolsPageState, tool: Tool) -> None:
 
 
 def _start(state: ToolsPageState, tool: Tool, arguments: str) -> None:
-    state.trial = engine().try_tool(store(), tool, arguments, timezone())
+    state.trial = engine().turns.try_tool(store(), tool, arguments, timezone())
     wait([state.trial], QUICK_SECONDS)
 
 

@@ -33,10 +33,16 @@ def show_about(tool: Tool) -> None:
     met = {"provider": "A provider that offers this. One is connected", "secret": "Its secret, which you have entered"}
     facts = {
         "Effect": "Changes things, so it asks first by default" if tool.changes else "Only reads",
-        "Sends data to": f"{tool.sends_to[0].upper()}{tool.sends_to[1:]}"
-        if tool.sends_to and " " in tool.sends_to
-        else tool.sends_to or "Nowhere",
+        "Sends data to": _destination(tool),
         "Needs": needs_of(tool) or met.get(tool.needs or "", "Nothing"),
     }
     with st.container(key="tool-facts"):
         show_table([], facts.items())
+
+
+def _destination(tool: Tool) -> str:
+    if not tool.sends_to:
+        return "Nowhere"
+    # A host's name keeps its small first letter.
+    name = f"{tool.sends_to[0].upper()}{tool.sends_to[1:]}" if " " in tool.sends_to else tool.sends_to
+    return f"{name}. {tool.service_note}" if tool.service_note else name

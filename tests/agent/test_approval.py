@@ -6,8 +6,9 @@ import pytest
 
 from tests.scripted_server import asks, call, says
 from tests.support import ask, finish, make_engine, results
-from toolglass.agent.agents import Agent, Use
+from toolglass.agent.agents import Agent
 from toolglass.agent.presets import ORDERS, SHOP
+from toolglass.conversation.definition import Use
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment, Decision
 from toolglass.refusal import Refusal
@@ -26,7 +27,7 @@ def email(subject="Hi"):
 
 def decide(engine, log, is_approved=True, agent=ORDERS, **more):
     decision = Decision(call=log.turns[-1].waiting_calls[0].id, is_approved=is_approved, **more)
-    return finish(engine.decide(log, agent, decision))
+    return finish(engine.turns.decide(log, agent, decision))
 
 
 def subjects(store):
@@ -71,7 +72,7 @@ def test_a_waiting_call_survives_a_restart_and_runs_once_however_many_approve_it
     def approve(engine):
         with suppress(Busy):
             decision = Decision(call=log.turns[0].calls[0].id, is_approved=True)
-            return engine.decide(Log.open(engine.store("visitor"), log.id), ORDERS, decision)
+            return engine.turns.decide(Log.open(engine.store("visitor"), log.id), ORDERS, decision)
 
     with ThreadPoolExecutor(6) as pool:
         [run] = filter(None, pool.map(approve, engines * 6))
@@ -86,8 +87,8 @@ def test_a_new_question_declines_what_was_waiting_and_a_fork_asks_again(engine, 
     log = ask(engine, store, "Never mind", waiting, ORDERS)
     assert ([each.status for each in results(log.turns[0])], log.turns[1].answer) == (["declined"], "Fine.")
     assert (log.turns[0].status, log.turns[0].last.message) == ("stopped", "A new question was asked instead.")
-    assert engine.decide(waiting, ORDERS, Decision(call=waiting.turns[0].calls[0].id, is_approved=True)) is None
-    assert (finish(engine.ask_in_fork(log, log.turns[0], ORDERS, "Go on")).turns[0].status, subjects(store)) == (
+    assert engine.turns.decide(waiting, ORDERS, Decision(call=waiting.turns[0].calls[0].id, is_approved=True)) is None
+    assert (finish(engine.turns.ask_in_fork(log, log.turns[0], ORDERS, "Go on")).turns[0].status, subjects(store)) == (
         "waiting",
         [],
     )

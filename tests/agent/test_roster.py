@@ -6,8 +6,8 @@ from tests import sheets
 from tests.scripted_server import asks, call, says
 from tests.support import ask, sheet_agent
 from toolglass.agent.agent_files import export_agent, import_agent
-from toolglass.agent.agents import Use
 from toolglass.agent.blueprint import Blueprint
+from toolglass.conversation.definition import Use
 from toolglass.refusal import Refusal
 from toolglass.tools.custom.custom_tools import checked_design
 

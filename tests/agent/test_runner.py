@@ -6,7 +6,7 @@ from langchain_core.tools import tool
 
 from tests.scripted_server import HANG_UP, Pause, asks, call, delta, says
 from tests.support import KEY, agent_with, ask, finish, make_engine, results, retry, wait_until
-from toolglass.agent.graph import answer
+from toolglass.agent.graph import Graphs
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import LeasedWriter, Log
 from toolglass.conversation.steps import Call, CallStarted, ModelCall, Question
@@ -19,7 +19,7 @@ from toolglass.storage.store import Busy
 def test_stop_closes_the_request_and_keeps_the_partial_text(engine, store, server):
     pause = Pause()
     server.will([delta(content="Once upon"), pause], says("Next."))
-    run = engine.ask(store, CHAT, "Tell a story")
+    run = engine.turns.ask(store, CHAT, "Tell a story")
     wait_until(lambda: run.reply and run.reply.text)
     engine.runner.stop(run.log)
     log = finish(run)
@@ -33,7 +33,7 @@ def test_stop_closes_the_request_and_keeps_the_partial_text(engine, store, serve
 def test_stop_is_never_lost_in_a_fast_stream(engine, store, server):
     for _ in range(15):
         server.will([*[delta(content="word ")] * 2000, Pause()])
-        run = engine.ask(store, CHAT, "Go on and on")
+        run = engine.turns.ask(store, CHAT, "Go on and on")
         wait_until(lambda run=run: run.reply and run.reply.text)
         engine.runner.stop(run.log)
         assert finish(run, 10).turns[0].status == "stopped"
@@ -54,7 +54,7 @@ def test_stop_keeps_the_parallel_call_that_had_finished(engine, store, server):
 
     agent = agent_with(work)
     server.will(asks(call("work", {"forever": True}), call("work", {"forever": False})), says("Carrying on."))
-    run = engine.ask(store, agent, "Go")
+    run = engine.turns.ask(store, agent, "Go")
     wait_until(lambda: run.log.steps[-1].kind == "tool_result")
     engine.runner.stop(run.log)
     log = finish(run)
@@ -65,20 +65,20 @@ def test_stop_keeps_the_parallel_call_that_had_finished(engine, store, server):
 
 def test_a_stop_that_comes_just_after_the_answer_leaves_it_done(engine, store, server):
     async def answer_then_linger(run):
-        await answer(run, CHAT, engine.services)
+        await Graphs(store.database, engine.services).answer(run, CHAT)
         run.stop.set()
         await asyncio.Event().wait()
 
     server.will(says("Hi."))
     log = LeasedWriter(Log(store, store.create("chat", "Hello")))
-    log.append(Question(text="Hello", definition=log.attach(CHAT.definition())))
+    log.append(Question(text="Hello", definition=log.attach(CHAT.definition().dump())))
     engine.runner.start(run := Run(log, engine.models.model(store)), log.lease, answer_then_linger)
     assert finish(run).turns[0].status == "done"
 
 
 def test_a_stop_before_the_run_has_begun_still_ends_the_turn(engine, store, server):
     server.will([Pause()])
-    run = engine.ask(store, CHAT, "Hello")
+    run = engine.turns.ask(store, CHAT, "Hello")
     engine.runner.stop(run.log)
     log = finish(run)
     assert log.turns[0].status == "stopped"
@@ -88,13 +88,13 @@ def test_a_stop_before_the_run_has_begun_still_ends_the_turn(engine, store, serv
 def test_another_process_watches_and_can_stop_but_never_starts_a_second_run(engine, store, server):
     pause = Pause()
     server.will([pause])
-    run = engine.ask(store, CHAT, "Hello")
+    run = engine.turns.ask(store, CHAT, "Hello")
     assert pause.reached.wait(10)
     other = make_engine(engine.settings.home, OPENAI_BASE_URL=server.address, OPENAI_API_KEY=KEY)
     watched = Log.open(other.store(store.visitor), run.log.id)
     assert other.runner.is_running(watched)
     with pytest.raises(Busy):
-        other.ask(watched.store, CHAT, "Hello again", watched)
+        other.turns.ask(watched.store, CHAT, "Hello again", watched)
     other.runner.stop(watched)
     assert [turn.status for turn in finish(run).turns] == ["stopped"]
     assert len(server.received) == 1
@@ -105,7 +105,7 @@ def interrupted(store, agent):
     """A conversation as a killed process leaves it: one call started, and one not yet."""
     log = LeasedWriter(Log(store, store.create("playground", "Go")))
     calls = tuple(Call(id=name, wire_id=name, name="note", arguments=f'{{"word": "{name}"}}') for name in ("a", "b"))
-    log.append(Question(text="Go", definition=log.attach(agent.definition())))
+    log.append(Question(text="Go", definition=log.attach(agent.definition().dump())))
     log.append(ModelCall(model="scripted", status="ok", calls=calls, seconds=1))
     log.append(CallStarted(call="a"))
     log.lease.release()
@@ -152,7 +152,7 @@ def test_retrying_an_answered_turn_asks_nothing(engine, store, server):
 )
 def test_a_refused_question_leaves_nothing_behind(engine, store, text, reason):
     with pytest.raises(Refusal, match=reason):
-        engine.ask(store, SHOP, text)
+        engine.turns.ask(store, SHOP, text)
     assert store.recent("playground", 10) == []
 
 

@@ -99,7 +99,7 @@ def test_a_long_past_is_summarised_in_pieces_that_fit(tmp_path, server):
         1
     ] * 8
     with pytest.raises(Refusal, match="with its documents, is too long for this model"):
-        engine.ask(store, CHAT, "Read it", log, attachments=[Attachment(name="a.txt", text="word " * 2000)])
+        engine.turns.ask(store, CHAT, "Read it", log, attachments=[Attachment(name="a.txt", text="word " * 2000)])
     engine.close()
 
 
@@ -121,7 +121,7 @@ def test_asking_again_without_memory_sends_only_the_question_and_leaves_no_trace
 ):
     log = talk(engine, store, server, 2, replace(CHAT, instructions="Be kind.", creativity=0.0))
     server.will(says("Who?"))
-    aside = finish(engine.ask_without_memory(log, log.turns[1], CHAT))
+    aside = finish(engine.turns.ask_without_memory(log, log.turns[1], CHAT))
     request = server.received[-1]
     assert ([message["content"] for message in request.messages], request.json["temperature"]) == (
         ["Be kind.", "Q1"],
@@ -153,9 +153,9 @@ def test_a_summary_that_is_too_long_for_the_provider_shrinks_until_it_fits(engin
 def test_a_deleted_conversation_gets_no_fork(engine, store, server):
     log = talk(engine, store, server, 2)
     server.otherwise = says("Again")
-    forks = [finish(engine.ask_in_fork(log, log.turns[1], CHAT, "Q1")) for _ in range(2)]
+    forks = [finish(engine.turns.ask_in_fork(log, log.turns[1], CHAT, "Q1")) for _ in range(2)]
     assert [each.listing.title for each in forks] == ["Fork 1: Q0", "Fork 2: Q0"]
     store.delete(log.id)
     with pytest.raises(Refusal, match="no longer exists"):
-        engine.ask_in_fork(log, log.turns[1], CHAT, "Q1")
+        engine.turns.ask_in_fork(log, log.turns[1], CHAT, "Q1")
     assert len(store.recent("chat", 9)) == 2

@@ -49,14 +49,14 @@ def requests_of(log, start=0):
 def make_move(engine, store, agent, log, move, text, place):
     """The conversation that the move writes to, and the step at which it starts to."""
     if log is None or move == "ask" or (move == "retry" and log.turns[-1].status == "done"):
-        return engine.ask(store, agent, text, log).log, len(log.steps) if log else 0
+        return engine.turns.ask(store, agent, text, log).log, len(log.steps) if log else 0
     if move == "retry":
-        engine.retry(log, agent)
+        engine.turns.retry(log, agent)
         return log, len(log.steps)
     turn = log.turns[place % len(log.turns)]
     if move == "fork":
-        return engine.ask_in_fork(log, turn, agent, text).log, turn.seq
-    return engine.ask_without_memory(log, turn, agent).log, 0
+        return engine.turns.ask_in_fork(log, turn, agent, text).log, turn.seq
+    return engine.turns.ask_without_memory(log, turn, agent).log, 0
 
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -34,7 +34,7 @@ def engine(tmp_path_factory):
 
 
 def read(engine, name, data):
-    return engine.read(name, data).result()
+    return engine.files.read(name, data).result()
 
 
 def rows_in(data, name="a.csv"):

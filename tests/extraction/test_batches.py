@@ -7,7 +7,6 @@ import pytest
 
 from tests.scripted_server import Fails, Pause, ScriptedServer, fills, says
 from tests.support import KEY, extract, make_engine, settled, uploads_of, wait_until
-from toolglass.extraction import batch_run, throttle
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.estimate import Estimator
 from toolglass.extraction.forms import RECEIPT, REVIEW
@@ -17,8 +16,7 @@ from toolglass.models.remote import RemoteModel
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr(batch_run, "RETRY_SECONDS", (0.01, 0.01))
-    monkeypatch.setattr(throttle, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("toolglass.runs.retry.FIRST_WAIT_SECONDS", 0.01)
 
 
 def sheet(rows):
@@ -122,7 +120,7 @@ def start_and_hold_after(count, engine, store, server):
 def test_stop_keeps_what_is_done_and_nothing_resumes_by_itself(engine, store, server):
     batch = start_and_hold_after(10, engine, store, server)
     engine.batches.stop(batch)
-    engine.batches.resume(batch.stored)
+    engine.jobs.resume(batch.stored)
     assert settled(engine, batch).counts == {"done": 10, "waiting": 20}
     assert len(server.received) == 18
 
@@ -134,7 +132,7 @@ def test_a_restart_goes_on_by_itself_but_never_to_another_model(tmp_path, server
     first.close()
     server.otherwise, other = echo, ScriptedServer()
     second = make_engine(tmp_path, OPENAI_BASE_URL=(server if is_same_model else other).address, OPENAI_API_KEY=KEY)
-    second.batches.keep_resuming(but_visitor="nobody")
+    second.jobs.keep_resuming(but_visitor="nobody")
     batch = settled(second, Batch.open(second.store("visitor"), batch.id))
     second.close()
     other.close()

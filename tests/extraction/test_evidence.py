@@ -138,10 +138,10 @@ def test_each_cell_of_a_table_is_marked_in_its_own_row_and_an_invented_row_is_fl
     lines = INVOICE.field("line_items")
     finding = examine(lines, [pen, ink], SourceText(text))
     assert (marked(finding, text), len(set(finding.places)), finding.flags) == (text.split(), 8, [])
-    assert "Row 2 repeats" in examine(lines, [pen, pen], SourceText(text)).flags[0]
+    assert "Row 2 repeats" in examine(lines, [pen, pen], SourceText(text)).all_flags[0]
     invented = examine(lines, [pen | {"amount": "7"}], SourceText(text))
     assert (invented.standing, invented.value[0]["amount"]) == ("not_found", None)
-    assert invented.flags[0].startswith("Row 1, Amount")
+    assert invented.all_flags[0].startswith("Row 1, Amount")
 
 
 @pytest.mark.parametrize(

@@ -215,5 +215,5 @@ def test_the_rows_of_a_later_part_are_flagged_by_their_number_in_the_whole_table
         FormCheck(values=json.dumps({"lines": [{"item": item}]}), part=part)
         for item, part in [("Tea", (0, 4)), ("Oil", (4, 8))]
     ]
-    [flag] = findings_of(form, "Tea Rice", None, parts, {})["lines"].flags
+    [flag] = findings_of(form, "Tea Rice", None, parts, {})["lines"].all_flags
     assert flag.startswith("Row 2, Item: Left empty")

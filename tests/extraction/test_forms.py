@@ -7,7 +7,7 @@ from tests.support import finish
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import FORMS, INVOICE
 from toolglass.extraction.saved_forms import all_forms, save_form, with_free_name
-from toolglass.extraction.suggestion import suggested
+from toolglass.extraction.suggestion import suggest_fields, suggested
 from toolglass.refusal import Refusal
 
 
@@ -59,7 +59,7 @@ def test_suggested_fields_are_made_usable(engine, store, server):
         column("Mood", "choice"),
     ]
     server.will(fills(kind_of_document="Booking", columns=columns))
-    name, fields = suggested(finish(engine.suggest_fields(store, "Guests and rooms")))
+    name, fields = suggested(finish(suggest_fields(engine.turns, store, "Guests and rooms")))
     assert (name, [(field.name, field.type, len(field.choices)) for field in fields]) == (
         "Booking",
         [("Guest", "text", 0), ("Room", "choice", 2), ("Mood", "text", 0)],

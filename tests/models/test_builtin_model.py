@@ -52,7 +52,7 @@ def endpoint_of(engine):
 
 
 def start_story(engine, store):
-    run = engine.ask(store, STEADY_CHAT, "Write a long story about a lighthouse.")
+    run = engine.turns.ask(store, STEADY_CHAT, "Write a long story about a lighthouse.")
     wait_until(lambda: run.reply and len(run.reply.text) > 10, 60)
     return run
 
@@ -61,7 +61,7 @@ def test_the_publishers_files_become_one_smaller_file_that_still_knows_things(en
     path = engine.models.builtin.source.path
     assert path.stat().st_size < (SMALL_MODEL_FOLDER / "model.safetensors").stat().st_size * CONVERTED_SHARE
     assert not path.with_suffix(".parts").exists()
-    [turn] = finish(engine.ask(store, STEADY_CHAT, "What is the capital of France?")).turns
+    [turn] = finish(engine.turns.ask(store, STEADY_CHAT, "What is the capital of France?")).turns
     assert "Paris" in turn.answer
 
 
@@ -69,7 +69,7 @@ def test_the_grammar_forces_a_valid_call_of_the_chosen_tool(engine, store, monke
     # This model chooses no tool by itself.
     monkeypatch.setattr(model, "read_choice", lambda *_: ["calculator"])
     monkeypatch.setitem(model.OPTIONS, "max_tokens", 60)
-    log = finish(engine.ask(store, AGENT, "What is 371 times 29?"), 120)
+    log = finish(engine.turns.ask(store, AGENT, "What is 371 times 29?"), 120)
     [turn] = log.turns
     assert (turn.calls[0].name, results(turn)[0].status) == ("calculator", "ok")
     requests = turn.model_calls[0].requests
@@ -133,13 +133,13 @@ def test_stop_ends_an_answer_and_the_same_process_takes_the_next_question(engine
     run = start_story(engine, store)
     engine.runner.stop(run.log)
     assert finish(run).turns[0].status == "stopped"
-    assert finish(engine.ask(store, STEADY_CHAT, "What is the capital of France?")).turns[0].status == "done"
+    assert finish(engine.turns.ask(store, STEADY_CHAT, "What is the capital of France?")).turns[0].status == "done"
     assert endpoint_of(engine) == endpoint
 
 
 def test_a_crash_fails_one_answer_and_the_model_restarts_for_the_one_that_waited(engine, store):
     run = start_story(engine, store)
-    second = engine.ask(store, STEADY_CHAT, "What is the capital of France?")
+    second = engine.turns.ask(store, STEADY_CHAT, "What is the capital of France?")
     wait_until(lambda: second.reply and second.reply.is_queued)
     os.kill(engine.models.builtin.process._child.pid, signal.SIGKILL)
     assert "shut down unexpectedly" in finish(run).turns[0].last.message

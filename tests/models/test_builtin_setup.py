@@ -37,7 +37,7 @@ def failure(engine, store):
 
 def test_stop_pauses_the_download_and_the_next_question_carries_on_from_there(engine, store, hub):
     builtin = engine.models.builtin
-    run = engine.ask(store, CHAT, "Hello")
+    run = engine.turns.ask(store, CHAT, "Hello")
     wait_until(lambda: (progress := builtin.process.progress) and progress.done == hub.first_bytes)
     assert builtin.process.progress.sentence == "Downloading the built-in model: 3.1 of 6.0 MB"
     engine.runner.stop(run.log)
@@ -89,7 +89,7 @@ def test_a_mistyped_model_name_points_to_the_setting(engine, store, reason):
 
 def test_a_question_that_the_model_cannot_hold_is_refused_before_any_download(engine, store, hub):
     with pytest.raises(Refusal, match="too long for the built-in model"):
-        engine.ask(store, CHAT, "1234567890" * 1500)
+        engine.turns.ask(store, CHAT, "1234567890" * 1500)
 
 
 def test_a_file_that_exists_wins_over_a_repository_of_that_name(tmp_path, monkeypatch):

@@ -13,7 +13,6 @@ from toolglass.models.connection import check_connection
 from toolglass.models.providers import DEEPSEEK, GEMINI
 from toolglass.models.quirks import quirks_of
 from toolglass.refusal import Refusal
-from toolglass.runs import run
 
 WEATHER = call("get_weather", {"city": "Delhi"})
 
@@ -101,7 +100,7 @@ def test_the_connection_test_says_whether_tools_work(engine, store, server):
 def test_a_busy_provider_is_asked_again_after_the_time_that_it_names_and_a_broken_reply_is_not(
     make, server, monkeypatch
 ):
-    monkeypatch.setattr(run, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("toolglass.runs.retry.FIRST_WAIT_SECONDS", 0.01)
     engine, store = make(retries=2)
     server.will(Fails(429, {}, [("Retry-After", "1")]), Fails(503, {}), says("At last"))
     first, second, third = ask(engine, store).turns[0].model_calls
@@ -120,12 +119,12 @@ def test_the_servers_key_has_a_budget_for_each_visitor_and_for_all(make, server)
     engine, store = make(password="x", visitor_daily_tokens=3000, daily_tokens=4500)
     server.otherwise = [delta("stop", content="word " * 1600)]
     assert ask(engine, store, agent=CHAT).turns[0].status == "done"
-    engine.delete_everything(store)
+    engine.deletion.delete_everything(store)
     with pytest.raises(Refusal, match="your 3,000 tokens a day"):
-        engine.ask(store, CHAT, "Again")
+        engine.turns.ask(store, CHAT, "Again")
     ask(engine, engine.store("second"), agent=CHAT)
     with pytest.raises(Refusal, match="all its visitors share"):
-        engine.ask(engine.store("third"), CHAT, "Hello")
+        engine.turns.ask(engine.store("third"), CHAT, "Hello")
     assert len(server.received) == 2
 
 
@@ -170,5 +169,5 @@ def test_a_remembered_key_is_in_the_keyring_or_else_a_private_file_until_it_is_d
     server.will(says("Hi"))
     ask(*(restarted := make()))
     assert server.received[0].authorization == "Bearer visitors-key"
-    restarted[0].delete_everything(restarted[1])
+    restarted[0].deletion.delete_everything(restarted[1])
     assert (files(), getattr(ring, "kept", {})) == ([], {})

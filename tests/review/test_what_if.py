@@ -5,8 +5,8 @@ import pytest
 
 from tests.scripted_server import asks, call, says
 from tests.support import ask, finish, results
-from toolglass.agent.agents import Use
 from toolglass.agent.presets import ORDERS, SHOP
+from toolglass.conversation.definition import Use
 from toolglass.conversation.export import as_json, as_markdown
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.refusal import Refusal
@@ -19,7 +19,7 @@ from toolglass.tools.kits.summary import SUMMARISE
 
 
 def what_if(engine, log, change, text, agent=SHOP, place=0):
-    return finish(engine.what_if(log, log.turns[-1], agent, log.turns[-1].calls[place], change, text))
+    return finish(engine.turns.what_if(log, log.turns[-1], agent, log.turns[-1].calls[place], change, text))
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import sqlalchemy as sa
 
 from tests.scripted_server import Pause, asks, call, fills, says
 from tests.support import KEY, ask, extract, finish, make_engine, results, sheet_agent, try_tool
-from toolglass.agent.agents import Use
 from toolglass.agent.presets import CHAT, PERSONAL, SHOP
+from toolglass.conversation.definition import Use
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.extraction.forms import REVIEW
@@ -44,7 +44,7 @@ def test_a_fork_outlives_its_original_and_holds_nothing_of_its_later_turns(engin
     search = asks(call("search_products", {"query": "laptop"}))
     server.will(search, says("Two."), asks(call("search_products", {"query": "mouse"})), says("One."), says("Fine."))
     log = ask(engine, store, "And mice?", ask(engine, store, "Laptops?"))
-    fork = finish(engine.ask_in_fork(log, log.turns[1], SHOP, "Thanks"))
+    fork = finish(engine.turns.ask_in_fork(log, log.turns[1], SHOP, "Thanks"))
     assert not log.refresh()
     store.delete(log.id)
     fork = Log.open(store, fork.id)
@@ -78,9 +78,9 @@ def test_deleting_everything_empties_every_table_even_in_mid_run_and_spares_othe
     save_form(store, with_free_name(store, REVIEW))
     server.will(fills(pros=["good"]), [pause := Pause()])
     extract(engine, store, REVIEW, {"a.txt": "Good"})
-    run = engine.ask(store, CHAT, "Hello")
+    run = engine.turns.ask(store, CHAT, "Hello")
     assert pause.reached.wait(10)
-    engine.delete_everything(store)
+    engine.deletion.delete_everything(store)
     assert run.ended.wait(10)
     assert rows() == before
 

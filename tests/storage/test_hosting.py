@@ -56,7 +56,7 @@ def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine,
         sheet_agent(engine, each, "a.csv", b"a,b\n1,2")
     let_a_month_pass(store)
     ask(engine, store, "New")
-    delete_older_than(store.database, 30, engine.delete_everything)
+    delete_older_than(store.database, 30, engine.deletion.delete_everything)
     assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["New"]
     assert [len(engine.toolbox(each).custom_tools.tools()) for each in (store, gone)] == [1, 0]
 
@@ -71,7 +71,7 @@ def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engin
     VisitorItems(edits, "agent").put("first", [1])
     VisitorItems(changes, "agent").change("first", [], list.clear)
     saves_a_form.set_form("form", "{}")
-    delete_older_than(store.database, 30, engine.delete_everything)
+    delete_older_than(store.database, 30, engine.deletion.delete_everything)
     assert [list(VisitorItems(each, "agent").all()) for each in visitors] == [["first", "second"]] * 3 + [[]]
 
 
@@ -80,7 +80,7 @@ def test_retention_forgets_a_visitor_who_only_entered_a_key_but_keeps_the_accoun
     engine.models.connect(store, Endpoint(server.address, "scripted", KEY))
     let_a_month_pass(store)
     engine.models.connect(newcomer, Endpoint(server.address, "scripted", KEY))
-    delete_older_than(store.database, 30, engine.delete_everything)
+    delete_older_than(store.database, 30, engine.deletion.delete_everything)
     assert [engine.models.holds_key(each, server.address) for each in (store, newcomer)] == [False, True]
     assert (store.preference("model"), engine.salt) == (None, salt)
 
@@ -97,7 +97,7 @@ def test_a_run_on_a_budget_outwaits_a_restart_of_the_database(tmp_path, server, 
     hosted = {"database_url": postgresql.new_database(), "public_demo": True, "OPENAI_BASE_URL": server.address}
     with closing(make_engine(tmp_path, **hosted)) as engine:
         server.will([pause := Pause(), *says("Whole.")])
-        run = engine.ask(store := engine.store("visitor"), CHAT, "Hi")
+        run = engine.turns.ask(store := engine.store("visitor"), CHAT, "Hi")
         assert pause.reached.wait(10)
         postgresql.stop()
         pause.set()

@@ -110,7 +110,7 @@ def test_conversations_go_on_as_they_would_have_in_the_release(engine, store, se
 
     log, agent = opened(engine, "waiting")
     for waiting in log.turns[0].waiting_calls:
-        log = finish(engine.decide(log, agent, Decision(call=waiting.id, is_approved=True)))
+        log = finish(engine.turns.decide(log, agent, Decision(call=waiting.id, is_approved=True)))
     assert saved_content.outcome(log.turns[0]) == SHOWN["approved"]
 
     # This agent asks before it reads any page, but only an address that no search found is called made up.
@@ -131,7 +131,7 @@ def test_the_sheet_answers_as_it_did_and_batches_go_on(engine, store, server):
     server.otherwise = lambda request: fills(count=int(request.text.split()[-1]))
     trial, queued = Batch.open(store, IDS["trial"]), Batch.open(store, IDS["queued"])
     engine.batches.go_on(trial, "waiting")
-    engine.batches.resume(queued.stored)
+    engine.jobs.resume(queued.stored)
     records = [record for batch in (trial, queued) for record in settled(engine, batch).records.values()]
     assert [int(record.values["count"]) for record in records] == [11, 12, 13, 14, 15, 16, 8]
     assert len(server.received) == 2

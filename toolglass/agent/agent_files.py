@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from toolglass.agent.agents import Agent, Use
+from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import MAX_TOOLS, Blueprint
 from toolglass.agent.roster import Roster
+from toolglass.conversation.definition import Use
 from toolglass.exact_json import parse_object
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten

@@ -1,37 +1,23 @@
 """What an agent is."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from langchain_core.messages import BaseMessage, SystemMessage
 
+from toolglass.conversation.definition import AgentDefinition, Limits, ToolDefinition, Use
 from toolglass.conversation.memory import Policy
 from toolglass.models.model import Prompt
+from toolglass.storage.kinds import ConversationKind
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
 
 MAX_INSTRUCTIONS = 8_000
 
 
-@dataclass(frozen=True)
-class Limits:
-    model_calls: int = 10
-    calls_per_reply: int = 8
-    result_characters: int = 8_000
-    artifact_bytes: int = 5_100_000
-
-
-@dataclass(frozen=True)
-class Use:
-    """How an agent uses one tool."""
-
-    asks_first: bool = False
-    is_answer: bool = False
-
-    @classmethod
-    def usual(cls, tool: Tool) -> Self:
-        return cls(asks_first=tool.changes, is_answer=tool.function.return_direct)
+def usual_use(tool: Tool) -> Use:
+    return Use(asks_first=tool.changes, is_answer=tool.function.return_direct)
 
 
 @dataclass(frozen=True)
@@ -46,7 +32,7 @@ class Agent:
     memory: Policy = field(default_factory=Policy)
     creativity: float | None = None
     """The temperature. None leaves it to the model."""
-    kind: str = "playground"
+    kind: ConversationKind = ConversationKind.PLAYGROUND
     """The page on which its conversations are listed."""
     model: str = ""
     """Empty for the one chosen in Settings: see `Models.choice`."""
@@ -59,7 +45,7 @@ class Agent:
 
     @property
     def is_chat(self) -> bool:
-        return self.kind == "chat"
+        return self.kind == ConversationKind.CHAT
 
     @property
     def keeps_facts(self) -> bool:
@@ -73,7 +59,7 @@ class Agent:
         return next((tool for tool in self.tools if tool.name == name), None)
 
     def use_of(self, tool: Tool) -> Use:
-        return self.uses.get(tool.id) or Use.usual(tool)
+        return self.uses.get(tool.id) or usual_use(tool)
 
     def prompt(self, messages: list[BaseMessage]) -> Prompt:
         return Prompt(
@@ -90,23 +76,21 @@ class Agent:
         new = [tool for tool in tools if self.tool(tool.name) is None]
         return replace(self, tools=(*self.tools, *new), added=(*self.added, *(tool.id for tool in new)))
 
-    def with_settings_of(self, definition: dict[str, Any]) -> Self:
-        """Those that can be changed within a conversation."""
-        memory = Policy(**definition.get("memory", {}))
+    def with_settings_of(self, definition: AgentDefinition) -> Self:
+        """Take over the settings that can be changed within a conversation."""
         return replace(
-            self, instructions=definition["instructions"], memory=memory, creativity=definition.get("creativity")
+            self, instructions=definition.instructions, memory=definition.memory, creativity=definition.creativity
         )
 
-    def as_in(self, definition: dict[str, Any]) -> Self:
-        """As a turn began with it. A tool that has since been changed is left out."""
-        listed = {each["name"]: each for each in definition["tools"]}
-        tools = tuple(
-            each for each in self.tools if listed.get(each.name, {"version": None}).get("version", "") == each.version
-        )
-        uses = {each.id: Use(**listed[each.name]["use"]) for each in tools if "use" in listed[each.name]}
-        settled = replace(
-            self, tools=tools, uses=uses, limits=Limits(**definition["limits"]), model=definition.get("model", "")
-        )
+    def as_in(self, definition: AgentDefinition) -> Self:
+        """Return the agent as a turn began with it. A tool that has since been changed is left out."""
+        unchanged = {
+            tool: listed
+            for tool in self.tools
+            if (listed := definition.tool(tool.name)) and listed.version == tool.version
+        }
+        uses = {tool.id: listed.use for tool, listed in unchanged.items() if listed.use}
+        settled = replace(self, tools=tuple(unchanged), uses=uses, limits=definition.limits, model=definition.model)
         return settled.with_settings_of(definition)
 
     def without_memory(self) -> Self:
@@ -114,30 +98,31 @@ class Agent:
         left_out = [each for each in self.tools if each in FACT_TOOLS or each.changes or self.use_of(each).asks_first]
         return replace(self, tools=tuple(each for each in self.tools if each not in left_out), memory=Policy("none"))
 
-    def definition(self) -> dict[str, Any]:
-        """What a turn keeps, so that it reads the same after the agent has changed."""
-        tools = [
-            {
-                **tool.definition["function"],
-                **{
-                    name: getattr(tool, name)
-                    for name in ("id", "title", "version", "sends_to", "changes", "reads_files", "file")
-                },
-                "sample": tool.label == "Sample data",
-                "pretend": tool.label == "Pretend",
-                "finds_addresses": tool.finds_addresses,
-                "use": asdict(self.use_of(tool)),
-            }
-            for tool in self.tools
-        ]
-        return {
-            "name": self.name,
-            "title": self.title,
-            "instructions": self.instructions,
-            "model": self.model,
-            "tools": tools,
-            "added": list(self.added),
-            "limits": asdict(self.limits),
-            "memory": asdict(self.memory),
-            "creativity": self.creativity,
-        }
+    def definition(self) -> AgentDefinition:
+        """Return what a turn keeps of the agent."""
+        return AgentDefinition(
+            name=self.name,
+            title=self.title,
+            instructions=self.instructions,
+            model=self.model,
+            tools=tuple(map(self._tool_definition, self.tools)),
+            added=self.added,
+            limits=self.limits,
+            memory=self.memory,
+            creativity=self.creativity,
+        )
+
+    def _tool_definition(self, tool: Tool) -> ToolDefinition:
+        return ToolDefinition(
+            **tool.definition["function"],
+            id=tool.id,
+            title=tool.title,
+            version=tool.version,
+            sends_to=tool.sends_to,
+            changes=tool.changes,
+            reads_files=tool.reads_files,
+            file=tool.file,
+            sample=tool.label == "Sample data",
+            pretend=tool.label == "Pretend",
+            use=self.use_of(tool),
+        )

@@ -42,19 +42,16 @@ def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
 
 
 def _has_seen_files(log: Log) -> bool:
-    """What an earlier turn could read may still be in the conversation."""
-    definitions = map(log.blob, {turn.question.definition for turn in log.turns})
-    can_read = any(tool.get("reads_files") for each in definitions for tool in each["tools"])
+    """Say whether any turn could read files, since what it read may still be in the conversation."""
+    can_read = any(tool.reads_files for turn in log.turns for tool in log.agent_of(turn).tools)
     return can_read or any(turn.question.attachments for turn in log.turns)
 
 
 def _given_addresses(log: Log) -> set[str]:
-    """Those that the visitor typed or a search found. Any other result may only be repeating the model's words."""
+    """Return the addresses that the visitor typed or a search found. Other results may only repeat the model."""
     given = set()
     for turn in log.turns:
         given |= addresses_in(turn.question.text)
-        finders = {tool["name"] for tool in log.blob(turn.question.definition)["tools"] if tool.get("finds_addresses")}
-        for call in turn.calls:
-            if call.name in finders and (result := turn.result_of(call)) and result.artifact:
-                given |= {bare(row["Address"]) for row in log.blob(result.artifact)}
+        results = filter(None, map(turn.result_of, turn.calls))
+        given |= {bare(address) for result in results for address in result.found_addresses}
     return given

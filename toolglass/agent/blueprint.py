@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent, Limits, Use
+from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent
+from toolglass.conversation.definition import Limits, Use
 from toolglass.conversation.memory import Policy
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import shorten

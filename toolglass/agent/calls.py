@@ -9,15 +9,16 @@ from typing import Any
 
 from langchain_core.messages import ToolMessage
 
-from toolglass.agent.agents import Agent, Limits
+from toolglass.agent.agents import Agent
 from toolglass.agent.approval import question_about
+from toolglass.conversation.definition import Limits
 from toolglass.conversation.log import Writer
 from toolglass.conversation.results import MAY_HAVE_RUN, decline_call, edit_notice, resolve_call
 from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ToolResult
-from toolglass.models.model import CORRECT_THE_CALL
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 from toolglass.tools.arguments import Unreadable, check_arguments
+from toolglass.tools.search_results import SearchResults
 from toolglass.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
             tool, arguments = _checked(log, agent, call)
         except Refusal as refusal:
             reason = well_formed(str(refusal)).removesuffix(".")
-            content = f"Not run: {reason}. {CORRECT_THE_CALL}, or tell the user."
+            content = f"Not run: {reason}. Correct the call and try again, or tell the user."
             plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
             sentence = f"{asked.title} didn't run: {plain}" if (asked := agent.tool(call.name)) else f"Not run: {plain}"
             log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=sentence))
@@ -88,9 +89,12 @@ def _result(
         shortened_from = len(whole)
         notice = f"[Shortened: these are the first {limits.result_characters:,} of {len(whole):,} characters.]"
         content = f"{whole[: limits.result_characters]}\n{notice}"
-    artifact = None
-    if message.artifact is not None:
-        written = json.dumps(message.artifact, default=str)
+    artifact, given, addresses = None, message.artifact, []
+    if isinstance(given, SearchResults):
+        addresses = [hit.address for hit in given.hits]
+        given = given.rows
+    if given is not None:
+        written = json.dumps(given, default=str)
         if len(written) > limits.artifact_bytes:
             raise Refusal(f"The result is over {limits.artifact_bytes // 10**6} MB, too large to keep. Ask for less.")
         artifact = log.attach(json.loads(written, parse_constant=str))
@@ -98,10 +102,11 @@ def _result(
         call=call.id,
         status="ok",
         content=edit_notice(log, call) + content,
-        sentence=shorten(well_formed(tool.describe(arguments, whole, message.artifact)), 400),
+        sentence=shorten(well_formed(tool.describe(arguments, whole, given)), 400),
         artifact=artifact,
         seconds=seconds,
         shortened_from=shortened_from,
+        found_addresses=tuple(map(well_formed, addresses)),
     )
 
 

@@ -1,6 +1,7 @@
 """Asking the model for a turn's next reply, with as much of the past as the memory policy and the context allow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
@@ -63,7 +64,7 @@ class ContextWindow:
             await self._summarise(memory, room, shrunk_to)
         self._sent, self._can_send_less = memory.messages, memory.forgotten_turns < len(log.turns) - 1
         return await self._run.call_model(
-            self._agent.prompt(memory.messages),
+            replace(self._agent.prompt(memory.messages), invalid_calls=_invalid_calls(log.turn)),
             forgotten_turns=memory.forgotten_turns,
             is_context_full=memory.is_context_full,
             shrunk_to=shrunk_to,
@@ -85,6 +86,11 @@ class ContextWindow:
             [SystemMessage(SUMMARISING), *self._sent], temperature=0 if self._run.model.address is None else None
         )
         await self._run.call_model(prompt, summarises=memory.summarised_turns + len(transcripts), shrunk_to=shrunk_to)
+
+
+def _invalid_calls(turn: Turn) -> frozenset[str]:
+    results = ((call, turn.result_of(call)) for call in turn.calls)
+    return frozenset(call.wire_id for call, result in results if result and result.status == "invalid")
 
 
 def _transcript(turn: Turn, tokens: int) -> str:

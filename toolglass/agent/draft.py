@@ -4,8 +4,8 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from toolglass.agent.agents import Use
 from toolglass.agent.blueprint import Blueprint
+from toolglass.conversation.definition import Use
 
 FIRST_INSTRUCTIONS = (
     "Use the tools for anything that they can look up or do, and answer only from their results. Be brief."

@@ -8,10 +8,11 @@ a resume after a restart are one mechanism.
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, TypedDict, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
@@ -22,10 +23,10 @@ from langgraph.types import Command
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
 from toolglass.agent.context_window import ContextWindow
+from toolglass.conversation.log import Writer
 from toolglass.conversation.messages import tool_message
-from toolglass.conversation.results import EDITED
+from toolglass.conversation.results import edit_notice
 from toolglass.conversation.steps import DirectAnswer
-from toolglass.conversation.turns import Turn
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Prompt
 from toolglass.models.remote import RemoteModel
@@ -53,19 +54,28 @@ class Context:
     may_ask_the_model: bool
 
 
-async def answer(run: Run, agent: Agent, services: ToolServices) -> None:
-    """Take the log's last turn to its answer or to a call that waits, from wherever it stands."""
-    await _invoke(Context(run, agent, _caller(run, services), may_ask_the_model=True))
+class Graphs:
+    """Runs turns, on one compiled graph for each set of tools."""
 
+    def __init__(self, database: Database, services: ToolServices) -> None:
+        self._services = services
+        self._graph_for = lru_cache(maxsize=32)(partial(_compile, database))
 
-async def run_calls(run: Run, agent: Agent, services: ToolServices) -> None:
-    await _invoke(Context(run, agent, _caller(run, services), may_ask_the_model=False))
+    async def answer(self, run: Run, agent: Agent) -> None:
+        """Take the log's last turn to its answer or to a call that waits, from wherever it stands."""
+        await self._invoke(Context(run, agent, _caller(run, self._services), may_ask_the_model=True))
 
+    async def run_calls(self, run: Run, agent: Agent) -> None:
+        """Run the last turn's open calls, and stop there."""
+        await self._invoke(Context(run, agent, _caller(run, self._services), may_ask_the_model=False))
 
-async def _invoke(context: Context) -> None:
-    graph = _compile(context.agent.tools, context.run.log.store.database)
-    start = State(messages=[], model_calls=0)
-    await graph.ainvoke(start, {"recursion_limit": 3 * context.agent.limits.model_calls + 5}, context=context)
+    def clear(self) -> None:
+        """Drop the compiled graphs, which hold visitors' own tools."""
+        self._graph_for.cache_clear()
+
+    async def _invoke(self, context: Context) -> None:
+        limits: RunnableConfig = {"recursion_limit": 3 * context.agent.limits.model_calls + 5}
+        await self._graph_for(context.agent.tools).ainvoke(State(messages=[], model_calls=0), limits, context=context)
 
 
 def _caller(run: Run, services: ToolServices) -> Caller:
@@ -100,7 +110,7 @@ async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gat
     run, agent = runtime.context.run, runtime.context.agent
     if run.log.turn.waiting_calls or not runtime.context.may_ask_the_model:
         return Command(goto="__end__")
-    if text := _direct_answer(run.log.turn, agent):
+    if text := _direct_answer(run.log, agent):
         run.log.append(DirectAnswer(text=text))
         return Command(goto="__end__")
     if state["model_calls"] >= agent.limits.model_calls:
@@ -112,15 +122,14 @@ async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gat
     return Command(goto="gate" if step.calls else "__end__", update={"model_calls": state["model_calls"] + 1})
 
 
-def _direct_answer(turn: Turn, agent: Agent) -> str:
+def _direct_answer(log: Writer, agent: Agent) -> str:
     """Only if every call of the last reply worked, and each is of a tool whose result is the answer."""
-    texts = []
+    turn, texts = log.turn, []
     for call in turn.model_calls[-1].calls if turn.model_calls else ():
         tool, result = agent.tool(call.name), turn.result_of(call)
         if not (tool and agent.use_of(tool).is_answer and result and result.status == "ok"):
             return ""
-        is_edited = turn.arguments_of(call) != turn.as_asked(call).arguments
-        texts.append(result.content.removeprefix(f"{EDITED}{turn.arguments_of(call)}\n" * is_edited))
+        texts.append(result.content[len(edit_notice(log, call)) :])
     return "\n\n".join(texts).strip()
 
 
@@ -136,12 +145,7 @@ async def _commit_call(request: ToolCallRequest, execute: Callable[[ToolCallRequ
     return tool_message(call, result)
 
 
-def forget_graphs() -> None:
-    _compile.cache_clear()
-
-
-@lru_cache(maxsize=32)
-def _compile(tools: tuple[Tool, ...], database: Database) -> CompiledStateGraph[State, Context, State, State]:
+def _compile(database: Database, tools: tuple[Tool, ...]) -> CompiledStateGraph[State, Context, State, State]:
     graph = StateGraph(State, context_schema=Context)
     graph.add_node(gate)
     graph.add_node(model)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from toolglass.agent.agents import Agent
+from toolglass.storage.kinds import ConversationKind
 from toolglass.tools.kits.calculator import CALCULATOR
 from toolglass.tools.kits.characters import CHARACTERS
 from toolglass.tools.kits.clock import CLOCK
@@ -86,7 +87,7 @@ CHAT = _ready(
     "chat",
     "Chat",
     "You are a helpful assistant. Answer clearly and briefly.",
-    kind="chat",
+    kind=ConversationKind.CHAT,
     examples=(
         "Hello, my name is Sam",
         "Explain in two sentences what an AI agent is",

@@ -41,11 +41,11 @@ class Roster:
 
     def last_in(self, log: Log) -> Agent:
         """The one that a conversation's last turn ran under. If it has been deleted, the turn's own copy goes on."""
-        definition = log.blob(log.turns[-1].question.definition)
-        if (agent := self.find(definition["name"])) is None:
-            tools = self.toolbox.find([each.get("id", each["name"]) for each in definition["tools"]])
-            agent = Agent(definition["name"], "", tuple(tools), title=definition.get("title", "")).as_in(definition)
-        return agent.with_settings_of(definition).with_tools(self.toolbox.find(definition.get("added", [])))
+        definition = log.agent_of(log.turns[-1])
+        if (agent := self.find(definition.name)) is None:
+            tools = self.toolbox.find([each.id or each.name for each in definition.tools])
+            agent = Agent(definition.name, "", tuple(tools), title=definition.title).as_in(definition)
+        return agent.with_settings_of(definition).with_tools(self.toolbox.find(definition.added))
 
     def save(self, blueprint: Blueprint, agent_id: str | None = None) -> str:
         others = {key: title for key, title in self.titles().items() if key != agent_id}

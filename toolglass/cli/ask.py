@@ -33,13 +33,13 @@ class AskCommand:
             raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(names)}.")
         agent = roster.last_in(log) if log and log.turns and not agent_name else roster.find(agent_name or SHOP.name)
         assert agent
-        return self._report(self.engine.ask(store, agent, question, log, _time_zone()))
+        return self._report(self.engine.turns.ask(store, agent, question, log, _time_zone()))
 
     def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
         log = self._open(conversation)
         for call in log.turns[-1].waiting_calls[:1] if log.turns else []:
             decision = Decision(call=call.id, is_approved=is_approved, reason=reason)
-            if run := self.engine.decide(log, self.engine.roster(log.store).last_in(log), decision):
+            if run := self.engine.turns.decide(log, self.engine.roster(log.store).last_in(log), decision):
                 return self._report(run)
         raise Refusal("No call is waiting in this conversation.")
 

@@ -13,7 +13,6 @@ from toolglass.documents.document import MAX_FILE_BYTES
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.estimate import identity
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of, typed_values
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import FORMS
@@ -21,6 +20,7 @@ from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
 from toolglass.extraction.records import Record
 from toolglass.extraction.uploads import SheetChoice, Upload, Uploads
 from toolglass.fields.values import written
+from toolglass.models.model import identity
 from toolglass.refusal import Refusal
 from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.text import counted, decode
@@ -62,7 +62,7 @@ class ExtractCommand:
         uploads = Uploads()
         for file in files:
             try:
-                self.engine.add_file(uploads, str(file), _bytes_of(file))
+                self.engine.files.add_upload(uploads, str(file), _bytes_of(file))
             except Refusal as refusal:
                 uploads.add_unreadable(str(file), refusal)
         for upload in uploads.files:
@@ -105,7 +105,7 @@ class ExtractCommand:
             try:
                 while batch.records[number].status == "queued":
                     if self.engine.batches.find(batch) is None:
-                        self.engine.batches.resume(batch.stored)
+                        self.engine.jobs.resume(batch.stored)
                     time.sleep(POLL_SECONDS)
                     setup.show()
                     batch.refresh()

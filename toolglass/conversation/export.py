@@ -7,7 +7,7 @@ from toolglass.conversation import steps
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
-from toolglass.storage.store import IMPORTED
+from toolglass.storage.kinds import ConversationKind
 
 VERSION = 1
 # Any element can fetch something through an attribute, so only bare tags and plain links are left as they are.
@@ -15,7 +15,7 @@ OPENS_A_FETCH = re.compile(r"!(?=\[)|<(?=script|style)|<(?=[a-z])(?![\w:/.@-]+>)
 
 
 def as_markdown(log: Log) -> bytes:
-    parts = [f"# {log.listing.title}", "*Imported, and unverified.*" * (log.listing.kind == IMPORTED)]
+    parts = [f"# {log.listing.title}", "*Imported, and unverified.*" * (log.listing.kind == ConversationKind.IMPORTED)]
     for turn in log.turns:
         parts += ["## You", turn.question.text, *(f"Attached: {each.name}" for each in turn.question.attachments)]
         calls = [entry for entry in timeline(log, turn, is_live=False) if isinstance(entry, CallEntry)]

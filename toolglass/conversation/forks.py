@@ -1,6 +1,5 @@
 """A fork: a new conversation that starts from a copy of another's first turns."""
 
-import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -10,8 +9,16 @@ from toolglass.conversation.turns import Turn
 
 
 def fork(log: Log, before: Turn, title: str | None = None, then: Sequence[Step] = ()) -> LeasedWriter:
-    """It copies only the blobs of those turns, so that deleting the original takes all of the rest with it."""
-    listing = log.store.create(log.listing.kind, title or _numbered_title(log), parent=(log.id, before.seq))
+    """Copy the turns that come before `before`, and then the steps in `then`. With no title, the fork is numbered.
+
+    Only the blobs of those steps are copied, so that deleting the original takes all of the rest with it.
+    """
+    kind, number = log.listing.kind, None
+    if not title:
+        title = log.listing.plain_title
+        taken = log.store.fork_numbers(kind, title)
+        number = next(each for each in count(1) if each not in taken)
+    listing = log.store.create(kind, title, (log.id, before.seq), number)
     copy = Writer(Log(log.store, listing))
     for step in [*log.steps[: before.seq], *then]:
         for digest in blobs_of(step):
@@ -38,10 +45,3 @@ def up_to(turn: Turn, call: Call) -> list[Step]:
         elif about not in undone:
             kept.append(step)
     return kept
-
-
-def _numbered_title(log: Log) -> str:
-    """The number comes first, as the list shows only the start of a title."""
-    original = re.sub(r"^Fork \d+: ", "", log.listing.title)
-    taken = {listing.title for listing in log.store.recent(log.listing.kind, 1000, "fork")}
-    return next(title for number in count(1) if (title := f"Fork {number}: {original}") not in taken)

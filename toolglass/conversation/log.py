@@ -6,13 +6,15 @@ import threading
 from typing import Any, Self
 
 from toolglass.conversation import steps
+from toolglass.conversation.definition import AgentDefinition
 from toolglass.conversation.steps import DirectAnswer, ModelCall, Question, Step
 from toolglass.conversation.turns import Turn
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease, NewSteps
 from toolglass.storage.store import Listing, Store
 from toolglass.text import distinct_words
 
-SEARCHED_KINDS = ("chat", "playground")
+SEARCHED_KINDS = (ConversationKind.CHAT, ConversationKind.PLAYGROUND)
 
 
 class Log:
@@ -24,6 +26,7 @@ class Log:
         self.steps: list[Step] = []
         self.turns: list[Turn] = []
         self._blobs: dict[str, Any] = {}
+        self._agents: dict[str, AgentDefinition] = {}
 
     @classmethod
     def open(cls, store: Store, conversation: str) -> Self | None:
@@ -57,13 +60,25 @@ class Log:
     def until(self, steps: int) -> "Log":
         """A copy that has only the first steps."""
         copy = Log(self.store, self.listing)
-        copy._blobs = self._blobs
+        copy._blobs, copy._agents = self._blobs, self._agents
         for step in self.steps[:steps]:
             copy._add(step)
         return copy
 
     def turn_at(self, seq: int) -> Turn | None:
         return next((turn for turn in self.turns if turn.seq == seq), None)
+
+    @property
+    def is_about_a_form(self) -> bool:
+        """Whether its turn fills a form. Any other turn is an agent's."""
+        return self.listing.kind in (ConversationKind.RECORD, ConversationKind.SUGGESTION)
+
+    def agent_of(self, turn: Turn) -> AgentDefinition:
+        """Return the agent that a turn ran under."""
+        digest = turn.question.definition
+        if digest not in self._agents:
+            self._agents[digest] = AgentDefinition.load(self.blob(digest))
+        return self._agents[digest]
 
     def blob(self, digest: str) -> Any:
         """It is shared, so it must not be changed."""
@@ -90,6 +105,7 @@ class Writer(Log):
         self.steps, self._blobs = log.steps[: last.seq] if last else [], dict(log._blobs)
         for step in list(last.steps.values()) if last else ():
             self._add(step)
+        self._agents = log._agents
         self.unsaved = NewSteps(log.id)
         self.changed = threading.Event()
 

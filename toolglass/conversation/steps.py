@@ -138,6 +138,8 @@ class ToolResult(BaseStep):
     artifact: str | None = None
     seconds: float | None = None
     shortened_from: int | None = None
+    found_addresses: tuple[str, ...] = ()
+    """The web addresses that a search found."""
 
 
 class DirectAnswer(BaseStep):

@@ -1,8 +1,9 @@
 """A turn as people read it: one entry for each model call, tool call and check, with a plain sentence."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import (
     ApprovalAsked,
@@ -50,7 +51,7 @@ class ModelEntry(Entry):
 class CallEntry(Entry):
     call: Call
     asked_in: ModelCall
-    tool: dict[str, Any] | None
+    tool: ToolDefinition | None
     """As the turn's definition has it. None for a tool that the model made up."""
     result: ToolResult | None
     arguments: str
@@ -61,17 +62,22 @@ class CallEntry(Entry):
     """Those that the tool made itself."""
 
     @property
-    def labels(self) -> list[str]:
-        """What must be said wherever its result is shown."""
-        tool, decision = self.tool or {}, self.decision
-        labels = {
-            "Sample data": tool.get("sample") and self.status in ("ok", "waiting"),
-            "Pretend": tool.get("pretend"),
-            "Approved": decision and decision.is_approved and decision.arguments is None,
+    def caveats(self) -> list[str]:
+        """The ways in which it isn't a real call as the model made it."""
+        tool, decision = self.tool, self.decision
+        caveats = {
+            "Sample data": tool and tool.sample and self.status in ("ok", "waiting"),
+            "Pretend": tool and tool.pretend,
             "Edited and approved": decision and decision.arguments is not None,
         }
         edits = [EDITS[self.what_if.change]] if self.what_if else []
-        return [label for label, applies in labels.items() if applies] + edits
+        return [caveat for caveat, applies in caveats.items() if applies] + edits
+
+    @property
+    def labels(self) -> list[str]:
+        """What must be said wherever its result is shown."""
+        is_approved_as_asked = self.decision and self.decision.is_approved and self.decision.arguments is None
+        return [*self.caveats, "Approved"] if is_approved_as_asked else self.caveats
 
     @property
     def line(self) -> str:
@@ -86,9 +92,8 @@ class CheckEntry(Entry):
 
 
 def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
-    definition = log.blob(turn.question.definition)
-    tools = {tool["name"]: tool for tool in definition.get("tools", [])}
-    is_form = "fields" in definition
+    is_form = log.is_about_a_form
+    tools = {} if is_form else {tool.name: tool for tool in log.agent_of(turn).tools}
     entries: list[Entry] = []
     for seq, step in turn.steps.items():
         if isinstance(step, ModelCall) and step.within is None:
@@ -105,7 +110,7 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     return entries
 
 
-def _model_sentence(step: ModelCall, tools: dict[str, Any], is_form: bool) -> str:
+def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: bool) -> str:
     if step.summarises is not None:
         first = counted(step.summarises, "exchange").removeprefix("1 ")
         return f"The model {'summarised' if step.status == 'ok' else 'was asked to summarise'} the first {first}"
@@ -113,7 +118,7 @@ def _model_sentence(step: ModelCall, tools: dict[str, Any], is_form: bool) -> st
         return "The model was stopped" if step.status == "stopped" else "The model call failed"
     if is_form or not step.calls:
         return "The model read the text and replied" if is_form else "The model wrote the answer"
-    titles = [tools[call.name]["title"] if call.name in tools else f"“{shorten(call.name, 40)}”" for call in step.calls]
+    titles = [tools[call.name].title if call.name in tools else f"“{shorten(call.name, 40)}”" for call in step.calls]
     names = [
         title if titles.count(title) == 1 else f"{title} ×{titles.count(title)}" for title in dict.fromkeys(titles)
     ]
@@ -129,8 +134,8 @@ def _check_sentence(step: FormCheck, turn: Turn) -> str:
     return f"The app parsed and checked the reply for characters {step.part[0] + 1:,} to {step.part[1]:,}"
 
 
-def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: dict[str, Any] | None, is_live: bool) -> CallEntry:
-    title = tool["title"] if tool else shorten(call.name, 40)
+def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: ToolDefinition | None, is_live: bool) -> CallEntry:
+    title = tool.title if tool else shorten(call.name, 40)
     status: Status
     if result := turn.result_of(call):
         sentence, status = result.sentence, result.status

@@ -12,7 +12,8 @@ from toolglass.extraction.form import Form
 from toolglass.extraction.records import Record, Review
 from toolglass.fields.field import Field, Value
 from toolglass.fields.values import is_empty
-from toolglass.storage.batch_store import BatchStore, Status
+from toolglass.storage.job_store import JobStore, Status
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Listing, Store
 
 
@@ -21,8 +22,8 @@ class Batch:
 
     def __init__(self, store: Store, listing: Listing) -> None:
         self.listing = listing
-        self.stored = BatchStore(store, listing.id)
-        self.form = Form.model_validate(json.loads(self.stored.header().form))
+        self.stored = JobStore(store, listing.id, listing.kind)
+        self.form = Form.model_validate(json.loads(self.stored.header().definition))
         self.problem: str | None = None
         self.revision = -1
         self.records: dict[int, Record] = {}
@@ -34,7 +35,7 @@ class Batch:
     @classmethod
     def open(cls, store: Store, batch: str) -> Self | None:
         listing = store.find(batch)
-        return cls(store, listing) if listing and listing.kind == "extract" else None
+        return cls(store, listing) if listing and listing.kind == ConversationKind.EXTRACT else None
 
     @property
     def id(self) -> str:
@@ -61,7 +62,7 @@ class Batch:
     def field_flags(self, record: Record, field: Field) -> list[str]:
         finding = record.outcome.findings[field.name]
         if field.name not in record.review.corrections:
-            return finding.flags
+            return finding.all_flags
         return corrected_flags(field, record.values[field.name], finding)
 
     def record_flags(self, record: Record) -> list[str]:

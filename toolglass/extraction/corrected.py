@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toolglass.extraction.evidence import Finding, split_row_flag
+from toolglass.extraction.evidence import Finding, RowFlag
 from toolglass.fields.field import Cell, Field, Value
 from toolglass.fields.values import is_empty, rows_of
 
@@ -11,31 +11,31 @@ Row = dict[str, Cell]
 
 def corrected_flags(field: Field, value: Value, original: Finding) -> list[str]:
     if field.type == "table" and not is_empty(value):
-        return list(_table_flags(field, rows_of(value), original))
+        # With no rows, the table's own flags were about their absence.
+        of_the_table = original.flags if rows_of(original.value) else []
+        return [*of_the_table, *map(str, _row_flags(field, rows_of(value), original))]
     problem = "It is required." if field.required and is_empty(value) else field.broken_rule(value)
     return [problem] if problem else []
 
 
-def _table_flags(field: Field, rows: list[Row], original: Finding) -> Iterator[str]:
-    """A typed cell is held to its column's rules. One that was left alone is as doubtful as it was."""
+def _row_flags(field: Field, rows: list[Row], original: Finding) -> Iterator[RowFlag]:
+    """Flag a typed cell by its column's rules. A cell that was left alone keeps the flags that it had."""
     before = dict(enumerate(rows_of(original.value), 1))
-    flags: dict[int | None, list[str]] = {}
-    for was, words in map(split_row_flag, original.flags):
-        flags.setdefault(was, []).append(words)
-    # With no rows, the flag was about their absence.
-    yield from flags.get(None, []) if before else []
     former = _former_numbers(rows, before)
     for number, row in enumerate(rows, 1):
-        old, kept = (before[former[number]], flags.get(former[number], [])) if number in former else ({}, [])
+        was = former.get(number, 0)
+        old = before.get(was, {})
+        kept = [flag.model_copy(update={"row": number}) for flag in original.row_flags if flag.row == was]
         if row == old:
-            yield from (f"Row {number}{words}" for words in kept)
+            yield from kept
             continue
         for column in field.fields:
-            start, cell = f", {column.label}: ", row[column.name]
+            cell = row[column.name]
             if old and cell == old[column.name]:
-                yield from (f"Row {number}{words}" for words in kept if words.startswith(start))
+                yield from (flag for flag in kept if flag.column == column.label)
             else:
-                yield from (f"Row {number}{start}{flag}" for flag in corrected_flags(column, cell, Finding()))
+                for text in corrected_flags(column, cell, Finding()):
+                    yield RowFlag(row=number, column=column.label, text=text)
 
 
 def _former_numbers(rows: list[Row], before: dict[int, Row]) -> dict[int, int]:

@@ -8,7 +8,7 @@ from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import instructions_for
 from toolglass.fields.field import Field
 from toolglass.models.catalogue import price
-from toolglass.models.model import Model
+from toolglass.models.model import Model, identity
 from toolglass.storage.store import Store
 from toolglass.text import estimate_tokens
 
@@ -53,10 +53,6 @@ class Estimator:
 
     def _requests(self, sizes: list[int]) -> int:
         return len(sizes) + sum(size // self._part for size in sizes)
-
-
-def identity(model: Model) -> str:
-    return f"{model.name} {model.address or ''}"
 
 
 def _reply_tokens(field: Field) -> int:

@@ -25,6 +25,19 @@ STANDINGS: dict[Standing, str] = {
 }
 
 
+class RowFlag(BaseModel):
+    """A reason to look at one row of a table, or at one cell of it."""
+
+    row: int
+    """Counted from 1."""
+    column: str | None = None
+    """The column's label."""
+    text: str
+
+    def __str__(self) -> str:
+        return f"Row {self.row}, {self.column}: {self.text}" if self.column else f"Row {self.row} {self.text}"
+
+
 class Finding(BaseModel):
     """A field's value, where it is in the text, and any reason to look at it."""
 
@@ -32,8 +45,13 @@ class Finding(BaseModel):
     standing: Standing = "empty"
     places: list[Place] = []
     flags: list[str] = []
+    row_flags: list[RowFlag] = []
     options: list[str] = []
     """Other values that a person might pick."""
+
+    @property
+    def all_flags(self) -> list[str]:
+        return [*map(str, self.row_flags), *self.flags]
 
 
 def examine(field: Field, value: Value, source: SourceText | None) -> Finding:
@@ -160,20 +178,13 @@ def _examine_table(field: Field, rows: list[dict[str, Cell]], source: SourceText
         )
         for column, cell in cells.items():
             missing = ["It is required."] if column.required and cell.standing == "empty" else []
-            table.flags += [f"Row {number}, {column.label}: {flag}" for flag in cell.flags + missing]
+            table.row_flags += [RowFlag(row=number, column=column.label, text=flag) for flag in cell.flags + missing]
             table.standing = "not_found" if cell.standing == "not_found" else table.standing
         if source and not _place_row(table.places, [cell.places for cell in cells.values() if cell.places]):
-            table.flags.append(
-                f"Row {number} repeats what the text has only once: {shorten(written(field, kept[-1:]), 80)}."
-            )
+            repeated = f"repeats what the text has only once: {shorten(written(field, kept[-1:]), 80)}."
+            table.row_flags.append(RowFlag(row=number, text=repeated))
     table.value = kept
     return table
-
-
-def split_row_flag(flag: str) -> tuple[int | None, str]:
-    """The number of the row that a table's flag is about, and the words after it."""
-    found = re.match(r"Row (\d+)", flag)
-    return (int(found[1]), flag[found.end() :]) if found else (None, flag)
 
 
 def _place_row(taken: list[Place], cells: list[list[Place]]) -> bool:

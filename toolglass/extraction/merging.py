@@ -6,7 +6,7 @@ from typing import Any
 
 from toolglass.conversation.steps import FormCheck
 from toolglass.exact_json import parse_object
-from toolglass.extraction.evidence import Finding, examine, split_row_flag
+from toolglass.extraction.evidence import Finding, RowFlag, examine
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
@@ -68,7 +68,8 @@ def _merged(field: Field, findings: list[Finding]) -> Finding:
             value=items if field.type == "table" else list(dict.fromkeys(items)),
             standing=(doubted or filled)[0].standing,
             places=[place for each in filled for place in each.places],
-            flags=list(_flags_of_parts(findings)),
+            flags=[f"In part {part}: {flag}" for part, each in enumerate(findings, 1) for flag in each.flags],
+            row_flags=list(_row_flags_of_parts(findings)),
         )
     keys = [plain(str(each.value)) if field.type == "text" else written(field, each.value) for each in filled]
     rivals = [filled[keys.index(key)] for key, _ in Counter(keys).most_common(MAX_OPTIONS)]
@@ -81,10 +82,10 @@ def _merged(field: Field, findings: list[Finding]) -> Finding:
     return best
 
 
-def _flags_of_parts(findings: list[Finding]) -> Iterator[str]:
-    """A row is numbered as in the whole table."""
+def _row_flags_of_parts(findings: list[Finding]) -> Iterator[RowFlag]:
+    """Yield each part's row flags, numbered as in the whole table."""
     rows_before = 0
-    for part, finding in enumerate(findings, 1):
-        for row, words in map(split_row_flag, finding.flags):
-            yield f"Row {rows_before + row}{words}" if row else f"In part {part}: {words}"
+    for finding in findings:
+        for flag in finding.row_flags:
+            yield flag.model_copy(update={"row": rows_before + flag.row})
         rows_before += len(rows_of(finding.value))

@@ -11,7 +11,7 @@ from toolglass.conversation.steps import to_json
 from toolglass.extraction.evidence import Finding
 from toolglass.extraction.source import Habits
 from toolglass.fields.field import Value
-from toolglass.storage.batch_store import Status
+from toolglass.storage.job_store import Status
 
 
 class Payload(BaseModel):

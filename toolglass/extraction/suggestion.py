@@ -6,14 +6,18 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from toolglass.conversation.log import Log
-from toolglass.conversation.steps import FormCheck
+from toolglass.agent.turns import Turns
+from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.steps import FormCheck, Question
 from toolglass.exact_json import parse_object
 from toolglass.extraction.filling import Filling
 from toolglass.extraction.form import Form
 from toolglass.fields.field import MAX_FIELDS, Field, FieldType, label_of
+from toolglass.refusal import Refusal
 from toolglass.runs.run import Run
-from toolglass.text import shorten
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import Store
+from toolglass.text import shorten, well_formed
 
 SAMPLE_CHARACTERS = 3_000
 SUGGESTION = Form(
@@ -54,7 +58,18 @@ SUGGESTION = Form(
 )
 
 
-async def suggest(run: Run) -> None:
+def suggest_fields(turns: Turns, store: Store, text: str) -> Run:
+    """Ask for fields, from a wish in words or the start of a sample document. Only the latest suggestion is kept."""
+    if not (text := well_formed(text).strip()[:SAMPLE_CHARACTERS]):
+        raise Refusal("Say what you want to collect, or add a sample document.")
+    model = turns.model_for(store)
+    for earlier in store.recent(ConversationKind.SUGGESTION, 10):
+        store.delete(earlier.id)
+    writer = LeasedWriter(Log(store, store.create(ConversationKind.SUGGESTION, "")))
+    return turns.begin(writer, model, _suggest, Question(text=text, definition=""), SUGGESTION.definition())
+
+
+async def _suggest(run: Run) -> None:
     await Filling(run, SUGGESTION).findings()
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+from toolglass.fields.months import month_numbers
+
 YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})(?:[-/.]|年 ?)(\d{1,2})(?:[-/.]|月 ?)(\d{1,2})(?!\d)日?")
 UNSEPARATED = re.compile(r"(?<![\w.,-])((?:19|20)\d\d)(\d\d)(\d\d)(?![\w-])")
 YEAR_LAST = re.compile(r"(?<!\d)(?<!\d[/.])(\d{1,2}) ?([-/.]) ?(\d{1,2}) ?\2 ?((?:19|20)\d\d|\d\d(?!\d))")
@@ -54,14 +55,6 @@ def _written(found: re.Match[str], candidates: dict[str, tuple[str, str, str]]) 
         with suppress(ValueError):
             readings[order] = date(century + int(year), int(month), int(day))
     return WrittenDate(found.start(), found.end(), readings)
-
-
-@cache
-def month_numbers() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    lists = (get_month_names(width, locale=language) for language in LANGUAGES for width in ("wide", "abbreviated"))
-    return {name.rstrip(".").casefold(): number for names in lists for number, name in names.items()}
 
 
 @cache

@@ -73,6 +73,14 @@ class Models:
         self._forget_remembered(store)
         self._keys.drop_all_of(store.visitor)
 
+    def forget(self, store: Store) -> None:
+        """Drop a visitor's keys, and every cache that may hold their keys or their text."""
+        from toolglass.models.chat_model import chat_model
+
+        self.forget_keys(store)
+        chat_model.cache_clear()
+        self.builtin.forget_last_choice()
+
     def holds_key(self, store: Store, address: str) -> bool:
         return bool(self._key(store, address))
 

@@ -8,9 +8,6 @@ from langchain_core.messages import BaseMessage
 
 from toolglass.models.reply import Reply
 
-# In the result of a call that was invalid. The built-in model knows such a result by it.
-CORRECT_THE_CALL = "Correct the call and try again"
-
 
 @dataclass(frozen=True)
 class Prompt:
@@ -30,6 +27,8 @@ class Prompt:
     """Its instructions or tools are a visitor's own, so they must not be left in any cache on disk."""
     reads_files: bool = False
     """Some of its tools do."""
+    invalid_calls: frozenset[str] = frozenset()
+    """The ids of this turn's calls that weren't run because their inputs were wrong."""
     can_wait: bool = False
     """Nobody is waiting for this very reply, so a conversation may go first."""
 
@@ -64,3 +63,7 @@ class Model(Protocol):
 
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
         """Stream into `reply`. A failure is a Refusal."""
+
+
+def identity(model: Model) -> str:
+    return f"{model.name} {model.address or ''}"

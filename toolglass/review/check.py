@@ -12,9 +12,10 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.exact_json import parse_arguments
+from toolglass.fields.months import month_numbers
 from toolglass.review.currencies import unsourced_signs
 from toolglass.review.matching import likeness
-from toolglass.review.mentions import MONTHS, Mention, mentions_in
+from toolglass.review.mentions import Mention, mentions_in
 from toolglass.text import shorten
 
 NO_SOURCE = "No tool returned this"
@@ -105,7 +106,7 @@ class Checker:
     def _check(self, turn: Turn) -> Check:
         calls = _numbered_calls(self.log, turn)
         results = {number: list(self._results(entry, f"step {number}")) for number, entry in calls.items()}
-        text = self.log.blob(turn.question.definition)["instructions"]
+        text = self.log.agent_of(turn).instructions
         instructions = self._instructions.setdefault(text, ValueSource("the agent's instructions", "", text))
         given = [*self._typed(turn, f"{self._reader} question"), instructions]
         inputs: list[InputTrace] = []
@@ -197,7 +198,7 @@ def _unsourced_inputs(step: int, entry: CallEntry, sources: list[ValueSource]) -
     except ValueError:
         return
     for name, value in arguments.items():
-        rule = entry.tool["parameters"].get("properties", {}).get(name)
+        rule = entry.tool.inputs.get(name)
         if PAGING.fullmatch(name) or (isinstance(rule, dict) and ("enum" in rule or rule.get("default") == value)):
             continue
         for text in _texts(value):
@@ -224,14 +225,10 @@ def _is_implied(said: Mention, sources: list[ValueSource]) -> bool:
     """A call must often spell out what a question only implies: 2 for “half”, 1.18 for “plus 18%”, 1 May for “May”."""
     words = " ".join(source.text for source in sources if source.is_typed).casefold()
     if said.kind == "date":
-        return any(month and _names_month(words, MONTHS[month - 1]) for _, month, _ in said.meanings)
+        named = {month_numbers().get(word) for word in re.findall(r"[^\W\d_]+", words)}
+        return any(month and month in named for _, month, _ in said.meanings)
     percents = [
         value / 100 for source in sources for each in source.mentions if each.is_percent for value in each.meanings
     ]
     implied = {0, 1, *(number for number, word in IMPLIED.items() if word.search(words))}
     return said.kind == "number" and any(value in implied or abs(value - 1) in percents for value in said.meanings)
-
-
-def _names_month(words: str, month: str) -> bool:
-    spellings = {month, month[:3], "sept" if month == "september" else month}
-    return not spellings.isdisjoint(re.findall(r"[^\W\d_]+", words))

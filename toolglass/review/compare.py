@@ -79,9 +79,9 @@ def _call_row(number: int, left: Scene | None, right: Scene | None) -> ComparedR
 
 def _call_text(scene: Scene) -> str:
     assert isinstance(scene.entry, CallEntry)
-    title = (scene.entry.tool or {}).get("title", _name(scene)) + f" ({', '.join(scene.labels).lower()})" * bool(
-        scene.labels
-    )
+    title = (
+        scene.entry.tool.title if scene.entry.tool else _name(scene)
+    ) + f" ({', '.join(scene.labels).lower()})" * bool(scene.labels)
     return "\n".join([title, *(f"{name}: {value}" for name, value in scene.inputs), f"→ {scene.text}"])
 
 

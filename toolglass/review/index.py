@@ -8,15 +8,15 @@ from toolglass.refusal import Refusal
 from toolglass.review.check import Checker
 from toolglass.review.story import Story, story_of
 from toolglass.storage.digests import digests_of, save_digest
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.remarks import Remarks
-from toolglass.storage.store import IMPORTED, Store
+from toolglass.storage.store import Store
 from toolglass.text import shorten
 
-KINDS = ("playground", "chat", IMPORTED)
+KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
-VERSION = 2
-EDITED = "Edited"
+VERSION = 3
 FAILURES = ("failed", "invalid", "unknown")
 
 
@@ -34,6 +34,7 @@ class Brief:
     seconds: float
     dollars: float | None
     labels: list[str]
+    is_edited: bool
     verdict: str | None = None
     comments: int = 0
 
@@ -67,7 +68,7 @@ def _is_copy(log: Log, seq: int) -> bool:
 def _brief(story: Story) -> Brief:
     edits = [each.what_if for each in story.calls if each.what_if]
     real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
-    titles = [((each.tool or {}).get("title", "A made-up tool"), each.status) for each in real]
+    titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
     question = story.turn.question
     return Brief(
         conversation=story.log.id,
@@ -81,7 +82,10 @@ def _brief(story: Story) -> Brief:
         unsourced=len({each.written for each in story.check.unsourced}) + len(story.check.inputs),
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
-        labels=["Imported, unverified"] * story.is_imported + [story.fork] * bool(story.fork) + [EDITED] * bool(edits),
+        is_edited=bool(edits),
+        labels=["Imported, unverified"] * story.is_imported
+        + [story.fork] * bool(story.fork)
+        + ["Edited"] * bool(edits),
     )
 
 

@@ -8,22 +8,9 @@ from typing import Any, Literal
 
 from toolglass.addresses import bare
 from toolglass.fields.dates import dates_in, order_of
+from toolglass.fields.months import months_in_prose
 from toolglass.fields.numbers import SCALE, WrittenNumber, decimal_mark_of, numbers_in
 
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
 ADDRESS = re.compile(
     r"(?:https?://|www\.)[^\s<>\"“”\]`*|]+|(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|edu|gov|io|dev|example)\b(?:/[^\s<>\"“”\]`*|]*)?",
     re.IGNORECASE,
@@ -103,7 +90,7 @@ def _part_dates(text: str) -> list[Mention]:
     ]
     for each in _with_a_month().finditer(text):
         if day_or_year := each["before"] or each["after"] or each["year"]:
-            month = [name[:3] for name in MONTHS].index(each["month"][:3].lower()) + 1
+            month = months_in_prose()[each["month"]]
             meaning = (int(day_or_year), month, None) if each["year"] else (None, month, int(day_or_year))
             mentions.append(Mention("date", *each.span(), (meaning,)))
     return mentions
@@ -111,12 +98,11 @@ def _part_dates(text: str) -> list[Mention]:
 
 @cache
 def _with_a_month() -> re.Pattern[str]:
-    names = "|".join([*(name.capitalize() for name in MONTHS), "Sept", *(name[:3].capitalize() for name in MONTHS)])
-    day, suffix = r"3[01]|[12]\d|0?[1-9]", r"(?:st|nd|rd|th)?"
+    names = "|".join(months_in_prose())
+    day, suffix = r"3[01]|[12]\d|0?[1-9]", r"(?:st|nd|rd|th|er)?"
     after = rf"\.?,? (?P<year>[12]\d{{3}})|\.? (?P<after>{day}){suffix}"
-    return re.compile(
-        rf"(?:(?<![\d.,])(?P<before>{day}){suffix} (?:of )?)?\b(?P<month>{names})\b(?(before)|(?:{after})(?![.,]?\d))"
-    )
+    before = rf"(?<![\d.,])(?P<before>{day}){suffix}\.? (?:of |de )?"
+    return re.compile(rf"(?:{before})?\b(?P<month>{names})\b(?(before)|(?:{after})(?![.,]?\d))")
 
 
 def _times(text: str) -> list[Mention]:

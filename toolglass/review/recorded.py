@@ -5,6 +5,7 @@ from pathlib import Path
 
 from toolglass.conversation.log import Log
 from toolglass.review.importers.toolglass_run import read_export
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Store
 
 RECORDINGS = Path(__file__).with_name("recordings")
@@ -12,7 +13,7 @@ RECORDINGS = Path(__file__).with_name("recordings")
 
 def recordings(store: Store) -> dict[str, Log]:
     """By their files' names."""
-    return {name: read_export(store, data, "recording") for name, data in _recorded().items()}
+    return {name: read_export(store, data, ConversationKind.RECORDING) for name, data in _recorded().items()}
 
 
 @cache

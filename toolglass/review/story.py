@@ -1,17 +1,16 @@
 """One run, told for somebody who must judge it. The Review page, the report and the replay all show this."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
+from toolglass.conversation.definition import AgentDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.spending import Spending, spending_of
 from toolglass.conversation.steps import DirectAnswer, Halt
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.review.check import Check, Checker
-from toolglass.storage.store import IMPORTED
+from toolglass.storage.kinds import ConversationKind
 from toolglass.text import counted, duration, marked
 from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
 
@@ -43,24 +42,26 @@ class Scene:
 class Story:
     log: Log
     turn: Turn
-    definition: dict[str, Any]
+    definition: AgentDefinition
     scenes: list[Scene]
     check: Check
     spending: Spending
 
     @property
     def is_imported(self) -> bool:
-        return self.log.listing.kind == IMPORTED
+        return self.log.listing.kind == ConversationKind.IMPORTED
 
     @property
     def agent(self) -> str:
-        return str(self.definition.get("title") or self.definition["name"].capitalize())
+        return self.definition.title or self.definition.name.capitalize()
 
     @property
     def fork(self) -> str:
         """Its name in the list of conversations, such as “Fork 2”. It is empty for an original."""
-        named = re.match(r"Fork \d+", self.log.listing.title)
-        return "" if self.log.listing.parent is None else named[0] if named else "A fork"
+        listing = self.log.listing
+        if listing.parent is None:
+            return ""
+        return f"Fork {listing.fork_number}" if listing.fork_number else "A fork"
 
     @property
     def calls(self) -> list[CallEntry]:
@@ -106,18 +107,18 @@ class Story:
     def facts(self) -> dict[str, str]:
         ran = [each for each in self.calls if self.turn.has_started(each.call)]
         services = [f"{step.host} (the model)" for step in self.turn.model_calls if step.host]
-        services += [each.tool["sends_to"].partition(",")[0] for each in ran if each.tool and each.tool.get("sends_to")]
+        services += [each.tool.sends_to for each in ran if each.tool and each.tool.sends_to]
         unreal = [
             f"step {each.number}: {label.lower()}"
             for each in self.scenes
-            for label in each.labels
-            if each.is_call and label not in (*STATUS_WORDS.values(), "Approved")
+            if isinstance(each.entry, CallEntry)
+            for label in each.entry.caveats
         ]
         earlier = [each for each in self.log.turns if each.seq < self.turn.seq]
         unreal += ["a step of an earlier question was edited"] * any(
             step.kind == "what_if" for each in earlier for step in each.steps.values()
         )
-        files = "; ".join(dict.fromkeys(each.tool["file"] for each in ran if each.tool and each.tool.get("file")))
+        files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
             "When": moment(self.turn.question.at)
@@ -148,7 +149,7 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
         after_the_last = scenes[-1].start + (scenes[-1].entry.seconds or 0) if scenes else 0
         scenes.append(_scene(log, number, entry, starts.get(entry.key, after_the_last)))
     check = (checker or Checker(log, "the")).check(turn)
-    return Story(log, turn, log.blob(turn.question.definition), scenes, check, spending_of(turn.steps.values()))
+    return Story(log, turn, log.agent_of(turn), scenes, check, spending_of(turn.steps.values()))
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:

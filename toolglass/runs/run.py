@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import random
 import secrets
 import threading
 import time
@@ -14,13 +13,12 @@ from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
 from toolglass.conversation.steps import Call, ModelCall
 from toolglass.models.catalogue import price
-from toolglass.models.errors import Overloaded, RateLimited
+from toolglass.models.errors import RateLimited
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
+from toolglass.runs.retry import NO_RETRIES, Failure, RetryPolicy
 from toolglass.text import well_formed
-
-FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 120
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class BackOff:
 class Run:
     """It lives on the runner's loop. Other threads only read it, and wait on its events."""
 
-    def __init__(self, log: Writer, model: Model, retries: int = 0) -> None:
+    def __init__(self, log: Writer, model: Model, retry: RetryPolicy = NO_RETRIES) -> None:
         self.log = log
         self.model = model
         self.reply: Reply | None = None
@@ -43,26 +41,24 @@ class Run:
         self.stop, self.why_stopped = asyncio.Event(), "Stopped."
         self.changed = log.changed
         self.backing_off: BackOff | None = None
-        self._retries = retries
+        self._retry = retry
 
     async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
-        """A provider that is busy is asked again after a wait. Each try is a step of its own."""
-        reply = reply or Reply()
-        for attempt in range(self._retries):
-            try:
-                return await self._call_once(prompt, reply, about)
-            except (RateLimited, Overloaded) as refusal:
-                seconds = FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.25)
-                if (seconds := max(refusal.retry_after or 0, seconds)) > LONGEST_WAIT_SECONDS:
-                    raise
-                self.backing_off = BackOff(
-                    time.monotonic() + seconds, attempt + 1, self._retries, isinstance(refusal, RateLimited)
-                )
-            self.changed.set()
-            await asyncio.sleep(seconds)
-            self.backing_off = None
-            reply.start_again()
-        return await self._call_once(prompt, reply, about)
+        """Ask the model, and ask again after a wait if its provider is busy. Each try is a step of its own."""
+        filled = reply or Reply()
+
+        async def attempt() -> ModelCall:
+            if self.backing_off:
+                self.backing_off = None
+                filled.start_again()
+            return await self._call_once(prompt, filled, about)
+
+        return await self._retry.run(attempt, self._show_wait)
+
+    def _show_wait(self, failure: Failure, retry: int, seconds: float) -> None:
+        retries = self._retry.retries_for(failure)
+        self.backing_off = BackOff(time.monotonic() + seconds, retry, retries, isinstance(failure, RateLimited))
+        self.changed.set()
 
     async def _call_once(self, prompt: Prompt, reply: Reply, about: dict[str, Any]) -> ModelCall:
         """Ask the model, and log the call, with what is `about` it, however it ends."""

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 2.0
 
 T = TypeVar("T")
-Job = Callable[[Run], Coroutine[Any, Any, None]]
+Work = Callable[[Run], Coroutine[Any, Any, None]]
 
 
 class Runner:
@@ -39,7 +39,7 @@ class Runner:
     def call(self, function: Callable[[], object]) -> None:
         self._loop.call_soon_threadsafe(function)
 
-    def start(self, run: Run, lease: Lease, job: Job) -> None:
+    def start(self, run: Run, lease: Lease, job: Work) -> None:
         """Do `job` in the background. The run holds the conversation's lease, and gives it up at the end."""
         self._runs[run.log.id] = run
         self.submit(self._supervise(run, lease, job))
@@ -73,7 +73,7 @@ class Runner:
         self._thread.join()
         self._loop.close()
 
-    async def _supervise(self, run: Run, lease: Lease, job: Job) -> None:
+    async def _supervise(self, run: Run, lease: Lease, job: Work) -> None:
         try:
             if halt := await _outcome(run, lease, job):
                 close_calls(run.log, was_stopped=halt.status == "stopped")
@@ -121,7 +121,7 @@ def cause_of(error: BaseException) -> str:
     return "Something went wrong inside Toolglass. Try again."
 
 
-async def _outcome(run: Run, lease: Lease, job: Job) -> Halt | None:
+async def _outcome(run: Run, lease: Lease, job: Work) -> Halt | None:
     work = await watched(job(run), lease, run.stop)
     if work.cancelled():
         # A Stop can come after the answer was saved, while the graph is still winding up.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from toolglass.documents.cells import read_date
-from toolglass.fields.dates import month_numbers
+from toolglass.fields.months import month_numbers
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
 

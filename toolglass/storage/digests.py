@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from sqlalchemy.exc import IntegrityError
 
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Listing, Store
 from toolglass.storage.tables import conversations, digests
 
 
-def digests_of(store: Store, kinds: Sequence[str], limit: int) -> list[tuple[Listing, float, str | None]]:
+def digests_of(store: Store, kinds: Sequence[ConversationKind], limit: int) -> list[tuple[Listing, float, str | None]]:
     """The latest conversations, each with the time of its last step and any digest."""
     query = store.listings().add_columns(conversations.c.updated_at, digests.c.payload).outerjoin(digests)
     query = query.where(conversations.c.kind.in_(kinds)).order_by(conversations.c.updated_at.desc()).limit(limit)

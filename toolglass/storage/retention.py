@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from toolglass.storage.database import Database
-from toolglass.storage.store import ASIDE, EVERYONE, Store
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import EVERYONE, Store
 from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, runs, spending
 
 DAY_SECONDS = 24 * 3600
@@ -26,7 +27,11 @@ def delete_older_than(database: Database, days: float, delete_everything: Callab
     for (visitor,) in anyone.read(visitors.having(sa.func.max(latest.c.at) < limit)):
         delete_everything(Store(database, visitor))
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
-    is_old = sa.and_(conversations.c.updated_at < limit, conversations.c.kind.not_in(["record", ASIDE]), ~is_running)
+    is_old = sa.and_(
+        conversations.c.updated_at < limit,
+        conversations.c.kind.not_in([ConversationKind.RECORD, ConversationKind.ASIDE]),
+        ~is_running,
+    )
     for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):
         Store(database, visitor).delete(conversation)
     anyone.erase(spending.delete().where(spending.c.day < datetime.fromtimestamp(limit, UTC).date().isoformat()))

@@ -11,6 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from toolglass.refusal import Refusal
 from toolglass.storage.database import Database, scrub
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease
 from toolglass.storage.tables import (
     belongings,
@@ -33,17 +34,11 @@ COMMAND_LINE_VISITOR = "command-line"
 EVERYONE = "*"
 TITLE_SEQ = -1
 MAX_SEARCH_WORDS = 10
-# The kind of a question that was asked again without memory. It is shown and deleted with its parent.
-ASIDE = "aside"
-# The kind of a conversation that came from a file. It is only ever shown.
-IMPORTED = "imported"
 
 
-def _listings(visitor: Any) -> sa.Select[str, str, str, str, int]:
-    columns = conversations.c
-    return sa.select(columns.id, columns.kind, columns.title, columns.parent, columns.parent_seq).where(
-        columns.visitor == visitor
-    )
+def _listings(visitor: Any) -> sa.Select[*tuple[Any, ...]]:
+    names = ("id", "kind", "title", "parent", "parent_seq", "fork_number")
+    return sa.select(*(conversations.c[name] for name in names)).where(conversations.c.visitor == visitor)
 
 
 def _owns(visitor: Any, table: sa.Table, conversation: Any) -> sa.ColumnElement[bool]:
@@ -54,7 +49,9 @@ def _owns(visitor: Any, table: sa.Table, conversation: Any) -> sa.ColumnElement[
 # Every page asks these each time that it is drawn, and building a query takes longer than running it.
 _VISITOR, _CONVERSATION = sa.bindparam("visitor", type_=sa.String), sa.bindparam("conversation", type_=sa.String)
 FIND = _listings(_VISITOR).where(conversations.c.id == _CONVERSATION)
-ASIDES = _listings(_VISITOR).where(conversations.c.parent == _CONVERSATION, conversations.c.kind == ASIDE)
+ASIDES = _listings(_VISITOR).where(
+    conversations.c.parent == _CONVERSATION, conversations.c.kind == ConversationKind.ASIDE
+)
 RECENT = _listings(_VISITOR).where(conversations.c.kind == sa.bindparam("kind"))
 RECENT = RECENT.order_by(conversations.c.updated_at.desc()).limit(sa.bindparam("limit"))
 PAYLOADS = sa.select(steps.c.payload).where(_owns(_VISITOR, steps, _CONVERSATION), steps.c.seq >= sa.bindparam("start"))
@@ -78,12 +75,22 @@ class Gone(Refusal):
 
 @dataclass(frozen=True)
 class Listing:
+    """A conversation's entry in a list."""
+
     id: str
-    kind: str
-    title: str
+    kind: ConversationKind
+    plain_title: str
+    """Without a fork's number."""
     parent: str | None = None
     """The conversation that it was forked from, which may since have been deleted."""
     parent_seq: int | None = None
+    fork_number: int | None = None
+    """It tells apart the forks that have the same title. A fork with a title of its own has none."""
+
+    @property
+    def title(self) -> str:
+        # The number comes first, as the list shows only the start of a title.
+        return f"Fork {self.fork_number}: {self.plain_title}" if self.fork_number else self.plain_title
 
 
 @dataclass(frozen=True)
@@ -91,17 +98,22 @@ class Store:
     database: Database
     visitor: str
 
-    def create(self, kind: str, title: str, parent: tuple[str, int] | None = None) -> Listing:
+    def create(
+        self, kind: ConversationKind, title: str, parent: tuple[str, int] | None = None, fork_number: int | None = None
+    ) -> Listing:
         if parent and self.find(parent[0]) is None:
             raise Gone
-        listing = Listing(secrets.token_hex(8), kind, title, *(parent or ()))
+        parent_id, parent_seq = parent or (None, None)
+        listing = Listing(secrets.token_hex(8), kind, title, parent_id, parent_seq, fork_number)
         with self.database.begin() as connection:
             self.insert(connection, listing)
         return listing
 
     def insert(self, connection: sa.Connection, listing: Listing) -> None:
         times = dict.fromkeys(("created_at", "updated_at"), time.time())
-        connection.execute(conversations.insert(), {**asdict(listing), "visitor": self.visitor, **times})
+        row = asdict(listing) | {"visitor": self.visitor, **times}
+        row["title"] = row.pop("plain_title")
+        connection.execute(conversations.insert(), row)
         if listing.title:
             connection.execute(
                 words.insert(), {"conversation": listing.id, "seq": TITLE_SEQ, "words": distinct_words(listing.title)}
@@ -110,7 +122,7 @@ class Store:
     def rename(self, conversation: str, title: str) -> None:
         with self.database.begin() as connection:
             is_it = (conversations.c.id == conversation, conversations.c.visitor == self.visitor)
-            if connection.execute(conversations.update().where(*is_it).values(title=title)).rowcount:
+            if connection.execute(conversations.update().where(*is_it).values(title=title, fork_number=None)).rowcount:
                 connection.execute(words.delete().where(words.c.conversation == conversation, words.c.seq == TITLE_SEQ))
                 connection.execute(
                     words.insert().values(conversation=conversation, seq=TITLE_SEQ, words=distinct_words(title))
@@ -122,13 +134,18 @@ class Store:
         rows = self._ask(FIND, conversation=conversation)
         return Listing(*rows[0]) if rows else None
 
-    def recent(self, kind: str, limit: int, search: str = "") -> list[Listing]:
+    def recent(self, kind: ConversationKind, limit: int, search: str = "") -> list[Listing]:
         """With a search, those that have each of its words in their title, a question or an answer."""
         query = RECENT
         for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
             has_word = words.c.words.contains(word[:100], autoescape=True)
             query = query.where(sa.exists().where(words.c.conversation == conversations.c.id, has_word))
         return [Listing(*row) for row in self._ask(query, kind=kind, limit=limit)]
+
+    def fork_numbers(self, kind: ConversationKind, title: str) -> set[int]:
+        """Return the numbers that forks with this title already have."""
+        query = sa.select(conversations.c.fork_number).filter_by(visitor=self.visitor, kind=kind, title=title)
+        return {number for (number,) in self.read(query) if number}
 
     def asides(self, conversation: str) -> list[Listing]:
         return [Listing(*row) for row in self._ask(ASIDES, conversation=conversation)]
@@ -139,7 +156,7 @@ class Store:
         logs = sa.select(records.c.log).where(self.owns(records, conversation))
         parts = (
             columns.id.in_(logs),
-            sa.and_(columns.parent == conversation, columns.kind == ASIDE),
+            sa.and_(columns.parent == conversation, columns.kind == ConversationKind.ASIDE),
             columns.id == conversation,
         )
         self.erase(
@@ -218,7 +235,7 @@ class Store:
     def _is_preference(self, name: str) -> sa.ColumnElement[bool]:
         return sa.and_(preferences.c.visitor == self.visitor, preferences.c.name == name)
 
-    def listings(self) -> sa.Select[str, str, str, str, int]:
+    def listings(self) -> sa.Select[*tuple[Any, ...]]:
         return _listings(self.visitor)
 
     def owns(self, table: sa.Table, conversation: str) -> sa.ColumnElement[bool]:

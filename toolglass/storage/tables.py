@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    Enum,
     ForeignKey,
     Index,
     Integer,
@@ -15,7 +16,12 @@ from sqlalchemy import (
     Text,
 )
 
+from toolglass.storage.kinds import ConversationKind
+
 metadata = MetaData()
+_CONVERSATION_KIND = Enum(
+    ConversationKind, native_enum=False, length=16, values_callable=lambda kinds: [kind.value for kind in kinds]
+)
 
 
 def _conversation_key() -> Column[str]:
@@ -27,12 +33,13 @@ conversations = Table(
     metadata,
     Column("id", String(32), primary_key=True),
     Column("visitor", String(64), nullable=False),
-    Column("kind", String(16), nullable=False),
+    Column("kind", _CONVERSATION_KIND, nullable=False),
     Column("title", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
     Column("parent", String(32)),
     Column("parent_seq", Integer),
+    Column("fork_number", Integer),
     Index("conversations_by_parent", "parent"),
     Index("conversations_by_visitor", "visitor", "kind", "updated_at"),
 )
@@ -78,7 +85,7 @@ batches = Table(
     "batches",
     metadata,
     _conversation_key(),
-    Column("form", Text, nullable=False),
+    Column("definition", Text, nullable=False),
     Column("model", Text, nullable=False),
     Column("problem", Text),
     Column("revision", Integer, nullable=False),

@@ -39,5 +39,5 @@ def _tool(function: "BaseTool") -> Tool:
         lambda _, text, __: f"{title}: {shorten(text, 120)}",
         toolkit="On this server",
         changes=not about.get("read_only"),
-        sends_to=about.get("sends_to", "a program on this server, which may pass it on"),
+        sends_to=about.get("sends_to", "a program on this server that may pass it on"),
     )

@@ -35,14 +35,14 @@ class Tool:
     announce: Callable[[Arguments], str] | None = None
     """What a call will do, for whoever is asked to approve it."""
     sends_to: str | None = None
+    service_note: str = ""
+    """What else a visitor should know about the service that it sends to."""
     needs: Literal["provider", "secret"] | None = None
     reads_files: bool = False
     file: str | None = None
     """The name of the one file that it answers from."""
     address_input: str | None = None
     """The input in which the model chooses where a request goes."""
-    finds_addresses: bool = False
-    """The Address in each row of its artifact comes from the outside world, and can't be the model's own."""
     check: Callable[[Arguments], object] | None = None
     """It refuses arguments for reasons that their JSON Schema can't give."""
     timeout_seconds: float = 30.0

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from toolglass.models.builtin.tool_format import as_text
-from toolglass.models.model import CORRECT_THE_CALL, Prompt
+from toolglass.models.model import Prompt
 
 NONE = "none"
 TASK = """An assistant has these instructions: {instructions}
@@ -99,7 +99,7 @@ def _to_correct(prompt: Prompt) -> list[str]:
     """After a turn's first call was invalid, the model would otherwise write its correction out as the answer."""
     match prompt.messages[-3:]:
         case [HumanMessage(), AIMessage(), ToolMessage(name=str(name)) as result] if name in _names(prompt):
-            return [name] if CORRECT_THE_CALL in result.text else []
+            return [name] if result.tool_call_id in prompt.invalid_calls else []
     return []
 
 

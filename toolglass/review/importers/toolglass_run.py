@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from toolglass.conversation import steps
 from toolglass.conversation.export import VERSION
@@ -14,7 +14,8 @@ from toolglass.refusal import Refusal, first_problem
 from toolglass.review.check import Checker
 from toolglass.review.rendering import report
 from toolglass.review.story import story_of
-from toolglass.storage.store import IMPORTED, Listing, Store
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import Listing, Store
 from toolglass.text import decode, shorten, well_formed
 
 MAX_MEGABYTES, MAX_STEPS, MAX_STEPS_IN_A_TURN = 20, 5_000, 500
@@ -28,28 +29,9 @@ class Exported(BaseModel):
     blobs: dict[str, Any]
 
 
-class _ListedTool(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-    name: str
-    title: str
-    parameters: dict[str, Any]
-    sends_to: str | None = None
-    file: str | None = None
-
-
-class _Definition(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-    name: str
-    title: str = ""
-    instructions: str
-    tools: list[_ListedTool]
-
-
 def import_conversation(store: Store, data: bytes) -> Log:
-    read = read_export(store, data, IMPORTED)
-    listing = store.create(IMPORTED, read.listing.title)
+    read = read_export(store, data, ConversationKind.IMPORTED)
+    listing = store.create(ConversationKind.IMPORTED, read.listing.title)
     writer = LeasedWriter(Log(store, listing))
     try:
         writer.lease.append(replace(read.unsaved, conversation=listing.id))
@@ -59,7 +41,7 @@ def import_conversation(store: Store, data: bytes) -> Log:
     return writer
 
 
-def read_export(store: Store, data: bytes, kind: str) -> Writer:
+def read_export(store: Store, data: bytes, kind: ConversationKind) -> Writer:
     if len(data) > MAX_MEGABYTES * 10**6:
         raise Refusal(f"This file is over the limit of {MAX_MEGABYTES} MB.")
     try:
@@ -80,15 +62,14 @@ def read_export(store: Store, data: bytes, kind: str) -> Writer:
     return log
 
 
-def _as_log(store: Store, exported: Exported, kind: str) -> Writer:
+def _as_log(store: Store, exported: Exported, kind: ConversationKind) -> Writer:
     log = Writer(Log(store, Listing("unsaved", kind, shorten(well_formed(exported.title), 80))))
     for payload in exported.steps:
         step = steps.load(json.dumps(payload))
         if not all(log.attach(exported.blobs[digest]) == digest for digest in steps.blobs_of(step)):
             raise Refusal(f"{NOT_A_RUN}: a part of it was changed or damaged.")
-        if isinstance(step, steps.Question):
-            _Definition.model_validate(log.blob(step.definition))
         log.append(step)
+        log.agent_of(log.turn)
         if len(log.turn.steps) + len(log.turn.calls) > MAX_STEPS_IN_A_TURN:
             raise Refusal(f"One of its questions has over {MAX_STEPS_IN_A_TURN} steps, which is the limit.")
     return log

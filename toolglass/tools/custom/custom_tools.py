@@ -34,17 +34,31 @@ def checked_design(parts: Any) -> AnyDesign:
         raise Refusal(f"This tool can't be saved: {first_problem(error)}.") from None
 
 
+class BuiltTools:
+    """The tools that were lately built from designs. The same design gives the same object, and so the same graph."""
+
+    def __init__(self) -> None:
+        self.get = lru_cache(maxsize=256)(self._build)
+
+    def clear(self) -> None:
+        self.get.cache_clear()
+
+    def _build(self, custom_id: str, payload: str) -> Tool:
+        return _DESIGN.validate_python(json.loads(payload)).tool(custom_id)
+
+
 @dataclass(frozen=True)
 class CustomTools:
     store: Store
     services: ToolServices
+    built: BuiltTools
     reserved_names: frozenset[str]
 
     def designs(self) -> dict[str, AnyDesign]:
         return {key: _DESIGN.validate_python(payload) for key, payload in self._items.all().items()}
 
     def tools(self) -> list[Tool]:
-        return [_tool(key, json.dumps(payload)) for key, payload in self._items.all().items()]
+        return [self.built.get(key, json.dumps(payload)) for key, payload in self._items.all().items()]
 
     def save(self, design: AnyDesign, custom_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
         if slip := design.slip():
@@ -115,9 +129,11 @@ class CustomTools:
         used = {each.workbook for each in self.designs().values() if isinstance(each, SheetDesign)}
         workbooks = VisitorItems(self.store, "workbook")
         workbooks.delete(*workbooks.all().keys() - used)
-        self.forget_secrets(custom_id)
+        self.forget(custom_id)
 
-    def forget_secrets(self, custom_id: str | None = None) -> None:
+    def forget(self, custom_id: str | None = None) -> None:
+        """Drop what memory holds of one tool, or of all of them."""
+        self.built.clear()
         for visitor, tool, origin in list(self.services.secrets):
             if visitor == self.store.visitor and custom_id in (None, tool):
                 del self.services.secrets[visitor, tool, origin]
@@ -128,16 +144,6 @@ class CustomTools:
 
     def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
         return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
-
-
-def forget_tools() -> None:
-    _tool.cache_clear()
-
-
-@lru_cache(maxsize=256)
-def _tool(custom_id: str, payload: str) -> Tool:
-    """The same design gives the same object, whose graph is compiled once."""
-    return _DESIGN.validate_python(json.loads(payload)).tool(custom_id)
 
 
 def _bare(dataset: Dataset) -> Dataset:

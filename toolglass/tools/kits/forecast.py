@@ -92,6 +92,7 @@ LIVE_WEATHER = Tool(
     _describe,
     toolkit="Research",
     examples=("Will it snow in Oslo tomorrow?",),
-    sends_to="Open-Meteo, whose free service is for non-commercial use",
+    sends_to="Open-Meteo",
+    service_note="Its free service is for non-commercial use.",
     timeout_seconds=35,
 )

@@ -70,6 +70,7 @@ GITHUB = Tool(
     lambda _, __, rows: f"Looked up {rows[0]['Value']} on GitHub",
     toolkit="Research",
     examples=("Is the repo psf/black still maintained?",),
-    sends_to="GitHub, which allows 60 requests an hour",
+    sends_to="GitHub",
+    service_note="It allows 60 requests an hour.",
     check=lambda given: _name_in(given["repository"]),
 )

@@ -53,7 +53,8 @@ IMAGE = Tool(
     "Make a picture",
     lambda given, _, __: f"Made a picture of “{shorten(given['description'], 80)}”",
     toolkit="Pictures and speech",
-    sends_to="the provider of your model, which charges for it",
+    sends_to="the provider of your model",
+    service_note="It charges for this.",
     needs="provider",
     timeout_seconds=180,
 )

@@ -12,6 +12,7 @@ from toolglass.settings import Settings
 from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
+from toolglass.tools.search_results import SearchHit, SearchResults
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
@@ -34,15 +35,13 @@ class Results(BaseModel):
 @tool
 async def search_web(
     query: Annotated[str, Field(description="A few words to search for", min_length=1, max_length=400)],
-) -> tuple[str, list[dict[str, str]]]:
+) -> tuple[str, SearchResults]:
     """Search the web, for news and anything recent. It gives titles, addresses and short extracts."""
     key = caller().services.settings.tavily_key
     found = await (_ask_tavily(query, key.get_secret_value()) if key else _ask_duckduckgo(query))
-    rows = [
-        {"Title": shorten(each.title, 120), "Address": each.url[:500], "Extract": shorten(each.content, 300)}
-        for each in found[:RESULTS]
-    ]
-    return "\n\n".join("\n".join(row.values()) for row in rows) or "The search found nothing.", rows
+    hits = [SearchHit(shorten(each.title, 120), each.url[:500], shorten(each.content, 300)) for each in found[:RESULTS]]
+    text = "\n\n".join(f"{hit.title}\n{hit.address}\n{hit.extract}" for hit in hits)
+    return text or "The search found nothing.", SearchResults(hits)
 
 
 async def _ask_tavily(query: str, key: str) -> list[Result]:
@@ -85,10 +84,14 @@ SEARCH = Tool(
     _describe,
     toolkit="Research",
     examples=("Any news on the rail strike?",),
-    sends_to="DuckDuckGo, which needs no key but may turn it down. With TAVILY_API_KEY set, Tavily is used instead",
-    finds_addresses=True,
+    sends_to="DuckDuckGo",
+    service_note="It needs no key, but may turn a search down. With TAVILY_API_KEY set, Tavily is used instead.",
 )
 
 
 def tools(settings: Settings) -> list[Tool]:
-    return [replace(SEARCH, title="Web search (Tavily)", sends_to="Tavily") if settings.tavily_key else SEARCH]
+    return [
+        replace(SEARCH, title="Web search (Tavily)", sends_to="Tavily", service_note="")
+        if settings.tavily_key
+        else SEARCH
+    ]

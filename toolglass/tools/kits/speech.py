@@ -102,7 +102,8 @@ SPEECH = Tool(
     "Read aloud",
     lambda given, _, __: f"Read aloud: “{shorten(given['text'], 80)}”",
     toolkit="Pictures and speech",
-    sends_to="the provider of your model, which charges for it",
+    sends_to="the provider of your model",
+    service_note="It charges for this.",
     needs="provider",
     timeout_seconds=SECONDS + 10,
 )

@@ -11,6 +11,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
+from toolglass.tools.search_results import SearchHit, SearchResults
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import PRODUCT, Service, Web
 
@@ -72,14 +73,12 @@ class _WikipediaClient:
 @tool
 async def search_wikipedia(
     query: Annotated[str, Field(description="The name of the person, place or thing", min_length=1, max_length=300)],
-) -> tuple[str, list[dict[str, str]]]:
+) -> tuple[str, SearchResults]:
     """Look a person, place, event or idea up in Wikipedia."""
     client = _WikipediaClient(caller().web, asyncio.get_running_loop(), caller().services.settings.wikipedia_contact)
     text = await asyncio.to_thread(_run_wrapper, client, query)
-    return text, [
-        {"Title": page.title, "Address": page.fullurl, "Extract": shorten(page.extract, 300)}
-        for page in client.pages.values()
-    ]
+    hits = [SearchHit(page.title, page.fullurl, shorten(page.extract, 300)) for page in client.pages.values()]
+    return text, SearchResults(hits)
 
 
 def _run_wrapper(client: _WikipediaClient, query: str) -> str:
@@ -95,5 +94,4 @@ WIKIPEDIA = Tool(
     toolkit="Research",
     examples=("Who invented the telephone?", "Tell me about the Suez Canal"),
     sends_to="Wikipedia",
-    finds_addresses=True,
 )

@@ -6,7 +6,7 @@ from tests.support import extract
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.forms import REVIEW
 from toolglass.refusal import Refusal
-from toolglass.storage.batch_store import BatchStore
+from toolglass.storage.job_store import JobStore
 from toolglass.storage.tables import metadata
 
 
@@ -27,7 +27,7 @@ def test_records_files_and_corrections_come_back_as_they_were(batch, store):
 
 def test_another_visitor_can_neither_read_nor_change_a_batch(batch, engine):
     stranger = engine.store("stranger")
-    stored = BatchStore(stranger, batch.id)
+    stored = JobStore(stranger, batch.id, batch.stored.kind)
     assert (Batch.open(stranger, batch.id), stored.changed_records(-1), stored.text(1)) == (None, [], "")
     assert stored.original(batch.records[1].origin.original) is None
     for change in (

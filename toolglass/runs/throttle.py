@@ -1,23 +1,23 @@
-"""How many requests a batch has open at once. It is halved when the provider says "too many", and creeps back up."""
+"""How many requests a job has open at once. It is halved when the provider says "too many", and creeps back up."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 from toolglass.models.errors import RateLimited
+from toolglass.runs.retry import RetryPolicy
 
-# Waits of 1, 2, 4, 8, 16 and 32 seconds outlast a limit that is counted by the minute.
-FIRST_WAIT_SECONDS = 1.0
-MAX_WAITS = 6
-LONGEST_WAIT_SECONDS = 300
+T = TypeVar("T")
+
 # Requests that start together end together, and each then waits while all the others are saved. A gap keeps them apart.
 WIDEST_GAP_SECONDS = 0.025
 
 
 class Throttle:
-    def __init__(self, most: int) -> None:
-        self.most = most
+    def __init__(self, most: int, retry: RetryPolicy) -> None:
+        self.most, self._retry = most, retry
         self._allowed = float(most)
         self._open = 0
         self._waits = 0
@@ -29,12 +29,19 @@ class Throttle:
     def is_slowed(self) -> bool:
         return self._allowed < self.most or time.monotonic() < self._resume_at
 
-    @property
-    def has_given_up(self) -> bool:
-        return self._waits > MAX_WAITS or self._resume_at - time.monotonic() > LONGEST_WAIT_SECONDS
+    async def run(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Await `attempt` when there is room for it. After a rate limit, all requests wait together."""
+        while True:
+            try:
+                async with self._slot():
+                    return await attempt()
+            except RateLimited as refusal:
+                if (seconds := self._retry.wait_after(refusal, max(self._waits - 1, 0))) is None:
+                    raise
+                self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     @asynccontextmanager
-    async def slot(self) -> AsyncIterator[None]:
+    async def _slot(self) -> AsyncIterator[None]:
         while (pause := max(self._resume_at, self._next_start) - time.monotonic()) > 0 or self._open >= int(
             self._allowed
         ):
@@ -45,8 +52,8 @@ class Throttle:
         self._next_start = started + self._gap
         try:
             yield
-        except RateLimited as refusal:
-            self._slow_down(started, refusal.retry_after)
+        except RateLimited:
+            self._slow_down(started)
             raise
         else:
             self._waits, self._allowed = 0, min(self._allowed + 1 / self._allowed, self.most)
@@ -55,12 +62,7 @@ class Throttle:
             self._open -= 1
             self._changed.set()
 
-    def _slow_down(self, started: float, retry_after: float | None) -> None:
-        now = time.monotonic()
+    def _slow_down(self, started: float) -> None:
         # Requests that were already under way are refused together, and count as one warning.
         if started >= self._slowed_at:
-            self._waits, self._allowed, self._slowed_at = self._waits + 1, max(self._allowed / 2, 1), now
-        backoff = FIRST_WAIT_SECONDS * 2 ** max(self._waits - 1, 0)
-        # A provider's own figure is trusted until it has been wrong twice.
-        wait = retry_after if retry_after is not None and self._waits <= 2 else max(backoff, retry_after or 0)
-        self._resume_at = max(self._resume_at, now + wait)
+            self._waits, self._allowed, self._slowed_at = self._waits + 1, max(self._allowed / 2, 1), time.monotonic()

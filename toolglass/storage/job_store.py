@@ -1,4 +1,4 @@
-"""The queries for one visitor's batch and its records."""
+"""The queries for one visitor's job, such as a batch, and its records."""
 
 import json
 import secrets
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from toolglass.refusal import Refusal
 from toolglass.storage.database import Database
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease, NewSteps
 from toolglass.storage.store import STALE_SECONDS, Listing, Store
 from toolglass.storage.tables import batches, conversations, files, records, runs
@@ -22,23 +23,30 @@ GONE = "This extraction no longer exists."
 
 
 @dataclass(frozen=True)
-class BatchStore:
+class JobStore:
     store: Store
     id: str
+    kind: ConversationKind
 
     @classmethod
     def create(
-        cls, store: Store, title: str, form: str, rows: list[dict[str, Any]], originals: Mapping[str, bytes]
+        cls,
+        store: Store,
+        kind: ConversationKind,
+        title: str,
+        definition: str,
+        rows: list[dict[str, Any]],
+        originals: Mapping[str, bytes],
     ) -> Self:
-        batch = secrets.token_hex(8)
-        key = {"conversation": batch}
+        job = secrets.token_hex(8)
+        key = {"conversation": job}
         with store.database.begin() as connection:
-            store.insert(connection, Listing(batch, "extract", title))
-            connection.execute(batches.insert().values(**key, form=form, model="", revision=0))
+            store.insert(connection, Listing(job, kind, title))
+            connection.execute(batches.insert().values(**key, definition=definition, model="", revision=0))
             connection.execute(records.insert(), [key | {"revision": 0} | row for row in rows])
             for digest, content in originals.items():
                 connection.execute(files.insert().values(**key, digest=digest, content=content))
-        return cls(store, batch)
+        return cls(store, job, kind)
 
     def header(self) -> Any:
         if not (rows := self.store.read(sa.select(batches).where(self.store.owns(batches, self.id)))):
@@ -82,7 +90,7 @@ class BatchStore:
         """Commit a record's new steps together with its outcome, so that no finished work is ever done again."""
         with lease.transaction() as connection:
             if new.steps and new.steps[0][0] == 0:
-                self.store.insert(connection, Listing(new.conversation, "record", ""))
+                self.store.insert(connection, Listing(new.conversation, ConversationKind.RECORD, ""))
             new.insert(connection)
             changes = {"status": ending[0], "outcome": ending[1]} if ending else {}
             update = records.update().where(records.c.conversation == self.id, records.c.number == number)
@@ -101,7 +109,7 @@ class BatchStore:
                 connection.execute(records.update().where(is_it).values(review=review, revision=revision))
 
     def _revise(self, connection: sa.Connection, **changes: str | None) -> int:
-        """The batch's row stays locked until the commit, so revisions are committed in order."""
+        """Count a change. The job's row stays locked until the commit, so revisions are committed in order."""
         update = batches.update().where(self.store.owns(batches, self.id))
         revision = connection.scalar(
             update.values(**changes, revision=batches.c.revision + 1).returning(batches.c.revision)
@@ -114,11 +122,12 @@ class BatchStore:
         return self.store.owns(records, self.id)
 
 
-def abandoned_batches(database: Database) -> list[BatchStore]:
-    """Every visitor's batches that have queued records, and no living run to do them."""
+def abandoned_jobs(database: Database) -> list[JobStore]:
+    """List every visitor's jobs that have queued records and no living run to do them."""
     queued = sa.select(records.c.conversation).where(records.c.status == "queued")
     alive = sa.select(runs.c.conversation).where(runs.c.heartbeat > time.time() - STALE_SECONDS)
     ids = conversations.c.id
     with database.connect() as connection:
-        rows = connection.execute(sa.select(conversations.c.visitor, ids).where(ids.in_(queued), ids.not_in(alive)))
-        return [BatchStore(Store(database, visitor), batch) for visitor, batch in rows]
+        query = sa.select(conversations.c.visitor, ids, conversations.c.kind)
+        rows = connection.execute(query.where(ids.in_(queued), ids.not_in(alive)))
+        return [JobStore(Store(database, visitor), job, kind) for visitor, job, kind in rows]

@@ -1,0 +1,174 @@
+"""Starting, retrying and deciding turns."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from toolglass.agent.agents import Agent
+from toolglass.agent.approval import checked_decision
+from toolglass.agent.questions import checked_question, title_from
+from toolglass.agent.try_tool import try_tool
+from toolglass.agent.what_if import Change, changed_steps
+from toolglass.conversation.forks import fork, up_to
+from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.results import end_last_turn
+from toolglass.conversation.steps import Attachment, Call, Decision, Question
+from toolglass.conversation.turns import Turn
+from toolglass.models.choice import Models
+from toolglass.models.model import Model, Prompt
+from toolglass.models.remote import RESERVED_FOR_A_REPLY, RemoteModel
+from toolglass.rates import RateLimit
+from toolglass.refusal import Refusal
+from toolglass.runs.retry import RetryPolicy
+from toolglass.runs.run import Run
+from toolglass.runs.runner import Runner, Work
+from toolglass.storage.database import Database
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import Store
+from toolglass.tools.caller import ToolServices
+from toolglass.tools.kits.summary import SUMMARISE
+from toolglass.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from toolglass.agent.graph import Graphs
+
+
+class Turns:
+    """Every way to set an agent to work. Each method may be called from any thread."""
+
+    def __init__(self, database: Database, models: Models, runner: Runner, services: ToolServices) -> None:
+        self._database, self._models, self._runner, self._services = database, models, runner, services
+        self._settings = services.settings
+        self._retry = RetryPolicy.for_conversations(self._settings.retries)
+        self._questions = RateLimit(self._settings.questions_a_minute)
+
+    def ask(
+        self,
+        store: Store,
+        agent: Agent,
+        text: str,
+        log: Log | None = None,
+        timezone: str = "UTC",
+        attachments: Sequence[Attachment] = (),
+    ) -> Run:
+        """Save the question, in a new conversation unless `log` is given, and start answering it."""
+        model = self.model_for(store, agent.model)
+        question = checked_question(text, attachments, timezone, model, agent)
+        log = log or Log(store, store.create(agent.kind, title_from(question)))
+        return self._ask(LeasedWriter(log), model, agent, question)
+
+    def ask_in_fork(
+        self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
+    ) -> Run:
+        """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
+        model = self.model_for(log.store, agent.model)
+        attachments = turn.question.attachments if attachments is None else attachments
+        question = checked_question(text, attachments, turn.question.timezone, model, agent)
+        is_new_opening = turn.seq == 0 and question.text != turn.question.text
+        writer = fork(log, turn, title_from(question) if is_new_opening else None)
+        return self._ask(writer, model, agent, question)
+
+    def what_if(self, log: Log, turn: Turn, agent: Agent, call: Call, change: Change, text: str) -> Run:
+        """Change one call of a past turn, and run on from there in a fork."""
+        agent = agent.as_in(log.agent_of(turn))
+        model, changed = (
+            self.model_for(log.store, agent.model),
+            changed_steps(agent, call, turn.arguments_of(call), change, text),
+        )
+        writer = fork(log, turn, then=[*up_to(turn, call), *changed])
+        self._runner.start(run := Run(writer, model, self._retry), writer.lease, self._answering(agent))
+        return run
+
+    def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
+        """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""
+        agent = agent.as_in(log.agent_of(turn)).without_memory()
+        model = self.model_for(log.store, agent.model)
+        for earlier in log.store.asides(log.id):
+            if earlier.parent_seq == turn.seq:
+                log.store.delete(earlier.id)
+        aside = Log(log.store, log.store.create(ConversationKind.ASIDE, "", parent=(log.id, turn.seq)))
+        return self._ask(LeasedWriter(aside), model, agent, turn.question)
+
+    def retry(self, log: Log, agent: Agent) -> Run | None:
+        """Take up the last turn from where it ended, under the settings that it began with."""
+        return self._resume(log, agent, None)
+
+    def decide(self, log: Log, agent: Agent, decision: Decision) -> Run | None:
+        """Approve or decline one waiting call, and go on. Only the first decision on a call counts."""
+        return self._resume(log, agent, decision)
+
+    def try_tool(self, store: Store, tool: Tool, arguments: str, timezone: str = "UTC") -> Future[Log]:
+        try:
+            model = self._models.model(store)
+        except Refusal:
+            if tool.needs == "provider" or tool is SUMMARISE:
+                raise
+            model = self._models.builtin
+        return self._runner.submit(try_tool(self._graphs, store, model, tool, arguments, timezone))
+
+    def warm(self, store: Store, agent: Agent | None) -> None:
+        """Let the built-in model start, and read the agent's tools, before it is asked anything."""
+        if self._models.choice(store, agent.model if agent else "").source == "builtin":
+            prompt = agent.prompt([]) if agent else Prompt([])
+            self._runner.submit(self._models.builtin.warm(prompt))
+
+    def model_for(self, store: Store, wanted: str = "") -> Model:
+        """Return the model for a run that is about to start. A hosted app's limits refuse it here."""
+        model = self._models.model(store, wanted)
+        if self._settings.is_hosted and not self._questions.admit(store.visitor):
+            raise Refusal(
+                f"You can start {self._questions.a_minute} runs a minute here. Wait a moment, then try again."
+            )
+        if isinstance(model, RemoteModel) and model.budget:
+            model.budget.check(RESERVED_FOR_A_REPLY)
+        return model
+
+    def begin(
+        self, writer: LeasedWriter, model: Model, work: Work, question: Question, definition: dict[str, Any]
+    ) -> Run:
+        """Save a question under an agent's or a form's definition, and start `work` on it."""
+        try:
+            end_last_turn(writer)
+            writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
+        except BaseException:
+            writer.lease.release()
+            raise
+        run = Run(writer, model, self._retry)
+        self._runner.start(run, writer.lease, work)
+        return run
+
+    def _resume(self, log: Log, agent: Agent, decision: Decision | None) -> Run | None:
+        """Go on with the last turn. Return None if a second click or another tab has already done so."""
+        writer = LeasedWriter(log)
+        with ExitStack() as unless_started:
+            unless_started.callback(writer.lease.release)
+            turn = writer.turn
+            call = next((call for call in turn.waiting_calls if decision and call.id == decision.call), None)
+            if call is None if decision else turn.status in ("done", "waiting"):
+                return None
+            agent = agent.as_in(writer.agent_of(turn))
+            run = Run(writer, self.model_for(log.store, agent.model), self._retry)
+            if call and decision:
+                writer.append(checked_decision(agent, call, decision))
+            self._runner.start(run, writer.lease, self._answering(agent))
+            unless_started.pop_all()
+        return run
+
+    def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
+        return self.begin(writer, model, self._answering(agent), question, agent.definition().dump())
+
+    def clear_caches(self) -> None:
+        self._graphs.clear()
+
+    def _answering(self, agent: Agent) -> Work:
+        return partial(self._graphs.answer, agent=agent)
+
+    @cached_property
+    def _graphs(self) -> "Graphs":
+        # LangGraph is slow to import.
+        from toolglass.agent.graph import Graphs
+
+        return Graphs(self._database, self._services)

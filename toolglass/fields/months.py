@@ -1,0 +1,31 @@
+"""The names of the months, in every language that Toolglass reads dates in."""
+
+from functools import cache
+from typing import Literal
+
+LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+
+
+@cache
+def month_numbers() -> dict[str, int]:
+    """Return each month's number by its full and short names, in lower case."""
+    return _names("wide", LANGUAGES) | _names("abbreviated", LANGUAGES)
+
+
+@cache
+def months_in_prose() -> dict[str, int]:
+    """Return each month's number by the spellings that mean a month even with no year beside them.
+
+    That leaves out ordinary words such as “may” and “march”, and short names such as “Gen” and “Set”.
+    """
+    full, english = _names("wide", LANGUAGES), _names("wide", ("en",))
+    capitalised = full | _names("abbreviated", ("en",)) | {"sept": 9}
+    small = {name: number for name, number in full.items() if name not in english}
+    return {name.capitalize(): number for name, number in capitalised.items()} | small
+
+
+def _names(width: Literal["wide", "abbreviated"], languages: tuple[str, ...]) -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    lists = (get_month_names(width, locale=language) for language in languages)
+    return {name.rstrip(".").casefold(): number for names in lists for number, name in names.items()}

@@ -1,0 +1,46 @@
+"""Taking in visitors' files from a page or the command line."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from toolglass.conversation.steps import Attachment
+from toolglass.documents.document import Document
+from toolglass.extraction.uploads import Upload, Uploads
+from toolglass.reading.reader import Reader
+from toolglass.refusal import Refusal
+from toolglass.runs.runner import Runner
+from toolglass.text import shorten, well_formed
+
+
+@dataclass(frozen=True)
+class Files:
+    """Has files read in the background. Each method may be called from any thread."""
+
+    reader: Reader
+    runner: Runner
+
+    def read(self, name: str, data: bytes) -> Future[Document]:
+        return self.runner.submit(self.reader.read(name, data))
+
+    def attachment(self, name: str, data: bytes) -> Attachment:
+        """Read a file to go with a question, and wait until that is done."""
+        try:
+            document = self.read(name, data).result()
+        except Refusal as refusal:
+            raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be attached. {refusal}") from None
+        return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
+
+    def add_upload(self, uploads: Uploads, name: str, data: bytes) -> Upload:
+        """Start reading a file. One that can't be read stays in the list, with its cause."""
+        try:
+            uploads.check_room_for(len(data))
+        except Refusal as refusal:
+            return uploads.add_unreadable(name, refusal)
+
+        async def read_in_turn() -> Document:
+            # Only one of a visitor's files waits at a time, so that 200 scans don't hold up another visitor's one.
+            async with uploads.reading_lock:
+                return await self.reader.read(name, data)
+
+        uploads.files.append(Upload(name, data, self.runner.submit(read_in_turn())))
+        return uploads.files[-1]

@@ -1,0 +1,24 @@
+"""The kinds of conversation."""
+
+from enum import StrEnum
+
+
+class ConversationKind(StrEnum):
+    """What a row of the `conversations` table is. The values are stored."""
+
+    PLAYGROUND = "playground"
+    CHAT = "chat"
+    ASIDE = "aside"
+    """A question that was asked again without memory. It is shown and deleted with its parent."""
+    IMPORTED = "imported"
+    """It came from a file, and is only ever shown."""
+    EXTRACT = "extract"
+    """A batch. It has no steps of its own."""
+    RECORD = "record"
+    """The steps of one record of a job."""
+    SUGGESTION = "suggestion"
+    """A model's suggestion of fields for a form."""
+    TRIAL = "trial"
+    """A tool that was run by hand. It is never stored."""
+    RECORDING = "recording"
+    """A run that comes with Toolglass. It is never stored."""
