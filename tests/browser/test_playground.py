@@ -36,7 +36,10 @@ def test_an_example_streams_its_answer_while_the_steps_and_the_diagram_keep_up(p
     expect(replies(page).locator(".tg-prose")).to_have_text("It is 42,481.")
     expect(here).to_contain_text("Answer")
     expect(replies(page).locator(".tg-step")).to_have_text(
-        [re.compile(text) for text in ("The model asked for Calculator", "Multiplied", "The model wrote the answer")]
+        [
+            re.compile(text)
+            for text in ("The model asked to use “Calculator”", "Multiplied", "The model wrote the answer")
+        ]
     )
 
 

@@ -66,7 +66,7 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     other.get_by_role("link", name="Replay the conversation").click()
     stage = other.locator(".tg-stage")
     button(other, "Next").click()
-    expect(stage).to_contain_text("The model asked for Weather")
+    expect(stage).to_contain_text("The model asked to use “Weather”")
     other.get_by_role("button", name="Play", exact=True).click()
     expect(stage).to_contain_text("41: No tool returned this")
     assert len(server.received) == asked

@@ -1,4 +1,4 @@
-"""An agent as a file, with the pretend and web API tools that it uses. Secrets and sheets' rows stay behind."""
+"""Exporting and importing an agent with its pretend and web API tools. Secrets and sheets' rows are left out."""
 
 import json
 from dataclasses import replace
@@ -28,7 +28,7 @@ class AgentFile(BaseModel):
     pretend_tools: dict[str, PretendDesign] = Field(default={}, max_length=MAX_TOOLS)
     web_api_tools: dict[str, WebApiDesign] = Field(default={}, max_length=MAX_TOOLS)
     sheets: dict[str, str] = Field(default={}, max_length=MAX_TOOLS)
-    """Only their names."""
+    """The name of each sheet, by its tool's id."""
 
 
 def export_agent(roster: Roster, agent: Agent) -> bytes:
@@ -45,20 +45,23 @@ def export_agent(roster: Roster, agent: Agent) -> bytes:
 
 
 def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
-    """Its id, and what its new owner should know. Somebody else wrote it, so it is trusted with nothing."""
+    """Save the agent in a file, and return its id and notes for the visitor.
+
+    The file is untrusted, so tools that change something or call a web API ask first.
+    """
     file, custom_tools = _read(data), roster.toolbox.custom_tools
-    have = custom_tools.designs()
+    existing = custom_tools.designs()
     ids = {key: key for key in file.agent.tools if not key.startswith("made-")}
-    ids |= {key: own for key, name in file.sheets.items() for own, each in have.items() if each.name == name}
+    ids |= {key: own for key, name in file.sheets.items() for own, each in existing.items() if each.name == name}
     made, notes = [], []
     try:
         designs: dict[str, PretendDesign | WebApiDesign] = {**file.pretend_tools, **file.web_api_tools}
         for key, design in ((key, each) for key, each in designs.items() if key in file.agent.tools):
-            if (same := next((own for own, each in have.items() if each == design), None)) is None:
-                made.append(
-                    same := custom_tools.save(design.model_copy(update={"name": custom_tools.free_name(design.name)}))
-                )
-            ids[key] = same
+            tool_id = next((own for own, each in existing.items() if each == design), None)
+            if tool_id is None:
+                tool_id = custom_tools.save(design.model_copy(update={"name": custom_tools.free_name(design.name)}))
+                made.append(tool_id)
+            ids[key] = tool_id
         uses: dict[str, Use] = {}
         for key, use in file.agent.tools.items():
             if not (found := roster.toolbox.find([ids[key]] if key in ids else [])):
@@ -69,7 +72,8 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
                 continue
             [tool] = found
             uses[tool.id] = replace(use, asks_first=use.asks_first or tool.changes or key in file.web_api_tools)
-            notes += [f"“{tool.title}” now asks first."] * (uses[tool.id] != use)
+            if uses[tool.id] != use:
+                notes.append(f"“{tool.title}” now asks first.")
             if tool.needs == "secret" and not custom_tools.holds_secret(tool.id):
                 notes.append(f"Enter the secret of “{tool.title}” on the Tools page.")
         changes: dict[str, Any] = {"name": roster.free_name(file.agent.name), "tools": uses}

@@ -1,4 +1,4 @@
-"""What an agent is."""
+"""An agent: its instructions, tools and settings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -17,13 +17,14 @@ MAX_INSTRUCTIONS = 8_000
 
 
 def usual_use(tool: Tool) -> Use:
+    """Return how an agent uses a tool by default."""
     return Use(asks_first=tool.changes, is_answer=tool.function.return_direct)
 
 
 @dataclass(frozen=True)
 class Agent:
     name: str
-    """For one that a visitor built, its id."""
+    """The name of a preset, or the id of an agent that a visitor built."""
     instructions: str
     tools: tuple[Tool, ...] = ()
     examples: tuple[str, ...] = ()
@@ -35,13 +36,13 @@ class Agent:
     kind: ConversationKind = ConversationKind.PLAYGROUND
     """The page on which its conversations are listed."""
     model: str = ""
-    """Empty for the one chosen in Settings: see `Models.choice`."""
+    """The model to use. Empty for the one chosen in Settings: see `Models.choice`."""
     uses: dict[str, Use] = field(default_factory=dict)
-    """By a tool's id, where it isn't the usual one."""
+    """How it uses each tool, by id. Other tools get `usual_use`."""
     added: tuple[str, ...] = ()
     """The ids of the tools that it has in this conversation only."""
     public_instructions: str | None = None
-    """Those that it came with, if it came with Toolglass."""
+    """A preset's original instructions, which aren't private."""
 
     @property
     def is_chat(self) -> bool:
@@ -73,11 +74,12 @@ class Agent:
         )
 
     def with_tools(self, tools: Iterable[Tool]) -> Self:
+        """Return the agent with extra tools for this conversation."""
         new = [tool for tool in tools if self.tool(tool.name) is None]
         return replace(self, tools=(*self.tools, *new), added=(*self.added, *(tool.id for tool in new)))
 
     def with_settings_of(self, definition: AgentDefinition) -> Self:
-        """Take over the settings that can be changed within a conversation."""
+        """Return the agent with the definition's instructions, memory and creativity."""
         return replace(
             self, instructions=definition.instructions, memory=definition.memory, creativity=definition.creativity
         )
@@ -94,7 +96,10 @@ class Agent:
         return settled.with_settings_of(definition)
 
     def without_memory(self) -> Self:
-        """Asking again must change nothing, and has no place for an approval."""
+        """Return the agent with no memory, and without the tools that keep facts, change things or ask first.
+
+        Asking again must change nothing, and can't wait for an approval.
+        """
         left_out = [each for each in self.tools if each in FACT_TOOLS or each.changes or self.use_of(each).asks_first]
         return replace(self, tools=tuple(each for each in self.tools if each not in left_out), memory=Policy("none"))
 

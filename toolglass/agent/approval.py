@@ -15,7 +15,7 @@ MADE_UP = "The model made this address up, and this agent can read your files. A
 
 
 def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Arguments) -> ApprovalAsked | None:
-    """None if the call may run freely."""
+    """Return the approval that a call needs, or None if it may run freely."""
     address = arguments.get(tool.address_input or "")
     if address and _has_seen_files(log) and bare(address) not in _given_addresses(log):
         reason = MADE_UP
@@ -30,7 +30,7 @@ def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Ar
 
 
 def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
-    """Edited inputs that are wrong leave the call waiting."""
+    """Validate a decision. If its edited inputs are invalid it is refused, and the call keeps waiting."""
     if len(decision.reason) > MAX_REASON_CHARACTERS:
         raise Refusal(f"The reason is over {MAX_REASON_CHARACTERS:,} characters. Shorten it.")
     if decision.arguments is not None and (tool := agent.tool(call.name)):

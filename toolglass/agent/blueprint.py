@@ -21,7 +21,7 @@ class Blueprint(BaseModel):
     instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTIONS)
     model: str = Field(default="", pattern=r"^(|builtin|server|own(:.{1,200})?)$")
     tools: dict[str, Use] = Field(default={}, max_length=MAX_TOOLS)
-    """By id. Any other tool is off."""
+    """How it uses each tool, by id. Any other tool is off."""
     memory: Policy = Policy()
     step_limit: int = Field(default=10, ge=1, le=MAX_STEPS)
     examples: tuple[str, ...] = Field(default=(), max_length=MAX_EXAMPLES)
@@ -35,7 +35,7 @@ class Blueprint(BaseModel):
 
     @field_validator("memory")
     @classmethod
-    def _keeps_some(cls, memory: Policy) -> Policy:
+    def _has_valid_exchanges(cls, memory: Policy) -> Policy:
         if not 1 <= memory.exchanges <= 100:
             raise ValueError("its memory must be of 1 to 100 exchanges")
         return memory
@@ -49,6 +49,7 @@ class Blueprint(BaseModel):
 
     @classmethod
     def checked(cls, parts: Any) -> Self:
+        """Build a blueprint, or raise a `Refusal` that names the first problem."""
         try:
             return cls.model_validate(parts)
         except ValidationError as error:

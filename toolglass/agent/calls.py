@@ -1,4 +1,4 @@
-"""Giving every call its one result, whatever happens to it."""
+"""Checking and running tool calls, so that each call gets exactly one result."""
 
 import asyncio
 import json
@@ -25,7 +25,10 @@ logger = logging.getLogger(__name__)
 
 
 def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
-    """The arguments to run an unresolved call with. A call that must not run gets its result instead, or waits."""
+    """Return the arguments to run an unresolved call with, or None if it must not run now.
+
+    In that case the call gets its result here, or waits for approval.
+    """
     decision = log.turn.step_for(call, Decision)
     if log.turn.has_started(call):
         resolve_call(log, call, "unknown", MAY_HAVE_RUN)
@@ -38,10 +41,12 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
             reason = well_formed(str(refusal)).removesuffix(".")
             content = f"Not run: {reason}. Correct the call and try again, or tell the user."
             plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
-            sentence = f"{asked.title} didn't run: {plain}" if (asked := agent.tool(call.name)) else f"Not run: {plain}"
+            asked = agent.tool(call.name)
+            sentence = f"{asked.title} didn't run: {plain}" if asked else f"Not run: {plain}"
             log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=sentence))
             return None
-        if decision or (question := question_about(log, agent, tool, call, arguments)) is None:
+        question = None if decision else question_about(log, agent, tool, call, arguments)
+        if question is None:
             return arguments
         log.append(question)
     return None
@@ -64,7 +69,7 @@ def _checked(log: Writer, agent: Agent, call: Call) -> tuple[Tool, dict[str, Any
 async def execute(
     log: Writer, call: Call, tool: Tool, arguments: dict[str, Any], limits: Limits, run: Callable[[], Awaitable[Any]]
 ) -> ToolResult:
-    """Await `run`, with the start committed before it and the result straight after."""
+    """Run a call. Its start is committed before the tool runs, and its result straight after."""
     log.append(CallStarted(call=call.id))
     clock = time.perf_counter()
     try:

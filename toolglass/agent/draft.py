@@ -34,6 +34,7 @@ class AgentDraft:
         return draft
 
     def finished(self) -> Blueprint:
+        """Validate the draft and return it as a blueprint."""
         parts, name = self.parts, self.parts["model_name"].strip()
         return Blueprint.checked(
             {key: parts[key] for key in ("name", "instructions", "step_limit")}

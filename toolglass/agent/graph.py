@@ -62,7 +62,7 @@ class Graphs:
         self._graph_for = lru_cache(maxsize=32)(partial(_compile, database))
 
     async def answer(self, run: Run, agent: Agent) -> None:
-        """Take the log's last turn to its answer or to a call that waits, from wherever it stands."""
+        """Run the log's last turn until it has an answer or a call waits for approval."""
         await self._invoke(Context(run, agent, _caller(run, self._services), may_ask_the_model=True))
 
     async def run_calls(self, run: Run, agent: Agent) -> None:
@@ -95,6 +95,7 @@ def _caller(run: Run, services: ToolServices) -> Caller:
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tools", "model"]]:
+    """Send the unresolved calls that may run to the tools. With none, go on to the model."""
     log, agent = runtime.context.run.log, runtime.context.agent
     admitted = [
         ToolCall(name=call.name, args=arguments, id=call.id)
@@ -107,6 +108,7 @@ async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tool
 
 
 async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gate", "__end__"]]:
+    """Ask the model for its next reply, unless the turn is waiting, answered or at its step limit."""
     run, agent = runtime.context.run, runtime.context.agent
     if run.log.turn.waiting_calls or not runtime.context.may_ask_the_model:
         return Command(goto="__end__")
@@ -123,7 +125,10 @@ async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gat
 
 
 def _direct_answer(log: Writer, agent: Agent) -> str:
-    """Only if every call of the last reply worked, and each is of a tool whose result is the answer."""
+    """Return the tool results that serve as the final answer, or "" if the model must write one.
+
+    Every call of the last reply must have worked, and each tool must be set to show its result as the final answer.
+    """
     turn, texts = log.turn, []
     for call in turn.model_calls[-1].calls if turn.model_calls else ():
         tool, result = agent.tool(call.name), turn.result_of(call)

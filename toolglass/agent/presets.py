@@ -19,11 +19,11 @@ from toolglass.tools.kits.web_pages import READ_PAGE
 from toolglass.tools.kits.wikipedia import WIKIPEDIA
 
 
-def _ready(name: str, title: str, instructions: str, **more: Any) -> Agent:
+def _preset(name: str, title: str, instructions: str, **more: Any) -> Agent:
     return Agent(name, instructions, title=title, public_instructions=instructions, **more)
 
 
-SHOP = _ready(
+SHOP = _preset(
     "shop",
     "Shop",
     "You are the assistant of an electronics shop. You don't know its products, the weather or the date, "
@@ -38,7 +38,7 @@ SHOP = _ready(
         "Weather in Delhi, and laptops under ₹40,000?",
     ),
 )
-RESEARCH = _ready(
+RESEARCH = _preset(
     "research",
     "Research",
     "You are a research assistant. Look facts up with the tools, and answer only from what they return, naming the "
@@ -52,7 +52,7 @@ RESEARCH = _ready(
         "What's the latest news on fusion power?",
     ),
 )
-ORDERS = _ready(
+ORDERS = _preset(
     "orders",
     "Orders",
     "You run the order desk of an electronics shop. Always use the tools to look up or change orders and stock, and "
@@ -67,7 +67,7 @@ ORDERS = _ready(
         "Email orders@example.com that order 102 has shipped",
     ),
 )
-PERSONAL = _ready(
+PERSONAL = _preset(
     "personal",
     "Personal",
     "You are a personal assistant with a notebook that lasts between conversations. When the user tells "
@@ -77,13 +77,13 @@ PERSONAL = _ready(
     examples=("My dog is called Bruno", "What do you know about me?", "Forget my dog"),
 )
 # Its tools are the sheets that are dropped on the Playground.
-SHEET = _ready(
+SHEET = _preset(
     "sheet",
     "Your sheet",
     "You answer questions about the user's spreadsheet. You can't see it, so always use the tool. Copy names and "
     "numbers exactly from its result, and calculate nothing yourself. Answer in one or two sentences.",
 )
-CHAT = _ready(
+CHAT = _preset(
     "chat",
     "Chat",
     "You are a helpful assistant. Answer clearly and briefly.",

@@ -19,7 +19,7 @@ TITLE_CHARACTERS = 80
 def checked_question(
     text: str, attachments: Sequence[Attachment], timezone: str, model: Model, agent: Agent
 ) -> Question:
-    """Its definition is filled in when it is saved."""
+    """Build a question step, refusing one that is empty or too long. Its agent definition is added when it is saved."""
     text = text.strip()
     if not (text or attachments):
         raise Refusal("The question is empty.")

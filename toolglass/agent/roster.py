@@ -1,4 +1,4 @@
-"""The agents that one visitor can use: the ready ones, and their own."""
+"""The agents that one visitor can use: the presets and their own."""
 
 import secrets
 from dataclasses import dataclass, replace
@@ -25,14 +25,14 @@ class Roster:
         return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
 
     def find(self, name: str) -> Agent | None:
-        if ready := AGENTS.get(name):
-            return replace(ready, tools=tuple(self.toolbox.find([tool.id for tool in ready.tools])))
+        if preset := AGENTS.get(name):
+            return replace(preset, tools=tuple(self.toolbox.find([tool.id for tool in preset.tools])))
         if blueprint := self.blueprints().get(name):
             return blueprint.agent(name, self.toolbox.find(blueprint.tools))
         return None
 
     def up_to_date(self, agent: Agent) -> Agent:
-        """With its tools as they now are, and its settings for this conversation."""
+        """Return the agent with its current tools, keeping its settings for this conversation."""
         found = self.find(agent.name) or replace(
             agent, tools=tuple(self.toolbox.find([each.id for each in agent.tools]))
         )
@@ -40,7 +40,7 @@ class Roster:
         return settings.with_tools(self.toolbox.find(agent.added))
 
     def last_in(self, log: Log) -> Agent:
-        """The one that a conversation's last turn ran under. If it has been deleted, the turn's own copy goes on."""
+        """Return the agent of a conversation's last turn. If it was deleted, rebuild it from the turn's definition."""
         definition = log.agent_of(log.turns[-1])
         if (agent := self.find(definition.name)) is None:
             tools = self.toolbox.find([each.id or each.name for each in definition.tools])
@@ -61,6 +61,7 @@ class Roster:
         return agent_id
 
     def free_name(self, wanted: str) -> str:
+        """Return the wanted name, with a number added if it is taken."""
         taken = set(map(str.casefold, self.titles().values()))
         names = (wanted if number == 1 else f"{wanted[:58]} {number}" for number in range(1, len(taken) + 2))
         return next(name for name in names if name.casefold() not in taken)

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 
 class Turns:
-    """Every way to set an agent to work. Each method may be called from any thread."""
+    """Starts and resumes agents' turns. Each method may be called from any thread."""
 
     def __init__(self, database: Database, models: Models, runner: Runner, services: ToolServices) -> None:
         self._database, self._models, self._runner, self._services = database, models, runner, services
@@ -63,7 +63,7 @@ class Turns:
     def ask_in_fork(
         self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
     ) -> Run:
-        """Put `text` in the place of a turn's question, in a fork. The same text regenerates the answer."""
+        """Replace a turn's question with `text`, in a fork. The same text regenerates the answer."""
         model = self.model_for(log.store, agent.model)
         attachments = turn.question.attachments if attachments is None else attachments
         question = checked_question(text, attachments, turn.question.timezone, model, agent)
@@ -79,11 +79,12 @@ class Turns:
             changed_steps(agent, call, turn.arguments_of(call), change, text),
         )
         writer = fork(log, turn, then=[*up_to(turn, call), *changed])
-        self._runner.start(run := Run(writer, model, self._retry), writer.lease, self._answering(agent))
+        run = Run(writer, model, self._retry)
+        self._runner.start(run, writer.lease, self._answering(agent))
         return run
 
     def ask_without_memory(self, log: Log, turn: Turn, agent: Agent) -> Run:
-        """Put a turn's question, under its own settings, to a model that is sent nothing of the past."""
+        """Ask a turn's question again, with the same settings but no history."""
         agent = agent.as_in(log.agent_of(turn)).without_memory()
         model = self.model_for(log.store, agent.model)
         for earlier in log.store.asides(log.id):
@@ -93,7 +94,7 @@ class Turns:
         return self._ask(LeasedWriter(aside), model, agent, turn.question)
 
     def retry(self, log: Log, agent: Agent) -> Run | None:
-        """Take up the last turn from where it ended, under the settings that it began with."""
+        """Resume the last turn from where it ended, under the settings that it began with."""
         return self._resume(log, agent, None)
 
     def decide(self, log: Log, agent: Agent, decision: Decision) -> Run | None:
@@ -147,7 +148,8 @@ class Turns:
             unless_started.callback(writer.lease.release)
             turn = writer.turn
             call = next((call for call in turn.waiting_calls if decision and call.id == decision.call), None)
-            if call is None if decision else turn.status in ("done", "waiting"):
+            is_handled = call is None if decision else turn.status in ("done", "waiting")
+            if is_handled:
                 return None
             agent = agent.as_in(writer.agent_of(turn))
             run = Run(writer, self.model_for(log.store, agent.model), self._retry)

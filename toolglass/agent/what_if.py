@@ -12,7 +12,10 @@ Change = Literal["inputs", "result", "failure"]
 
 
 def changed_steps(agent: Agent, call: Call, arguments: str, change: Change, text: str) -> list[Step]:
-    """`arguments` are those that the call ran with. `text` is the new inputs, result or error."""
+    """Return the steps that record a change to a call.
+
+    `arguments` are those that the call ran with. `text` is the new inputs, result or error.
+    """
     tool, text, limit = agent.tool(call.name), well_formed(text).strip(), agent.limits.result_characters
     if change == "inputs":
         if tool is None:

@@ -45,7 +45,7 @@ class ToolDefinition(BaseModel):
     sample: bool = False
     pretend: bool = False
     use: Use | None = None
-    """None for the tool's usual one."""
+    """How the agent uses the tool. None for the tool's default."""
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class AgentDefinition(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     version: int = VERSION
-    """That of this format."""
+    """The version of this format."""
     name: str
     title: str = ""
     instructions: str

@@ -15,7 +15,9 @@ OPENS_A_FETCH = re.compile(r"!(?=\[)|<(?=script|style)|<(?=[a-z])(?![\w:/.@-]+>)
 
 
 def as_markdown(log: Log) -> bytes:
-    parts = [f"# {log.listing.title}", "*Imported, and unverified.*" * (log.listing.kind == ConversationKind.IMPORTED)]
+    parts = [f"# {log.listing.title}"]
+    if log.listing.kind == ConversationKind.IMPORTED:
+        parts.append("*Imported, and unverified.*")
     for turn in log.turns:
         parts += ["## You", turn.question.text, *(f"Attached: {each.name}" for each in turn.question.attachments)]
         calls = [entry for entry in timeline(log, turn, is_live=False) if isinstance(entry, CallEntry)]
@@ -27,7 +29,7 @@ def as_markdown(log: Log) -> bytes:
 
 
 def as_json(log: Log) -> bytes:
-    """The turns are for reading. The steps and their blobs are everything that is stored."""
+    """Export a conversation as JSON: a readable summary of its turns, then every stored step and blob."""
     whole = {
         "version": VERSION,
         "title": log.listing.title,

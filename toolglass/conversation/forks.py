@@ -31,7 +31,10 @@ def fork(log: Log, before: Turn, title: str | None = None, then: Sequence[Step] 
 
 
 def up_to(turn: Turn, call: Call) -> list[Step]:
-    """The turn's steps as if `call` had only just been asked for. Others keep any result, but no approval."""
+    """Return the turn's steps as if `call` had only just been asked for.
+
+    Other calls that have a result keep their steps. Those without one lose any approval.
+    """
     asked_in = next(step for step in turn.model_calls if call in step.calls)
     undone = {each.id for each in asked_in.calls if each == call or turn.result_of(each) is None}
     steps = list(turn.steps.values())

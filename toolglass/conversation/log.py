@@ -58,7 +58,7 @@ class Log:
                 self._add(step)
 
     def until(self, steps: int) -> "Log":
-        """A copy that has only the first steps."""
+        """Return a copy that has only the first steps."""
         copy = Log(self.store, self.listing)
         copy._blobs, copy._agents = self._blobs, self._agents
         for step in self.steps[:steps]:
@@ -81,7 +81,7 @@ class Log:
         return self._agents[digest]
 
     def blob(self, digest: str) -> Any:
-        """It is shared, so it must not be changed."""
+        """Return a stored value by its digest. The value is shared, so callers must not change it."""
         if digest not in self._blobs:
             self._blobs[digest] = json.loads(self.store.blob(self.id, digest))
         return self._blobs[digest]
@@ -114,7 +114,7 @@ class Writer(Log):
         return self.turns[-1]
 
     def attach(self, value: Any) -> str:
-        """Name `value` by its content. It is stored as a blob with the next step."""
+        """Return the digest of `value`, which is stored as a blob with the next step."""
         content = steps.to_json(value)
         digest = hashlib.sha256(content.encode()).hexdigest()
         if digest not in self._blobs:
@@ -140,7 +140,8 @@ class LeasedWriter(Writer):
         self.refresh()
 
     def append(self, step: Step) -> None:
-        self._stage(step, new := NewSteps(self.id, blobs=self.unsaved.blobs))
+        new = NewSteps(self.id, blobs=self.unsaved.blobs)
+        self._stage(step, new)
         self.lease.append(new)
         self.unsaved.blobs.clear()
         self._add(step)

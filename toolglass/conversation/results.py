@@ -39,6 +39,7 @@ def close_calls(log: Writer, *, was_stopped: bool) -> None:
 def resolve_call(
     log: Writer, call: Call, status: ResultStatus, message: str, seconds: float | None = None
 ) -> ToolResult:
+    """Append a result that says why a call has no output."""
     message = well_formed(message)
     result = ToolResult(
         call=call.id, status=status, content=edit_notice(log, call) + message, sentence=message, seconds=seconds
@@ -56,6 +57,9 @@ def decline_call(log: Writer, call: Call, decision: Decision) -> None:
 
 
 def edit_notice(log: Writer, call: Call) -> str:
-    """The model is sent its own call as it made it, and must not take the result for that one's."""
+    """Return a line that tells the model that a call's inputs were edited, or "" if they weren't.
+
+    The model is sent its original call, and would otherwise take the result to be for those inputs.
+    """
     arguments = log.turn.arguments_of(call)
     return "" if arguments == log.turn.as_asked(call).arguments else f"{EDITED}{arguments}\n"

@@ -52,18 +52,18 @@ class CallEntry(Entry):
     call: Call
     asked_in: ModelCall
     tool: ToolDefinition | None
-    """As the turn's definition has it. None for a tool that the model made up."""
+    """The tool as the turn stored it. None for a tool that the model made up."""
     result: ToolResult | None
     arguments: str
-    """Those that it ran with."""
+    """The arguments that the call ran with."""
     what_if: WhatIf | None
     decision: Decision | None
     model_calls: list[ModelCall]
-    """Those that the tool made itself."""
+    """The model calls that the tool made itself."""
 
     @property
     def caveats(self) -> list[str]:
-        """The ways in which it isn't a real call as the model made it."""
+        """Labels for a call that used sample data, was pretend or was edited."""
         tool, decision = self.tool, self.decision
         caveats = {
             "Sample data": tool and tool.sample and self.status in ("ok", "waiting"),
@@ -75,13 +75,14 @@ class CallEntry(Entry):
 
     @property
     def labels(self) -> list[str]:
-        """What must be said wherever its result is shown."""
+        """The labels to show wherever the call's result is shown."""
         is_approved_as_asked = self.decision and self.decision.is_approved and self.decision.arguments is None
         return [*self.caveats, "Approved"] if is_approved_as_asked else self.caveats
 
     @property
     def line(self) -> str:
-        notes = ", ".join(["waiting for approval"] * (self.status == "waiting") + self.labels).lower()
+        labels = ["waiting for approval", *self.labels] if self.status == "waiting" else self.labels
+        notes = ", ".join(labels).lower()
         return f"{self.sentence} ({notes})" if notes else self.sentence
 
 
@@ -92,6 +93,7 @@ class CheckEntry(Entry):
 
 
 def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
+    """Return a turn's entries in order. `is_live` says whether the turn is still running."""
     is_form = log.is_about_a_form
     tools = {} if is_form else {tool.name: tool for tool in log.agent_of(turn).tools}
     entries: list[Entry] = []
@@ -118,12 +120,13 @@ def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: 
         return "The model was stopped" if step.status == "stopped" else "The model call failed"
     if is_form or not step.calls:
         return "The model read the text and replied" if is_form else "The model wrote the answer"
-    titles = [tools[call.name].title if call.name in tools else f"“{shorten(call.name, 40)}”" for call in step.calls]
+    titles = [tools[call.name].title if call.name in tools else shorten(call.name, 40) for call in step.calls]
     names = [
-        title if titles.count(title) == 1 else f"{title} ×{titles.count(title)}" for title in dict.fromkeys(titles)
+        f"“{title}”" if titles.count(title) == 1 else f"“{title}” {titles.count(title)} times"
+        for title in dict.fromkeys(titles)
     ]
     listed = names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
-    return shorten(f"The model asked for {listed}", 200)
+    return shorten(f"The model asked to use {listed}", 200)
 
 
 def _check_sentence(step: FormCheck, turn: Turn) -> str:

@@ -25,9 +25,9 @@ AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, WhatIf, CallStarted,
 class Turn:
     question: Question
     steps: dict[int, Step] = field(default_factory=dict)
-    """By their place in the log, the question first."""
+    """The steps by their place in the log, the question first."""
     model_calls: list[ModelCall] = field(default_factory=list)
-    """Those that work on the answer."""
+    """The model calls that work on the answer, without summaries or tools' own calls."""
     summaries: list[ModelCall] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     as_remembered: Any = field(default=None, compare=False, repr=False)
@@ -48,7 +48,7 @@ class Turn:
 
     @property
     def end(self) -> int:
-        """How many steps the log has, up to its last."""
+        """The position in the log just after the turn's last step."""
         return next(reversed(self.steps)) + 1
 
     @property
@@ -66,7 +66,7 @@ class Turn:
 
     @property
     def status(self) -> TurnStatus:
-        """For an agent's turn. An open one is either still running or was interrupted."""
+        """The status of an agent's turn. An open turn is either still running or was interrupted."""
         match self.last:
             case Halt(status=status):
                 return status
@@ -76,7 +76,7 @@ class Turn:
 
     @property
     def was_too_long(self) -> bool:
-        """No model ever took its question, so it is no part of what is remembered."""
+        """Whether its question was too long for the model. Such a turn is left out of the history."""
         is_refused = isinstance(self.last, Halt) and self.last.is_too_long
         return is_refused and not any(step.status == "ok" for step in self.model_calls)
 
@@ -95,12 +95,12 @@ class Turn:
         return self.step_for(call, CallStarted) is not None
 
     def arguments_of(self, call: Call) -> str:
-        """Those that it runs with: the model's, unless a person has edited them."""
+        """Return the arguments that a call runs with: the model's, unless a person has edited them."""
         decision = self.step_for(call, Decision)
         return self.as_asked(call).arguments if decision is None or decision.arguments is None else decision.arguments
 
     def as_asked(self, call: Call) -> Call:
-        """As the model is told that it made it. In a what-if, it isn't told of the change."""
+        """Return a call as the model sees it in the history. A what-if's inputs appear as the model's own."""
         what_if = self.step_for(call, WhatIf)
         return (
             call.model_copy(update={"arguments": what_if.arguments, "cut_off": False})
@@ -109,4 +109,5 @@ class Turn:
         )
 
     def step_for(self, call: Call, kind: type[AboutACall]) -> AboutACall | None:
+        """Return the first step of this kind that is about the call."""
         return self._about_calls.get((call.id, kind))

@@ -1,4 +1,4 @@
-"""What an XLSX cell shows beyond its value: a percentage, a currency, or a formula that was never worked out."""
+"""What an XLSX cell shows beyond its value: a percentage, a currency, or a formula that was never calculated."""
 
 import io
 import re
@@ -10,7 +10,7 @@ from toolglass.fields.numbers import CURRENCY_SIGNS
 
 # The library that reads formats is slow, so later rows take their column's unit, if it has only one.
 FORMATTED_ROWS = 2_000
-NOT_WORKED_OUT = "(a formula with no saved value)"
+NO_SAVED_VALUE = "(a formula with no saved value)"
 Place = tuple[int, int]
 
 
@@ -20,7 +20,7 @@ class CellFormats:
         self._workbook = self._open(data_only=False)
 
     def of_sheet(self, name: str, values: list[list[Any]]) -> tuple[dict[Place, str], dict[int, str]]:
-        """Marks a formula with no value in `values`, and gives the units of cells and of whole columns."""
+        """Return the units of cells and of whole columns. Formulas with no saved value are marked in `values`."""
         units: dict[Place, str] = {}
         empty_formulas = []
         for (row, column), cell in _cells(self._workbook, name).items():
@@ -29,11 +29,11 @@ class CellFormats:
                 units[row, column] = _unit(cell.number_format or "")
             elif cell.data_type == "f" and value == "":
                 empty_formulas.append((row, column))
-        # One that came to an empty text is saved as text.
+        # A formula whose result is empty text is saved as text.
         saved = _cells(self._open(data_only=True), name) if empty_formulas else {}
         for row, column in empty_formulas:
             if saved[row, column].data_type == "n":
-                values[row][column] = NOT_WORKED_OUT
+                values[row][column] = NO_SAVED_VALUE
         seen: dict[int, set[str]] = {}
         for (_, column), unit in units.items():
             seen.setdefault(column, set()).update(filter(None, [unit]))

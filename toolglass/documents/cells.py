@@ -36,6 +36,7 @@ class Reading:
     unit: str = ""
 
     def meaning(self, habit: str) -> Decimal | date:
+        """Return the value under a decimal mark or date order, or else the first possible value."""
         return self.meanings.get(habit, next(iter(self.meanings.values())))
 
     @property
@@ -48,7 +49,7 @@ def is_blank(cell: str) -> bool:
 
 
 def read_column(cells: list[str]) -> tuple[Kind, dict[str, Reading]]:
-    """Its kind, and the reading of each different cell that has one."""
+    """Return a column's kind, and the reading of each distinct cell that can be read as that kind."""
     filled = [cell for cell in cells if not is_blank(cell)]
     sample = filled[:: len(filled) // SAMPLED_VALUES + 1]
     readers: tuple[Kind, ...] = ("date", "number")
@@ -62,7 +63,7 @@ def read_column(cells: list[str]) -> tuple[Kind, dict[str, Reading]]:
 
 
 def shown_habit(readings: list[Reading]) -> str | None:
-    """The mark or the order of the cells that can be read in only one way, such as 12,50 or 25/03/2026."""
+    """Return the decimal mark or date order shown by unambiguous cells, such as 12,50 or 25/03/2026."""
     votes = Counter(habit for each in readings if len(each.meanings) == 1 for habit in each.meanings if habit)
     return votes.most_common(1)[0][0] if votes else None
 
@@ -73,7 +74,8 @@ def read_number(cell: str) -> Reading | None:
     if WITH_EXPONENT.fullmatch(cell):
         return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
     cell = " ".join(cell.translate(PLAIN).split())
-    if not (amount := len(cell) < 60 and AMOUNT.fullmatch(cell)):
+    amount = AMOUNT.fullmatch(cell) if len(cell) < 60 else None
+    if not amount:
         return None
     unit = amount[1] or amount[3] or ""
     # ORD-1042 is a code, and so is ALL-7, although ALL is a currency.

@@ -16,7 +16,7 @@ WEB_PAGE = ".webpage"
 SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 OnPage = Callable[[], None]
-"""Called after each page, to show that the reading is getting on."""
+"""Called after each page, to show that reading is making progress."""
 
 
 class Document(BaseModel):
@@ -33,6 +33,7 @@ class Document(BaseModel):
 
 
 def length_problem(text: str) -> str | None:
+    """Return a message if the text is over the limit, or else None."""
     if len(text) <= MAX_CHARACTERS:
         return None
     return f"It has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it."

@@ -42,7 +42,7 @@ def read_document(name: str, data: bytes, on_page: OnPage, max_rows: int = MAX_R
 
 
 def _read(suffix: str, data: bytes, on_page: OnPage) -> Document:
-    """A binary file is known by its content, whatever its name."""
+    """Read a file with the right reader. A binary file is recognised by its content, whatever its name."""
     if data.startswith(b"%PDF") or (suffix == ".pdf" and b"%PDF" in data[:1024]):
         return read_pdf(data, on_page)
     if PICTURE.match(data):

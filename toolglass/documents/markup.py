@@ -30,7 +30,7 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
     body = html_text(mammoth.convert_to_html(io.BytesIO(data), convert_image=no_pictures).value)
     archive = ZipFile(io.BytesIO(data))
     # A letterhead, with the sender's name and bank details, is in the parts that mammoth leaves out.
-    parts = [_margin(archive, "header"), body, _margin(archive, "footer")]
+    parts = [_header_or_footer(archive, "header"), body, _header_or_footer(archive, "footer")]
     pasted = [name for name in archive.namelist() if re.fullmatch(r"word/media/.*\.(png|jpe?g)", name)]
     is_scanned = bool(pasted) and not body
     if is_scanned:
@@ -41,7 +41,7 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
     return Document(text="\n\n".join(filter(None, parts)), is_scanned=is_scanned)
 
 
-def _margin(archive: ZipFile, kind: str) -> str:
+def _header_or_footer(archive: ZipFile, kind: str) -> str:
     names = [name for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)]
     paragraphs = (each for name in names for each in ElementTree.fromstring(archive.read(name)).iter(f"{WORD}p"))
     lines = (

@@ -39,7 +39,7 @@ def read_picture(data: bytes, on_page: OnPage) -> Document:
 
 
 def read_pictures(pictures: Iterable[bytes], on_page: OnPage) -> Document:
-    """The pages of one document, of which some may be blank, or only a logo."""
+    """Read pictures as the pages of one document, skipping any without text."""
     pages = [page for data in pictures for page in _pages(data, on_page) if page]
     if not pages:
         raise Refusal("No writing was found in this picture.")
@@ -61,6 +61,7 @@ def _pages(data: bytes, on_page: OnPage) -> list[str]:
 
 
 def recognise(picture: Image.Image) -> str:
+    """Return the text in a picture, rotating the picture if that reads better."""
     scale = min(1.0, (WORKING_PIXELS / (picture.width * picture.height)) ** 0.5)
     picture.thumbnail((int(picture.width * scale), int(picture.height * scale)))
     page = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")
@@ -85,7 +86,7 @@ def _engine() -> Any:
 
 
 def _uprightness(found: Any) -> float:
-    """How sure the reading is, counting only writing that runs across the page."""
+    """Return the recogniser's confidence, counting only text that runs across the page."""
     if not found.txts:
         return 1.0
     sizes = np.ptp(found.boxes, axis=1)
@@ -97,7 +98,7 @@ def _uprightness(found: Any) -> float:
 
 
 def _in_lines(corners: Any, texts: list[str]) -> str:
-    """Boxes side by side become one line, so that an amount stays beside its label, even on a tilted page."""
+    """Join boxes that are side by side into lines, so an amount stays beside its label even on a tilted page."""
     edges = corners[:, 1] - corners[:, 0]
     long_edges = edges[edges[:, 0] >= np.median(edges[:, 0])]
     slope = median(rise / max(run, 1) for run, rise in long_edges)

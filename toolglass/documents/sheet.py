@@ -26,7 +26,7 @@ class SheetTable:
 class Sheet(BaseModel):
     name: str
     rows: dict[int, list[str]]
-    """Those that aren't empty, by the number that a spreadsheet shows."""
+    """The rows that aren't empty, by the number that a spreadsheet shows."""
     decimal_mark: str | None = None
     """Known where the cells were stored as numbers."""
 
@@ -37,17 +37,17 @@ class Sheet(BaseModel):
 
     @property
     def is_cover(self) -> bool:
-        """A title and a date hold nothing to ask about."""
+        """Whether the sheet is only a cover page, such as a title and a date."""
         rows = list(self.rows.values())
         return len(rows) < 2 or (len(rows) == 2 and any(len(_filled(row)) < 2 or _is_caption(row) for row in rows))
 
     def guess_header(self) -> int:
-        """The number of the row that names the columns, below any title. It is 0 if the data starts at once."""
+        """Return the number of the row that names the columns, below any title. It is 0 if the data starts at once."""
         sample = list(self.rows.items())[:SAMPLED_ROWS]
         uses = Counter(place for _, cells in sample for place in _filled(cells))
         usual = {place for place, count in uses.items() if count * 2 >= len(sample)}
         if len(uses) == 1:
-            return _lone_header(sample)
+            return _single_column_header(sample)
         if header := _header_over_numbers(sample, usual):
             return header
         for index, (number, cells) in enumerate(sample[:MAX_TITLE_ROWS]):
@@ -64,9 +64,10 @@ class Sheet(BaseModel):
         return 0
 
     def table(self, header: int) -> SheetTable:
+        """Return the table below a header row, with a unique name for each column."""
         names = self.rows.get(header, [])
         below = {number: cells for number, cells in self.rows.items() if number > header and cells != names}
-        names = _under_their_groups(names, self.rows.get(header - 1, []))
+        names = _with_group_names(names, self.rows.get(header - 1, []))
         columns: dict[int, str] = {}
         for place in sorted({place for cells in below.values() for place in _filled(cells)}):
             name = " ".join(names[place].split()) if place < len(names) else ""
@@ -81,7 +82,10 @@ class Sheet(BaseModel):
 
 
 def _header_over_numbers(sample: list[tuple[int, list[str]]], usual: set[int]) -> int:
-    """The fullest row above the data whose cells are unlike the numbers or dates below. Some may be empty, or years."""
+    """Find the fullest row above the data whose cells are unlike the numbers or dates below.
+
+    Some may be empty, or years.
+    """
     kinds = {place: Counter[str]() for place in usual}
     for _, cells in sample[1:]:
         for place in _filled(cells) & usual:
@@ -100,13 +104,13 @@ def _header_over_numbers(sample: list[tuple[int, list[str]]], usual: set[int]) -
 
 
 def _is_caption(cells: list[str]) -> bool:
-    """Such as “Prepared by:” and a name, above the table."""
+    """Say whether a row is a caption above the table, such as “Prepared by:” and a name."""
     filled = list(filter(None, cells))
     return len(filled) % 2 == 0 and all(each.endswith(":") == (at % 2 == 0) for at, each in enumerate(filled))
 
 
-def _under_their_groups(names: list[str], above: list[str]) -> list[str]:
-    """Where Amount stands under both Q1 and Q2, the row above tells them apart."""
+def _with_group_names(names: list[str], above: list[str]) -> list[str]:
+    """Prefix repeated column names with the heading above them, as in “Q1 Amount” and “Q2 Amount”."""
     if len(_filled(above)) < 2:
         return names
     counts = Counter(names)
@@ -118,8 +122,11 @@ def _kind(cell: str) -> str:
     return next((kind for kind, pattern in KINDS.items() if pattern.fullmatch(cell)), "text")
 
 
-def _lone_header(sample: list[tuple[int, list[str]]]) -> int:
-    """Over a single column, a title looks like any row, so only an empty row after it sets it apart."""
+def _single_column_header(sample: list[tuple[int, list[str]]]) -> int:
+    """Find the header of a one-column sheet.
+
+    Over a single column, a title looks like any row, so only an empty row after it sets it apart.
+    """
     for index, (number, cells) in enumerate(sample[:4]):
         text = "".join(cells)
         is_set_apart = index == 0 or number > sample[index - 1][0] + 1

@@ -37,7 +37,7 @@ def read_delimited(text: str) -> Document:
     except csv.Error:
         raise Refusal(
             f"Row {len(rows) + 1:,} has a quotation mark in the wrong place, or one that is never closed. "
-            "Mend it, or save the file again from a spreadsheet."
+            "Fix it, or save the file again from a spreadsheet."
         ) from None
     return Document(sheets=[Sheet(name="", rows=_numbered(rows))])
 
@@ -54,7 +54,7 @@ def read_workbook(data: bytes, *, is_xlsx: bool = False) -> Document:
             for merged in sheet.merged_cell_ranges or ():
                 _repeat_label(cells, *merged)
             written = (
-                (_written(cell, units.get((row, column), usual.get(column, ""))) for column, cell in enumerate(each))
+                (_cell_text(cell, units.get((row, column), usual.get(column, ""))) for column, cell in enumerate(each))
                 for row, each in enumerate(cells)
             )
             if rows := _numbered(written):
@@ -63,7 +63,10 @@ def read_workbook(data: bytes, *, is_xlsx: bool = False) -> Document:
 
 
 def _repeat_label(cells: list[list[Any]], first: tuple[int, int], last: tuple[int, int]) -> None:
-    """A label merged over several rows belongs to each. An amount would be counted again, and a title is wider."""
+    """Copy a label that is merged over several rows into each row.
+
+    Amounts aren't copied, as they would be counted twice, and nor are titles that span columns.
+    """
     (top, column), (bottom, right) = first, last
     rows = cells[top : bottom + 1]
     if rows and column == right < len(rows[0]) and isinstance(label := rows[0][column], str | datetime.date):
@@ -72,7 +75,7 @@ def _repeat_label(cells: list[list[Any]], first: tuple[int, int], last: tuple[in
 
 
 def _separator(text: str) -> str:
-    """The one that gives most rows the same width. csv.Sniffer is misled by title rows and by prose."""
+    """Return the separator that gives most rows the same width. csv.Sniffer is misled by title rows and prose."""
     best, best_count = NO_SEPARATOR, 0
     for separator in SEPARATORS:
         rows = list(islice(filter(None, csv.reader(io.StringIO(text), delimiter=separator)), SAMPLED_ROWS))
@@ -93,7 +96,7 @@ def _numbered(rows: Iterable[Iterable[str]]) -> dict[int, list[str]]:
     return {number: cells for number, cells in enumerate(trimmed, 1) if any(cells)}
 
 
-def _written(cell: object, unit: str) -> str:
+def _cell_text(cell: object, unit: str) -> str:
     if isinstance(cell, float):
         # A spreadsheet shows 15 digits, which hides the noise of its own arithmetic.
         number = Decimal(f"{cell:.15g}")
