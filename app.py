@@ -1,4 +1,4 @@
-"""Toolglass: `streamlit run app.py`."""
+"""The Toolglass app. Start it with `streamlit run app.py`."""
 
 from copy import copy
 from functools import cache
@@ -8,18 +8,18 @@ import streamlit as st
 from components.runtime.page_queue import page_queue
 from components.runtime.startup import FIRST_PAGE_DRAWN, engine, lifespan, settings_for_serving
 from components.runtime.streamlit_patches import patch_streamlit
-from components.widgets.frame import ending_in_order, prepare_page, show_unexpected_error
+from components.widgets.frame import catching_outages, prepare_page, show_unexpected_error
 from toolglass.server.middleware import middleware
 from toolglass.server.routes import routes
 
 
 def main() -> None:
-    with page_queue.passing(), ending_in_order():
+    with page_queue.passing(), catching_outages():
         show_page()
 
 
 def show_page() -> None:
-    # A page can be run once, and a script that is being replaced may still be about to do that.
+    # Copied because a Page can run only once, and a script that is being replaced may still run the original.
     page = st.navigation([copy(each) for each in pages()], position="top")
     prepare_page(page.title)
     engine()

@@ -22,7 +22,7 @@ def values_in(answer: str) -> list[re.Match]:
 
 
 def wrong(value: str, chance: random.Random) -> str:
-    """A slip such as models make: another page, a changed digit, two digits swapped, or one too many."""
+    """Change a value as a model might: another page, a changed digit, two digits swapped, or one too many."""
     if value.startswith("http"):
         return f"{value.rstrip('/')}{chance.choice(['/index', '-2', 's'])}"
     letters = list(value)

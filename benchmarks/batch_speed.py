@@ -29,7 +29,7 @@ REPLY = fills(
 
 
 def run(page, url: str, server: ScriptedServer, rows: int, delay: float, is_clicking: bool) -> float:
-    """The seconds from the click on Extract to the last reply."""
+    """Run one batch, and return the seconds from the click on Extract to the last reply."""
     replied: list[float] = []
 
     def reply(_):

@@ -35,7 +35,8 @@ def reply(request):
 
 
 async def arrive(url: str, cookies: str) -> Session:
-    await (session := Session()).open(url, cookies)
+    session = Session()
+    await session.open(url, cookies)
     return session
 
 
@@ -57,21 +58,24 @@ async def talk(session: Session, number: int) -> list[float]:
     return seconds
 
 
-async def weigh(app: App) -> tuple[float, int]:
-    """The process's megabytes, and the blocks that its objects hold."""
+async def measure_memory(app: App) -> tuple[float, int]:
+    """Return the process's memory in megabytes, and the number of blocks that its objects hold."""
     await asyncio.sleep(2)
     return psutil.Process(app.process.pid).memory_info().rss / 1e6, int(app.output.with_name("blocks").read_text())
 
 
 async def crowd(app: App, size: int) -> tuple[list[float], float, tuple[float, int]]:
-    """Each turn's seconds, the processor's seconds for a turn, and the weight at the end."""
+    """Run `size` visitors at once.
+
+    Return each turn's seconds, the CPU seconds per turn, and the memory in use at the end.
+    """
     process, cookies = psutil.Process(app.process.pid), [signed_in(app.url) for _ in range(size)]
     sessions = await asyncio.gather(*(arrive(app.url, each) for each in cookies))
     before = sum(process.cpu_times()[:2])
     talks = await asyncio.gather(*(talk(session, number) for number, session in enumerate(sessions)))
-    work, weight = (sum(process.cpu_times()[:2]) - before) / size / TURNS, await weigh(app)
+    work, memory = (sum(process.cpu_times()[:2]) - before) / size / TURNS, await measure_memory(app)
     await asyncio.gather(*(session.socket.close() for session in sessions))
-    return [seconds for each in talks for seconds in each], work, weight
+    return [seconds for each in talks for seconds in each], work, memory
 
 
 async def main(app: App, rounds: int) -> None:
@@ -84,7 +88,7 @@ async def main(app: App, rounds: int) -> None:
         print(f"{VISITORS} at once: median {median(seconds):.2f} s, 95th percentile {slow:.2f} s, {ratio:.2f} times")
         print(f"  {work * 1000:.0f} ms of work a turn, {megabytes:.0f} MB, {each:.1f} MB a visitor", flush=True)
         await asyncio.sleep(KEPT_SECONDS)
-        megabytes, blocks_left = await weigh(app)
+        megabytes, blocks_left = await measure_memory(app)
         freed = (blocks - blocks_left) / (blocks - blocks_at_first)
         print(f"  After they have left: {megabytes:.0f} MB, and {freed:.0%} of their objects are freed", flush=True)
     assert "Traceback" not in app.output.read_text()

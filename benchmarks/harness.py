@@ -23,7 +23,7 @@ def builtin_engine() -> Iterator[tuple[Engine, Store]]:
 
 
 def pair_off(calls: list, expected: list, fits) -> bool:
-    """Whether each call fits a different expected call, in any order, with none left over."""
+    """Return whether each call fits a different expected call, in any order, with none left over."""
     if not calls or not expected:
         return not calls and not expected
     return any(
@@ -33,7 +33,10 @@ def pair_off(calls: list, expected: list, fits) -> bool:
 
 
 def report_flags(outcomes: list[tuple[bool, bool]]) -> None:
-    """From whether each value was right, and whether it was flagged."""
+    """Print the accuracy and the share of values flagged.
+
+    Each outcome says whether a value was right, and whether it was flagged.
+    """
     for title, hits in {
         "Right": [is_right for is_right, _ in outcomes],
         "Wrong values that were flagged": [is_flagged for is_right, is_flagged in outcomes if not is_right],

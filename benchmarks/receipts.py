@@ -44,10 +44,14 @@ def main(file: Path) -> None:
             for name in receipt["fields"]:
                 value, label = record.values.get(name), receipt["fields"][name]
                 flags = record.outcome.findings[name].flags if record.status == "done" else [record.outcome.error]
-                right[name] += (is_it := is_right(name, value, label))
-                outcomes += [(is_it, bool(flags))] * (name in SCORED)
+                is_correct = is_right(name, value, label)
+                right[name] += is_correct
+                if name in SCORED:
+                    outcomes.append((is_correct, bool(flags)))
                 chance = getattr(turn.last, "chances", {}).get(name)
-                print(receipt["id"], name, "right" if is_it else f"WRONG ({label})", value, chance, flags, flush=True)
+                print(
+                    receipt["id"], name, "right" if is_correct else f"WRONG ({label})", value, chance, flags, flush=True
+                )
     print(f"\n{dict(right)} of {len(receipts)} each, at a median of {median(seconds):.0f} s a receipt")
     report_flags(outcomes)
 

@@ -31,12 +31,13 @@ class Session:
         await self._until_drawn("")
 
     async def ask(self, question: str, answer: str) -> None:
-        """Until the page shows the answer and has come to rest."""
+        """Send a question, and wait until the page shows the answer and is idle."""
         await self._send(question=question)
         await asyncio.wait_for(self._until_drawn(answer), 60)
 
     async def _send(self, question: str = "", fragment: str = "") -> None:
-        state = (message := BackMsg()).rerun_script
+        message = BackMsg()
+        state = message.rerun_script
         state.query_string, state.page_script_hash = self._query, self._page
         state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
         if question:
@@ -83,6 +84,7 @@ class Session:
                 self._stop_button = place
             case "html":
                 self.markup.append(element.html.body)
-                self.errors += [element.html.body] * ('role="alert"' in element.html.body)
+                if 'role="alert"' in element.html.body:
+                    self.errors.append(element.html.body)
             case "exception" | "alert":
                 self.errors.append(str(element))

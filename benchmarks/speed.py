@@ -116,7 +116,7 @@ def opening_steps(page) -> dict[str, float]:
 
 @contextmanager
 def launched(name: str, browser, server, folder: Path) -> Iterator[tuple[Page, float]]:
-    """A page with a usable chat box, and the milliseconds since the command was given."""
+    """Launch an app, and yield a page with a usable chat box and the milliseconds that took."""
     settings = environment(folder / "home", server, GRADIO_ANALYTICS_ENABLED="False")
     page, started = browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
     with App(folder, settings, CONTESTANTS[name].command) as app:
@@ -128,7 +128,10 @@ def launched(name: str, browser, server, folder: Path) -> Iterator[tuple[Page, f
 
 
 def measure(folders: dict[str, Path], browser, server) -> dict[str, dict[str, float]]:
-    """The apps take turns at each launch and each question, so that the machine's changing speed tells on all alike."""
+    """Time each app's launches and turns.
+
+    The apps alternate, so that changes in the machine's speed affect them equally.
+    """
     launches, times = ({name: [] for name in folders} for _ in range(2))
     for _, (name, folder) in product(range(LAUNCHES), folders.items()):
         with launched(name, browser, server, folder) as (_, milliseconds):
@@ -147,7 +150,7 @@ def measure(folders: dict[str, Path], browser, server) -> dict[str, dict[str, fl
             for name, each in times.items()
         }
         if page := pages.get("toolglass"):
-            figures["toolglass"] |= at_length(page, browser)
+            figures["toolglass"] |= measure_long_conversation(page, browser)
     return figures
 
 
@@ -155,11 +158,12 @@ def ask(page, name: str, turn: int) -> float:
     return first_word(page, CONTESTANTS[name], f"What is {turn} times 23?", f"Reply{turn}x")
 
 
-def at_length(page, browser) -> dict[str, float]:
-    """Turns 192 to 200, each beside an early turn of a new visitor."""
+def measure_long_conversation(page, browser) -> dict[str, float]:
+    """Time turns 192 to 200, each beside an early turn of a new visitor, then opening a step and a long answer."""
     for turn in range(61, 200 - SAMPLE + 1):
         ask(page, "toolglass", turn)
-    (new := browser.new_page(viewport=page.viewport_size)).goto(page.url.partition("?")[0])
+    new = browser.new_page(viewport=page.viewport_size)
+    new.goto(page.url.partition("?")[0])
     ask(new, "toolglass", 1)
     pairs = [(ask(page, "toolglass", 201 - SAMPLE + n), ask(new, "toolglass", 2 + n)) for n in range(SAMPLE)]
     late, early = map(median, zip(*pairs, strict=True))

@@ -19,7 +19,7 @@ VOCABULARY = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(3,
 
 
 def prose(length: int) -> str:
-    """Hardly a word comes twice, which is the worst case for the search's own copy of the words."""
+    """Make random text in which few words repeat, the worst case for the search's own copy of the words."""
     return " ".join(chance.choices(VOCABULARY, k=length // 3))[:length]
 
 

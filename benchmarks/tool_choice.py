@@ -29,7 +29,10 @@ def fits(call: Call, expected: dict) -> bool:
 
 
 def comparable(tool: str, arguments: dict) -> dict:
-    """Null is the same as left out, and letter case matters only in a text to be counted."""
+    """Normalise arguments for comparison.
+
+    Null is the same as left out, and letter case matters only in a text to be counted.
+    """
     return {
         name: value.casefold() if isinstance(value, str) and tool != "count_characters" else value
         for name, value in arguments.items()

@@ -8,12 +8,12 @@ from pathlib import Path
 from toolglass.cli.main import app
 
 
-def keep_weighing() -> None:
+def keep_recording_memory() -> None:
     while True:
         Path("blocks.new").write_text(str(sys.getallocatedblocks()))
         Path("blocks.new").replace("blocks")
         time.sleep(1)
 
 
-threading.Thread(target=keep_weighing, daemon=True).start()
+threading.Thread(target=keep_recording_memory, daemon=True).start()
 app()

@@ -12,7 +12,7 @@ client = AsyncOpenAI()
 
 
 async def events(history):
-    """Each ("call", (inputs, result)) and each ("word", text). It adds what happens to `history`."""
+    """Yield each ("call", (inputs, result)) and ("word", text) of a turn, and add its messages to `history`."""
     while True:
         tools, text, calls = [{"type": "function", "function": CALCULATOR}], "", {}
         async for chunk in await client.chat.completions.create(

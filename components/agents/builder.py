@@ -53,6 +53,7 @@ def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
 
 
 def offered_models() -> dict[str, str]:
+    """Return the label of each model that an agent can use on this server."""
     return {name: words for name, words in MODELS.items() if name != "server" or engine().models.server_model_name}
 
 
@@ -72,7 +73,7 @@ def _show_advanced(draft: AgentDraft) -> None:
     if parts["keeps"] in ("recent", "summary"):
         parts["exchanges"] = st.number_input("How many", 1, 100, key=bound(parts, "exchanges", key))
     parts["step_limit"] = st.number_input(
-        "Most model calls for one question", 1, MAX_STEPS, key=bound(parts, "step_limit", key)
+        "Maximum model calls per question", 1, MAX_STEPS, key=bound(parts, "step_limit", key)
     )
 
 
@@ -103,7 +104,7 @@ def _show_tool(draft: AgentDraft, tool: Tool) -> None:
             label_visibility="collapsed",
         )
         draft.uses[tool.id] = Use(
-            bool(asks_first), st.checkbox("Its result is the answer", key=bound(state, "answer", key))
+            bool(asks_first), st.checkbox("Show the result as the final answer", key=bound(state, "answer", key))
         )
     if needs := needs_of(tool):
         st.caption(needs)

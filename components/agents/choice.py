@@ -50,7 +50,7 @@ def show_sheet_drop(conversation: OpenConversation) -> None:
 
 
 def add_sheet(conversation: OpenConversation, file: UploadedFile) -> None:
-    """In a new conversation, a ready agent makes way for one that is only about the sheet."""
+    """Give the agent a spreadsheet. In a new conversation, a preset agent is replaced by the sheet agent."""
     agent = conversation.agent
     assert agent
     is_replaced = not conversation.turns and agent.name in (each.name for each in OFFERED)
@@ -90,7 +90,7 @@ def _choose(conversation: OpenConversation, name: str) -> None:
 
 
 def _latest_sheets() -> list[Tool]:
-    """Those of the workbook that was added last."""
+    """Return the sheet tools of the workbook that was added last."""
     designs = {key: each for key, each in toolbox().custom_tools.designs().items() if isinstance(each, SheetDesign)}
     workbooks = [each.workbook for each in designs.values()]
     return toolbox().find([key for key, each in designs.items() if each.workbook == workbooks[-1]])

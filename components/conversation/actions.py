@@ -17,9 +17,10 @@ def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
     """Begin a run and open its conversation."""
 
     def begin_and_open() -> None:
-        # Runs that start together would each send its request last. One at a time, one's wait is another's work.
+        # Runs start one at a time. Started together, they would share the processor and all send their requests late.
         page_queue.enter()
-        (run := begin()).under_way.wait(PATIENCE_SECONDS)
+        run = begin()
+        run.under_way.wait(PATIENCE_SECONDS)
         kept = MEMORY if conversation.selected == MEMORY else None
         if conversation.log is None or conversation.log.id != run.log.id:
             conversation.switch_to(Log(run.log.store, run.log.listing))
@@ -29,6 +30,7 @@ def start(conversation: OpenConversation, begin: Callable[[], Run]) -> bool:
 
 
 def show_stop_button(conversation: OpenConversation) -> DeltaGenerator | None:
+    """Show Stop while a run is in progress, and return its slot so that it can be removed."""
     if not (conversation.is_running and conversation.log):
         return None
     slot = st.empty()

@@ -14,6 +14,7 @@ SLOW_READ_SECONDS = 6
 
 
 def activity_html(log: Log, *, with_text: bool, run: Run | None = None) -> str:
+    """Render what the run is doing now, or with `with_text` the answer so far."""
     run, builtin = run or engine().runner.find(log), engine().models.builtin
     reply = run.reply if run else None
     if run and run.model is builtin and (progress := builtin.process.progress):
@@ -50,6 +51,7 @@ def _setup_html(progress: Progress, *, offers_a_recording: bool) -> str:
     html = f'<label class="tg-progress">{escaped(progress.sentence)}{bar}</label>'
     if progress.stage != "downloading":
         return html
-    recording = button_html(f"{icon_html('play_circle')}Meanwhile, watch a recording", "recording", style="tg-framed")
+    label = f"{icon_html('play_circle')}Meanwhile, watch a recording"
+    recording = button_html(label, "recording", style="tg-framed") if offers_a_recording else ""
     note = note_html("This happens once. It is safe to stop or quit: the download carries on where it left off.")
-    return f"{html}{note}<div>{recording * offers_a_recording}</div>"
+    return f"{html}{note}<div>{recording}</div>"

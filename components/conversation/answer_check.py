@@ -1,4 +1,4 @@
-"""Under an answer: where each of its values appears."""
+"""The answer check, which shows under an answer where each of its values appears."""
 
 from components.widgets.clicks import button_html
 from components.widgets.safe_text import escaped, folded_html
@@ -10,7 +10,10 @@ CONTEXT_CHARACTERS = 300
 
 
 def check_html(check: Check, seq: int) -> str:
-    """Its buttons send the action “point”, with the turn's seq and the value's place."""
+    """Render an answer's flags and traced values.
+
+    Its buttons send the action “point”, with the turn's seq and the value's index.
+    """
     values = check.distinct_values
     flags = [f"<b>{escaped(each.written)}</b>: {NO_SOURCE}." for each in values if each.source is None]
     flags += map(escaped, [*(each.sentence for each in check.inputs), *check.cautions])
@@ -28,11 +31,12 @@ def check_html(check: Check, seq: int) -> str:
 
 
 def source_html(trace: Trace) -> str:
+    """Render the text around a value's source, with the value marked."""
     assert trace.source
     text, (start, end) = trace.source.text, trace.found_at or (0, 0)
-    before = "… " * (start > CONTEXT_CHARACTERS) + text[max(start - CONTEXT_CHARACTERS, 0) : start]
-    after = text[end : end + CONTEXT_CHARACTERS] + " …" * (len(text) > end + CONTEXT_CHARACTERS)
-    marked = f"<mark>{escaped(text[start:end])}</mark>" * (end > start)
+    before = ("… " if start > CONTEXT_CHARACTERS else "") + text[max(start - CONTEXT_CHARACTERS, 0) : start]
+    after = text[end : end + CONTEXT_CHARACTERS] + (" …" if len(text) > end + CONTEXT_CHARACTERS else "")
+    marked = f"<mark>{escaped(text[start:end])}</mark>" if end > start else ""
     return (
         f'<div class="tg-label">{escaped(trace.written)} {escaped(trace.words)}</div>'
         f'<div class="tg-text rv-quote" dir="auto">{escaped(before)}{marked}{escaped(after)}</div>'

@@ -64,7 +64,7 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
 
 
 def _show_declining(call_id: str, mode_key: str, decline: Callable[[str], None]) -> None:
-    """A form, so that Enter in the reason declines."""
+    """Ask for the reason for declining. It is a form, so that Enter in the box submits it."""
     with st.form(f"declining-{call_id}", border=False):
         why = "Why? The model will be told (optional)"
         reason = st.text_input(why, key=f"why-{call_id}", max_chars=MAX_REASON_CHARACTERS)

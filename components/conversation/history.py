@@ -43,14 +43,14 @@ def show_history(conversation: OpenConversation, noun: str) -> None:
                     _show_menu(conversation, log, noun)
                 st.html(_listings_html(shown[place + 1 :]))
         if not listings:
-            st.caption("Nothing has those words.")
+            st.caption("Nothing matches your search.")
         if len(listings) > conversation.listed:
             st.button("Show older", type="tertiary", on_click=_list_more, args=(conversation,))
 
 
 def _listings_html(listings: list[Listing]) -> str:
     titles = (
-        icon_html("fork_right") * bool(each.parent) + f"<span>{escaped(each.title) or 'Untitled'}</span>"
+        (icon_html("fork_right") if each.parent else "") + f"<span>{escaped(each.title) or 'Untitled'}</span>"
         for each in listings
     )
     buttons = (

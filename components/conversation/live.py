@@ -1,4 +1,4 @@
-"""Watching runs. What changes is pushed into its place, and after the end nothing polls."""
+"""Live updates of runs in progress. Only what changes is redrawn, and nothing polls once a run has ended."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components.conversation.activity import activity_html
-from components.runtime.outage import leaving_outages_to_the_page
+from components.runtime.outage import rerunning_on_outage
 from components.runtime.page_queue import page_queue
 from components.runtime.services import engine
 from toolglass.conversation.log import Log
@@ -42,13 +42,13 @@ def watch(
     ends_at_a_step: bool,
     finish: Callable[[list[DeltaGenerator]], bool],
 ) -> None:
-    """Keep each view's markup up to date until one of the runs ends. It comes last on a page.
+    """Keep each view's markup up to date until one of the runs ends. Call it last on a page.
 
-    `finish` may draw the end into the views' slots, and say that the rest of the page needn't be drawn again.
+    `finish` may draw the final state into the views' slots, and returns True if the page needs no rerun.
     """
     watched, slots = _Watch(logs, views, ends_at_a_step, [len(log.steps) for log in logs]), _slots(views)
     if not _push(watched, slots, CROWDED_WATCH_SECONDS if _is_crowded() else FIRST_WATCH_SECONDS):
-        # In the same places, so that the browser never has a reply twice.
+        # The slots are reused, so that the browser never shows a reply twice.
         watched.views = [(slot.container(), make) for slot, (_, make) in zip(slots, views, strict=True)]
         _follow(watched)
     elif not finish(slots):
@@ -56,12 +56,12 @@ def watch(
 
 
 def show_progress(log: Log, *, ends_at_a_step: bool = False) -> None:
-    """For a run that is only a part of its page."""
+    """Show what a run is doing, on a page where the run is only one part."""
     _poll(log, len(log.steps) if ends_at_a_step else None)
 
 
 @st.fragment(run_every=CLOCK_SECONDS)
-@leaving_outages_to_the_page()
+@rerunning_on_outage()
 def _poll(log: Log, steps_drawn: int | None) -> None:
     is_running = engine().runner.is_running(log)
     log.refresh()
@@ -71,7 +71,7 @@ def _poll(log: Log, steps_drawn: int | None) -> None:
 
 
 @st.fragment(run_every=HANDOVER_SECONDS)
-@leaving_outages_to_the_page()
+@rerunning_on_outage()
 def _follow(watched: _Watch) -> None:
     seconds, watched.has_begun = None if watched.has_begun else HANDOVER_SECONDS, True
     if _push(watched, _slots(watched.views), seconds):
@@ -87,7 +87,7 @@ def _slots(views: Sequence[View]) -> list[DeltaGenerator]:
 
 
 def _push(watched: _Watch, slots: list[DeltaGenerator], seconds: float | None) -> bool:
-    """Say whether the end came before the time was up."""
+    """Redraw the views as they change, and return whether the watch ended before the time was up."""
     deadline, drawn = seconds and time.monotonic() + seconds, [""] * len(slots)
     runs: list[Run | None] = [None] * len(watched.logs)
     while True:
@@ -109,7 +109,10 @@ def _push(watched: _Watch, slots: list[DeltaGenerator], seconds: float | None) -
 
 
 def _catch_up(log: Log, run: Run | None) -> bool:
-    """Say whether it is still running. A run in another process is followed through the database."""
+    """Update the log, and return whether its run is still going.
+
+    A run in another process is followed through the database.
+    """
     if run is None:
         is_running = engine().runner.is_running(log)
         log.refresh()

@@ -1,4 +1,4 @@
-"""Saying which model answers."""
+"""Notices about which model answers, and about the built-in model's download."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from toolglass.models.choice import Choice
 
 
 def model_notice_html(choice: Choice, wanted: str = "") -> str:
-    """Its button sends the action “settings”."""
+    """Render a note that names the model. Its button sends the action “settings”."""
     name = {"builtin": "the built-in one", "own": choice.model, "server": engine().models.server_model_name or "none"}[
         choice.source
     ]
@@ -41,7 +41,7 @@ def download_sentence() -> str:
 
 
 def warm_model(agent: Agent | None) -> None:
-    """Once for each page and agent in a tab, while the visitor reads it."""
+    """Warm up the model while the visitor reads the page, once for each page and agent in a tab."""
     opening = (agent.instructions, [tool.id + tool.version for tool in agent.tools]) if agent else None
     if st.session_state.get(key := f"warmed_{agent.kind if agent else ''}", "") != opening:
         st.session_state[key] = opening

@@ -27,37 +27,37 @@ class OpenConversation:
 
     kind: ConversationKind
     agent: Agent | None = None
-    """With the settings for the next question."""
+    """The agent, with the settings for the next question."""
     log: Log | None = None
     is_running: bool = False
     selected: str | None = None
-    """A step's key, or one of the three above."""
+    """What the inspector shows: a step's key, MEMORY, TOOLS or SOURCE."""
     trace: Trace | None = None
     """The value of an answer that was clicked."""
     editing: int | None = None
     refused: str = ""
-    """A question that wasn't taken, until it is back in its box."""
+    """The text of a refused question, until it is put back in the question box."""
     attachments: list[Attachment] = field(default_factory=list)
-    """Those of a question that was refused. The box can't be given them back."""
+    """The attachments of a refused question. They wait here because the box can't be refilled with files."""
     turns_shown: int = TURNS_AT_FIRST
     listed: int = LISTED_AT_FIRST
     problem: str | None = None
     notice: str | None = None
     draft: AgentDraft | None = None
     visit: int = 0
-    """It changes whenever `agent` is replaced from outside, so that the controls for its settings start afresh."""
+    """A counter in widget keys. It goes up when `agent` is replaced, which resets the controls for its settings."""
 
     definition: str | None = None
-    """That of the last turn, when `agent` was taken from it."""
+    """The last turn's agent definition, if `agent` was taken from that turn."""
     unsent: dict[str, tuple[Agent, str | None]] = field(default_factory=dict)
-    """By conversation, `agent` and `definition` as they were when it was left."""
+    """The `agent` and `definition` of each conversation when it was left, by its id."""
     asides: dict[int, Log] = field(default_factory=dict)
     """The questions that were asked again without memory, by their turn's seq."""
     drawn: dict[int, tuple[str | None, str]] = field(default_factory=dict)
-    """By seq, an answered turn's selected step and its markup."""
+    """A cache of each answered turn's selected step and markup, by the turn's seq."""
     leaving_for: tuple[str, dict[str, str]] | None = None
     asking: threading.Lock = field(default_factory=threading.Lock)
-    """A second submit can come while the first still waits to start. It must find the first one's conversation."""
+    """Held while a question starts, so that a quick second submit finds the first one's conversation."""
     _checker: Checker | None = None
 
     @property
@@ -71,6 +71,7 @@ class OpenConversation:
         self.selected, self.trace = key, None
 
     def point_at(self, trace: Trace) -> None:
+        """Open the source of an answer's value in the inspector."""
         self.selected, self.trace = (trace.source and trace.source.key) or SOURCE, trace
 
     @property
@@ -81,13 +82,14 @@ class OpenConversation:
         return self._checker
 
     def leave_for(self, page: str, **query: str) -> None:
-        """A callback can't switch pages itself."""
+        """Switch to another page on the next rerun. A callback can't switch pages itself."""
         self.leaving_for = page, query
 
     def edit(self, seq: int | None) -> None:
         self.editing = seq
 
     def use(self, agent: Agent) -> None:
+        """Replace the agent, and reset the controls for its settings."""
         self.agent, self.visit = agent, self.visit + 1
 
     def open(self, conversation_id: str) -> None:
@@ -111,11 +113,12 @@ class OpenConversation:
         self.write_address()
 
     def catch_up(self) -> None:
+        """Read any steps that another tab has added."""
         if self.log and self.log.refresh():
             self.follow_settings()
 
     def follow_settings(self) -> None:
-        """Take them from the last turn, which another tab may have added, unless they are the same as before."""
+        """Take the agent's settings from the last turn if they have changed. Another tab may have added that turn."""
         if self.log and self.agent and self.turns and self.turns[-1].question.definition != self.definition:
             self.definition = self.turns[-1].question.definition
             if (agent := roster().last_in(self.log)) != self.agent:
@@ -123,7 +126,10 @@ class OpenConversation:
 
     @property
     def address(self) -> dict[str, str]:
-        """Before its first question a conversation is only its agent, which a reload must not lose."""
+        """The query parameters that reopen this conversation.
+
+        Before the first question they name the agent, so that a reload keeps it.
+        """
         if self.log:
             return {PARAMETER: self.log.id}
         if self.agent is None or self.agent.is_chat or (self.agent.name == SHOP.name and not self.agent.added):
@@ -148,7 +154,7 @@ def _in_a_new_tab(kind: ConversationKind, usual: Agent | None) -> OpenConversati
 
 
 def open_conversation(kind: ConversationKind, agent: Agent | None = None) -> OpenConversation:
-    """The one that the address names, or else the one that was open here, brought up to date."""
+    """Return the conversation that the address names, or else the one that was open here, brought up to date."""
     if (key := f"open_{kind}") not in st.session_state:
         st.session_state[key] = _in_a_new_tab(kind, agent)
     conversation: OpenConversation = st.session_state[key]

@@ -20,10 +20,10 @@ STATUSES: dict[Status, tuple[str, str]] = {
 
 
 def timeline_html(entries: list[Entry], selected: str | None) -> str:
-    """Its buttons send the action “select”."""
+    """Render the steps as a numbered list of buttons, which send the action “select”."""
     buttons = []
     for number, entry in enumerate(entries, 1):
-        badges = _status_html(entry) * (entry.status != "ok") + _labels_html(entry)
+        badges = (_status_html(entry) if entry.status != "ok" else "") + _labels_html(entry)
         content = f"{icon_html(_icon(entry))}<span>{number}. {escaped(shorten(entry.sentence, 160))}{badges}</span>"
         buttons.append(button_html(content, "select", entry.key, "tg-row tg-step", entry.key == selected))
     return f'<div class="tg-timeline">{"".join(buttons)}</div>' if entries else ""
@@ -39,7 +39,10 @@ def heading_html(entry: Entry) -> str:
 
 
 def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | None:
-    """The step that was clicked. Until one is, the inspector may follow the last turn's latest tool call."""
+    """Return the step that was clicked.
+
+    If none was and `follows` is set, return the last turn's waiting or latest tool call, or else its last step.
+    """
     log, selected = conversation.log, conversation.selected
     if log is None or not log.turns or selected in (MEMORY, TOOLS):
         return None

@@ -18,7 +18,7 @@ Unfinished = list[tuple[Turn, DeltaGenerator]]
 
 
 def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, selected: str | None) -> Unfinished:
-    """It leaves a place for each reply that is still being written."""
+    """Show the latest turns, and return an empty container for each reply that is still being written."""
     handle_turn_actions(conversation, log, agent)
     hidden, unfinished = len(log.turns) - conversation.turns_shown, []
     if hidden > 0:
@@ -41,7 +41,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
             continue
         reply = _reply(conversation, log, turn, agent, selected)
         if question and turn is log.turns[-1]:
-            # In the places that they had while it was written, so that the reply is never there twice.
+            # The same elements as while it was streaming, so that the browser never shows the reply twice.
             st.html(question)
             st.container().html(reply)
         else:
@@ -53,7 +53,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
 
 
 def _reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> str:
-    """An answered turn's markup is made again only if something in it has changed."""
+    """Return a reply's markup. An answered turn's is cached until its selected step changes."""
     own = selected if selected in (*map(str, turn.steps), *(call.id for call in turn.calls)) else None
     if turn.status != "done" or turn.seq in conversation.asides:
         return reply_html(conversation, log, turn, agent, own)

@@ -20,11 +20,16 @@ from toolglass.storage.store import Busy
 
 
 def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) -> None:
+    """Register the handlers of the buttons under each turn."""
+
     def on(action: str, act: Callable[[Turn, str], object]) -> None:
         def handle(value: str) -> None:
             seq, _, rest = value.partition(" ")
             # A button of a conversation that has since been left does nothing.
-            if conversation.log is log and (turn := next((each for each in log.turns if str(each.seq) == seq), None)):
+            if conversation.log is not log:
+                return
+            turn = next((each for each in log.turns if str(each.seq) == seq), None)
+            if turn:
                 attempt(conversation, lambda: act(turn, rest))
 
         when_pressed(action, handle)

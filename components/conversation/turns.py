@@ -5,7 +5,7 @@ from components.conversation.answer_check import check_html
 from components.conversation.state import OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
-from components.widgets.artifacts import exhibit_html
+from components.widgets.artifacts import artifact_html
 from components.widgets.clicks import button_html, copy_html, icon_html
 from components.widgets.safe_text import escaped, note_html, problem_html, prose_html
 from toolglass.agent.agents import Agent
@@ -32,7 +32,7 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
     is_live = conversation.is_live(turn) and turn.status != "done"
     entries = timeline(log, turn, is_live=is_live)
     steps = [each for each in entries if not agent.is_chat or (isinstance(each, ModelEntry) and each.step.summarises)]
-    parts = [timeline_html(steps, selected), *(_exhibit(log, each) for each in entries)]
+    parts = [timeline_html(steps, selected), *(_artifact(log, each) for each in entries)]
     if is_live:
         parts.append(activity_html(log, with_text=True))
     else:
@@ -49,9 +49,9 @@ def _message(role: str, icon: str, content: str) -> str:
     return f'<div class="tg-chat tg-from-{role}" {label}>{icon_html(icon)}<div>{content}</div></div>'
 
 
-def _exhibit(log: Log, entry: Entry) -> str:
+def _artifact(log: Log, entry: Entry) -> str:
     if isinstance(entry, CallEntry) and entry.result and (digest := entry.result.artifact):
-        return exhibit_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
+        return artifact_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
     return ""
 
 
@@ -89,12 +89,13 @@ def _remarks(turn: Turn) -> list[str]:
         remarks.append("This model has no setting for creativity, so yours wasn't sent.")
     if reply.is_context_full:
         why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
-        remarks.append(f"{why}, so the oldest {counted(reply.forgotten_turns, 'exchange').removeprefix('1 ')} left it.")
+        oldest = "exchange" if reply.forgotten_turns == 1 else counted(reply.forgotten_turns, "exchange")
+        remarks.append(f"{why}, so the oldest {oldest} left it.")
     return remarks
 
 
 def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
-    """Why a turn has no answer, and for the last turn a way to go on."""
+    """Render why a turn has no answer, with Try again if it is the last turn."""
     last, is_last = turn.last, turn is log.turns[-1]
     if turn.status == "done":
         return ""
@@ -107,17 +108,17 @@ def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
     if not is_last:
         return why
     is_changed = agent.with_settings_of(log.agent_of(turn)) != agent
-    note = "That keeps the settings that this question began with. Regenerate uses your new ones." * is_changed
+    note = "That keeps the settings that this question began with. Regenerate uses your new ones."
     retry = button_html(icon_html("refresh") + "Try again", "retry", style="tg-framed")
-    return f"{why}<div>{retry}</div>{note_html(note)}"
+    return f"{why}<div>{retry}</div>{note_html(note) if is_changed else ''}"
 
 
 def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     def button(label: str, icon: str, action: str, value: object = turn.seq) -> str:
         return button_html(icon_html(icon) + label, action, value)
 
-    copy = copy_html(turn.answer)
-    buttons = [copy * bool(turn.answer), button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
+    copy = copy_html(turn.answer) if turn.answer else ""
+    buttons = [copy, button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
     replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
     if turn.calls or not agent.is_chat:
         buttons.insert(0, button("Review", "fact_check", "review"))

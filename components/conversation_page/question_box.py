@@ -21,7 +21,7 @@ from toolglass.text import shorten
 
 
 def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGenerator | None:
-    """It gives the place of the Stop button, if there is one."""
+    """Show the question box, and return the Stop button's slot if there is one."""
     key, choice = f"question_{agent.kind}", engine().models.choice(store(), agent.model)
     _return_refused_question(conversation, key)
     with st.bottom, st.container(gap="xsmall", key="ask"):
@@ -41,9 +41,10 @@ def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGene
                 on_submit=lambda: ask_question(conversation, st.session_state[key].text, st.session_state[key].files),
             )
             stop = show_stop_button(conversation)
-        panels = [("Tools", "handyman", TOOLS)] * (not agent.is_chat) + [("Memory", "neurology", MEMORY)]
+        panels = [] if agent.is_chat else [("Tools", "handyman", TOOLS)]
+        panels.append(("Memory", "neurology", MEMORY))
         buttons = (
-            button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" * agent.is_chat)
+            button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" if agent.is_chat else "")
             for label, icon, panel in panels
         )
         st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<span>{"".join(buttons)}</span></div>')

@@ -28,7 +28,7 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
     transcript, inspector = st.columns([3, 2] if agent.is_chat else [11, 9], gap="medium")
     unfinished = []
     with transcript:
-        # Each has a place of its own, so that nothing of the one lingers in the other.
+        # The transcript and the welcome use different positions, so that neither shows the other's stale elements.
         if log and log.turns:
             st.empty()
             # The real height is in style.css. A new key for each question scrolls back down to the newest.
@@ -94,5 +94,7 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
         if example:
             ask_question(conversation, example, [])
 
-    if examples := agent.examples or [each for tool in agent.tools if tool.custom_id for each in tool.examples[:2]][:4]:
+    from_tools = [each for tool in agent.tools if tool.custom_id for each in tool.examples[:2]]
+    examples = agent.examples or from_tools[:4]
+    if examples:
         st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)

@@ -63,7 +63,10 @@ def save_typing(state: ExtractPageState, batch: Batch, record: Record) -> bool:
 
 
 def _keep_grid(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> Value:
-    """A grid that is given new rows loses the cell that is being typed in, so it keeps its first rows and its edits."""
+    """Return the rows to draw a table field's grid with.
+
+    A grid that is given new rows loses the cell that is being typed in, so it keeps its first rows and its edits.
+    """
     value = record.values[field.name]
     drawn = state.grids.setdefault(field.name, value)
     with suppress(Refusal):
@@ -74,7 +77,10 @@ def _keep_grid(state: ExtractPageState, batch: Batch, record: Record, field: Fie
 
 
 def _key(batch: Batch, record: Record, field: Field, value: Value) -> str:
-    """A new one for each value, so that a box never writes back what another tab has since changed."""
+    """Return a box's widget key.
+
+    It changes with the value, so that a box never writes back what another tab has since changed.
+    """
     about = (batch.id, record.number, field.name, value, st.session_state.get(f"grid-{field.name}"))
     return f"box-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"
 
@@ -138,7 +144,8 @@ def _show_original(state: ExtractPageState, batch: Batch, record: Record, field:
     )
     finding, value = record.outcome.findings[field.name], record.values[field.name]
     is_chosen_order = field.type == "date" and original not in (None, *finding.options) and value in finding.options
-    if is_chosen_order and (others := sum(map(len, batch.doubtful_dates().values()))):
+    others = sum(map(len, batch.doubtful_dates().values())) if is_chosen_order else 0
+    if others:
         reading = finding.options.index(str(value))
         st.button(
             f"Read {counted(others, 'more doubtful date')} {('day', 'month')[reading]} first too",

@@ -16,7 +16,7 @@ from toolglass.server.downloads import PICTURES
 
 
 def places_of(batch: Batch, record: Record, text: str) -> dict[Field, list[Place]]:
-    """A correction is looked for in the text too."""
+    """Return where each field's value is in the text. A correction is looked for in the text too."""
     source, places = SourceText(text, record.origin.habits), {}
     for field in batch.form.fields if record.status == "done" else []:
         is_corrected = field.name in record.review.corrections
@@ -28,6 +28,7 @@ def places_of(batch: Batch, record: Record, text: str) -> dict[Field, list[Place
 
 
 def anchor(field: Field) -> str:
+    """Return the HTML id of a field's first mark in the text."""
     return f"place-{field.name.encode().hex()}"
 
 
@@ -50,7 +51,7 @@ def show_document(batch: Batch, record: Record, text: str, places: dict[Field, l
 
 
 def _marked(text: str, places: dict[Field, list[Place]]) -> str:
-    """Places can overlap, so the text is cut at every edge."""
+    """Render the text with its values marked. Places can overlap, so the text is cut at every edge."""
     edges: dict[int, Counter[Field]] = {0: Counter(), len(text): Counter()}
     for field, spans in places.items():
         for start, end in spans:
@@ -72,7 +73,7 @@ def _marked(text: str, places: dict[Field, list[Place]]) -> str:
 
 
 def _has_room(field: Field, firsts: dict[Field, int], text: str) -> bool:
-    """For its name above the mark, which would otherwise run into the next one's."""
+    """Return whether a field's label fits above its mark without running into the next label."""
     start = firsts[field]
     reach = start + len(text[start : start + len(field.label) * 2 // 3 + 1].partition("\n")[0])
     return not any(start <= other < reach for each, other in firsts.items() if each != field)

@@ -11,6 +11,7 @@ CENT = Decimal("0.01")
 
 
 def forecast(estimate: Estimate) -> str:
+    """Describe a batch's estimated time and cost."""
     if (dollars := estimate.dollars) is None:
         cost = "cost unknown"
     else:
@@ -19,6 +20,7 @@ def forecast(estimate: Estimate) -> str:
 
 
 def destination(model: Model) -> str:
+    """Say where the documents' text will be sent."""
     if model.address is None:
         return "The built-in model reads the text. It doesn't leave the computer that Toolglass runs on."
     return f"The text will be sent to {model.name} at {urlsplit(model.address).netloc}."

@@ -61,7 +61,11 @@ def _show_forms(state: ExtractPageState) -> Form:
     )
     form = forms[state.form_id]
     show_table(["Field", "What goes in it"], [(field.label, _summary(field)) for field in form.fields])
-    checks = ["lines that don't add up to the total"] * bool(form.sum) + ["duplicates"] * bool(form.duplicates)
+    checks = []
+    if form.sum:
+        checks.append("lines that don't add up to the total")
+    if form.duplicates:
+        checks.append("duplicates")
     if checks:
         st.caption(f"It also flags {', and '.join(checks)}.")
     with st.container(horizontal=True, gap="xsmall"):

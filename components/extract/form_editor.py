@@ -74,7 +74,7 @@ def _suggest(draft: FormDraft) -> None:
 
 
 def _take_suggestion(state: ExtractPageState, draft: FormDraft) -> None:
-    """The suggested fields are added below those that are there."""
+    """Add the suggested fields below the existing ones, once the model has finished."""
     if (log := draft.suggestion) is None:
         return
     is_running = engine().runner.is_running(log)

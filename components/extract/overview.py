@@ -73,7 +73,10 @@ def show_charts(state: ExtractPageState, batch: Batch) -> None:
 
 
 def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any]]) -> list[list[Any]]:
-    """Within one column any of the chosen values will do, and every column must agree."""
+    """Show the search and the filters, and return the rows that match.
+
+    A row needs one of the chosen values in every filtered column.
+    """
     filters: dict[str, tuple[int, Value]] = {standing: (2, standing) for standing in STANDINGS}
     for place, column in enumerate(columns):
         if column.field in _choice_fields(batch) and column.field:
@@ -106,7 +109,10 @@ def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any
 
 
 def _layout(column: RecordColumn, cells: list[Any]) -> Any:
-    """Left to itself, the grid keeps the widths that it had while the batch was still empty."""
+    """Configure a column's width and format.
+
+    Otherwise the grid keeps the widths that it had while the batch was still empty.
+    """
     longest = max((len(str(cell)) for cell in cells[:200] if cell is not None), default=0)
     width = min(max(longest, len(column.title)) * 7 + 24, 420 if column.title == "Flags" else 260)
     if column.field and column.field.type == "money" and not any(isinstance(cell, str) for cell in cells):
@@ -115,7 +121,10 @@ def _layout(column: RecordColumn, cells: list[Any]) -> Any:
 
 
 def _for_the_grid(column: RecordColumn, cells: list[Any]) -> list[Any]:
-    """One type for each column. Dates sort as they are written, and a doubtful one is text anyway."""
+    """Convert a column's cells to one type.
+
+    Dates become text, which sorts correctly and can hold a doubtful date too.
+    """
     if (field := column.field) is None:
         return cells
     if field.is_number and all(abs(cell or 0) < LARGEST_EXACT_FLOAT for cell in cells):

@@ -1,4 +1,4 @@
-"""How far a batch has got, and the buttons that stop it and take it further."""
+"""A batch's progress, and the buttons that stop and continue it."""
 
 import time
 
@@ -7,7 +7,7 @@ import streamlit as st
 from components.conversation.activity import activity_html
 from components.extract.forecast import destination, forecast
 from components.extract.state import ExtractPageState
-from components.runtime.outage import leaving_outages_to_the_page
+from components.runtime.outage import rerunning_on_outage
 from components.runtime.services import engine, store
 from components.widgets.frame import show_problem
 from components.widgets.problems import attempting
@@ -41,13 +41,13 @@ def show_batch_progress(state: ExtractPageState, batch: Batch) -> None:
     if counts["waiting"]:
         with st.container(horizontal=True, vertical_alignment="center"):
             label = "Try again" if len(batch.records) == 1 else f"Continue with the other {counts['waiting']:,}"
-            show_go_on_button(state, batch, label, "waiting", is_primary=True)
+            show_continue_button(state, batch, label, "waiting", is_primary=True)
             if state.trial == batch.id:
                 st.button("Back to the form", on_click=state.extraction.switch_to, args=(None,))
             st.caption(literal(_what_is_left(batch)))
 
 
-def show_go_on_button(
+def show_continue_button(
     state: ExtractPageState,
     batch: Batch,
     label: str,
@@ -56,6 +56,7 @@ def show_go_on_button(
     *,
     is_primary: bool = False,
 ) -> None:
+    """Show a button that queues the records with this status, or only record `number`."""
     st.button(
         label,
         icon=":material/refresh:" if status == "failed" else ":material/play_arrow:",
@@ -67,7 +68,7 @@ def show_go_on_button(
 
 
 @st.fragment(run_every=POLL_SECONDS)
-@leaving_outages_to_the_page()
+@rerunning_on_outage()
 def _show_bar(batch: Batch, queued_when_drawn: int, drawn_at: float, is_watching: bool) -> None:
     batch.refresh()
     sizes = [record.origin.tokens for record in batch.records.values() if record.status == "queued"]
@@ -79,7 +80,7 @@ def _show_bar(batch: Batch, queued_when_drawn: int, drawn_at: float, is_watching
     words += f" · about {rough_time(run.seconds_left(sizes))} left" if run else ""
     st.progress(finished / (finished + len(sizes)), words)
     if run is None:
-        st.caption("Taking it up again…")
+        st.caption("Resuming…")
     elif run.throttle.is_slowed:
         st.caption("The provider asked for fewer requests, so Toolglass has slowed down.")
     elif run.throttle.most == 1 and (current := list(run.current.values())):

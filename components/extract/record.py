@@ -1,4 +1,4 @@
-"""One record: its document beside its fields, and how they were got."""
+"""One record: its document beside its fields, and the steps that filled them."""
 
 import time
 
@@ -7,7 +7,7 @@ import streamlit as st
 from components.conversation.timeline import timeline_html
 from components.extract.corrections import save_typing, show_value
 from components.extract.document import places_of, show_document
-from components.extract.progress import show_go_on_button
+from components.extract.progress import show_continue_button
 from components.extract.state import ExtractPageState
 from components.inspector.panel import show_entry
 from components.widgets.clicks import when_pressed
@@ -29,7 +29,7 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
     record = batch.records[state.record_number]
     text = batch.stored.text(record.number)
     places = places_of(batch, record, text)
-    _show_walk(state, batch, record)
+    _show_navigation(state, batch, record)
     document, fields = st.columns([9, 11], gap="medium")
     with document:
         if text:
@@ -46,7 +46,7 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
         elif record.outcome.error:
             show_problem(record.outcome.error)
             if record.status == "failed":
-                show_go_on_button(state, batch, "Try this one again", "failed", record.number)
+                show_continue_button(state, batch, "Try this one again", "failed", record.number)
         else:
             st.caption(
                 "The fields will appear here." if record.status == "queued" else "This one hasn't been read yet."
@@ -55,7 +55,7 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
         _show_how_it_worked(state, batch, record.log)
 
 
-def _show_walk(state: ExtractPageState, batch: Batch, record: Record) -> None:
+def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> None:
     number, standing, count = record.number, batch.standing(record), len(batch.records)
     if count == 1 and standing not in ("To check", "Confirmed"):
         st.empty()
@@ -114,7 +114,10 @@ def _show_remarks(batch: Batch, record: Record) -> None:
         if record.outcome.from_knowledge:
             st.info(FROM_KNOWLEDGE_NOTE, icon=":material/psychology:")
         flagged = [field.label for field in batch.form.fields if batch.field_flags(record, field)]
-        if flags := batch.record_flags(record) + [f"To check below: {', '.join(flagged)}."] * bool(flagged):
+        flags = list(batch.record_flags(record))
+        if flagged:
+            flags.append(f"To check below: {', '.join(flagged)}.")
+        if flags:
             st.warning("  \n".join(map(literal, flags)), icon=":material/flag:")
 
 

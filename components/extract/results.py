@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.extract.overview import has_charts, show_charts, show_records_table
-from components.extract.progress import show_batch_progress, show_go_on_button
+from components.extract.progress import show_batch_progress, show_continue_button
 from components.extract.record import show_record
 from components.extract.state import ExtractPageState
 from components.widgets.problems import show_refusal
@@ -24,7 +24,7 @@ def show_results(state: ExtractPageState, batch: Batch) -> None:
         if len(batch.records) == 1:
             st.button("Extract another", icon=":material/add:", on_click=state.extraction.switch_to, args=(None,))
         _show_downloads(batch)
-    # One place for all that comes and goes, so that the fields below keep what is being typed in them.
+    # All that appears and disappears shares one container, so that the fields below keep what is being typed.
     with st.container(gap="small", key="results-state"):
         show_refusal(state.extraction)
         show_batch_progress(state, batch)
@@ -55,7 +55,7 @@ def _show_views(state: ExtractPageState, batch: Batch) -> None:
         facts = [f"{counts['done']:,} of {len(batch.records):,} done", f"{len(to_check):,} to check"]
         st.caption(" · ".join(facts + ([f"{failed:,} failed"] if failed else [])))
         if counts["failed"] and not counts["queued"]:
-            show_go_on_button(state, batch, f"Retry {counts['failed']:,} failed", "failed")
+            show_continue_button(state, batch, f"Retry {counts['failed']:,} failed", "failed")
         if to_check and state.view != "Record":
             label = f"Check {counted(len(to_check), 'flagged record')}"
             st.button(

@@ -100,7 +100,7 @@ def _start(state: ExtractPageState, form: Form, *, is_trial: bool) -> None:
     def begin() -> None:
         store().set_preference(LAST_FORM, state.form_id)
         batch = engine().batches.start(store(), form, state.uploads, is_trial=is_trial)
-        # After a trial the files stay, so that the form can be mended and tried again.
+        # After a trial the files stay, so that the form can be corrected and tried again.
         state.trial = batch.id if is_trial else None
         if not is_trial:
             state.clear_uploads()

@@ -23,8 +23,10 @@ LAST_FORM = "last form"
 
 @dataclass
 class FormDraft:
+    """A form that is being edited."""
+
     form_id: str | None
-    """None until it is first saved."""
+    """The saved form's id, or None for a new form."""
     parts: dict[str, Any]
     fields: list[FieldDraft]
     based_on: Form | None
@@ -39,7 +41,7 @@ class ExtractPageState:
     draft: FormDraft | None = None
     uploads: Uploads = field(default_factory=Uploads)
     in_uploader: dict[str, Upload] = field(default_factory=dict)
-    """The uploads outlive the upload box, which is emptied by a visit to another page."""
+    """The uploads that are in the upload box, by file id. Leaving the page empties the box, but not `uploads`."""
     uploader_number: int = 0
     trial: str | None = None
     """The batch that is a trial run on the uploads."""
@@ -51,7 +53,7 @@ class ExtractPageState:
     filtered: list[int] = field(default_factory=list)
     """The records that Previous and Next go through: those that the table showed, or the flagged ones."""
     grids: dict[str, Value] = field(default_factory=dict)
-    """By field, the rows that the open record's grid was first drawn with."""
+    """The rows that each of the open record's grids was first drawn with, by field name."""
     flags_shown: dict[str, float] | None = None
     """When each of the open record's flags appeared. Those that it opened with have 0."""
 
@@ -60,6 +62,7 @@ class ExtractPageState:
         self.extraction.selected, self.grids, self.flags_shown = None, {}, None
 
     def open_among(self, numbers: list[int], number: int) -> None:
+        """Open a record, and limit Previous and Next to `numbers`."""
         self.open_record(number)
         self.filtered = numbers
 

@@ -1,4 +1,4 @@
-"""Taking in files, and choosing a spreadsheet's sheets and columns."""
+"""Uploading files, and choosing a spreadsheet's sheets and columns."""
 
 import streamlit as st
 

@@ -36,6 +36,7 @@ def show_agent_tools(conversation: OpenConversation, agent: Agent) -> None:
 
 def _purpose(agent: Agent, tool: Tool) -> str:
     use = agent.use_of(tool)
-    notes = [tool.label, "asks first" * use.asks_first, "its result is the answer" * use.is_answer]
+    notes = [tool.label, "asks first" if use.asks_first else "", "gives the final answer" if use.is_answer else ""]
     note = ", ".join(filter(None, notes)).lower()
-    return tool.purpose.partition(". ")[0].rstrip(".") + f" ({note})" * bool(note)
+    first_sentence = tool.purpose.partition(". ")[0].rstrip(".")
+    return f"{first_sentence} ({note})" if note else first_sentence

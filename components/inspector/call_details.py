@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from components.inspector.model_details import show_model_call
-from components.widgets.artifacts import exhibit_html, rows_html
+from components.widgets.artifacts import artifact_html, rows_html
 from components.widgets.safe_text import folded_html, literal, note_html, show_table, show_text
 from components.widgets.values import inputs_html, label_html, quote_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.definition import ToolDefinition
@@ -38,9 +38,11 @@ def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | Non
 
 
 def happened_html(log: Log, entry: CallEntry) -> str:
+    """Render a call's inputs, any decision on it, and its result."""
     what_if, decision, result = entry.what_if, entry.decision, entry.result
+    tool_name = f"the tool “{entry.tool.title}”" if entry.tool else "a tool"
     parts = [
-        label_html(f"The model asked for {entry.tool.title if entry.tool else 'a tool'}, with"),
+        label_html(f"The model asked to use {tool_name}, with"),
         inputs_html(entry.call.arguments),
     ]
     if what_if and what_if.arguments:
@@ -57,14 +59,16 @@ def happened_html(log: Log, entry: CallEntry) -> str:
             )
         )
         artifact, text = result.artifact and log.blob(result.artifact), quote_html(result.content)
-        if shown := rows_html(artifact) or exhibit_html(artifact, f"downloads/media/{log.id}/{result.artifact}"):
+        shown = rows_html(artifact) or artifact_html(artifact, f"downloads/media/{log.id}/{result.artifact}")
+        if shown:
             text = shown + folded_html("The text that went back to the model", text)
         shortened = f"The result had {result.shortened_from or 0:,} characters, so only its start was passed on."
-        parts += [text, note_html(shortened * bool(result.shortened_from))]
+        parts += [text, note_html(shortened) if result.shortened_from else ""]
     return f'<div class="tg-stack">{"".join(parts)}</div>'
 
 
 def show_own_model_calls(log: Log, entry: CallEntry) -> None:
+    """Show the model calls that the tool itself made."""
     for step in entry.model_calls:
         show_label("To do that, the tool made a model call of its own")
         with st.container(border=True, gap="xsmall"):

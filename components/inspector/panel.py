@@ -1,4 +1,4 @@
-"""One step, in plain words first and as raw data a click away."""
+"""The inspector, which shows one step in plain words, with its raw data a click away."""
 
 from functools import partial
 
@@ -22,7 +22,10 @@ from toolglass.conversation.timeline import CallEntry, CheckEntry, Entry, ModelE
 
 
 def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | None) -> DeltaGenerator | None:
-    """Until something is chosen, it shows a chat's memory, or follows an agent's steps in the place that it returns."""
+    """Show what is selected, or by default a chat's memory or an agent's latest step.
+
+    While it follows a run, return the container for the live updates.
+    """
     selected = conversation.selected
     is_memory = selected == MEMORY or (agent.is_chat and not selected)
     # On a phone it stays out of the way until something is tapped: see style.css.
@@ -42,7 +45,7 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
             show_step(conversation, agent, entry)
         elif selected == SOURCE:
             st.html(_above(conversation, agent))
-        elif aside := next((each for seq, each in conversation.asides.items() if selected == f"aside-{seq}"), None):
+        elif aside := _selected_aside(conversation):
             st.subheader("Without memory", anchor=False)
             show_model_call(aside, aside.turns[0].model_calls[-1])
         else:
@@ -58,6 +61,7 @@ def show_step(conversation: OpenConversation, agent: Agent, entry: Entry | None)
 
 
 def live_html(conversation: OpenConversation) -> str:
+    """Render the diagram and the current step of a run in progress."""
     entry, details = shown_entry(conversation, follows=True), note_html("Each step will appear here as it happens.")
     if entry and conversation.log:
         details = heading_html(entry) + (happened_html(conversation.log, entry) if isinstance(entry, CallEntry) else "")
@@ -73,6 +77,10 @@ def show_entry(log: Log, entry: Entry, conversation: OpenConversation | None = N
         show_model_call(log, entry.step)
     elif isinstance(entry, CheckEntry):
         show_check(log, entry)
+
+
+def _selected_aside(conversation: OpenConversation) -> Log | None:
+    return next((each for seq, each in conversation.asides.items() if conversation.selected == f"aside-{seq}"), None)
 
 
 def _above(conversation: OpenConversation, agent: Agent) -> str:

@@ -11,6 +11,7 @@ MISSING = "That run isn't here. It was deleted, or the link is from another brow
 
 
 def open_run(name: str) -> Story | None:
+    """Return the story of the run with this id, or None if the visitor has no such run."""
     conversation, _, seq = name.partition("-")
     log = Log.open(store(), conversation)
     turn = log and log.listing.kind in KINDS and next((each for each in log.turns if str(each.seq) == seq), None)
@@ -18,4 +19,5 @@ def open_run(name: str) -> Story | None:
 
 
 def go_to(**query: str) -> None:
+    """Replace the address's query, which decides what the Review page shows."""
     st.query_params.from_dict(query)

@@ -52,7 +52,8 @@ def show_overview(page: Problems) -> None:
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 shown = show_filters(briefs)
-                st.caption(f"{len(shown):,} of " * (shown != briefs) + counted(len(briefs), "run"))
+                total = counted(len(briefs), "run")
+                st.caption(total if shown == briefs else f"{len(shown):,} of {total}")
             if shown:
                 (show_charts if view == "Charts" else show_runs)(shown)
 

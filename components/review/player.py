@@ -16,12 +16,14 @@ TICK_SECONDS, FRAME_SECONDS = 0.25, 3.5
 
 @dataclass
 class Player:
+    """The position of a replay, and whether it is playing."""
+
     name: str
     frames: list[tuple[Story, int]]
-    """Each a run, with how many of its steps have been shown. One more than it has shows the answer."""
+    """Each frame is a run and the number of its steps to show. A number past its last step shows the answer."""
     place: int = 0
     next_at: float | None = None
-    """None while it is paused."""
+    """When the next frame is due, or None while paused."""
 
     def move(self, step: int, *, keeps_playing: bool = False) -> None:
         self.place = min(max(self.place + step, 0), len(self.frames) - 1)
@@ -41,7 +43,9 @@ def show_player(log: Log, name: str) -> None:
         checker = Checker(log, "the")
         stories = [story_of(log, turn, checker) for turn in log.turns]
         frames = [
-            (story, shown) for story in stories for shown in (*range(len(_told(story)) + 1), len(story.scenes) + 1)
+            (story, shown)
+            for story in stories
+            for shown in (*range(len(_played_scenes(story)) + 1), len(story.scenes) + 1)
         ]
         st.session_state.player = player = Player(name, frames)
     story, shown = player.frames[player.place]
@@ -92,14 +96,14 @@ def _advance(player: Player) -> None:
         st.rerun()
 
 
-def _told(story: Story) -> list[Scene]:
-    """Writing the answer is shown by the answer itself."""
+def _played_scenes(story: Story) -> list[Scene]:
+    """Return the steps to play, without the one that writes the answer. The answer has a frame of its own."""
     is_last_the_answer = story.scenes and not story.scenes[-1].is_call and story.turn.status == "done"
     return story.scenes[:-1] if is_last_the_answer else story.scenes
 
 
 def _frame(story: Story, shown: int) -> str:
-    scenes, is_answer = _told(story)[:shown], shown > len(story.scenes)
+    scenes, is_answer = _played_scenes(story)[:shown], shown > len(story.scenes)
     steps = "".join(f"<li>{part('heading', scene)}</li>" for scene in scenes)
     if is_answer:
         now = f'<div class="rv-caption">The answer</div>{part("answer", story)}{part("check", story)}'
@@ -108,6 +112,5 @@ def _frame(story: Story, shown: int) -> str:
     else:
         now = "The model can't run anything itself. It only asks." if scenes else ""
     about = f'<div class="rv-faint">{escaped(story.agent)}, on {escaped(story.models)}</div>'
-    return (
-        f'<div>{part("question", story)}{about}<ol class="{"tg-told" * is_answer}">{steps}</ol></div><div>{now}</div>'
-    )
+    style = "tg-told" if is_answer else ""
+    return f'<div>{part("question", story)}{about}<ol class="{style}">{steps}</ol></div><div>{now}</div>'

@@ -1,4 +1,4 @@
-"""One run: what happened, what the check found, and what people made of it."""
+"""The page of one run: its steps, its answer check, and its comments and verdicts."""
 
 import streamlit as st
 
@@ -66,7 +66,7 @@ def _show_links(story: Story) -> None:
 
 
 def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark]) -> None:
-    labels = [*scene.labels, *[counted(len(remarks), "comment")] * bool(remarks)]
+    labels = [*scene.labels, counted(len(remarks), "comment")] if remarks else scene.labels
     title = " ".join(
         [
             f"{scene.number}\\. {literal(shorten(scene.entry.sentence, 140))}",

@@ -17,16 +17,19 @@ from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
 LISTED_AT_FIRST = 20
-WITH = {"failed_tools": "A failed or invalid call", "unsourced": "A value with no source"}
+PROBLEM_FILTERS = {"failed_tools": "A failed or invalid call", "unsourced": "A value with no source"}
 VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
 UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
 
 
 def moment(brief: Brief) -> datetime:
+    """Return the time of a run in the visitor's time zone."""
     return datetime.fromtimestamp(brief.at, ZoneInfo(timezone()))
 
 
 def show_filters(briefs: list[Brief]) -> list[Brief]:
+    """Show the filters, and return the runs that pass them."""
+
     def choose(label: str, options: dict[str, str], anything: str) -> str | None:
         return st.selectbox(
             label,
@@ -41,7 +44,7 @@ def show_filters(briefs: list[Brief]) -> list[Brief]:
 
     with st.popover("Filter", icon=":material/filter_list:", key="run-filters"), st.container(gap="xsmall", width=280):
         agent = choose("Agent", {name: name for name in sorted({each.agent for each in briefs})}, "Any agent")
-        problem = choose("Problem", WITH, "With or without problems")
+        problem = choose("Problem", PROBLEM_FILTERS, "With or without problems")
         verdict = choose("Verdict", VERDICTS | {"none": "No verdict yet"}, "Any verdict")
         days = st.date_input(
             "Dates", [], key="days", format="YYYY-MM-DD", label_visibility="collapsed", persist_state="session"
@@ -108,12 +111,12 @@ def show_charts(briefs: list[Brief]) -> None:
 def _badges(brief: Brief) -> str:
     badges = [f":gray-badge[{label}]" for label in brief.labels]
     badges += [f":orange-badge[{UNFINISHED[brief.status]}]"] if brief.status in UNFINISHED else []
-    badges += [f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]"] * bool(brief.failed_tools)
-    unsourced = f":orange-badge[:material/flag: {counted(brief.unsourced, 'value')} with no source]"
-    badges += [unsourced] * bool(brief.unsourced)
-    badges += (
-        [f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]"]
-        if brief.verdict
-        else []
-    )
-    return " ".join(badges + [f":gray-badge[{counted(brief.comments, 'comment')}]"] * bool(brief.comments))
+    if brief.failed_tools:
+        badges.append(f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]")
+    if brief.unsourced:
+        badges.append(f":orange-badge[:material/flag: {counted(brief.unsourced, 'value')} with no source]")
+    if brief.verdict:
+        badges.append(f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]")
+    if brief.comments:
+        badges.append(f":gray-badge[{counted(brief.comments, 'comment')}]")
+    return " ".join(badges)

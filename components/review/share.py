@@ -1,4 +1,4 @@
-"""Sending a run on: as a file, and on a hosted app as a link."""
+"""Sharing a run: as a file, and on a hosted app as a link."""
 
 from urllib.parse import urljoin
 
@@ -28,7 +28,8 @@ def show_sharing(page: Problems, story: Story) -> None:
 def _show_dialog(story: Story) -> None:
     log, turn = story.log, story.turn
     if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
-        home = (public := engine().settings.public_url) and f"{public.rstrip('/')}/"
+        public_url = engine().settings.public_url
+        home = f"{public_url.rstrip('/')}/" if public_url else None
         st.write("Anybody with this link can read the run and comment on it, with no password.")
         address = urljoin(home or st.context.url or "", f".{SHARED}{link.token}")
         st.code(address, language=None, wrap_lines=True)

@@ -19,6 +19,7 @@ class HasDraft(Protocol):
 
 
 def keep_draft(page: HasDraft, kind: str) -> None:
+    """Remember the page's draft under a key in the address, and restore it after a reload."""
     visitor, is_new_tab = store().visitor, f"draft_of_{kind}" not in st.session_state
     before = st.query_params.get(PARAMETER, "") if is_new_tab else st.session_state[f"draft_of_{kind}"]
     with _lock:

@@ -1,4 +1,4 @@
-"""A database that stays away. The page says so, and comes back by itself when the database does."""
+"""What a page does while the database is unreachable: it says so, and reloads when the database is back."""
 
 import time
 from collections.abc import Iterator
@@ -9,27 +9,30 @@ import streamlit as st
 from components.runtime.startup import engine
 from toolglass.refusal import Refusal
 
-LOOK_SECONDS = 2
+POLL_SECONDS = 2
 
 
 def show_waiting_for_database() -> None:
     st.caption("This page carries on by itself when it is back.")
-    _look(time.monotonic())
+    _poll_database(time.monotonic())
 
 
-@st.fragment(run_every=LOOK_SECONDS)
-def _look(drawn_at: float) -> None:
+@st.fragment(run_every=POLL_SECONDS)
+def _poll_database(drawn_at: float) -> None:
     from sqlalchemy.exc import SQLAlchemyError
 
-    if time.monotonic() - drawn_at > LOOK_SECONDS / 2:
+    if time.monotonic() - drawn_at > POLL_SECONDS / 2:
         with suppress(SQLAlchemyError, Refusal, TimeoutError):
             engine().check_health()
             st.rerun()
 
 
 @contextmanager
-def leaving_outages_to_the_page() -> Iterator[None]:
-    """For a fragment on a timer, which would otherwise fail and be logged at each tick."""
+def rerunning_on_outage() -> Iterator[None]:
+    """Rerun the whole page if the database fails.
+
+    A fragment on a timer would otherwise fail and be logged at each tick.
+    """
     from sqlalchemy.exc import SQLAlchemyError
 
     try:

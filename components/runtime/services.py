@@ -14,6 +14,7 @@ from toolglass.tools.toolbox import Toolbox
 
 
 def store() -> Store:
+    """Return the current visitor's store."""
     visitor = visitor_of(st.context.cookies)
     if visitor is None:
         raise Refusal("Toolglass keeps your conversations apart with a cookie. Allow cookies for it, then reload.")
@@ -21,6 +22,7 @@ def store() -> Store:
 
 
 def timezone() -> str:
+    """Return the browser's time zone, or UTC if it is unknown."""
     return zone if (zone := st.context.timezone) and zone in _zones() else "UTC"
 
 
@@ -34,4 +36,5 @@ def toolbox() -> Toolbox:
 
 
 def roster() -> Roster:
+    """Return the agents that the current visitor can use."""
     return engine().roster(store())

@@ -1,4 +1,4 @@
-"""The life of the process. It serves at once, and loads the rest in the order in which a visitor needs it.
+"""Start-up and shutdown. The server answers at once, and loads the rest in the order in which a visitor needs it.
 
 Only light modules are imported here, and by app.py.
 """
@@ -32,9 +32,10 @@ _LOADING = threading.RLock()
 
 
 def settings_for_serving() -> Settings:
-    """However it was started, it ends here if it would be open to other computers by accident."""
+    """Load the settings, and exit if the server would be open to other computers by accident."""
     try:
-        (settings := load_settings()).check_serving(st.get_option("server.address") or "0.0.0.0")
+        settings = load_settings()
+        settings.check_serving(st.get_option("server.address") or "0.0.0.0")
     except Refusal as refusal:
         sys.exit(str(refusal))
     keep_text_out_of_logs()
@@ -42,6 +43,7 @@ def settings_for_serving() -> Settings:
 
 
 def engine() -> "Engine":
+    """Return the process's one engine, creating it on first use."""
     with _LOADING:
         return _engine()
 
@@ -54,13 +56,14 @@ def _engine() -> "Engine":
         return Engine(load_settings())
     import uvloop
 
-    # It lets go of Python's lock far less often than asyncio's own loop, which tells with a crowd.
+    # uvloop releases the GIL far less often than asyncio's own loop, which matters with many visitors.
     return Engine(load_settings(), uvloop.new_event_loop())
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    (loader := threading.Thread(target=_load, name="toolglass-loader", daemon=True)).start()
+    loader = threading.Thread(target=_load, name="toolglass-loader", daemon=True)
+    loader.start()
     sweeping = asyncio.create_task(keep_sweeping())
     yield
     sweeping.cancel()
@@ -81,7 +84,10 @@ def _load() -> None:
 
 
 def _wait_for_engine() -> bool:
-    """The server goes on while the database can't be opened, and every page gives the reason."""
+    """Retry until the engine opens, and return False if the server closes first.
+
+    Meanwhile every page says why the database can't be opened.
+    """
     said = ""
     while not _CLOSING.is_set():
         try:
@@ -91,13 +97,15 @@ def _wait_for_engine() -> bool:
             return True
         except Refusal as refusal:
             if str(refusal) != said:
-                print(said := str(refusal), file=sys.stderr)
+                said = str(refusal)
+                print(said, file=sys.stderr)
             _CLOSING.wait(RETRY_SECONDS)
     return False
 
 
 @contextmanager
 def _loading() -> Iterator[None]:
+    """Tune thread switching and garbage collection for a burst of imports."""
     with _LOADING:
         usual = sys.getswitchinterval()
         # The browser is fetching its scripts meanwhile, and would wait for each piece of them.
@@ -106,7 +114,7 @@ def _loading() -> Iterator[None]:
         try:
             yield
         finally:
-            # What imports make lasts for good. Looking through it at each collection would stall every visitor.
+            # Objects made by imports are never freed. Scanning them at each collection would stall every visitor.
             gc.freeze()
             gc.set_threshold(20_000)
             gc.enable()

@@ -30,7 +30,7 @@ def show_catalogue(state: ToolsPageState) -> None:
         listing, details = st.columns([2, 3], gap="medium")
     with listing, st.container(gap="xsmall", key="catalogue"):
         st.title("Tools", anchor=False)
-        _show_making(state)
+        _show_new_tool_controls(state)
         if chosen is None:
             show_refusal(state)
         for problem in engine().catalogue.problems:
@@ -53,7 +53,7 @@ def show_catalogue(state: ToolsPageState) -> None:
             )
 
 
-def _show_making(state: ToolsPageState) -> None:
+def _show_new_tool_controls(state: ToolsPageState) -> None:
     key = f"sheet-{state.uploads}"
 
     def take() -> None:
@@ -71,7 +71,9 @@ def _show_making(state: ToolsPageState) -> None:
 
 
 def _entry_html(state: ToolsPageState, tool: Tool) -> str:
-    badges = (badge_html(tool.label) if tool.label else "") + badge_html("Changes things", "orange") * tool.changes
+    badges = badge_html(tool.label) if tool.label else ""
+    if tool.changes:
+        badges += badge_html("Changes things", "orange")
     return button_html(
         f"<span>{escaped(tool.title)}{badges}</span>", "tool", tool.id, "tg-row", tool.id == state.selected
     )

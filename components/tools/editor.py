@@ -1,4 +1,4 @@
-"""Making or changing a tool of one's own."""
+"""Making or changing a custom tool."""
 
 from typing import Any, get_args
 
@@ -72,7 +72,7 @@ def _show_replies(draft: ToolDraft) -> None:
                 args=(reply,),
             )
     st.button("Add a reply", icon=":material/add:", on_click=lambda: draft.replies.append(ReplyDraft()))
-    label = "It stands for something that changes things, so ask first"
+    label = "The real tool would change things, so ask first"
     draft.parts["changes"] = st.checkbox(label, key=bound(draft.parts, "changes", draft.key))
 
 

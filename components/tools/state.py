@@ -33,7 +33,7 @@ class ToolsPageState:
     draft: ToolDraft | None = None
     trial: Future[Log] | None = None
     uploads: int = 0
-    """It changes to empty the upload boxes."""
+    """A counter in the upload boxes' keys. Raising it empties them."""
     problem: str | None = None
 
     def select(self, tool_id: str | None) -> None:

@@ -8,7 +8,7 @@ from components.conversation.timeline import badges_html
 from components.inspector.call_details import show_own_model_calls
 from components.runtime.services import engine, store, timezone
 from components.tools.state import ToolsPageState
-from components.widgets.artifacts import exhibit_html, rows_html
+from components.widgets.artifacts import artifact_html, rows_html
 from components.widgets.input_form import show_input_form
 from components.widgets.problems import attempt
 from components.widgets.safe_text import problem_html
@@ -57,8 +57,8 @@ def _show_result(log: Log) -> None:
     [entry] = [each for each in timeline(log, log.turns[0], is_live=False) if isinstance(each, CallEntry)]
     assert entry.result
     artifact = log.blob(entry.result.artifact) if entry.result.artifact else None
-    problem = problem_html(entry.sentence) * (entry.status != "ok")
-    shown = badges_html(entry) + problem + exhibit_html(artifact) + rows_html(artifact)
+    problem = problem_html(entry.sentence) if entry.status != "ok" else ""
+    shown = badges_html(entry) + problem + artifact_html(artifact) + rows_html(artifact)
     told = label_html("What a model would be told") + quote_html(entry.result.content)
     st.html(f'<div class="tg-stack" data-reveal="{log.id}">{shown}{told}</div>')
     show_own_model_calls(log, entry)

@@ -9,26 +9,34 @@ PICTURE = '<img class="tg-picture" alt="The tool\'s result" src="{}">'
 SOUND = '<audio controls aria-label="The tool\'s result" src="{}"></audio>'
 
 
-def exhibit_html(artifact: Any, address: str | None = None) -> str:
-    """Of one that is worth a place in the conversation itself. Without an address, a picture or sound is inline."""
+def artifact_html(artifact: Any, address: str | None = None) -> str:
+    """Render a chart, picture or sound, and nothing for any other artifact.
+
+    Without an address, a picture or sound is inline.
+    """
     if media := media_of(artifact):
         return (PICTURE if media[0] == "image" else SOUND).format(escaped(address or media[1]))
     if (table := table_of(artifact)) and table.chart:
-        shortened = f" (the first {len(table.rows)} of {table.count:,})" * (table.count > len(table.rows))
+        shortened = f" (the first {len(table.rows)} of {table.count:,})" if table.count > len(table.rows) else ""
         chart = _columns_html(table) if table.chart == "line" and len(table.rows) > 8 else _bars_html(table)
         return f'<figure class="tg-chart"><figcaption>{escaped(table.title)}{shortened}</figcaption>{chart}</figure>'
     return ""
 
 
 def rows_html(artifact: Any) -> str:
+    """Render an artifact's table, or nothing if it has none."""
     if (table := table_of(artifact)) is None:
         return ""
-    shortened = [f"These are the first {len(table.rows):,} of {table.count:,} rows."] * (table.count > len(table.rows))
+    is_shortened = table.count > len(table.rows)
+    shortened = [f"These are the first {len(table.rows):,} of {table.count:,} rows."] if is_shortened else []
     return table_html(table.columns, table.rows) + note_html(" ".join(shortened + table.notes))
 
 
 def _spans(table: ResultTable) -> list[tuple[str, str, float, float]]:
-    """Each name and written value, with where its bar starts and how long it is, in percent. Zero is the base."""
+    """Return each bar's name, written value, start and length.
+
+    The last two are percentages, and bars grow from zero.
+    """
     values = table.values
     low, high = min([0, *values.values()]), max([0, *values.values()])
     scale = 100 / ((high - low) or 1)

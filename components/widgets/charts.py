@@ -9,7 +9,7 @@ COLOUR, GREY = "#17808e", "#7b878c"
 
 
 def show_bars(values: Mapping[str, float], description: str) -> None:
-    """In the order given, each with its number beside it."""
+    """Show a bar chart in the order given, with each bar's number beside it."""
     domain = [min([0, *values.values()]), max([0, *values.values()]) * 1.25]
     chart = {
         "transform": [{"calculate": "max(datum.Value, 0)", "as": "End"}],

@@ -14,21 +14,24 @@ SCRIPTS = ("clicks.js", "keeping_place.js", "focus.js")
 
 
 def listen_for_clicks() -> None:
-    _bridge()(key="clicks", on_pressed_change=_pass_on, on_browsing_change=lambda: None)
+    _bridge()(key="clicks", on_pressed_change=_dispatch, on_browsing_change=lambda: None)
 
 
 def when_pressed(action: str, handle: Callable[[str], object]) -> None:
-    """`handle` is given the button's value, which a browser could have changed."""
+    """Register the handler of an action. `handle` is given the button's value, which a browser could have changed."""
     st.session_state.setdefault("click_handlers", {})[action] = handle
 
 
 def is_browsing() -> bool:
-    """Whether a table's selection comes from the keyboard, and so chooses nothing yet."""
+    """Return whether a table's selection was moved by the keyboard, and so shouldn't open a record yet."""
     return bool(st.session_state.clicks.get("browsing"))
 
 
 def button_html(content: str, action: str, value: object = "", style: str = "", is_current: bool = False) -> str:
-    data = f'data-action="{action}" data-value="{escaped(str(value))}"' + ' aria-current="true"' * is_current
+    """Render a button that sends `action` and `value` to the handler registered with `when_pressed`."""
+    data = f'data-action="{action}" data-value="{escaped(str(value))}"'
+    if is_current:
+        data += ' aria-current="true"'
     return f'<button class="tg-button {style}" {data}>{content}</button>'
 
 
@@ -45,7 +48,7 @@ def badge_html(words: str, colour: str = "gray", icon: str | None = None) -> str
     return f' <span class="tg-badge tg-{colour}">{icon_html(icon) if icon else ""}{escaped(words)}</span>'
 
 
-def _pass_on() -> None:
+def _dispatch() -> None:
     match st.session_state.clicks.pressed:
         case {"action": str(action), "value": str(value)} if action in st.session_state.get("click_handlers", {}):
             st.session_state.click_handlers[action](value)

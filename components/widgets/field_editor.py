@@ -15,7 +15,10 @@ SOURCES = {False: "Copied from the text", True: "Judged by the model"}
 
 @dataclass
 class FieldDraft:
-    """It keeps what was entered for other types too, so that trying one out loses nothing."""
+    """A field that is being edited.
+
+    It keeps what was entered for other types too, so that trying one out loses nothing.
+    """
 
     parts: dict[str, Any] = field(default_factory=lambda: Field(name="_").model_dump() | {"name": "", "default": ""})
     columns: list["FieldDraft"] = field(default_factory=list)
@@ -34,6 +37,7 @@ class FieldDraft:
         return self.parts["type"] not in ("list", "table")
 
     def finished(self) -> dict[str, Any]:
+        """Return the field's definition, with only the settings that apply to its type."""
         kind = self.parts["type"]
         kept = ["name", "description", "type", "required", "judged"]
         kept += ["minimum", "maximum"] if kind in NUMERIC else ["choices"] if kind == "choice" else []
@@ -51,7 +55,10 @@ def finished_fields(drafts: list[FieldDraft], *, for_inputs: bool = False) -> li
 
 
 def show_field_editor(drafts: list[FieldDraft], table: FieldDraft | None = None, *, for_inputs: bool = False) -> None:
-    """A tool's inputs can have defaults, and a form's fields are copied or judged."""
+    """Show an editor for a form's fields or a tool's inputs.
+
+    Inputs can have defaults, and fields are copied or judged.
+    """
     noun = "column" if table else "input" if for_inputs else "field"
     for draft in drafts:
         with st.container(border=True, gap="xsmall", key=f"field-{draft.key}"):
@@ -66,7 +73,10 @@ def show_field_editor(drafts: list[FieldDraft], table: FieldDraft | None = None,
 
 
 def bound(parts: dict[str, Any], name: str, key: str, shown: Any = None) -> str:
-    """A widget's key, with its state filled from the draft. Streamlit forgets a widget that isn't on the page."""
+    """Return a widget's key, with its state filled from the draft.
+
+    Streamlit forgets a widget that isn't on the page.
+    """
     st.session_state.setdefault(f"{name}-{key}", parts[name] if shown is None else shown)
     return f"{name}-{key}"
 

@@ -19,12 +19,12 @@ logger = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 PARTS_STYLE = (files("toolglass.review") / "templates" / "parts.css").read_text("utf-8")
-# It is sent with every page, so without its comments and line breaks.
+# It is sent with every page, so its comments and line breaks are removed.
 STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{(STATIC / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>")
 # A Material icon here would be fetched from Google.
 ICON = (STATIC / "icon.svg").read_text("utf-8")
 LOGO = (STATIC / "logo.svg").read_text("utf-8")
-DATABASE_TROUBLE = "The database is away, or its disk is full. All that was saved is safe: try again in a moment."
+DATABASE_TROUBLE = "The database is unreachable, or its disk is full. Your saved work is safe. Try again in a moment."
 
 
 def prepare_page(title: str) -> None:
@@ -35,7 +35,8 @@ def prepare_page(title: str) -> None:
 
 
 def plain_cause(error: Exception) -> str:
-    # Where the database is, is for the operator to read in the log.
+    """Return the message that a visitor sees for an error."""
+    # On a hosted app, the database's address belongs in the log and not on a visitor's page.
     if isinstance(error, Refusal) and not (_is_outage(error) and load_settings().is_hosted):
         return str(error)
     if _is_outage(error):
@@ -55,8 +56,11 @@ def show_unexpected_error(error: Exception) -> bool:
 
 
 @contextmanager
-def ending_in_order() -> Iterator[None]:
-    """After a script that has failed, Streamlit and the browser disagree on which controls there are."""
+def catching_outages() -> Iterator[None]:
+    """Show a database outage as a message, so that the script ends normally.
+
+    After a script that has failed, Streamlit and the browser disagree on which controls there are.
+    """
     try:
         yield
     except Exception as error:

@@ -15,10 +15,13 @@ LONG_TEXT = 500
 
 
 def show_input_form(schema: dict[str, Any], key: str, given: Arguments, *, is_row: bool = False) -> Arguments:
+    """Show a box for each input in the schema, and return the arguments that were entered."""
     required, arguments = schema.get("required", []), {}
     for name, declared in schema.get("properties", {}).items():
         rule, may_be_null = _without_null(declared)
-        label = literal(label_of(name or " ")) + " (optional)" * (name not in required or may_be_null)
+        label = literal(label_of(name or " "))
+        if name not in required or may_be_null:
+            label += " (optional)"
         value = _show_box(
             label, rule, f"{key}-{name}", given.get(name), is_long=name in ("text", "code") and not is_row
         )
@@ -45,7 +48,8 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
     kinds = rule.get("type") if isinstance(rule.get("type"), list) else [rule.get("type")]
     hint = rule.get("description") or ("" if rule.get("default") is None else f"{rule['default']} if it is left out")
     items = rule["items"] if isinstance(rule.get("items"), dict) else {}
-    if choices := rule.get("enum") or [True, False] * (kinds == ["boolean"]):
+    choices = rule.get("enum") or ([True, False] if kinds == ["boolean"] else [])
+    if choices:
         place = choices.index(value) if value in choices else None
         return st.selectbox(label, choices, place, _choice_in_words, key=key, placeholder="Choose")
     if "properties" in items:
@@ -62,7 +66,8 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
         return value
     if "string" in (kinds or []):
         return typed
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", typed := typed.strip()):
+    typed = typed.strip()
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", typed):
         typed = typed.replace(",", "")
     try:
         parsed = parse_object(f'{{"value": {typed}}}')["value"]
@@ -80,7 +85,10 @@ def _show_rows(label: str, schema: dict[str, Any], key: str, given: list[Argumen
             with st.container(horizontal=True, gap="xsmall"):
                 rows.append(show_input_form(schema, f"{key}-{place}", (given[place:] or [{}])[0], is_row=True))
         with st.container(horizontal=True):
-            for words, icon, step in [("Add one", "add", 1), ("Remove the last", "close", -1)][: 1 + bool(count)]:
+            buttons = [("Add one", "add", 1)]
+            if count:
+                buttons.append(("Remove the last", "close", -1))
+            for words, icon, step in buttons:
                 change = {f"{key}-count": count + step}
                 st.button(
                     words,

@@ -15,6 +15,7 @@ def show_key_request(page: HasProblem, choice: Choice) -> None:
     enter = attempting(page, lambda: models.enter_key(store(), st.session_state["key-again"]))
     with st.form("key-form"), st.container(horizontal=True, vertical_alignment="bottom"):
         provider = provider_at(choice.address)
-        label = f"Enter your key{f' for {provider.title}' * provider.is_fixed} again. It is kept only in memory."
+        which_key = f"key for {provider.title}" if provider.is_fixed else "key"
+        label = f"Enter your {which_key} again. It is kept only in memory."
         st.text_input(label, type="password", key="key-again", autocomplete="off")
         st.form_submit_button("Use this key", type="primary", on_click=enter)

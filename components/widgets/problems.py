@@ -16,13 +16,13 @@ class HasProblem(Protocol):
 
 @dataclass
 class Problems:
-    """For a page that remembers nothing else."""
+    """The state of a page that remembers only its last problem."""
 
     problem: str | None = None
 
 
 def attempt(page: HasProblem, action: Callable[[], object]) -> bool:
-    """Do it, or keep the reason why it couldn't be done, for `show_refusal`."""
+    """Run the action and return whether it worked. If it was refused, keep the reason for `show_refusal`."""
     try:
         action()
     except (Refusal, SQLAlchemyError) as error:
@@ -32,7 +32,7 @@ def attempt(page: HasProblem, action: Callable[[], object]) -> bool:
 
 
 def attempting(page: HasProblem, action: Callable[[], object]) -> Callable[[], None]:
-    """The same, as a widget's callback."""
+    """Wrap `attempt` as a widget's callback."""
 
     def callback() -> None:
         attempt(page, action)

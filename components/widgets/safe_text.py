@@ -20,7 +20,7 @@ PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 def literal(text: str) -> str:
-    """`text` on one line, for a label or a message that Streamlit reads as Markdown."""
+    """Escape `text` and put it on one line, for a label or a message that Streamlit reads as Markdown."""
     line = " ".join(well_formed(text).split())
     return PUNCTUATION.sub(r"\\\g<0>", REWRITTEN.sub(rf"\g<0>{WORD_JOINER}", line))
 
@@ -30,6 +30,7 @@ def show_text(text: str, style: str = "") -> None:
 
 
 def prose_html(text: str) -> str:
+    """Render a model's Markdown as safe HTML."""
     return f'<div class="tg-prose" dir="auto">{as_html(text)}</div>' if text else ""
 
 
@@ -39,6 +40,7 @@ def note_html(text: str, icon: str | None = None) -> str:
 
 
 def folded_html(label: str, content: str) -> str:
+    """Render a collapsed section that opens on a click."""
     return f'<details class="tg-note"><summary>{escaped(label)}</summary>{content}</details>'
 
 

@@ -1,4 +1,4 @@
-"""Taking in a spreadsheet as a tool, and showing how it was read."""
+"""Turning a spreadsheet into tools, and showing how it was read."""
 
 import re
 from functools import partial
@@ -28,6 +28,7 @@ MAX_CHOSEN_ROWS = 1_000
 
 
 def tools_from(file: UploadedFile) -> list[Tool]:
+    """Save a tool for each sheet of an uploaded spreadsheet, and return those tools."""
     box = toolbox()
     try:
         with st.spinner(f"Reading {literal(file.name)}…"):
@@ -46,8 +47,9 @@ def show_preview(page: HasProblem, custom_id: str, design: SheetDesign) -> None:
             if rows := column.unreadable:
                 where = shorten(", ".join(map(str, rows[:20])), 50)
                 st.caption(literal(f"{column.name} has no {column.kind} in row {where}, which counts as empty."))
-            for caution in column.cautions * (not column.is_written_once):
-                st.warning(literal(caution))
+            if not column.is_written_once:
+                for caution in column.cautions:
+                    st.warning(literal(caution))
             if len(column.units) > 1:
                 st.warning(literal(f"{column.name} mixes {' and '.join(column.units)}. They aren't converted."))
         if dataset.left_out:
@@ -70,7 +72,8 @@ def _show_layout(page: HasProblem, custom_id: str, layout: Layout, dataset: Data
     }
     for name, (question, readings) in GUESSES.items():
         if guesses[name] is not None:
-            st.session_state[key := f"{name}-{custom_id}"] = guesses[name]
+            key = f"{name}-{custom_id}"
+            st.session_state[key] = guesses[name]
             st.radio(
                 question,
                 list(readings),
@@ -80,11 +83,13 @@ def _show_layout(page: HasProblem, custom_id: str, layout: Layout, dataset: Data
                 on_change=partial(change, name),
             )
     with st.expander("Change which rows are read", type="compact", key=f"layout-{custom_id}"):
-        st.session_state[key := f"header-{custom_id}"] = dataset.header
+        key = f"header-{custom_id}"
+        st.session_state[key] = dataset.header
         label = "The row with the column names, or 0 for none"
         st.number_input(label, 0, 1000, key=key, on_change=partial(change, "header"))
         for name, label in ROWS.items():
-            st.session_state[key := f"{name}-{custom_id}"] = ", ".join(map(str, getattr(layout, name)))
+            key = f"{name}-{custom_id}"
+            st.session_state[key] = ", ".join(map(str, getattr(layout, name)))
             st.text_input(label, key=key, placeholder="Such as 12, 40-42", on_change=partial(change, name))
 
 

@@ -12,6 +12,7 @@ TOOLKITS = ("Made by you", "Everyday", "Research", "Orders", "Your files", "Fact
 
 
 def in_order(tools: Iterable[Tool]) -> list[Tool]:
+    """Sort tools by toolkit, and within each put those that only read first."""
     places = {name: place for place, name in enumerate(TOOLKITS)}
     return sorted(
         tools, key=lambda tool: (places.get(tool.toolkit, len(places)), tool.toolkit, tool.changes, tool.title)
@@ -19,7 +20,7 @@ def in_order(tools: Iterable[Tool]) -> list[Tool]:
 
 
 def needs_of(tool: Tool) -> str | None:
-    """What is still missing, if anything."""
+    """Say what the tool still needs before it can run, if anything."""
     if tool.needs == "provider" and engine().models.choice(store()).source == "builtin":
         return "It needs a provider that offers this, such as OpenAI. Connect one in Settings."
     if tool.needs == "secret" and not toolbox().custom_tools.holds_secret(tool.id):

@@ -141,7 +141,7 @@ def test_an_app_that_starts_before_its_database_or_loses_it_for_long_carries_on_
         with App(tmp_path, environment(tmp_path / "home", server, **more)) as app:
             try:
                 page = visit(app.url + "/chat")
-                expect(page.get_by_role("alert")).to_contain_text("The database is away")
+                expect(page.get_by_role("alert")).to_contain_text("The database is unreachable")
             finally:
                 postgresql.start()
             wait_until(lambda: not store.forms())

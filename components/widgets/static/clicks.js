@@ -9,13 +9,13 @@ function listen() {
   keepPlace();
   browseGrid();
   document.addEventListener("keydown", leaveInspector, true);
-  // Nor must an Enter that is held down press each button that takes the last one's place.
+  // Holding Enter down must not press each new button that replaces the last one.
   document.addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && event.target.closest("button")) event.preventDefault();
   }, true);
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action], [data-copy]");
-    // Where a button makes way for the next record's or call's, a double click's second half must not press that one.
+    // When a button is replaced by the next record's or call's, the second half of a double click must not press it.
     if (event.detail > 1 && (button || event.target.closest("[class*='st-key-once-']"))) {
       event.stopPropagation();
     } else if (button?.dataset.action) {

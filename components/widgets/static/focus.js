@@ -3,7 +3,7 @@ const CONTROL = ":is(input:not([type=file]), textarea, button, a[href], summary)
 const APPROVAL = "[class*='st-key-approval-']";
 const AT_REST = "[data-test-script-state='notRunning']";
 const GRID = "[class*='st-key-records-'] canvas";
-// What a press brings onto the page, and is to be used next, by the start of its key.
+// Key prefixes of the elements that take the focus when a key press brings them onto the page.
 const LEADS = ["why-", "edit-", "edited-", "name-", "about-", "inspector-opened", "extract-all", "check-flagged"];
 
 let usesKeys;
@@ -97,7 +97,7 @@ function browseGrid() {
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !event.target.closest(GRID)) return;
     event.stopPropagation();
-    // The table tells of its selection only after a moment.
+    // The table reports its selection only after a short delay.
     setTimeout(() => window.toolglassPressed("open-record", ""), 250);
   }, true);
 }

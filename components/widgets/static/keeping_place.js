@@ -1,15 +1,15 @@
-// What the browser would lose each time Streamlit draws: the place in a transcript, and an unsent question.
+// Keeps the transcript's scroll position and an unsent question, which would be lost each time Streamlit draws.
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
-  const chores = [followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
+  const tasks = [followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
   let isDue = false;
   const doSoon = () => {
     if (isDue) return;
     isDue = true;
     requestAnimationFrame(() => {
       isDue = false;
-      chores.forEach((chore) => chore());
+      tasks.forEach((task) => task());
     });
   };
   new MutationObserver(doSoon).observe(document.body, {
