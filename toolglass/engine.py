@@ -84,11 +84,12 @@ class Engine:
         return str(self.store(EVERYONE).preference("salt"))
 
     def check_health(self) -> None:
+        """Raise if the database or the background loop doesn't respond."""
         self.store(EVERYONE).preference("salt")
         self.runner.submit(asyncio.sleep(0)).result(5)
 
     def get_ready_to_serve(self) -> None:
-        """Import what the first question would otherwise wait for, and start the work that nobody asks for."""
+        """Import what the first question would otherwise wait for, and start resuming jobs and deleting old data."""
 
         async def load() -> None:
             for module in SLOW_MODULES:

@@ -30,12 +30,15 @@ def parse_object(text: str) -> dict[str, Any]:
 
 
 def parse_arguments(raw: str) -> dict[str, Any]:
-    """A call's arguments. Several providers send nothing at all for a call without any."""
+    """Parse a call's arguments. Several providers send nothing at all for a call without any."""
     return parse_object(raw.strip() or "{}")
 
 
 def exact_json(value: Any, indent: int | None = None) -> str:
-    """JSON in which a Decimal is a number with all its digits. Indented, it is for reading, and escapes no letters."""
+    """Write JSON in which a Decimal is a number with all its digits.
+
+    With `indent` it is meant for people, so non-ASCII letters aren't escaped.
+    """
     # The json module can't write a number from its digits, so each goes in as a marked string and is then unquoted.
     mark = secrets.token_hex(8)
     written = json.dumps(

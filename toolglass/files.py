@@ -14,7 +14,7 @@ from toolglass.text import shorten, well_formed
 
 @dataclass(frozen=True)
 class Files:
-    """Has files read in the background. Each method may be called from any thread."""
+    """Reads files in the background. Each method may be called from any thread."""
 
     reader: Reader
     runner: Runner

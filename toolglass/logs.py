@@ -5,13 +5,13 @@ import traceback
 from typing import Any
 
 # At a lower level they log addresses and bodies.
-TALKATIVE = ("httpx", "httpx2", "httpcore", "httpcore2", "openai", "mcp", "websockets", "authlib")
+VERBOSE_LOGGERS = ("httpx", "httpx2", "httpcore", "httpcore2", "openai", "mcp", "websockets", "authlib")
 
 
 def keep_text_out_of_logs() -> None:
-    """An exception's message can quote anything, so every logger gets only its type and where it was raised."""
+    """Make every logger record only an exception's type and traceback, as its message can quote anything."""
     logging.setLogRecordFactory(_record)
-    for name in TALKATIVE:
+    for name in VERBOSE_LOGGERS:
         logging.getLogger(name).setLevel(logging.WARNING)
 
 

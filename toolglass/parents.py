@@ -1,4 +1,4 @@
-"""A child process must not outlive the app, even one that was killed."""
+"""Ending a child process when the app ends, even if the app was killed."""
 
 import os
 import threading
@@ -11,12 +11,17 @@ import psutil
 def end_with(*process_ids: int) -> threading.Thread:
     """End this process as soon as one of those has gone."""
     parents = [psutil.Process(each) for each in process_ids]
-    (watchdog := threading.Thread(target=_watch, args=(parents,), daemon=True)).start()
+    watchdog = threading.Thread(target=_watch, args=(parents,), daemon=True)
+    watchdog.start()
     return watchdog
 
 
 def _watch(parents: list[psutil.Process]) -> None:
-    """By polling: on Windows, importing numpy hangs while another thread is blocked reading stdin."""
+    """Poll until a parent has gone, then exit.
+
+    Waiting for stdin to close would be simpler, but on Windows importing numpy hangs while another thread is blocked
+    reading stdin.
+    """
     with suppress(psutil.NoSuchProcess):
         while all(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in parents):
             time.sleep(0.5)

@@ -9,7 +9,7 @@ MINUTE = 60
 
 
 class RateLimit:
-    """It counts within this process, separately for each key."""
+    """Limits events per minute, separately for each key, within this process."""
 
     def __init__(self, a_minute: int) -> None:
         self.a_minute = a_minute
@@ -17,6 +17,7 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def admit(self, key: Hashable) -> bool:
+        """Count an event and return True, or return False if the limit is reached."""
         with self._lock:
             if self.is_reached(key):
                 return False

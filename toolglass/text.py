@@ -20,7 +20,7 @@ ENCODINGS = [
 
 
 def decode(data: bytes) -> str | None:
-    """A file's text, or None if it has none."""
+    """Return a file's text, or None if it is binary."""
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, prefer_superset=True)[
@@ -35,13 +35,14 @@ def well_formed(text: str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """The start of `text` on one line, for titles and sentences."""
+    """Return the start of `text` on one line, for titles and sentences."""
     words = "".join(char if char >= " " else " " for char in text[: length * 8]).split()
     line = " ".join(words)
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as “1 file” or “3 files”."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
@@ -56,7 +57,7 @@ def duration(seconds: float) -> str:
 
 
 def marked(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether it is one of the spans."""
+    """Split `text` into pieces, each with whether it is one of the spans."""
     pieces, done = [], 0
     for start, end in sorted(spans):
         if start >= done:
@@ -66,12 +67,12 @@ def marked(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, bool]]:
 
 
 def estimate_tokens(text: str) -> int:
-    """A guess that errs high for prose. Digits and signs cost far more than letters."""
+    """Estimate a text's tokens, erring high for prose. Digits and symbols cost far more than letters."""
     encoded = text.encode("utf-8", "replace")
     others = len(encoded.translate(None, PLAIN_LETTERS))
     return (len(encoded) - others) // 4 + others * 2 // 3
 
 
 def distinct_words(text: str) -> str:
-    """In one letter case, for searching."""
+    """Return a text's distinct words in lower case, for searching."""
     return " ".join(dict.fromkeys(well_formed(text).replace("\0", " ").casefold().split()))

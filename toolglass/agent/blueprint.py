@@ -24,7 +24,7 @@ class Blueprint(BaseModel):
     """How it uses each tool, by id. Any other tool is off."""
     memory: Policy = Policy()
     step_limit: int = Field(default=10, ge=1, le=MAX_STEPS)
-    examples: tuple[str, ...] = Field(default=(), max_length=MAX_EXAMPLES)
+    examples: tuple[str, ...] = ()
 
     @field_validator("name")
     @classmethod
@@ -37,12 +37,14 @@ class Blueprint(BaseModel):
     @classmethod
     def _has_valid_exchanges(cls, memory: Policy) -> Policy:
         if not 1 <= memory.exchanges <= 100:
-            raise ValueError("its memory must be of 1 to 100 exchanges")
+            raise ValueError("its memory must keep 1 to 100 exchanges")
         return memory
 
     @field_validator("examples")
     @classmethod
-    def _are_short(cls, examples: tuple[str, ...]) -> tuple[str, ...]:
+    def _examples_fit(cls, examples: tuple[str, ...]) -> tuple[str, ...]:
+        if len(examples) > MAX_EXAMPLES:
+            raise ValueError(f"you can have {MAX_EXAMPLES} example questions, and this has {len(examples):,}")
         if any(len(each) > 300 for each in examples):
             raise ValueError("an example question is over 300 characters")
         return tuple(dict.fromkeys(filter(None, examples)))

@@ -49,7 +49,8 @@ class ExtractCommand:
             self._print(batch, record)
         # Only now, since a duplicate can come after the record that it repeats.
         for record in batch.records.values():
-            for flag in [FROM_KNOWLEDGE_NOTE] * record.outcome.from_knowledge + batch.flags(record):
+            notes = [FROM_KNOWLEDGE_NOTE] if record.outcome.from_knowledge else []
+            for flag in notes + batch.flags(record):
                 say(f"{record.origin.source}: {flag}", err=True)
         if output:
             try:
@@ -84,7 +85,7 @@ class ExtractCommand:
         return {name: SheetChoice(header, columns) for name, header in headers.items()}
 
     def _begin(self, form: Form, uploads: Uploads) -> Batch:
-        """The same command, run again after it was cut short, does only the records that are missing."""
+        """Start a batch, or resume the last one if the same command was interrupted."""
         store = self.engine.store(COMMAND_LINE_VISITOR)
         work = [identity(self.engine.models.model(store)), form, *uploads.entries()]
         fingerprint = hashlib.sha256(ascii(work).encode()).hexdigest()
@@ -130,7 +131,7 @@ class ExtractCommand:
 
 
 def _check_output(output: Path, form: Form, files: list[Path]) -> None:
-    """Before any request is paid for."""
+    """Check that the output can be written, before any request is paid for."""
     if output.suffix.lower() not in EXPORTS or not output.parent.is_dir():
         raise Refusal("--output must name an .xlsx, .csv or .json file in a folder that exists.")
     if (target := output.resolve()) in [file.resolve() for file in files]:

@@ -19,7 +19,7 @@ def say(text: str, err: bool = False) -> None:
 
 @dataclass
 class SetupProgress:
-    """The built-in model's download, a line for every twentieth."""
+    """Prints the progress of the built-in model's download, a line for every 5%."""
 
     engine: Engine
     _shown: tuple[str, int] | None = None

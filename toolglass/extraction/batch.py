@@ -18,7 +18,10 @@ from toolglass.storage.store import Listing, Store
 
 
 class Batch:
-    """It belongs to one thread, and `refresh` fetches only the records that have changed."""
+    """A batch's records, flags and corrections.
+
+    It belongs to one thread, and `refresh` fetches only the records that have changed.
+    """
 
     def __init__(self, store: Store, listing: Listing) -> None:
         self.listing = listing
@@ -55,7 +58,7 @@ class Batch:
         if header.revision == self.revision:
             return False
         for row in sorted(self.stored.changed_records(self.revision), key=lambda row: row.number):
-            self._take(Record.from_row(row))
+            self._index_record(Record.from_row(row))
         self.revision, self.problem = header.revision, header.problem and json.loads(header.problem)
         return True
 
@@ -66,9 +69,10 @@ class Batch:
         return corrected_flags(field, record.values[field.name], finding)
 
     def record_flags(self, record: Record) -> list[str]:
-        """Those that belong to no one field of a finished record."""
+        """Return a finished record's flags that belong to no single field."""
         flags = [sum_flag(self.form, record.values), *product_flags(self.form, record.values)]
-        flags += ["No field has a value."] * all(map(is_empty, record.values.values()))
+        if all(map(is_empty, record.values.values())):
+            flags.append("No field has a value.")
         return [*record.origin.warnings, *filter(None, flags), *self._duplicate_flags(record)]
 
     def flags(self, record: Record) -> list[str]:
@@ -78,6 +82,7 @@ class Batch:
         return bool(set(self.flags(record)) - set(record.review.confirmed or []))
 
     def standing(self, record: Record) -> str:
+        """Return a record's status in words."""
         if record.status != "done":
             return "Failed" if record.has_failed else "Not done yet"
         if self.needs_checking(record):
@@ -85,7 +90,10 @@ class Batch:
         return "Not flagged" if record.review.confirmed is None else "Confirmed"
 
     def correct(self, corrections: dict[int, dict[str, Value]]) -> None:
-        """Going back to the model's value is no correction, unless it was flagged and this settles it."""
+        """Save corrected values, by record and field.
+
+        Restoring the model's value removes the correction, unless the value was in doubt and this confirms it.
+        """
 
         def change(number: int, review: Review) -> None:
             for name, value in corrections[number].items():
@@ -97,7 +105,7 @@ class Batch:
         self._review(list(corrections), change)
 
     def doubtful_dates(self) -> dict[int, dict[str, list[str]]]:
-        """By record and field, the day-first and month-first readings of each date that nobody has settled yet."""
+        """Return the day-first and month-first readings of each ambiguous date, by record and field."""
         names = [field.name for field in self.form.fields if field.type == "date"]
         doubtful: dict[int, dict[str, list[str]]] = defaultdict(dict)
         for number, record in self.records.items():
@@ -112,6 +120,7 @@ class Batch:
         return doubtful
 
     def settle_dates(self, reading: int) -> None:
+        """Correct every ambiguous date to its day-first (0) or month-first (1) reading."""
         doubtful = self.doubtful_dates().items()
         self.correct({number: {name: days[reading] for name, days in dates.items()} for number, dates in doubtful})
 
@@ -126,13 +135,14 @@ class Batch:
 
     def _review(self, numbers: list[int], change: Callable[[int, Review], object]) -> None:
         def changed(number: int, payload: str | None) -> str:
-            change(number, review := Review.load(payload))
+            review = Review.load(payload)
+            change(number, review)
             return review.dump()
 
         self.stored.review({number: partial(changed, number) for number in numbers})
         self.refresh()
 
-    def _take(self, record: Record) -> None:
+    def _index_record(self, record: Record) -> None:
         number, flags = record.number, []
         for identity in self._identities.pop(number, []):
             self._holders[identity].discard(number)

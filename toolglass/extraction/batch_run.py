@@ -18,11 +18,11 @@ from toolglass.runs.run import Run
 from toolglass.storage.job_store import JobStore
 from toolglass.storage.leases import Lease
 
-FEWEST_FOR_A_PACE = 3
+MIN_RECORDS_FOR_PACE = 3
 
 
 class BatchRun(JobRun):
-    """The job that a batch is: its definition is a form."""
+    """The job that fills a form for each record of a batch."""
 
     def __init__(self, stored: JobStore, lease: Lease, model: Model, definition: str) -> None:
         super().__init__(stored, lease, model)
@@ -35,7 +35,7 @@ class BatchRun(JobRun):
 
     def seconds_left(self, sizes: list[int]) -> float:
         """Estimate the time for queued records of these sizes, by the pace so far if there is one."""
-        if self._effort_done and self._finished >= max(self.throttle.most, FEWEST_FOR_A_PACE):
+        if self._effort_done and self._finished >= max(self.throttle.most, MIN_RECORDS_FOR_PACE):
             # A model that takes one at a time may have been starting, or answering somebody else.
             elapsed = self._seconds_worked if self.throttle.most == 1 else self._last_finished - self._started
             return self.estimator.effort(sizes) * elapsed / self._effort_done

@@ -38,7 +38,7 @@ class Batches:
         return batch
 
     def go_on(self, batch: Batch, status: Status, numbers: list[int] | None = None) -> None:
-        """Queue the records that are waiting, or those that failed, for the visitor's present model."""
+        """Queue the records that are waiting, or those that failed, for the visitor's current model."""
         self._jobs.enqueue(batch.stored, status, numbers)
         batch.refresh()
 

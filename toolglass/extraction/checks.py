@@ -13,6 +13,7 @@ ROUNDING = Decimal("0.01")
 
 
 def sum_flag(form: Form, values: dict[str, Value]) -> str | None:
+    """Return a flag if a table's amounts don't add up to the total."""
     if form.sum is None or not isinstance(total := values[form.sum.total], str):
         return None
     table, total_field = form.field(form.sum.table), form.field(form.sum.total)
@@ -24,7 +25,7 @@ def sum_flag(form: Form, values: dict[str, Value]) -> str | None:
         name: sign * abs(Decimal(value)) for name, sign in signs.items() if isinstance(value := values[name], str)
     }
     lines = sum(amounts, Decimal(0))
-    # Prices may already include the tax or the discount, and on a credit note every sign is turned round.
+    # Prices may already include the tax or the discount, and on a credit note every sign is reversed.
     way = -1 if lines < 0 else 1
     outcomes = (lines + way * sum(chosen) for chosen in product(*([Decimal(0), extra] for extra in extras.values())))
     if any(abs(outcome - Decimal(total)) <= ROUNDING for outcome in outcomes):
@@ -36,6 +37,7 @@ def sum_flag(form: Form, values: dict[str, Value]) -> str | None:
 
 
 def product_flags(form: Form, values: dict[str, Value]) -> Iterator[str]:
+    """Yield a flag for each row whose quantity times its price isn't its amount."""
     if form.sum is None or form.sum.factors is None:
         return
     for number, row in enumerate(rows_of(values[form.sum.table]), 1):
@@ -48,7 +50,7 @@ def product_flags(form: Form, values: dict[str, Value]) -> Iterator[str]:
 
 
 def identities(form: Form, values: dict[str, Value]) -> Iterator[tuple[str, ...]]:
-    """Two records that share one of these are duplicates."""
+    """Yield the keys by which duplicates are found. Two records that share one are duplicates."""
     for group in form.duplicates:
         if all(values[name] for name in group):
             yield (*group, *(_comparable(form, name, values[name]) for name in group))

@@ -39,7 +39,7 @@ def _row_flags(field: Field, rows: list[Row], original: Finding) -> Iterator[Row
 
 
 def _former_numbers(rows: list[Row], before: dict[int, Row]) -> dict[int, int]:
-    """Rows may have been added or deleted, so each is known by its cells: all of them, or failing that, most."""
+    """Match each row to its number before rows were added or deleted, by all its cells or else by most."""
     free, former = dict(before), {}
     for number, row in enumerate(rows, 1):
         if was := next((was for was, old in free.items() if old == row), None):
@@ -51,7 +51,8 @@ def _former_numbers(rows: list[Row], before: dict[int, Row]) -> dict[int, int]:
                 was: sum(cell is not None and cell == old[name] for name, cell in row.items())
                 for was, old in free.items()
             }
-            if shared[was := max(shared, key=shared.__getitem__)]:
+            was = max(shared, key=shared.__getitem__)
+            if shared[was]:
                 former[number] = was
                 del free[was]
     return former

@@ -1,4 +1,4 @@
-"""Holding a model's value against the text. Its word is not taken for it."""
+"""Checking a model's values against the text that they should come from."""
 
 import re
 from decimal import Decimal
@@ -55,7 +55,10 @@ class Finding(BaseModel):
 
 
 def examine(field: Field, value: Value, source: SourceText | None) -> Finding:
-    """With no source, the value comes from the model's own knowledge."""
+    """Look for a value in the text and flag any problem.
+
+    With no source, the value comes from the model's own knowledge.
+    """
     finding = _examine(field, value, source)
     if not field.is_plural:
         del finding.places[MAX_PLACES:]
@@ -188,7 +191,10 @@ def _examine_table(field: Field, rows: list[dict[str, Cell]], source: SourceText
 
 
 def _place_row(taken: list[Place], cells: list[list[Place]]) -> bool:
-    """A quantity of 1 is all over an invoice, so each cell takes the free place nearest to the row's rarest value."""
+    """Add the places of a row's cells to `taken`, and return False if the row only repeats an earlier one.
+
+    A quantity of 1 is all over an invoice, so each cell takes the free place nearest to the row's rarest value.
+    """
     used = set(taken)
     free = [[place for place in places if place not in used] for places in cells]
     if not cells or not all(free):

@@ -1,4 +1,4 @@
-"""The downloads. No cell becomes a formula."""
+"""Exporting a batch as XLSX, CSV or JSON. No cell becomes a formula."""
 
 import csv
 import io
@@ -105,7 +105,7 @@ def _fill_sheet(sheet: Any, table: RecordTable, styles: dict[str, Any]) -> None:
 
 
 def _unmarked(text: str) -> str:
-    """XlsxWriter takes <r>…</r> for markup of its own, and writes it unescaped."""
+    """Pad text that looks like <r>…</r>, which XlsxWriter would write as unescaped markup."""
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 

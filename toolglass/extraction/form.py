@@ -28,7 +28,7 @@ class Sum(BaseModel):
     taken_off: tuple[str, ...] = pydantic.Field(default=(), max_length=4)
 
     def fitted_to(self, fields: tuple[Field, ...]) -> Self | None:
-        """As much of it as a form with these fields can keep."""
+        """Return the check without the parts that these fields lack, or None if it can't be made at all."""
         numbers = {field.name for field in fields if field.is_number}
         columns = {(field.name, column.name) for field in fields for column in field.fields if column.is_number}
         if self.total not in numbers or (self.table, self.column) not in columns:
@@ -93,11 +93,11 @@ class Form(BaseModel):
         return exact_json({"version": self.version} | self.model_dump(exclude_defaults=True), indent=2)
 
     def definition(self) -> dict[str, Any]:
-        """What an extraction keeps, so that it reads the same after the form has changed."""
+        """Return the form as an extraction stores it, so that later edits don't change old results."""
         return {"version": self.version} | self.model_dump(mode="json", exclude={"examples"}, exclude_defaults=True)
 
     def with_checks_of(self, earlier: "Form") -> Self:
-        """As many of them as still have their fields."""
+        """Return the form with the earlier form's checks, where their fields still exist."""
         names = {field.name for field in self.fields}
         duplicates = tuple(group for group in earlier.duplicates if set(group) <= names)
         return self.model_copy(

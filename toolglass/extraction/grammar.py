@@ -63,8 +63,8 @@ def _copies(source: SourceText) -> dict[str, str]:
     dates = [_json(" ".join(source.text[each.start : each.end].split())) for each in source.dates]
     return {
         "SPAN": '" \\"" (RUN_ON | WITH_COMMAS) "\\""',
-        "RUN_ON": _any_stretch_of(" ".join(lines)),
-        "WITH_COMMAS": _any_stretch_of(with_commas),
+        "RUN_ON": _any_substring_of(" ".join(lines)),
+        "WITH_COMMAS": _any_substring_of(with_commas),
         "COPIED_DECIMAL": _any_of(numbers or ["null"]),
         "COPIED_INTEGER": _any_of([number for number in numbers if "." not in number] or ["null"]),
         # A date that our own patterns miss can still be copied, and is then flagged.
@@ -72,7 +72,7 @@ def _copies(source: SourceText) -> dict[str, str]:
     }
 
 
-def _any_stretch_of(text: str) -> str:
+def _any_substring_of(text: str) -> str:
     chunks = [_json(chunk)[1:-1] for chunk in re.findall(r"[0-9]+|[A-Za-zÀ-ӿ]+|.", text)]
     return f"%regex {json.dumps({'substring_chunks': chunks})}"
 

@@ -62,6 +62,7 @@ def format_instructions(form: Form) -> str:
 
 
 def is_from_knowledge(form: Form, text: str) -> bool:
+    """Say whether the text is only a name, so that the model fills the form from its own knowledge."""
     return form.knows_by_name and ONLY_A_NAME.fullmatch(text) is not None
 
 

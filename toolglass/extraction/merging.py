@@ -1,4 +1,4 @@
-"""From the replies for each part of a text to one finding for each field."""
+"""Merging the replies for each part of a text into one finding for each field."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from toolglass.fields.field import Field
 from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import shorten
 
-# A copy is seldom in doubt, so a little doubt tells. A judgement often is, and is flagged only below an even chance.
+# Models are usually sure of a copied value, so slight doubt is flagged. A judgement is flagged only below 50%.
 SURE_OF_A_COPY, SURE_OF_A_JUDGEMENT = 0.9, 0.5
 MAX_OPTIONS = 6
 
@@ -46,6 +46,7 @@ def findings_of(
 
 
 def disputed_judgements(form: Form, answers: list[dict[str, Any]]) -> tuple[Field, ...]:
+    """Return the judged fields on which the parts of a text disagree."""
     judged = (field for field in form.fields if not (field.is_copied or field.is_plural))
     return tuple(field for field in judged if len({answer[field.name] for answer in answers} - {None}) > 1)
 

@@ -1,4 +1,4 @@
-"""A record: one document or row, what was found in it, and what a person made of that."""
+"""A record: one document or row, what was found in it, and a person's review of it."""
 
 import json
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Outcome(Payload):
 class Review(Payload):
     corrections: dict[str, Value] = {}
     confirmed: list[str] | None = None
-    """The flags that stood when a person confirmed the record. One that comes later asks for another look."""
+    """The record's flags when a person confirmed it. Any new flag means that it needs checking again."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ MAX_SAVED_FORMS = 200
 
 
 def all_forms(store: Store) -> dict[str, Form]:
-    """By id. The id of a built-in form is its name."""
+    """Return the built-in and saved forms by id. The id of a built-in form is its name."""
     saved = {form_id: Form.model_validate(json.loads(payload)) for form_id, payload in store.forms().items()}
     return FORMS | dict(sorted(saved.items(), key=lambda each: each[1].title.casefold()))
 

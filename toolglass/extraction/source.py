@@ -29,7 +29,7 @@ class Habits(BaseModel):
 class SourceText:
     text: str
     wider_habits: Habits | None = None
-    """Those of the whole document or sheet, where the text is only a part of it."""
+    """The habits of the whole document or sheet, where the text is only a part of it."""
 
     @cached_property
     def dates(self) -> list[WrittenDate]:
@@ -37,7 +37,7 @@ class SourceText:
 
     @cached_property
     def numbers(self) -> list[WrittenNumber]:
-        """Of a date, only the year counts as a number."""
+        """The numbers in the text. Within a date, only the year counts as one."""
         pieces, done = [], 0
         for day in self.dates:
             year = regex.sub(r"\d{4}(*SKIP)(*FAIL)|.", "_", self.text[day.start : day.end], flags=regex.DOTALL)
@@ -54,7 +54,7 @@ class SourceText:
         )
 
     def places_of(self, words: str) -> list[Place]:
-        """Whatever the letter case, spacing and punctuation, but never as part of a longer word or number."""
+        """Find `words` in the text, ignoring case, spacing and punctuation, but not inside a longer word or number."""
         if not (wanted := plain(words)):
             return [found.span() for found in regex.finditer(regex.escape(words), self.text)]
         joined, edges, spans = self._index
@@ -73,7 +73,7 @@ class SourceText:
 
 
 def plain(words: str) -> str:
-    """Only the letters and digits, in one case."""
+    """Return only the letters and digits, in one case."""
     return "".join(map(_folded, PIECE.findall(words)))
 
 

@@ -1,4 +1,4 @@
-"""Suggesting fields is itself filling a form, whose one table lists them."""
+"""Suggesting a form's fields, by having the model fill a form whose one table lists them."""
 
 import re
 from contextlib import suppress
@@ -59,7 +59,7 @@ SUGGESTION = Form(
 
 
 def suggest_fields(turns: Turns, store: Store, text: str) -> Run:
-    """Ask for fields, from a wish in words or the start of a sample document. Only the latest suggestion is kept."""
+    """Ask for fields, from a description or the start of a sample document. Only the latest suggestion is kept."""
     if not (text := well_formed(text).strip()[:SAMPLE_CHARACTERS]):
         raise Refusal("Say what you want to collect, or add a sample document.")
     model = turns.model_for(store)
@@ -74,7 +74,7 @@ async def _suggest(run: Run) -> None:
 
 
 def suggested(log: Log) -> tuple[str, list[Field]]:
-    """A name for the form, and those of the fields that are usable."""
+    """Return the suggested form's name and its valid fields."""
     answers = [parse_object(step.values) for step in log.steps if isinstance(step, FormCheck) and step.values]
     fields: dict[str, Field] = {}
     for row in (row for answer in answers for row in answer.get("columns", [])):

@@ -21,7 +21,7 @@ class RecordTable:
     title: str
     columns: list[RecordColumn]
     rows: list[list[Any]]
-    """Of texts, Decimals, whole numbers, dates, booleans and None."""
+    """Cells are texts, Decimals, whole numbers, dates, booleans and None."""
 
 
 def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
@@ -46,11 +46,11 @@ def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
         ]
         for record in records
     ]
-    return RecordTable("Records", _told_apart(columns), rows)
+    return RecordTable("Records", _with_unique_titles(columns), rows)
 
 
 def rows_table(batch: Batch, field: Field) -> RecordTable:
-    """All the rows of one table field, such as every invoice's line items."""
+    """Return all the rows of one table field, such as every invoice's line items."""
     columns = [
         RecordColumn("Record"),
         RecordColumn("File"),
@@ -61,7 +61,7 @@ def rows_table(batch: Batch, field: Field) -> RecordTable:
         for record in batch.records.values()
         for row in typed(field, record.values.get(field.name))
     ]
-    return RecordTable(field.label, _told_apart(columns), rows)
+    return RecordTable(field.label, _with_unique_titles(columns), rows)
 
 
 def corrections_table(batch: Batch) -> RecordTable:
@@ -95,8 +95,8 @@ def _cell(field: Field, record: Record) -> Any:
     return typed(field, value)
 
 
-def _told_apart(columns: list[RecordColumn]) -> list[RecordColumn]:
-    """A sheet's own “Status” must not be confused with ours, or with a field of that name."""
+def _with_unique_titles(columns: list[RecordColumn]) -> list[RecordColumn]:
+    """Number repeated titles, so that a sheet's own “Status” isn't confused with ours or with a field's."""
     taken, distinct = set(), []
     for column in columns:
         title, count = column.title, 1

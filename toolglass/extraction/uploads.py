@@ -1,4 +1,4 @@
-"""What a visitor has handed in, before it becomes a batch."""
+"""What a visitor has uploaded or pasted, before it becomes a batch."""
 
 import asyncio
 import hashlib
@@ -24,7 +24,7 @@ PASTED = "Pasted text"
 class SheetChoice:
     header: int
     columns: tuple[str, ...] | None = None
-    """None for all."""
+    """The columns to send, or None for all."""
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Upload:
     data: bytes
     reading: Future[Document]
     sheets: dict[str, SheetChoice] | None = None
-    """Those to make records from. None for all, as they are guessed to be laid out."""
+    """The sheets to make records from. None for all of them, with guessed header rows."""
     is_one_record: bool = False
     _made: tuple[object, list[RecordInput]] | None = None
 
@@ -104,7 +104,7 @@ class Uploads:
         return self.files[-1]
 
     def entries(self) -> list[RecordInput]:
-        """It waits for any file that is still being read."""
+        """Return the input of every record, waiting for any file that is still being read."""
         entries = [entry for upload in self.files for entry in upload.entries()]
         if text := well_formed(self.pasted).strip():
             entries.append(_entry(Origin(file=PASTED), text))

@@ -19,7 +19,7 @@ class WrittenDate:
     start: int
     end: int
     readings: dict[str, date]
-    """By the order that each assumes: DMY or MDY. A date that needs none has the order ""."""
+    """The possible dates, by the order that each assumes: DMY or MDY. A date that needs none has the order ""."""
 
 
 def dates_in(text: str) -> list[WrittenDate]:
@@ -39,7 +39,7 @@ def dates_in(text: str) -> list[WrittenDate]:
 
 
 def order_of(dates: list[WrittenDate]) -> str | None:
-    """A date such as 25/03/2026 shows in which order a document writes them, unless another contradicts it."""
+    """Return the order of day and month shown by dates such as 25/03/2026, or None if they don't agree on one."""
     orders = {order for each in dates if len(each.readings) == 1 for order in each.readings if order}
     return orders.pop() if len(orders) == 1 else None
 

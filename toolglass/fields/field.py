@@ -12,7 +12,7 @@ FieldType = Literal["text", "whole_number", "number", "money", "date", "yes_no",
 Shape = Literal["email", "web_address"]
 Cell = str | bool | None
 Value = Cell | list[str] | list[dict[str, Cell]]
-"""As it is stored. A number is its digits and a date is 2026-03-18, so that neither can be rounded or shifted."""
+"""A stored value. A number is its digits and a date is 2026-03-18, so that neither can be rounded or shifted."""
 
 MAX_FIELDS = 50
 MAX_CHOICES = 200
@@ -100,6 +100,7 @@ class Field(BaseModel):
 
     @property
     def is_copied(self) -> bool:
+        """Whether its value must appear in the text, rather than being the model's judgement."""
         if self.type == "table":
             return any(column.is_copied for column in self.fields)
         return not self.judged and self.type not in ("choice", "yes_no")
@@ -112,6 +113,7 @@ class Field(BaseModel):
         return [SHAPES[self.shape][0], *rules] if self.shape else rules
 
     def broken_rule(self, value: Value) -> str | None:
+        """Return a message if the value breaks one of the field's rules."""
         for item in value if isinstance(value, list) else [value]:
             if not isinstance(item, str):
                 continue
@@ -129,7 +131,10 @@ class Field(BaseModel):
         return None
 
     def json_schema(self) -> dict[str, Any]:
-        """Rules are left out: a model that is forced to meet them changes what the text says."""
+        """Return the field's JSON Schema.
+
+        Rules are left out: a model that is forced to meet them changes what the text says.
+        """
         schema: dict[str, Any] = {"type": JSON_TYPES.get(self.type, "string")}
         if self.choices:
             schema["enum"] = list(self.choices)
@@ -139,7 +144,10 @@ class Field(BaseModel):
 
     @property
     def may_be_null(self) -> bool:
-        """Even a required value may be missing from the text, and must then be flagged, not invented."""
+        """Whether the model may reply with null.
+
+        Even a required value may be missing from the text, and must then be flagged, not invented.
+        """
         return self.is_copied or not self.required
 
 
@@ -155,6 +163,7 @@ def label_of(name: str) -> str:
 
 
 def repeated(names: tuple[str, ...]) -> str | None:
+    """Return the first name that occurs twice, ignoring case and underscores."""
     counts = Counter(label_of(name).casefold() for name in names if name)
     return next((name for name, count in counts.items() if count > 1), None)
 

@@ -36,13 +36,13 @@ class WrittenNumber:
     start: int
     end: int
     readings: dict[str, Decimal]
-    """Without the sign, by the decimal mark that each assumes. A number that needs none has the mark ""."""
+    """Unsigned values, by the decimal mark that each assumes. A number that needs none has the mark ""."""
     is_negative: bool | None = False
-    """None where it may be, as in (12.00)."""
+    """None where that is unclear, as in (12.00)."""
 
 
 def numbers_in(text: str) -> list[WrittenNumber]:
-    """Every number that the text could mean, so some overlap: “2 100” is one number, and also two."""
+    """Find every number that the text could mean, so some overlap: “2 100” is one number, and also two."""
     numbers = [
         WrittenNumber(*found.span(), {"": Decimal(WORDS.index(found[1].lower()))}) for found in WORD.finditer(text)
     ]
@@ -69,7 +69,7 @@ def numbers_in(text: str) -> list[WrittenNumber]:
 
 
 def decimal_mark_of(numbers: list[WrittenNumber]) -> str | None:
-    """A number such as 12,50 shows which mark a document uses. A stray “version 2.1” doesn't outvote several."""
+    """Return the decimal mark shown by numbers such as 12,50. A stray “version 2.1” doesn't outvote several."""
     votes = Counter(mark for number in numbers if len(number.readings) == 1 for mark in number.readings)
     return next((mark for mark, other in (".,", ",.") if votes[mark] and votes[mark] >= 3 * votes[other]), None)
 
@@ -88,7 +88,7 @@ def _readings(spelling: str) -> dict[str, Decimal]:
 
 
 def _has_minus(before: str, spelling: str, after: str) -> bool:
-    """Not the dash of a code, a range or a rule: INV-12, 10-12, ----12."""
+    """Say whether a number has a minus sign, as opposed to the dash in INV-12, 10-12 or ----12."""
     has_decimals = not spelling.isdigit()
     if has_decimals and MINUS_AFTER.match(after):
         return True

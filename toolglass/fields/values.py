@@ -1,4 +1,4 @@
-"""A field's value on its way in from a person, and on its way out."""
+"""Parsing a field's value as a person typed it, and formatting it for display or export."""
 
 import re
 from contextlib import suppress
@@ -17,7 +17,7 @@ YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False}
 
 
 def written(field: Field, value: Value) -> str:
-    """For people to read."""
+    """Format a value for people to read."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -30,7 +30,7 @@ def written(field: Field, value: Value) -> str:
 
 
 def typed(field: Field, value: Value) -> Any:
-    """With Decimals and dates, for a spreadsheet. A date that isn't settled stays text."""
+    """Convert a stored value to Decimals and dates, for a spreadsheet. An ambiguous date stays text."""
     if field.type == "table":
         return [{column.name: typed(column, row[column.name]) for column in field.fields} for row in rows_of(value)]
     if isinstance(value, str) and field.is_number:
@@ -50,7 +50,7 @@ def is_empty(value: Value) -> bool:
 
 
 def read_typed(field: Field, text: str) -> Cell:
-    """What a person typed for one cell, or a Refusal that says what it should look like."""
+    """Parse what a person typed for one cell, or raise a `Refusal` that says what it should look like."""
     if len(text) > MAX_TYPED_CHARACTERS:
         raise Refusal(f"That is over {MAX_TYPED_CHARACTERS:,} characters. Shorten it.")
     if not (text := well_formed(text).strip()):
@@ -70,7 +70,7 @@ def read_typed(field: Field, text: str) -> Cell:
 def _read_number(field: Field, text: str) -> str:
     from babel.numbers import is_currency
 
-    # Letters are likelier a slip, such as O for 0, than a unit.
+    # Letters are more likely a typo, such as O for 0, than a unit.
     bare = re.sub(r"(?<![^\W\d])[A-Z]{3}(?![^\W\d])", lambda code: "" if is_currency(code[0]) else code[0], text)
     numbers = [each for each in numbers_in(bare) if not re.search(r"\d", bare[: each.start] + bare[each.end :])]
     if not numbers or any(map(str.isalpha, bare)):
@@ -80,7 +80,8 @@ def _read_number(field: Field, text: str) -> str:
     if not readings:
         raise Refusal(f"“{shorten(text, 40)}” isn't a whole number.")
     # The page writes numbers with a decimal point, so what is typed beside them is read the same way.
-    value = pointed if (pointed := number.readings.get(".")) in readings else readings[0]
+    with_point = number.readings.get(".")
+    value = with_point if with_point is not None and with_point in readings else readings[0]
     if value != max(readings) and field.type != "number":
         raise Refusal(f"That could be read in two ways. Type {max(readings):f} or {value:f}0.")
     digits = str(int(value)) if field.type == "whole_number" else f"{value:f}"

@@ -21,7 +21,10 @@ class SharedRun:
     @classmethod
     def open(cls, share: Share) -> "SharedRun | None":
         log = Log.open(share.store, share.conversation)
-        return cls(share, story_of(cut := log.until(share.steps), cut.turns[-1])) if log else None
+        if log is None:
+            return None
+        shared = log.until(share.steps)
+        return cls(share, story_of(shared, shared.turns[-1]))
 
     def page(self, form: dict[str, str]) -> str:
         said = Remarks(self.share.store).about(self.share.conversation, self.share.seq)

@@ -25,34 +25,34 @@ IDLE_SECONDS = 20
 
 @dataclass
 class Reader:
-    """It lives on the runner's loop, and reads one file at a time."""
+    """Reads one file at a time in the worker process. It is used only on the runner's loop."""
 
     page_seconds: float = 60
     memory_bytes: int = 3_000_000_000
     _worker: Process | None = None
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
-    _retirement: asyncio.Task[None] | None = None
+    _idle_timer: asyncio.Task[None] | None = None
 
     async def read(self, name: str, data: bytes) -> Document:
-        return Document.model_validate((await self._order(name, data, None))["document"])
+        return Document.model_validate((await self._request(name, data, None))["document"])
 
     async def read_datasets(self, name: str, data: bytes, layouts: dict[str, Layout]) -> list[Dataset]:
-        """One for each sheet. `layouts` is by the sheets' names."""
-        answer = await self._order(name, data, {sheet: layout.model_dump() for sheet, layout in layouts.items()})
+        """Read a spreadsheet into a dataset for each sheet. `layouts` is keyed by sheet name."""
+        answer = await self._request(name, data, {sheet: layout.model_dump() for sheet, layout in layouts.items()})
         return list(map(Dataset.model_validate_json, answer["datasets"]))
 
-    async def _order(self, name: str, data: bytes, layouts: dict[str, Any] | None) -> dict[str, Any]:
+    async def _request(self, name: str, data: bytes, layouts: dict[str, Any] | None) -> dict[str, Any]:
         if len(data) > MAX_FILE_BYTES:
             raise Refusal(f"It is larger than the limit of {MAX_FILE_MEGABYTES} MB. Split it, or save a smaller copy.")
         async with self._one_at_a_time:
-            if self._retirement:
-                self._retirement.cancel()
+            if self._idle_timer:
+                self._idle_timer.cancel()
             try:
                 answer = await self._ask({"name": name, "size": len(data), "layouts": layouts}, data)
             except BaseException:
                 await self.close()
                 raise
-            self._retirement = asyncio.create_task(self._retire())
+            self._idle_timer = asyncio.create_task(self._stop_when_idle())
         if "problem" in answer:
             raise Refusal(answer["problem"])
         return answer
@@ -63,12 +63,12 @@ class Reader:
             _kill(worker)
             await worker.communicate()
 
-    async def _retire(self) -> None:
-        """After a scan, the worker holds over half a gigabyte."""
+    async def _stop_when_idle(self) -> None:
+        """Stop the worker once it is idle. After a scan, it holds over half a gigabyte."""
         await asyncio.sleep(IDLE_SECONDS)
         await asyncio.shield(self.close())
 
-    async def _ask(self, order: dict[str, Any], data: bytes) -> dict[str, Any]:
+    async def _ask(self, request: dict[str, Any], data: bytes) -> dict[str, Any]:
         if self._worker is None or self._worker.returncode is not None:
             self._worker = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", "toolglass.reading.worker"),
@@ -81,8 +81,8 @@ class Reader:
             )
         worker = self._worker
         assert worker.stdin and worker.stdout
-        worker.stdin.write(json.dumps(order).encode() + b"\n" + data)
-        watch = asyncio.create_task(self._kill_if_greedy(worker))
+        worker.stdin.write(json.dumps(request).encode() + b"\n" + data)
+        watch = asyncio.create_task(self._enforce_memory_limit(worker))
         try:
             line = b"\n"
             while line and not line.strip():
@@ -101,14 +101,17 @@ class Reader:
             )
         return dict(json.loads(line))
 
-    async def _kill_if_greedy(self, worker: Process) -> None:
+    async def _enforce_memory_limit(self, worker: Process) -> None:
         while await asyncio.to_thread(_memory_of, worker) < self.memory_bytes:  # noqa: ASYNC110
             await asyncio.sleep(WATCH_SECONDS)
         _kill(worker)
 
 
 def _processes_of(worker: Process) -> list[psutil.Process]:
-    """On Windows, a virtual environment's python.exe is only a launcher, and its child does the work."""
+    """Return the worker's process and its children.
+
+    On Windows, a virtual environment's python.exe is only a launcher, and its child does the work.
+    """
     with contextlib.suppress(psutil.Error):
         if worker.returncode is None:
             process = psutil.Process(worker.pid)

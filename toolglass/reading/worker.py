@@ -22,26 +22,26 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     end_with(os.getppid())
     while line := sys.stdin.buffer.readline():
-        order = json.loads(line)
+        request = json.loads(line)
         try:
-            answer = _answer(order, sys.stdin.buffer.read(order["size"]), lambda: print(file=answers))
+            answer = _answer(request, sys.stdin.buffer.read(request["size"]), lambda: print(file=answers))
         except Refusal as refusal:
             answer = {"problem": str(refusal)}
         print(json.dumps(answer), file=answers)
 
 
-def _answer(order: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, Any]:
-    if order["layouts"] is None:
-        return {"document": read_document(order["name"], data, on_page).model_dump()}
+def _answer(request: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, Any]:
+    if request["layouts"] is None:
+        return {"document": read_document(request["name"], data, on_page).model_dump()}
     from toolglass.sheets.tabulate import tabulate
 
-    sheets = read_document(order["name"], data, on_page, MAX_DATASET_ROWS).sheets
+    sheets = read_document(request["name"], data, on_page, MAX_DATASET_ROWS).sheets
     if not sheets:
         raise Refusal("It isn't a spreadsheet. Save it as CSV or XLSX.")
     if len(sheets) > MAX_SHEETS:
         raise Refusal(f"It has {len(sheets):,} sheets, and the limit is {MAX_SHEETS}. Hide or remove some.")
     sheets = [sheet for sheet in sheets if not sheet.is_cover] or sheets[:1]
-    layouts = (Layout(**order["layouts"].get(sheet.name, {})) for sheet in sheets)
+    layouts = (Layout(**request["layouts"].get(sheet.name, {})) for sheet in sheets)
     return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
 
 

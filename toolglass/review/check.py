@@ -53,6 +53,8 @@ class ValueSource:
 
 @dataclass(frozen=True)
 class Trace:
+    """A value in an answer, and where it was found."""
+
     written: str
     span: tuple[int, int]
     source: ValueSource | None = None
@@ -90,7 +92,7 @@ class Check:
 
 
 class Checker:
-    """It keeps what it has read of one conversation, which only ever grows."""
+    """Checks the answers of one conversation. It caches what it has read, as a conversation only grows."""
 
     def __init__(self, log: Log, reader: str = "your") -> None:
         self.log, self._reader = log, reader
@@ -123,15 +125,14 @@ class Checker:
         cautions = [
             f"This answer came after step {number} {WENT_WRONG[entry.status]}."
             for number, entry in calls.items()
-            if turn.answer and entry.status in WENT_WRONG and not _was_mended(number, calls)
+            if turn.answer and entry.status in WENT_WRONG and not _was_corrected(number, calls)
         ]
         cautions += [
             f"The answer gives an amount in {sign}, but no result or question names that currency."
             for sign in unsourced_signs(turn.answer, (each.text for each in sources))
         ]
-        cautions += [f"Only the first {MAX_VALUES} of its {len(said):,} values were looked for."] * (
-            len(said) > MAX_VALUES
-        )
+        if len(said) > MAX_VALUES:
+            cautions.append(f"Only the first {MAX_VALUES} of its {len(said):,} values were looked for.")
         return Check([trace(each, turn.answer, sources) for each in said[:MAX_VALUES]], inputs, cautions)
 
     def _before(self, turn: Turn) -> Iterator[ValueSource]:
@@ -153,23 +154,23 @@ class Checker:
         if entry.result and entry.status != "invalid":
             artifact = self.log.blob(entry.result.artifact) if entry.result.artifact else None
             rows = len(artifact) if isinstance(artifact, list) else None
-            yield ValueSource(name + " (edited)" * bool(entry.what_if), entry.key, entry.result.content, rows=rows)
+            label = f"{name} (edited)" if entry.what_if else name
+            yield ValueSource(label, entry.key, entry.result.content, rows=rows)
         if entry.what_if and entry.what_if.arguments:
             yield ValueSource(f"the edited inputs of {name}", entry.key, entry.what_if.arguments)
 
 
 def trace(said: Mention, text: str, sources: list[ValueSource]) -> Trace:
-    """To the first source that has the very value, or else to the first that it is rounded from."""
+    """Trace a value to the first source that has it exactly, or else to the first that it is rounded from."""
     written, rounded = text[said.start : said.end], None
-    plain = Trace(
-        "-" * (said.kind == "number" and max(said.meanings) < 0) + written + "%" * said.is_percent,
-        (said.start, said.end),
-    )
+    sign = "-" if said.kind == "number" and max(said.meanings) < 0 else ""
+    percent = "%" if said.is_percent else ""
+    plain = Trace(f"{sign}{written}{percent}", (said.start, said.end))
     for source in sources:
         for mention in source.mentions:
             if how := likeness(said, mention):
                 there = source.text[mention.start : mention.end]
-                words = f"appears in {source.name}" + f" as {there}" * (how == "rounded")
+                words = f"appears in {source.name} as {there}" if how == "rounded" else f"appears in {source.name}"
                 found = replace(plain, source=source, found_at=(mention.start, mention.end), words=words)
                 if how == "same":
                     return found
@@ -185,7 +186,7 @@ def _numbered_calls(log: Log, turn: Turn) -> dict[int, CallEntry]:
     return {number: entry for number, entry in entries if isinstance(entry, CallEntry)}
 
 
-def _was_mended(number: int, calls: dict[int, CallEntry]) -> bool:
+def _was_corrected(number: int, calls: dict[int, CallEntry]) -> bool:
     later = (each for at, each in calls.items() if at > number and each.asked_in is not calls[number].asked_in)
     return calls[number].status == "invalid" and any(each.status == "ok" for each in later)
 
@@ -222,7 +223,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _is_implied(said: Mention, sources: list[ValueSource]) -> bool:
-    """A call must often spell out what a question only implies: 2 for “half”, 1.18 for “plus 18%”, 1 May for “May”."""
+    """Say whether a question implies a value: 2 for “half”, 1.18 for “plus 18%”, 1 May for “May”."""
     words = " ".join(source.text for source in sources if source.is_typed).casefold()
     if said.kind == "date":
         named = {month_numbers().get(word) for word in re.findall(r"[^\W\d_]+", words)}

@@ -47,14 +47,13 @@ def compare(first: Story, second: Story) -> Comparison:
 
 
 def _lined_up(first: Story, second: Story) -> list[tuple[Scene | None, Scene | None]]:
-    """Identical calls first, so that the same ones in another order are no difference. Then those of one tool."""
+    """Pair the calls of two runs: identical calls first, whatever their order, then calls of the same tool."""
     left, right = ([scene for scene in story.scenes if scene.is_call] for story in (first, second))
     partners: dict[int, Scene] = {}
     for key in (lambda scene: (_name(scene), sorted(scene.inputs)), _name):
         for scene in left:
-            if scene.number not in partners and (
-                twin := next((each for each in right if key(each) == key(scene)), None)
-            ):
+            twin = next((each for each in right if key(each) == key(scene)), None)
+            if twin and scene.number not in partners:
                 partners[scene.number] = twin
                 right.remove(twin)
     pairs: list[tuple[Scene | None, Scene | None]] = [(scene, partners.get(scene.number)) for scene in left]
@@ -79,9 +78,9 @@ def _call_row(number: int, left: Scene | None, right: Scene | None) -> ComparedR
 
 def _call_text(scene: Scene) -> str:
     assert isinstance(scene.entry, CallEntry)
-    title = (
-        scene.entry.tool.title if scene.entry.tool else _name(scene)
-    ) + f" ({', '.join(scene.labels).lower()})" * bool(scene.labels)
+    title = scene.entry.tool.title if scene.entry.tool else _name(scene)
+    if scene.labels:
+        title += f" ({', '.join(scene.labels).lower()})"
     return "\n".join([title, *(f"{name}: {value}" for name, value in scene.inputs), f"→ {scene.text}"])
 
 
@@ -93,7 +92,7 @@ def _name(scene: Scene) -> str:
 def _findings(story: Story) -> str:
     unsourced = shorten(", ".join(each.written for each in story.check.unsourced), 200)
     others = [each.sentence for each in story.check.inputs] + story.check.cautions
-    return "\n".join([story.finding + f" ({unsourced})" * bool(unsourced), *others])
+    return "\n".join([f"{story.finding} ({unsourced})" if unsourced else story.finding, *others])
 
 
 def _marked(one: str, other: str) -> tuple[Cell, Cell]:

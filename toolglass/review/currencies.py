@@ -1,4 +1,4 @@
-"""A currency sign that an answer has from nowhere."""
+"""Finding currency signs in an answer that no source supports."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ NAMES = {
 
 
 def unsourced_signs(answer: str, sources: Iterable[str]) -> list[str]:
-    """Those that stand beside a number, though no source has the sign or names its currency."""
+    """Return the signs beside a number in the answer whose currency no source shows or names."""
     prose = _without_formulas(answer)
     signs = [sign for sign in NAMES if re.search(rf"[{sign}] ?-?\d|\d ?[{sign}]", prose)]
     for text in sources:
@@ -24,5 +24,5 @@ def unsourced_signs(answer: str, sources: Iterable[str]) -> list[str]:
 
 
 def _without_formulas(text: str) -> str:
-    """Models write them as $2 + 2$. Between two prices, the second sign has a digit after it."""
+    """Remove formulas such as $2 + 2$. Two prices differ from one in that the second sign has a digit after it."""
     return re.sub(r"\$\$[^$]+\$\$|\$[^$\s](?:[^$\n]*[^$\s])?\$(?!\d)", " ", text)

@@ -1,4 +1,4 @@
-"""A visitor's runs in brief, for the list and the charts. Each is worked out once, and kept until it changes."""
+"""Summaries of a visitor's runs, for the list and the charts. Each is cached until its conversation changes."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -22,6 +22,8 @@ FAILURES = ("failed", "invalid", "unknown")
 
 @dataclass(frozen=True)
 class Brief:
+    """The summary of one run."""
+
     conversation: str
     seq: int
     at: float
@@ -40,20 +42,22 @@ class Brief:
 
 
 def briefs_of(store: Store) -> list[Brief]:
-    """Newest first."""
+    """Return the summaries of a visitor's runs, newest first."""
     briefs = []
     for listing, updated_at, saved in digests_of(store, KINDS, MAX_CONVERSATIONS):
         digest = json.loads(saved or "{}")
         if digest.get("of") != [VERSION, updated_at]:
             try:
-                (log := Log(store, listing)).refresh()
+                log = Log(store, listing)
+                log.refresh()
                 checker = Checker(log)
                 runs = [
                     asdict(_brief(story_of(log, turn, checker))) for turn in log.turns if not _is_copy(log, turn.seq)
                 ]
             except Refusal:
                 continue  # Another tab has just deleted it.
-            save_digest(store, listing.id, json.dumps(digest := {"of": [VERSION, updated_at], "runs": runs}))
+            digest = {"of": [VERSION, updated_at], "runs": runs}
+            save_digest(store, listing.id, json.dumps(digest))
         briefs += [Brief(**each) for each in digest["runs"]]
     standings = Remarks(store).standings()
     judged = (replace(each, **standings.get((each.conversation, each.seq), {})) for each in briefs)
@@ -61,7 +65,7 @@ def briefs_of(store: Store) -> list[Brief]:
 
 
 def _is_copy(log: Log, seq: int) -> bool:
-    """A fork's first turns are its original's, which would be counted twice."""
+    """Say whether a turn was copied from a fork's original, and so is already counted."""
     return seq < (log.listing.parent_seq or 0)
 
 
@@ -70,6 +74,7 @@ def _brief(story: Story) -> Brief:
     real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
     titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
     question = story.turn.question
+    labels = ["Imported, unverified" if story.is_imported else "", story.fork, "Edited" if edits else ""]
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,
@@ -83,9 +88,7 @@ def _brief(story: Story) -> Brief:
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
         is_edited=bool(edits),
-        labels=["Imported, unverified"] * story.is_imported
-        + [story.fork] * bool(story.fork)
-        + ["Edited"] * bool(edits),
+        labels=[label for label in labels if label],
     )
 
 

@@ -11,9 +11,10 @@ FREE_ROUNDING, FREE_ROUNDING_TO_TENS = Decimal("0.05"), Decimal("0.002")
 
 
 def likeness(said: Mention, source: Mention) -> Likeness | None:
+    """Say whether a value is the same as its source or rounded from it. Return None if it is neither."""
     if said.kind == "number" and source.kind == "date":
         years_and_days = {
-            part for year, _, day in source.meanings for part in (year, day * said.is_ordinal if day else 0)
+            part for year, _, day in source.meanings for part in (year, day if day and said.is_ordinal else 0)
         }
         return "same" if any(value in years_and_days for value in said.meanings if value) else None
     if said.kind != source.kind:
@@ -32,7 +33,7 @@ def likeness(said: Mention, source: Mention) -> Likeness | None:
 
 
 def _is_same_date(said: tuple[int | None, ...], source: tuple[int | None, ...]) -> bool:
-    """It may say less than its source, but not more."""
+    """Say whether two dates agree. The first may leave out a part that its source has, but not add one."""
     return all(one is None or one == other for one, other in zip(said, source, strict=True))
 
 

@@ -48,7 +48,10 @@ class Mention:
 
 
 def mentions_in(text: str, *, is_typed: bool = False) -> list[Mention]:
-    """In the order of the text. A person's 1.234 may mean either number, but a program's has a decimal point."""
+    """Find a text's mentions, in order.
+
+    Typed by a person, 1.234 may mean either number, but a program uses a decimal point.
+    """
     found: list[Mention] = []
     for find in (_addresses, _whole_dates, _times, _part_dates):
         new = find(text)
@@ -109,7 +112,7 @@ def _times(text: str) -> list[Mention]:
     mentions = []
     for found in TIME.finditer(text):
         hour, half = int(found[1]), (found[3] or found[4] or "").lower()
-        hours = [hour % 12 + 12 * (half == "p")] if half else [hour]
+        hours = [hour % 12 + (12 if half == "p" else 0)] if half else [hour]
         if hour < 24:
             mentions.append(Mention("time", *found.span(), tuple(each * 60 + int(found[2] or 0) for each in hours)))
     return mentions

@@ -12,7 +12,7 @@ RECORDINGS = Path(__file__).with_name("recordings")
 
 
 def recordings(store: Store) -> dict[str, Log]:
-    """By their files' names."""
+    """Return the recorded runs by file name."""
     return {name: read_export(store, data, ConversationKind.RECORDING) for name, data in _recorded().items()}
 
 

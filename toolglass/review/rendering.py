@@ -16,11 +16,15 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-sr
 
 
 def report(story: Story, remarks: Sequence[Remark], form: dict[str, str] | None = None) -> str:
-    """With `form`, which holds what was typed and any problem, it is the page behind a share link."""
+    """Render a run as an HTML page.
+
+    With `form`, which holds what was typed and any problem, it is a share link's page.
+    """
     return well_formed(_environment().get_template("report.html").render(story=story, remarks=remarks, form=form))
 
 
 def part(name: str, *given: Any) -> str:
+    """Render one macro of parts.html."""
     return well_formed(str(getattr(_environment().get_template("parts.html").module, name)(*given)))
 
 

@@ -1,4 +1,4 @@
-"""One run, told for somebody who must judge it. The Review page, the report and the replay all show this."""
+"""One run, laid out for somebody who must judge it. The Review page, the report and the replay all show this."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -25,7 +25,7 @@ class Scene:
     number: int
     entry: Entry
     start: float
-    """In seconds of work since the run began. Time spent waiting for a person is left out."""
+    """When it started, in seconds since the run began. Time spent waiting for a person is left out."""
     labels: list[str]
     inputs: list[tuple[str, str]]
     text: str
@@ -40,6 +40,8 @@ class Scene:
 
 @dataclass(frozen=True)
 class Story:
+    """One run with its steps, its answer check and its cost."""
+
     log: Log
     turn: Turn
     definition: AgentDefinition
@@ -77,7 +79,7 @@ class Story:
 
     @property
     def ending(self) -> str:
-        """What must be said beside the answer, or in its place."""
+        """A note to show beside the answer, or in its place."""
         if isinstance(last := self.turn.last, DirectAnswer):
             return "This is the tool's own result. The model didn't write it."
         return (
@@ -88,6 +90,7 @@ class Story:
 
     @property
     def finding(self) -> str:
+        """The result of the answer check, in words."""
         values = self.check.distinct_values
         missing = sum(each.source is None for each in values)
         if not self.calls:
@@ -115,14 +118,15 @@ class Story:
             for label in each.entry.caveats
         ]
         earlier = [each for each in self.log.turns if each.seq < self.turn.seq]
-        unreal += ["a step of an earlier question was edited"] * any(
-            step.kind == "what_if" for each in earlier for step in each.steps.values()
-        )
+        if any(step.kind == "what_if" for each in earlier for step in each.steps.values()):
+            unreal.append("a step of an earlier question was edited")
+        when = moment(self.turn.question.at)
+        if earlier:
+            when += f", after {counted(len(earlier), 'earlier question')}"
         files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
-            "When": moment(self.turn.question.at)
-            + f", after {counted(len(earlier), 'earlier question')}" * bool(earlier),
+            "When": when,
             **({"Spreadsheets read": files} if files else {}),
             "Outside services": "; ".join(dict.fromkeys(services)) or "None",
             "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
@@ -130,7 +134,7 @@ class Story:
         }
 
     def pieces(self, scene: Scene) -> list[tuple[str, bool]]:
-        """Its text, cut where the answer's values appear in it."""
+        """Split a step's text into pieces, marking those where the answer's values appear."""
         traces = (each for each in self.check.values if each.source and each.source.text == scene.text)
         return marked(scene.text, [each.found_at for each in traces if each.found_at and scene.is_call])
 
@@ -153,7 +157,7 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
-    labels = [STATUS_WORDS[entry.status]] * (entry.status != "ok")
+    labels = [] if entry.status == "ok" else [STATUS_WORDS[entry.status]]
     if isinstance(entry, ModelEntry):
         calls, spent = entry.step.calls, spending_of([entry.step]).in_words.capitalize()
         asked = [

@@ -25,7 +25,7 @@ RESUME_CHECK_SECONDS = 2
 OTHER_MODEL = "The model was changed in Settings after this began. Continue to send the rest to the new one."
 
 OpenJob = Callable[[JobStore, Lease, Model, str], JobRun]
-"""It makes the run for one kind of job. The last argument is the job's stored definition."""
+"""A function that makes the run for one kind of job. The last argument is the job's stored definition."""
 
 
 class JobQueue:
@@ -39,7 +39,7 @@ class JobQueue:
         self._is_closing = False
 
     def enqueue(self, stored: JobStore, status: Status, numbers: list[int] | None = None) -> None:
-        """Queue the records that have `status`, or some of them, for the visitor's present model."""
+        """Queue the records that have `status`, or some of them, for the visitor's current model."""
         model = self._models.model(stored.store)
         if (run := self.find(stored)) and identity(run.model) != identity(model):
             self._end(run)

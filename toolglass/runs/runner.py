@@ -1,4 +1,4 @@
-"""Runs belong to the server: each is a task on one background loop, and pages only watch."""
+"""Running turns as tasks on one background loop. Runs belong to the server, and pages only watch them."""
 
 import asyncio
 import contextlib
@@ -45,7 +45,7 @@ class Runner:
         self.submit(self._supervise(run, lease, job))
 
     def find(self, log: Log) -> Run | None:
-        """The conversation's run, if it is in this process."""
+        """Return the conversation's run, if it is in this process."""
         return self._runs.get(log.id)
 
     @property
@@ -110,14 +110,14 @@ async def watched(job: Coroutine[Any, Any, None], lease: Lease, stop_event: asyn
 
 
 def cause_of(error: BaseException) -> str:
-    """For the visitor. What isn't meant for them goes to the log."""
+    """Return an error's message for the visitor. An unexpected error is logged, and gets a general message."""
     if isinstance(error, Refusal):
         return str(error)
     if isinstance(error, LeaseLost):
         raise error
     logger.error("A run failed", exc_info=error)
     if isinstance(error, SQLAlchemyError):
-        return "A step couldn't be saved: the disk is full, or the database is away. Try again."
+        return "A step couldn't be saved: the disk is full, or the database is unreachable. Try again."
     return "Something went wrong inside Toolglass. Try again."
 
 

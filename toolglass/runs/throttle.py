@@ -1,4 +1,4 @@
-"""How many requests a job has open at once. It is halved when the provider says "too many", and creeps back up."""
+"""How many requests a job has open at once. It is halved when the provider says "too many", and then rises slowly."""
 
 import asyncio
 import time

@@ -67,7 +67,7 @@ def _is_local(connection: HTTPConnection) -> bool:
 
 
 class PasswordGate:
-    """Covers every page, route and socket that isn't open."""
+    """Asks for the password on every page, route and socket that isn't public."""
 
     def __init__(self, app: ASGIApp, password: str) -> None:
         self.app = app
@@ -110,7 +110,7 @@ class PasswordGate:
         return hmac.compare_digest(connection.cookies.get(PASS_COOKIE, "").encode(), self._pass(connection).encode())
 
     def _pass(self, connection: HTTPConnection) -> str:
-        """Good for one visitor, and only until the password changes."""
+        """Return the value of the pass cookie, which is valid for one visitor until the password changes."""
         return hmac.new(self._key, connection.cookies.get(VISITOR_COOKIE, "").encode(), "sha256").hexdigest()
 
     @cached_property

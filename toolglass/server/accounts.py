@@ -26,7 +26,7 @@ SIGNED_IN_SECONDS, SIGNING_IN_SECONDS = 24 * 3600, 600
 
 
 class AccountGate:
-    """Covers every page, route and socket that isn't open."""
+    """Requires sign-in on every page, route and socket that isn't public."""
 
     def __init__(self, app: ASGIApp, settings: Settings, salt: Callable[[], str]) -> None:
         assert settings.oidc_client_secret and settings.public_url
@@ -101,7 +101,7 @@ class AccountGate:
         return hmac.compare_digest(signature.encode(), expected.encode()) and int(until) > time.time()
 
     def _signed(self, text: str) -> str:
-        """Changing who is allowed signs everybody out."""
+        """Sign a text. The allow-list is part of the signature, so changing it signs everybody out."""
         return hmac.new(self._secret.encode(), f"{self._settings.oidc_allowed}\n{text}".encode(), "sha256").hexdigest()
 
     @cached_property

@@ -1,4 +1,4 @@
-"""For a load balancer or a container's health check. It tells nothing else, and needs no password."""
+"""The health check for a load balancer or a container. It reveals nothing else, and needs no password."""
 
 import asyncio
 
@@ -10,13 +10,13 @@ from starlette.routing import Route
 from toolglass.engine import Engine
 from toolglass.server.visitors import HEALTH
 
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 
 
 def health_route(engine: Engine) -> Route:
     async def respond(_request: Request) -> Response:
         try:
-            await asyncio.wait_for(asyncio.to_thread(engine.check_health), PATIENCE_SECONDS)
+            await asyncio.wait_for(asyncio.to_thread(engine.check_health), TIMEOUT_SECONDS)
         except (SQLAlchemyError, TimeoutError):
             return PlainTextResponse("not ready", 503, {"Cache-Control": "no-store"})
         return PlainTextResponse("ok", headers={"Cache-Control": "no-store"})

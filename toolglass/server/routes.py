@@ -20,10 +20,10 @@ NOT_READY = "Toolglass can't reach its database just now. Try again in a moment.
 
 def routes(engine: Callable[[], "Engine"]) -> list[Route]:
     paths = ("/downloads/{rest:path}", f"{SHARED}{{token}}", HEALTH)
-    return [Route(path, _Later(engine)) for path in paths]
+    return [Route(path, _LazyRoutes(engine)) for path in paths]
 
 
-class _Later:
+class _LazyRoutes:
     def __init__(self, engine: Callable[[], "Engine"]) -> None:
         self._engine = engine
 

@@ -21,13 +21,16 @@ PAGE_HEADERS = {"Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 
 def visitor_of(cookies: Mapping[str, str]) -> str | None:
-    """The visitor's id: a hash of the cookie, so that a copy of the database lets nobody in."""
+    """Return the visitor's id: a hash of the cookie, so that a copy of the database lets nobody in."""
     token = cookies.get(COOKIE, "")
     return hashlib.sha256(token.encode()).hexdigest() if TOKEN.fullmatch(token) else None
 
 
 def is_open(scope: Scope) -> bool:
-    """A share link or the health route, and only as those routes answer, so that no other is reached under the name."""
+    """Say whether a request needs no sign-in: a share link or the health check.
+
+    Method and path must match those routes exactly, so that no other route can be reached this way.
+    """
     if scope["type"] != "http":
         return False
     is_shared = scope["method"] in ("GET", "HEAD", "POST") and re.fullmatch(rf"{SHARED}[\w-]+", scope["path"])

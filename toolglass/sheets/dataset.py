@@ -31,7 +31,7 @@ class Column(BaseModel):
     name: str
     kind: Kind
     values: list[str] = []
-    """A text column's commonest, or else the lowest and the highest."""
+    """A text column's most common values, or another column's lowest and highest."""
     distinct: int = 0
     units: list[str] = []
     unreadable: list[int] = []

@@ -1,4 +1,4 @@
-"""One of each kind of question, in a sheet's own words. A small model learns the inputs from these."""
+"""Example questions and inputs, in a sheet's own words. A small model learns the inputs from these."""
 
 from datetime import date
 

@@ -22,7 +22,7 @@ class Period:
 
 
 def tests_for(words: str) -> list[tuple[str, str]]:
-    """The comparisons that a period in words stands for."""
+    """Return the comparisons that a period in words stands for."""
     word, _, rest = (words := " ".join(words.split())).partition(" ")
     if words.casefold() in ("", "all", "null", "none"):
         return []

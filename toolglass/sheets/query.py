@@ -94,7 +94,7 @@ class Query:
         return next(column for column in self.dataset.columns if column.name == name)
 
     def _where(self) -> str:
-        """Several values that one column should be are alternatives. All the rest must hold together."""
+        """Build the WHERE clause. Several “=” filters on one column are joined with OR, and the rest with AND."""
         together: dict[object, list[dict[str, Any]]] = {}
         for place, each in enumerate(self.filters):
             together.setdefault(each["column"] if each["test"] == "=" else place, []).append(each)
@@ -111,14 +111,15 @@ class Query:
 
     def _condition(self, column: Column, test: str, value: str) -> str:
         name = self.sql_name(column)
+        is_or_not = "IS NOT" if test == "!=" else "IS"
         if not value and test in ("=", "!="):
-            return f"{name} IS {'NOT ' * (test == '!=')}NULL"
+            return f"{name} {is_or_not} NULL"
         if column.kind == "date":
             period = period_of(value)
             name = f"month({name})" if isinstance(period.first, int) else name
             if test in ("=", "!=", "contains"):
                 self.parameters += [period.first, period.last]
-                return f"({name} BETWEEN ? AND ?) IS {'NOT ' * (test == '!=')}TRUE"
+                return f"({name} BETWEEN ? AND ?) {is_or_not} TRUE"
             self.parameters.append(period.first if test in (">=", "<") else period.last)
             return f"{name} {test} ?"
         # An empty cell isn't the value either, but SQL's != would leave it out.
@@ -135,12 +136,12 @@ class Query:
 
 
 def groupings(dataset: Dataset) -> dict[str, str]:
-    """What rows can be grouped by, each with its SQL."""
+    """Return what rows can be grouped by, each with its SQL."""
     plain = {column.name: f"c{place}" for place, column in enumerate(dataset.columns)}
     dates = [column.name for column in dataset.columns if column.kind == "date"]
     return {f"{name} ({part})": sql.format(plain[name]) for name in dates for part, sql in DATE_PARTS.items()} | plain
 
 
 def main_date(dataset: Dataset) -> Column | None:
-    """The column that a period applies to. Any other needs a filter."""
+    """Return the column that a period applies to. Any other needs a filter."""
     return next((each for each in dataset.columns if each.kind == "date" and each.values), None)

@@ -115,7 +115,7 @@ class _QueryRun:
         return shorten("; ".join(f"{each.name}: {_written(cell, '')}" for each, cell in cells if cell is not None), 600)
 
     def _check_that_values_exist(self) -> None:
-        """A misspelt name would otherwise give a confident zero."""
+        """Refuse a filter on a value that no row has. A misspelt name would otherwise give zero."""
         columns = {each.name: each for each in self._query.dataset.columns if each.kind == "text"}
         for given in self._query.filters:
             value = " ".join(str(given["value"]).split())
@@ -147,7 +147,8 @@ class _QueryRun:
                 years = [
                     str(year) for (year,) in self._select(f"DISTINCT year({query.sql_name(column)})", "ORDER BY 1")
                 ]
-                notes += [f"This covers {' and '.join(years)} together."] * (len(years) > 1)
+                if len(years) > 1:
+                    notes.append(f"This covers {' and '.join(years)} together.")
         return list(dict.fromkeys(notes))
 
 

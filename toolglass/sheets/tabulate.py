@@ -1,4 +1,4 @@
-"""From a sheet as people keep it to a dataset. This runs in the worker only."""
+"""Turning a sheet as people keep it into a dataset. This runs in the worker only."""
 
 import io
 from collections import Counter
@@ -106,7 +106,7 @@ def tabulate(sheet: Sheet, layout: Layout, on_page: OnPage) -> Dataset:
 
 
 def _habits(columns: list[_Cells], layout: Layout, stored_mark: str | None) -> tuple[list[str], dict[Kind, Any]]:
-    """Each column's decimal mark or order of dates: its own, else the sheet's, else the person's, else a guess."""
+    """Choose each column's decimal mark or date order: its own, else the sheet's, else the person's, else a guess."""
     habits = []
     guessed: dict[Kind, Any] = {}
     for column in columns:
@@ -123,13 +123,16 @@ def _habits(columns: list[_Cells], layout: Layout, stored_mark: str | None) -> t
 
 
 def _likelier_order(column: _Cells) -> str:
-    """Dates that all fall on the first of a month are likelier than a run of days in January."""
+    """Guess the order of day and month.
+
+    Dates that all fall on the first of a month are likelier than a run of days in January.
+    """
     days = [each.meaning("MDY") for each in column.readings.values()]
     return "MDY" if all(isinstance(day, date) and day.day == 1 for day in days) else "DMY"
 
 
 def _as_rows(columns: list[_Cells], values: list[list[Any]]) -> tuple[list[SheetRow], int]:
-    """With how many of the text and date columns are usually filled."""
+    """Return the rows for finding totals, and how many text and date columns are usually filled."""
 
     def words_in(row: int, places: Iterable[int]) -> list[str]:
         cells = ((columns[place].written[row], columns[place].readings) for place in places)
@@ -154,7 +157,7 @@ def _as_rows(columns: list[_Cells], values: list[list[Any]]) -> tuple[list[Sheet
 
 
 def _is_written_once(column: Column, values: list[Any]) -> bool:
-    """As in a pivot table: many cells are empty, and no value is written twice."""
+    """Say whether a column is laid out as in a pivot table: many empty cells, and no value written twice."""
     filled = [value for value in values if value is not None]
     is_label = column.kind != "number" and not column.unreadable and values[0] is not None
     return is_label and 1 < len(set(filled)) == len(filled) <= len(values) * WRITTEN_ONCE_SHARE
@@ -180,7 +183,8 @@ def _as_parquet(columns: list[_Cells], values: list[list[Any]]) -> bytes:
     for place, (column, each) in enumerate(zip(columns, values, strict=True)):
         exact = [value and value.quantize(SMALLEST) for value in each] if column.kind == "number" else each
         arrays[f"c{place}"] = pyarrow.array(exact, TYPES[column.kind])
-    parquet.write_table(pyarrow.table(arrays), file := io.BytesIO(), compression="zstd")
+    file = io.BytesIO()
+    parquet.write_table(pyarrow.table(arrays), file, compression="zstd")
     return file.getvalue()
 
 

@@ -32,7 +32,7 @@ class SheetRow:
 
 
 def not_data(rows: list[SheetRow], usual_labels: int) -> set[int]:
-    """The places of the rows to leave out."""
+    """Return the positions of the rows that are totals or notes."""
     left_out = _named(rows, usual_labels)
     kept = {place: row.numbers for place, row in enumerate(rows) if place not in left_out}
     stated = [rows[place].numbers for place in left_out]
@@ -49,7 +49,7 @@ def not_data(rows: list[SheetRow], usual_labels: int) -> set[int]:
 
 
 def disagreements(rows: list[SheetRow], left_out: set[int]) -> dict[int, tuple[Decimal, Decimal]]:
-    """By number column, the sheet's one total and what its rows add up to, where they differ by more than rounding."""
+    """Return the stated total and the real sum of each number column where they differ by more than rounding."""
     stated = [rows[place] for place in left_out if any(map(HAS_TOTAL.search, rows[place].words))]
     if len(stated) != 1 or "average" in " ".join(stated[0].words).casefold():
         return {}
@@ -59,7 +59,10 @@ def disagreements(rows: list[SheetRow], left_out: set[int]) -> dict[int, tuple[D
 
 
 def _named(rows: list[SheetRow], usual_labels: int) -> set[int]:
-    """The word is not enough: a customer may be called Total Care."""
+    """Find the rows that are labelled as totals, and the notes.
+
+    The word alone is not enough: a customer may be called Total Care.
+    """
     width = len(rows[0].numbers) if rows else 0
     left_out: set[int] = set()
     totals: list[Numbers] = []
@@ -85,7 +88,8 @@ def _named(rows: list[SheetRow], usual_labels: int) -> set[int]:
         is_note = width and is_empty and ((len(row.words) == 1 and usual_labels > 1) or not row.labels)
         if is_total or is_note:
             left_out.add(place)
-            totals += [row.numbers] * is_total
+            if is_total:
+                totals.append(row.numbers)
             section, in_section = [Decimal(0)] * width, 0
             continue
         in_section += 1
@@ -97,7 +101,7 @@ def _named(rows: list[SheetRow], usual_labels: int) -> set[int]:
 
 
 def _closing_rows(places: list[int], numbers: dict[int, Numbers]) -> list[int] | None:
-    """If the rows fall wholly into groups that each end in their own sum, those sums' places."""
+    """Return the positions of the subtotals, if all rows fall into groups that each end in their own sum."""
     closings: dict[int, list[int]] = {0: []}
     for start in range(len(places)):
         if start not in closings:

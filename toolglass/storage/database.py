@@ -28,7 +28,10 @@ class Database:
         self._expected_by: float | None = 0.0
 
     def connect(self) -> sa.Connection:
-        """It outwaits a server's restart. Once that has taken too long, nobody waits any more until it is back."""
+        """Open a connection, retrying for 8 seconds if the server is unreachable.
+
+        After that, calls fail at once until the server is back.
+        """
         while True:
             try:
                 connection, self._expected_by = self.engine.connect(), None
@@ -42,7 +45,10 @@ class Database:
 
     @contextmanager
     def begin(self, *, is_bookkeeping: bool = False) -> Iterator[sa.Connection]:
-        """Bookkeeping outlives a crash too, but isn't worth waiting for the disk, so a power cut may undo it."""
+        """Open a transaction.
+
+        One for bookkeeping doesn't wait for the disk, so it survives a crash but perhaps not a power cut.
+        """
         with self._writing, self.connect() as connection:
             level = "NORMAL" if is_bookkeeping else "FULL"
             if self.name == "sqlite" and connection.info.get("synchronous") != level:
@@ -71,7 +77,7 @@ def open_database(settings: Settings) -> Database:
 
 
 def scrub(database: Database) -> None:
-    """SQLite overwrites what is deleted, but its write-ahead file still has the old pages until it is emptied."""
+    """Empty SQLite's write-ahead file, which would otherwise keep deleted data."""
     if database.name == "sqlite":
         with database.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -117,7 +123,7 @@ def _migrate(database: Database) -> None:
 
 
 def _revision(connection: sa.Connection) -> str | None:
-    """Read by hand, as Alembic is slow to import and seldom has anything to do."""
+    """Read the schema's revision without Alembic, which is slow to import and seldom needed."""
     if not sa.inspect(connection).has_table("alembic_version"):
         return None
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

@@ -1,4 +1,4 @@
-"""What has been worked out about each conversation, so that it needn't be read again."""
+"""Cached summaries of conversations, so that they needn't be read again."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from toolglass.storage.tables import conversations, digests
 
 
 def digests_of(store: Store, kinds: Sequence[ConversationKind], limit: int) -> list[tuple[Listing, float, str | None]]:
-    """The latest conversations, each with the time of its last step and any digest."""
+    """Return the latest conversations, each with the time of its last step and any digest."""
     query = store.listings().add_columns(conversations.c.updated_at, digests.c.payload).outerjoin(digests)
     query = query.where(conversations.c.kind.in_(kinds)).order_by(conversations.c.updated_at.desc()).limit(limit)
     return [(Listing(*listing), at, payload) for *listing, at, payload in store.read(query)]

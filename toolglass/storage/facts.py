@@ -13,7 +13,7 @@ from toolglass.storage.tables import facts
 
 
 class FactStore(BaseStore):
-    """It gets, puts and deletes, and a search lists a namespace, newest first. A namespace is one visitor."""
+    """Stores facts in one namespace for each visitor. A search lists the namespace, newest first."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -54,7 +54,7 @@ class JobStore:
         return rows[0]
 
     def changed_records(self, after_revision: int) -> list[Any]:
-        """Without their texts."""
+        """Return the records that changed after a revision, without their texts."""
         query = sa.select(*(column for column in records.c if column.name != "text"))
         return self.store.read(query.where(self._records(), records.c.revision > after_revision))
 
@@ -81,6 +81,7 @@ class JobStore:
             connection.execute(update.values(status="queued", outcome=None, revision=revision))
 
     def hold(self, problem: str | None) -> None:
+        """Move the queued records back to waiting, and save the problem that stopped them, if any."""
         with self.store.database.begin() as connection:
             revision = self._revise(connection, problem=problem)
             update = records.update().where(self._records(), records.c.status == "queued")
@@ -97,7 +98,10 @@ class JobStore:
             connection.execute(update.values(**changes, log=new.conversation, revision=self._revise(connection)))
 
     def review(self, changes: Mapping[int, Callable[[str | None], str]]) -> None:
-        """Each change is made to the review as it now stands, so that two tabs don't undo each other."""
+        """Apply changes to records' reviews.
+
+        Each is applied to the stored review, so two tabs don't undo each other.
+        """
         with self.store.database.begin() as connection:
             revision = self._revise(connection)
             connection.execute(

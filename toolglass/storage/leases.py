@@ -30,7 +30,7 @@ class NewSteps:
     steps: list[tuple[int, str, str]] = field(default_factory=list)
     blobs: dict[str, str] = field(default_factory=dict)
     words: dict[int, str] = field(default_factory=dict)
-    """By seq, what the conversation can be found by."""
+    """The words to index for search, by seq."""
 
     def insert(self, connection: sa.Connection) -> None:
         key = {"conversation": self.conversation}
@@ -72,7 +72,7 @@ class Lease:
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
-        """One that commits only while the lease is still held."""
+        """Open a transaction that commits only while the lease is held."""
         with self.database.begin() as connection:
             self._renew(connection)
             yield connection

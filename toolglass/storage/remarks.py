@@ -20,7 +20,7 @@ class Remark:
     verdict: str | None = None
     step: str | None = None
     name: str | None = None
-    """As a guest typed it. None for the owner."""
+    """The name that a guest typed. None for the owner."""
     link: str | None = None
     """The token of the share link through which it came."""
     at: float = field(default_factory=time.time)
@@ -49,7 +49,7 @@ class Remarks:
             self.store.erase(remarks.delete().where(self.store.owns(remarks, conversation), remarks.c.id.in_(ids)))
 
     def standings(self) -> dict[tuple[str, int], dict[str, Any]]:
-        """By run: how many comments it has, and the owner's verdict, or else the latest guest's."""
+        """Return each run's number of comments and its verdict: the owner's, or else the latest guest's."""
         query = sa.select(remarks.c.conversation, remarks.c.seq, remarks.c.payload).join(conversations)
         rows = self.store.read(query.where(conversations.c.visitor == self.store.visitor))
         found = [((conversation, seq), Remark(**json.loads(payload))) for conversation, seq, payload in rows]

@@ -20,7 +20,7 @@ TIMES = (
 
 
 def delete_older_than(database: Database, days: float, delete_everything: Callable[[Store], None]) -> None:
-    """Each conversation and extraction by its own age, and all else of a visitor who has saved nothing for as long."""
+    """Delete old conversations and extractions, and all data of visitors who have saved nothing for as long."""
     limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()
     visitors = sa.select(latest.c.visitor).where(latest.c.visitor != EVERYONE).group_by(latest.c.visitor)

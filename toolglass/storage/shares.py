@@ -18,7 +18,7 @@ TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 @dataclass(frozen=True)
 class Share:
     store: Store
-    """The owner's."""
+    """The owner's store."""
     conversation: str
     seq: int
     steps: int
@@ -27,7 +27,7 @@ class Share:
 
 
 def share(store: Store, conversation: str, seq: int, steps: int) -> None:
-    """A run has one link at a time."""
+    """Create a share link for a run, unless it already has one."""
     if store.find(conversation) is None:
         raise Gone
     row = {"conversation": conversation, "seq": seq, "steps": steps, "token": secrets.token_urlsafe(32)}

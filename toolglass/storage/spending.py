@@ -14,13 +14,13 @@ USED = sa.text(f"SELECT visitor, tokens FROM spending WHERE day = :day AND visit
 
 
 def tokens_used(store: Store, day: str) -> tuple[int, int]:
-    """By the visitor, and by everyone."""
+    """Return the tokens used on a day by the visitor, and by everyone."""
     used = dict(store.read(USED, {"day": day, "visitor": store.visitor}))
     return used.get(store.visitor, 0), used.get(EVERYONE, 0)
 
 
 def add_tokens(store: Store, day: str, tokens: int, check: Callable[[int, int], None]) -> None:
-    """`check` is given both new sums, and undoes it by raising."""
+    """Add to a day's tokens. `check` is given both new totals, and can raise to undo the addition."""
     with store.database.begin(is_bookkeeping=True) as connection:
         sums = connection.execute(ADD, {"day": day, "visitor": store.visitor, "tokens": tokens})
         used = {row.visitor: row.tokens for row in sums}

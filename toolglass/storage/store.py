@@ -80,12 +80,12 @@ class Listing:
     id: str
     kind: ConversationKind
     plain_title: str
-    """Without a fork's number."""
+    """The title without a fork's number."""
     parent: str | None = None
     """The conversation that it was forked from, which may since have been deleted."""
     parent_seq: int | None = None
     fork_number: int | None = None
-    """It tells apart the forks that have the same title. A fork with a title of its own has none."""
+    """The number that tells apart forks that have the same title. A fork with a title of its own has none."""
 
     @property
     def title(self) -> str:
@@ -135,7 +135,7 @@ class Store:
         return Listing(*rows[0]) if rows else None
 
     def recent(self, kind: ConversationKind, limit: int, search: str = "") -> list[Listing]:
-        """With a search, those that have each of its words in their title, a question or an answer."""
+        """List the latest conversations. With a search, each word must be in the title, a question or an answer."""
         query = RECENT
         for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
             has_word = words.c.words.contains(word[:100], autoescape=True)
@@ -151,7 +151,10 @@ class Store:
         return [Listing(*row) for row in self._ask(ASIDES, conversation=conversation)]
 
     def delete(self, conversation: str) -> None:
-        """With all that belongs to it, but not its forks. A run that is still writing to it loses its lease."""
+        """Delete a conversation and all that belongs to it, but not its forks.
+
+        A run that is still writing to it loses its lease.
+        """
         columns = conversations.c
         logs = sa.select(records.c.log).where(self.owns(records, conversation))
         parts = (
@@ -173,6 +176,7 @@ class Store:
         )
 
     def erase(self, *deletions: sa.Delete) -> None:
+        """Run deletions, then remove their traces from the database's files."""
         with self.database.begin() as connection:
             for deletion in deletions:
                 connection.execute(deletion)

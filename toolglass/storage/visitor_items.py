@@ -1,4 +1,4 @@
-"""One visitor's belongings of one kind, each a JSON payload that may have bytes beside it."""
+"""One visitor's items of one kind, each a JSON payload that may have bytes beside it."""
 
 import json
 import time
@@ -21,7 +21,7 @@ class VisitorItems:
     kind: Literal["agent", "tool", "workbook", "file", "orders", "email"]
 
     def all(self) -> dict[str, Any]:
-        """By id, oldest first."""
+        """Return the payloads by id, oldest first."""
         query = sa.select(belongings.c.id, belongings.c.payload).where(self._is()).order_by(belongings.c.saved_at)
         return {key: json.loads(payload) for key, payload in self.store.read(query)}
 
@@ -34,7 +34,7 @@ class VisitorItems:
         return rows[0].content if rows else None
 
     def put(self, key: str, payload: Any, content: bytes | None = None) -> None:
-        """Without `content`, any that it had stays."""
+        """Save an item. Without `content`, it keeps any content that it had."""
         values = {"payload": json.dumps(payload)} | ({} if content is None else {"content": content})
         with self.store.database.begin() as connection:
             connection.execute(self._upsert(key, values, values))
@@ -43,7 +43,8 @@ class VisitorItems:
         """Have `change` alter the payload in place, while nobody else can. A missing one starts as `first`."""
         lock = self._upsert(key, {"payload": json.dumps(first)}, {}).returning(belongings.c.payload)
         with self.store.database.begin() as connection:
-            result = change(payload := json.loads(connection.execute(lock).scalar_one()))
+            payload = json.loads(connection.execute(lock).scalar_one())
+            result = change(payload)
             connection.execute(belongings.update().where(self._is(key)).values(payload=json.dumps(payload)))
         return result
 

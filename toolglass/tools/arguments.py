@@ -29,7 +29,7 @@ class Unreadable(Refusal):
 
 
 def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
-    """The arguments, or a Refusal that says what is wrong with them."""
+    """Parse and validate a call's arguments, or raise a `Refusal` that says what is wrong with them."""
     try:
         arguments = parse_arguments(raw)
     except ValueError as error:
@@ -50,7 +50,7 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
 
 
 def schema_problems(value: Any, schema: dict[str, Any]) -> str:
-    """What keeps `value` from following `schema`, in words for both a model and a person. Empty if nothing."""
+    """Describe how `value` breaks `schema`, for both a model and a person. Return "" if it doesn't."""
     # With an empty registry, a reference in a server's schema is never fetched.
     errors = Draft202012Validator(schema, registry=Registry()).iter_errors(value)
     return "; ".join(list(dict.fromkeys(map(_describe, errors)))[:MAX_PROBLEMS])
@@ -74,7 +74,7 @@ def _describe(error: SchemaError) -> str:
 
 
 def expected(schema: dict[str, Any]) -> str:
-    """The kind of value that `schema` asks for, in words."""
+    """Describe the kind of value that `schema` asks for."""
     if "enum" in schema:
         return "one of " + ", ".join(map(exact_json, schema["enum"]))
     if "anyOf" in schema:

@@ -29,6 +29,7 @@ class ResultTable:
 
 
 def table_of(artifact: Any) -> ResultTable | None:
+    """Return an artifact as a table, or None if it isn't one."""
     match artifact:
         case {"type": "table", "columns": [_, *_] as columns, "rows": list(rows), "count": int(count)}:
             return ResultTable(
@@ -43,7 +44,7 @@ def table_of(artifact: Any) -> ResultTable | None:
 
 
 def media_of(artifact: Any) -> tuple[str, str] | None:
-    """“image” or “audio”, and its content as a data address."""
+    """Return an artifact's kind (“image” or “audio”) and its data URL, or None if it is neither."""
     match artifact:
         case {"mime_type": str(kind), "base64": str(data)} if kind in MEDIA_TYPES and re.fullmatch(r"[\w+/=]*", data):
             return kind.partition("/")[0], f"data:{kind};base64,{data}"
@@ -51,6 +52,7 @@ def media_of(artifact: Any) -> tuple[str, str] | None:
 
 
 def input_rows(raw: str) -> list[tuple[str, str]]:
+    """Return a call's inputs as names and display values."""
     try:
         return [(name, _cell(value)) for name, value in parse_arguments(raw).items() if value not in (None, [])]
     except ValueError:

@@ -23,7 +23,7 @@ class ToolServices:
     web: Web
     reader: Reader
     secrets: dict[tuple[str, str, str], str] = field(default_factory=dict, repr=False)
-    """By visitor, tool and the origin that each may be sent to. They are never saved."""
+    """Web API secrets, by visitor, tool and the origin that each may be sent to. They are never saved."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Connection:
     address: str
     key: str = field(repr=False)
     is_chosen: bool
-    """Its address must pass the guard."""
+    """Whether the visitor chose the address, which must then pass the guard."""
     reserve: Callable[[int], Callable[[int], None]] | None
-    """It takes tokens from the visitor's daily budget, or refuses. Its result takes the tokens really used."""
+    """Reserves tokens from the visitor's daily budget, or refuses. Call its result with the tokens really used."""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -50,7 +50,7 @@ class Caller:
     provider: Connection | None
     """None for the built-in model."""
     ask_model: Callable[[str, str], Awaitable[str]]
-    """From instructions and a text. The model call is logged inside the call that asks."""
+    """Asks the model, given instructions and a text. The model call is logged inside the call that asks."""
 
     @property
     def web(self) -> Web:
@@ -62,7 +62,7 @@ class Caller:
 
     @contextmanager
     def connected_provider(self, tokens: int) -> Iterator[Connection]:
-        """For one request that counts as that many tokens, unless it is certain that it wasn't served."""
+        """Yield the provider for one request, which costs `tokens` of the budget unless it certainly wasn't served."""
         if self.provider is None:
             raise Refusal("The built-in model can't do this. Connect a provider in Settings.")
         settle = self.provider.reserve(tokens) if self.provider.reserve else None
@@ -75,6 +75,7 @@ class Caller:
 
 
 def caller() -> Caller:
+    """Return the context of the tool call that is running."""
     return _runtime().context.caller  # type: ignore[no-any-return]
 
 

@@ -23,7 +23,10 @@ class Catalogue:
 
     @cached_property
     def included(self) -> dict[str, Tool]:
-        """A file whose tools depend on the settings has a function `tools`."""
+        """The tools that come with Toolglass, by id.
+
+        A kit whose tools depend on the settings has a function `tools`.
+        """
         modules = (
             importlib.import_module(f"{kits.__name__}.{each.name}") for each in pkgutil.iter_modules(kits.__path__)
         )
@@ -35,7 +38,7 @@ class Catalogue:
         return self._problems + [server.problem for server in self._servers if server.problem]
 
     async def operators(self) -> dict[str, Tool]:
-        """Servers are started when their tools are first wanted."""
+        """Return the operator's tools by id, starting the MCP servers on first use."""
         self._loading = self._loading or asyncio.create_task(asyncio.to_thread(self._load))
         await self._loading
         await asyncio.gather(*(server.list_tools() for server in self._servers))

@@ -19,5 +19,8 @@ class Function:
 
 
 def tool(work: Callable[..., Awaitable[Any]]) -> Function:
-    """Like LangChain's own decorator. A function that is said to return a tuple gives a text and an artifact."""
+    """Make a `Function`, like LangChain's own decorator.
+
+    One annotated to return a tuple gives a text and an artifact.
+    """
     return Function(work.__name__, inspect.getdoc(work) or "", work)

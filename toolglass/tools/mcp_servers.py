@@ -50,7 +50,7 @@ def read_servers(path: Path) -> list["Server"]:
 
 @dataclass
 class Server:
-    """It lives on the runner's loop. One task holds the connection, and another is started if that one has ended."""
+    """One MCP server, used only on the runner's loop. A task holds the connection, and is restarted if it ends."""
 
     name: str
     entry: ServerConfig

@@ -19,7 +19,7 @@ def as_runnable(function: Function | BaseTool) -> BaseTool:
 
 
 class _SchemaTool(BaseTool):
-    """Its inputs go in as one dict, so any name will do for one."""
+    """A tool whose inputs are passed as one dict, so that an input can have any name."""
 
     work: Callable[[Arguments], Awaitable[tuple[str, Any]]]
     response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"

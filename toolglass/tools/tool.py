@@ -19,7 +19,10 @@ Number = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 
 @dataclass(frozen=True, eq=False)
 class Tool:
-    """`function` is async, so that it can be cancelled. It raises a Refusal to fail with a message of its own."""
+    """A function that a model can call, with what people are told about it.
+
+    `function` is async, so that it can be cancelled. It raises a Refusal to fail with a message of its own.
+    """
 
     function: "Function | BaseTool"
     title: str
@@ -29,7 +32,7 @@ class Tool:
     examples: tuple[str, ...] = ()
     """Messages that need this tool, from which a small model learns when to choose it."""
     advanced_inputs: tuple[str, ...] = ()
-    """Optional ones that a small model isn't offered, as it fills in whatever it sees."""
+    """Optional inputs that a small model isn't offered, as it fills in whatever it sees."""
     label: Literal["Sample data", "Pretend"] | None = None
     changes: bool = False
     announce: Callable[[Arguments], str] | None = None
@@ -44,10 +47,10 @@ class Tool:
     address_input: str | None = None
     """The input in which the model chooses where a request goes."""
     check: Callable[[Arguments], object] | None = None
-    """It refuses arguments for reasons that their JSON Schema can't give."""
+    """Refuses arguments for reasons that their JSON Schema can't give."""
     timeout_seconds: float = 30.0
     custom_id: str | None = None
-    """Set for one that a visitor made."""
+    """The id of a tool that a visitor made."""
     version: str = ""
     """It changes with what the tool does, so that an approval can't pass to another tool of the same name."""
 
@@ -61,7 +64,7 @@ class Tool:
 
     @property
     def purpose(self) -> str:
-        """Any further paragraph of the description tells the model how to write the inputs."""
+        """The description's first paragraph. The rest tells the model how to write the inputs."""
         return self.function.description.partition("\n\n")[0]
 
     @cached_property

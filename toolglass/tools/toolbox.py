@@ -12,13 +12,13 @@ class Toolbox:
     included: dict[str, Tool]
     custom_tools: CustomTools
     operators: Callable[[], dict[str, Tool]]
-    """It may have to wait for servers to start."""
+    """Returns the operator's tools. It may have to wait for servers to start."""
 
     def all(self) -> dict[str, Tool]:
         return {tool.id: tool for tool in self.custom_tools.tools()} | self.included | self.operators()
 
     def find(self, ids: Collection[str]) -> list[Tool]:
-        """Those that still exist. It looks no further than it must."""
+        """Return the tools with these ids that still exist. The operator's tools are loaded only if needed."""
         known = self.included
         if not known.keys() >= set(ids):
             known = known | {tool.id: tool for tool in self.custom_tools.tools()}

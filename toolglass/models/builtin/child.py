@@ -63,7 +63,7 @@ def _serve(source: ModelSource, order: dict[str, Any]) -> Any:
 
 
 def _threads() -> int:
-    """Leave a core for the app where there is one to spare. Past 8 threads, memory speed is the limit."""
+    """Choose the number of threads, leaving a core for the app if possible. Past 8, memory speed is the limit."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return cores if cores <= 2 else min(cores - 1, max(cores // 2, 4), 8)
 

@@ -25,7 +25,7 @@ CHAT_TEMPLATE = (
 
 
 def is_convertible(config: dict[str, Any], tokenizer: dict[str, Any]) -> bool:
-    """Whether this is a SmolLM instruct model, the one family that `convert` knows."""
+    """Say whether this is a SmolLM instruct model, the one family that `convert` knows."""
     has_markers = any(token["content"] == "<|im_start|>" for token in tokenizer.get("added_tokens", []))
     is_smollm2 = config.get("model_type") == "llama" and config.get("vocab_size") == 49152
     return has_markers and (is_smollm2 or config.get("model_type") == "smollm3")
@@ -86,7 +86,10 @@ def _storage_type(name: str, weights: NDArray[np.uint16]) -> gguf.GGMLQuantizati
 
 
 def _interleave_rotary_rows(weights: NDArray[np.uint16], heads: int) -> NDArray[np.uint16]:
-    """Transformers keeps each head's rotary halves apart; llama.cpp wants them in pairs."""
+    """Reorder a weight's rotary rows.
+
+    Transformers keeps each head's rotary halves apart; llama.cpp wants them in pairs.
+    """
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 

@@ -25,7 +25,7 @@ CONVERTED_SHARE = 0.35
 
 
 def fetch(source: ModelSource, report: Report) -> None:
-    """Make `source.path` exist."""
+    """Download the model, and convert it if needed, unless `source.path` already exists."""
     if not source.needs_download or source.repository is None:
         return
     try:

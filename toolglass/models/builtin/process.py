@@ -56,7 +56,7 @@ class ModelProcess:
         self._waiting = 0
 
     async def endpoint(self) -> Endpoint:
-        """The running model, started first if need be. A download that nobody waits for any more is paused."""
+        """Return the running model's endpoint, starting it if needed. A download that nobody waits for is paused."""
         if self._starting is None or (self._starting.done() and await self.has_died(within=0)):
             self._starting = asyncio.create_task(self._start())
         starting = self._starting

@@ -1,4 +1,4 @@
-"""Reading about the tools is the slow part of a turn, so the model's state after it is kept, in memory and on disk."""
+"""Caching the model's state after it has read the tools, in memory and on disk, as that is a turn's slow part."""
 
 import contextlib
 import hashlib
@@ -20,7 +20,7 @@ class PromptCache:
         self._loaded: dict[int, tuple[Endpoint, str]] = {}
 
     async def load(self, endpoint: Endpoint, slot: int, opening: list[BaseMessage], *, may_save: bool) -> None:
-        """Have `slot` hold the opening of a prompt. No visitor's text is ever saved with it."""
+        """Load the opening of a prompt into `slot`. No visitor's text is ever saved with it."""
         model = self._process.source.path
         identity = f"{model}\n{model.stat().st_mtime_ns if model.exists() else 0}\n{[each.text for each in opening]}"
         name = hashlib.sha256(identity.encode()).hexdigest()[:32]

@@ -41,5 +41,5 @@ class ModelSource:
 
     @property
     def download_bytes(self) -> int | None:
-        """Known without asking the hub for the default only."""
+        """The size of the download. Without asking the hub, it is known only for the default model."""
         return DEFAULT_DOWNLOAD_BYTES if self.repository == DEFAULT_REPOSITORY else None

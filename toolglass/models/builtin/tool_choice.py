@@ -40,7 +40,7 @@ QUESTION_CHARACTERS = 1500
 
 
 def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
-    """The task and its worked examples, which are the same for every question to one agent."""
+    """Return the task and its worked examples, which are the same for every question to one agent."""
     functions = [tool["function"] for tool in prompt.tools]
     descriptions = {each["name"]: as_text(each["description"].partition("\n\n")[0]) for each in functions}
     listed = "\n".join(f"- {name}: {description}" for name, description in descriptions.items())
@@ -62,7 +62,10 @@ def choosing_opening(prompt: Prompt) -> list[BaseMessage]:
 
 
 def choosing_messages(prompt: Prompt) -> list[BaseMessage]:
-    """Each past question is followed by the tools that it used, so that "and there?" can be understood."""
+    """Build the prompt for choosing tools.
+
+    Each past question is followed by the tools that it used, so that "and there?" can be understood.
+    """
     choosing = choosing_opening(prompt)
     for question, used in _questions(prompt):
         choosing += [HumanMessage(as_text(question[-QUESTION_CHARACTERS:])), AIMessage(", ".join(used) or NONE)]
@@ -77,13 +80,16 @@ def choosing_grammar(prompt: Prompt) -> str:
 
 
 def read_choice(text: str, prompt: Prompt) -> list[str] | None:
-    """The tools that were named, or None if the reply was no real choice."""
+    """Return the tools that were named, or None if the reply was no real choice."""
     named = [name for name in dict.fromkeys(re.findall(r"[\w-]+", text)) if name in _names(prompt)]
     return named if len(named) <= MAX_CHOSEN else None
 
 
 def due_now(chosen: list[str] | None, prompt: Prompt) -> list[str] | None:
-    """The chosen tools that the next reply must call. None leaves the model free to call others, or to answer."""
+    """Return the chosen tools that the next reply must call.
+
+    None leaves the model free to call others, or to answer.
+    """
     _, used = _questions(prompt)[-1]
     if again := _to_correct(prompt):
         return again
@@ -96,7 +102,10 @@ def due_now(chosen: list[str] | None, prompt: Prompt) -> list[str] | None:
 
 
 def _to_correct(prompt: Prompt) -> list[str]:
-    """After a turn's first call was invalid, the model would otherwise write its correction out as the answer."""
+    """Return the tool to call again if a turn's first call was invalid.
+
+    The model would otherwise write its correction out as the answer.
+    """
     match prompt.messages[-3:]:
         case [HumanMessage(), AIMessage(), ToolMessage(name=str(name)) as result] if name in _names(prompt):
             return [name] if result.tool_call_id in prompt.invalid_calls else []
@@ -110,7 +119,7 @@ def _needs_a_number(name: str, prompt: Prompt) -> bool:
 
 
 def _questions(prompt: Prompt) -> list[tuple[str, list[str]]]:
-    """Each question, with the tools that have been called for it."""
+    """Return each question, with the tools that have been called for it."""
     questions: list[tuple[str, list[str]]] = []
     for message in prompt.messages:
         if isinstance(message, HumanMessage):

@@ -41,7 +41,10 @@ MAX_CALLS_OF_A_TOOL = 5
 
 
 def simplified(prompt: Prompt) -> Prompt:
-    """It must give all the other inputs of such a tool, as it can't go back to one that it has skipped."""
+    """Remove the tools' advanced inputs.
+
+    The other inputs of such a tool become required, as the model can't go back to one that it has skipped.
+    """
     tools = deepcopy(prompt.tools)
     for function in (tool["function"] for tool in tools):
         for name in prompt.advanced_inputs.get(function["name"], ()):
@@ -64,7 +67,8 @@ def as_plain_messages(messages: list[BaseMessage], tools: list[dict[str, Any]]) 
         if are_results:
             lines = [f"<tool_response>\n{as_text(message.text)}\n</tool_response>" for message in group]
             # After several rounds the model would otherwise answer from the last one alone.
-            if (rounds := rounds + 1) > 1:
+            rounds += 1
+            if rounds > 1:
                 lines.append(f"Use all the results to answer every part of: {shorten(question, 300)}")
             # Every chat template has a user role, and few have one for tools.
             plain.append(HumanMessage("\n".join(lines), name="tool"))
@@ -77,7 +81,9 @@ def as_plain_messages(messages: list[BaseMessage], tools: list[dict[str, Any]]) 
 
 
 def grammar(tools: list[dict[str, Any]], chosen: list[str] | None) -> str:
-    """In llguidance's syntax: calls to the `chosen` tools, words if that list is empty, and either if it is None."""
+    """Build an llguidance grammar that allows calls to the `chosen` tools, words if that list is empty, and either if
+    it is None.
+    """
     rule_of = {tool["function"]["name"]: f"call{number}" for number, tool in enumerate(tools)}
     more = f"{{0,{MAX_CALLS_OF_A_TOOL - 1}}}"
     if chosen is None:
@@ -86,7 +92,7 @@ def grammar(tools: list[dict[str, Any]], chosen: list[str] | None) -> str:
         start = r' "\n" '.join(rf'{rule_of[name]} ("\n" {rule_of[name]}){more}' for name in chosen) + " sign_off?"
     else:
         start = "WORDS"
-    # After its calls the model may want to go on, in words or with a tool that isn't due. It is let begin, and the
+    # After its calls the model may want to go on, in words or with a tool that isn't due. It may begin, and the
     # reply ends there. Forbidden to begin, it makes up more calls to the tool that it has.
     not_due = [rf'"\n" {rule}_opening' for name, rule in rule_of.items() if chosen and name not in chosen]
     rules = [
@@ -105,7 +111,7 @@ def grammar(tools: list[dict[str, Any]], chosen: list[str] | None) -> str:
 
 
 def read_calls(text: str, *, was_cut_off: bool) -> list[DraftCall]:
-    """The calls in a reply that follows the grammar, each once. One that was cut off is kept as it is."""
+    """Parse the calls in a reply that follows the grammar, each once. One that was cut off is kept as it is."""
     # JSON strings hold no raw line break, so this marker can't come from inside the arguments.
     *whole, rest = text.split(CALL_END)
     starts = map(CALL_START.search, [*whole, rest] if was_cut_off else whole)
@@ -134,12 +140,12 @@ def _as_plain_message(message: BaseMessage, tools: list[dict[str, Any]]) -> Base
 
 
 def as_text(text: str) -> str:
-    """llama.cpp would read markers such as <|im_end|> in someone's text as the real thing."""
+    """Escape markers such as <|im_end|>, which llama.cpp would otherwise read as real ones."""
     return MARKER.sub("<\N{ZERO WIDTH SPACE}", text)
 
 
 def _brief(function: dict[str, Any]) -> dict[str, Any]:
-    """Without the words that only say "optional" or "nothing else": each costs time, and the grammar sees to both."""
+    """Shorten a tool's schema by dropping what the grammar already enforces, as every token costs time."""
     parameters = {key: value for key, value in function["parameters"].items() if key != "additionalProperties"}
     properties = {name: _without_null(rule) for name, rule in parameters.get("properties", {}).items()}
     return {**function, "parameters": {**parameters, "properties": properties}}

@@ -61,14 +61,15 @@ class CustomTools:
         return [self.built.get(key, json.dumps(payload)) for key, payload in self._items.all().items()]
 
     def save(self, design: AnyDesign, custom_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
-        if slip := design.slip():
-            raise Refusal(f"This tool can't be saved: {slip}.")
+        if problem := design.problem():
+            raise Refusal(f"This tool can't be saved: {problem}.")
         others = {key: other for key, other in self.designs().items() if key != custom_id}
         if design.function_name.casefold() in self._taken(others):
             raise Refusal(f"There already is a tool named “{design.name}”. Give this one another name.")
         if len(others) >= MAX_CUSTOM_TOOLS:
             raise Refusal(f"You have {MAX_CUSTOM_TOOLS} tools of your own, which is the limit. Delete one first.")
-        if not ((secret := secret.strip()).isascii() and secret.isprintable() and len(secret) <= 8000):
+        secret = secret.strip()
+        if not (secret.isascii() and secret.isprintable() and len(secret) <= 8000):
             raise Refusal("The secret holds an unusual character, or is too long. Copy it again.")
         if secret and not (isinstance(design, WebApiDesign) and design.has_secret):
             raise Refusal("Name the header that the secret goes in, or write {secret} in the address.")
@@ -90,11 +91,10 @@ class CustomTools:
         return next(name for name in names if key_of(name).casefold() not in taken)
 
     async def add_workbook(self, file: str, data: bytes) -> list[str]:
-        """A tool for each of its sheets. The very same file again gives the tools that it already has."""
+        """Add a tool for each sheet of a file, and return their ids. The same file again returns the same ids."""
         workbook, designs = hashlib.sha256(data).hexdigest(), self.designs()
-        if known := [
-            key for key, each in designs.items() if isinstance(each, SheetDesign) and each.workbook == workbook
-        ]:
+        known = [key for key, each in designs.items() if isinstance(each, SheetDesign) and each.workbook == workbook]
+        if known:
             return known
         datasets, file = await self.services.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
         if len(datasets) > (room := MAX_CUSTOM_TOOLS - len(self.designs())):
@@ -104,15 +104,19 @@ class CustomTools:
             )
         made = []
         for dataset in datasets:
-            name = self.free_name(" ".join([PurePath(file).stem, *[dataset.sheet] * (len(datasets) > 1)]))
+            stem = PurePath(file).stem
+            name = self.free_name(f"{stem} {dataset.sheet}" if len(datasets) > 1 else stem)
             columns = shorten(", ".join(column.name for column in dataset.columns), 300)
             about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
-            design = SheetDesign(name=name, description=about, file=file, workbook=workbook, dataset=_bare(dataset))
+            design = SheetDesign(
+                name=name, description=about, file=file, workbook=workbook, dataset=_without_rows(dataset)
+            )
             made.append(self.save(design, rows=dataset.parquet))
         VisitorItems(self.store, "workbook").put(workbook, {"file": file}, data)
         return made
 
     async def lay_out(self, custom_id: str, layout: Layout) -> None:
+        """Read a tool's sheet again with another layout."""
         design = self.designs().get(custom_id)
         if not (
             isinstance(design, SheetDesign) and (data := VisitorItems(self.store, "workbook").content(design.workbook))
@@ -121,7 +125,9 @@ class CustomTools:
         datasets = await self.services.reader.read_datasets(design.file, data, {design.dataset.sheet: layout})
         dataset = next(each for each in datasets if each.sheet == design.dataset.sheet)
         self.save(
-            design.model_copy(update={"layout": layout, "dataset": _bare(dataset)}), custom_id, rows=dataset.parquet
+            design.model_copy(update={"layout": layout, "dataset": _without_rows(dataset)}),
+            custom_id,
+            rows=dataset.parquet,
         )
 
     def delete(self, custom_id: str) -> None:
@@ -146,5 +152,5 @@ class CustomTools:
         return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
 
 
-def _bare(dataset: Dataset) -> Dataset:
+def _without_rows(dataset: Dataset) -> Dataset:
     return dataset.model_copy(update={"parquet": b""})

@@ -54,8 +54,11 @@ class Design(BaseModel):
     def version(self) -> str:
         return hashlib.sha256(ascii(self).encode()).hexdigest()[:16]
 
-    def slip(self) -> str | None:
-        """Why it can't be saved. Unlike a validator, this lets a tool that is already saved be opened and corrected."""
+    def problem(self) -> str | None:
+        """Return why the design can't be saved, or None.
+
+        Unlike a validator, this lets a tool that is already saved be opened and corrected.
+        """
         return None
 
     def tool(self, custom_id: str) -> Tool:
@@ -71,7 +74,7 @@ class DesignWithInputs(Design):
             raise ValueError("two inputs have the same name")
         return self
 
-    def slip(self) -> str | None:
+    def problem(self) -> str | None:
         if len({folded_key(each.name) for each in self.inputs}) < len(self.inputs):
             return "two inputs have the same name, apart from capital letters"
         return None
@@ -83,7 +86,7 @@ class DesignWithInputs(Design):
         return _object_schema(self.inputs)
 
     def completed(self, given: Arguments) -> Arguments:
-        """With the defaults, and checked against the rules that JSON Schema doesn't hold."""
+        """Return the arguments with their defaults, checked against the rules that JSON Schema can't express."""
         defaults = {key_of(each.name): each.default_value for each in self.inputs if each.default}
         whole = defaults | {key: value for key, value in given.items() if value is not None}
         _check(self.inputs, whole)
@@ -96,7 +99,7 @@ class DesignWithInputs(Design):
 
 
 def key_of(name: str) -> str:
-    """Providers take only these characters in the name of a tool or an input."""
+    """Return a name with only the characters that providers allow in the name of a tool or an input."""
     letters = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     key = re.sub(r"[^A-Za-z0-9_-]+", "_", letters).strip("_")[:56]
     is_whole = key and not any(each.isalnum() and not each.isascii() for each in letters)
@@ -104,7 +107,7 @@ def key_of(name: str) -> str:
 
 
 def folded_key(name: str) -> str:
-    """What a placeholder and an input are matched by."""
+    """Return the key by which a placeholder is matched to an input."""
     return key_of(name).casefold()
 
 
@@ -139,13 +142,19 @@ def _schema(field: Field) -> dict[str, Any]:
         schema = {"type": "array", "items": _object_schema(field.fields) if field.fields else schema}
     default = getattr(field, "default", "")
     words = [field.description or (field.name if key_of(field.name) != field.name else ""), *field.rules]
-    words += ["as YYYY-MM-DD"] * (field.type == "date") + [f"{default} if it is left out"] * bool(default)
-    return schema | ({"description": about} if (about := "; ".join(filter(None, words))) else {})
+    if field.type == "date":
+        words.append("as YYYY-MM-DD")
+    if default:
+        words.append(f"{default} if it is left out")
+    description = "; ".join(filter(None, words))
+    return schema | {"description": description} if description else schema
 
 
 def _check(fields: tuple[Field, ...], given: Arguments) -> None:
     for field in fields:
-        if (value := given.get(key := key_of(field.name))) is None or isinstance(value, bool):
+        key = key_of(field.name)
+        value = given.get(key)
+        if value is None or isinstance(value, bool):
             continue
         for row in value if field.fields else []:
             _check(field.fields, row)

@@ -24,7 +24,7 @@ class CannedReply(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     when: dict[str, str] = {}
-    """By an input's name, what it must be. The first reply whose conditions all hold is given."""
+    """The value that each input must have, by name. The first reply whose conditions all hold is given."""
     reply: str = pydantic.Field(min_length=1, max_length=4000)
 
 
@@ -46,12 +46,12 @@ class PretendDesign(DesignWithInputs):
                     raise ValueError(f"in reply {number}, {str(refusal).removesuffix('.')}") from None
         return self
 
-    def slip(self) -> str | None:
+    def problem(self) -> str | None:
         for number, canned in enumerate(self.replies, 1):
             for name in PLACEHOLDER.findall(canned.reply):
                 if LIKE_A_NAME.fullmatch(name) and not self.has_input(name):
                     return f"in reply {number}, {{{name}}} isn't the name of an input"
-        return super().slip()
+        return super().problem()
 
     def tool(self, custom_id: str) -> Tool:
         async def work(given: Arguments) -> tuple[str, Any]:

@@ -27,7 +27,7 @@ class SheetDesign(Design):
     """The id of the file as it was given, from which the sheet can be read again in another layout."""
     layout: Layout = Layout()
     dataset: Dataset
-    """Without its rows, which are the content beside this payload."""
+    """The dataset without its rows, which are stored beside this payload."""
 
     def tool(self, custom_id: str) -> Tool:
         async def work(given: Arguments) -> tuple[str, Any]:
@@ -91,4 +91,5 @@ def _described(column: Column, listed: int) -> str:
             f" from {' to '.join(column.values)}" if column.kind == "date" else ""
         )
     values = column.values[:listed] if column.distinct <= min(listed, len(column.values)) else column.values[:2]
-    return f"{column.name}: {'text, such as ' * (column.distinct > len(values))}{', '.join(values)}"
+    prefix = "text, such as " if column.distinct > len(values) else ""
+    return f"{column.name}: {prefix}{', '.join(values)}"

@@ -76,7 +76,7 @@ class WebApiDesign(DesignWithInputs):
                 raise Refusal("Its secret is never saved. Enter it again on the Tools page.")
             url, parts = self._request(given, secret)
             answer = await caller().web.request(Service.chosen(url), method=self.method, **parts)
-            text = _hidden(decode(answer.body) or "", secret).strip()
+            text = _redacted(decode(answer.body) or "", secret).strip()
             try:
                 answer.checked()
             except Refusal as refusal:
@@ -101,7 +101,10 @@ class WebApiDesign(DesignWithInputs):
         )
 
     def _request(self, given: Arguments, secret: str) -> tuple[httpx2.URL, dict[str, Any]]:
-        """Inputs that no placeholder names go in the query, or in a JSON body if the method takes one."""
+        """Build a request's address, headers and body.
+
+        Inputs that no placeholder names go in the query, or in a JSON body if the method takes one.
+        """
         given = self.completed(given)
         path, _, query = self.address.partition("#")[0].partition("?")
 
@@ -130,8 +133,8 @@ class WebApiDesign(DesignWithInputs):
         return checked_address("?".join(filter(None, ["/".join(segments), "&".join(filter(None, queries))]))), parts
 
 
-def _hidden(text: str, secret: str) -> str:
-    """Some services repeat the request in their reply, which would put the secret in the log."""
+def _redacted(text: str, secret: str) -> str:
+    """Redact the secret from a reply. Some services repeat the request, which would put the secret in the log."""
     for part in filter(None, (secret, secret.rpartition(" ")[2])):
         for spelling in (part, quote(part, safe=""), json.dumps(part)[1:-1], part.replace("/", "\\/")):
             text = text.replace(spelling, "[secret]")

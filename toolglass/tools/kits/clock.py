@@ -30,7 +30,7 @@ async def get_datetime(
 
 @cache
 def _zones() -> dict[str, str]:
-    """By name or by city, in lower case."""
+    """Return the time zones by name and by city, in lower case."""
     zones = sorted(available_timezones())
     by_city = {zone.rpartition("/")[2].casefold(): zone for zone in zones if not zone.startswith("Etc/")}
     return by_city | {zone.casefold(): zone for zone in zones}

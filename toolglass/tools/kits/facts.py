@@ -22,15 +22,16 @@ NOTHING = "Nothing has been saved about the user."
 
 
 def saved_facts(store: "BaseStore", visitor: str) -> dict[str, str]:
-    """By key, newest first."""
+    """Return a visitor's facts by key, newest first."""
     return {item.key: item.value["fact"] for item in store.search((visitor,), limit=MAX_FACTS)}
 
 
 @tool
 async def remember(fact: Annotated[str, "What the user said, as one full sentence"]) -> str:
     """Save a fact that the user tells about themselves, for later conversations."""
-    store, visitor = _place()
-    if not 0 < len(fact := " ".join(well_formed(fact).split())) <= MAX_FACT_CHARACTERS:
+    store, visitor = _store_and_visitor()
+    fact = " ".join(well_formed(fact).split())
+    if not 0 < len(fact) <= MAX_FACT_CHARACTERS:
         raise Refusal(f"A fact is one sentence of up to {MAX_FACT_CHARACTERS} characters.")
     if len(saved_facts(store, visitor)) >= MAX_FACTS:
         raise Refusal(f"{MAX_FACTS} facts are saved, which is the limit. Forget one first.")
@@ -41,7 +42,7 @@ async def remember(fact: Annotated[str, "What the user said, as one full sentenc
 @tool
 async def recall() -> tuple[str, list[dict[str, str]]]:
     """Look up everything that was saved about the user in earlier conversations."""
-    facts = list(saved_facts(*_place()).values())
+    facts = list(saved_facts(*_store_and_visitor()).values())
     listed = "\n".join(["The user told you these things, newest first:", *(f"- “{fact}”" for fact in facts)])
     return listed if facts else NOTHING, [{"Fact": fact} for fact in facts]
 
@@ -49,7 +50,7 @@ async def recall() -> tuple[str, list[dict[str, str]]]:
 @tool
 async def forget(topic: Annotated[str, "The user's own word or two for it"]) -> str:
     """Delete one saved fact, when the user asks for that."""
-    store, visitor = _place()
+    store, visitor = _store_and_visitor()
     facts, words = saved_facts(store, visitor), _words(topic)
     matches = [key for key, saved in facts.items() if topic.strip().casefold() == saved.casefold()]
     matches = matches or [key for key, saved in facts.items() if words and words <= _words(saved)]
@@ -60,12 +61,12 @@ async def forget(topic: Annotated[str, "The user's own word or two for it"]) -> 
     return f"Deleted: {facts[matches[0]]}"
 
 
-def _place() -> tuple["BaseStore", str]:
+def _store_and_visitor() -> tuple["BaseStore", str]:
     return caller().facts, caller().store.visitor
 
 
 def _words(text: str) -> set[str]:
-    """The starts of those that carry its meaning, so that “my allergy” finds “I am allergic”."""
+    """Return the stems of a text's meaningful words, so that “my allergy” finds “I am allergic”."""
     return {word[:STEM] for word in re.findall(r"\w+", text.casefold()) if word not in FILLERS}
 
 

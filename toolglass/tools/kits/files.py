@@ -23,7 +23,7 @@ def saved_files(store: Store) -> dict[str, dict[str, Any]]:
 
 
 def save_file(store: Store, name: str, text: str) -> None:
-    """It replaces one of the same name."""
+    """Save a file's text, replacing any file of the same name."""
     name = shorten(well_formed(name), 120)
     key = hashlib.sha256(name.casefold().encode()).hexdigest()
     if len(saved_files(store).keys() - {key}) >= MAX_FILES:
@@ -34,7 +34,8 @@ def save_file(store: Store, name: str, text: str) -> None:
 @tool
 async def list_files() -> tuple[str, list[dict[str, Any]]]:
     """List the names of the files that the user has uploaded."""
-    return "\n".join(names := _names()) or NO_FILES, [{"File": name} for name in names]
+    names = _names()
+    return "\n".join(names) or NO_FILES, [{"File": name} for name in names]
 
 
 @tool
@@ -54,7 +55,8 @@ async def read_file(
     store = caller().store
     keys = {about["name"]: key for key, about in saved_files(store).items()}
     text = caller().attachments.get(found[0]) or (VisitorItems(store, "file").content(keys[found[0]]) or b"").decode()
-    if part > (parts := -(-len(text) // PART_CHARACTERS)):
+    parts = -(-len(text) // PART_CHARACTERS)
+    if part > parts:
         raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
     heading = found[0] if parts == 1 else f"{found[0]}, part {part} of {parts}"
     return f"{heading}\n\n{text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS]}"

@@ -44,7 +44,7 @@ async def get_repository(repository: Annotated[str, "As owner/name"]) -> tuple[s
         raise Refusal(f"GitHub has no public repository {name}.")
     found = answer.read(Repository)
     facts = {
-        "Repository": found.full_name + " (archived)" * found.archived,
+        "Repository": f"{found.full_name} (archived)" if found.archived else found.full_name,
         "Description": found.description,
         "Stars": f"{found.stargazers_count:,}",
         "Forks": f"{found.forks_count:,}",
@@ -59,7 +59,8 @@ async def get_repository(repository: Annotated[str, "As owner/name"]) -> tuple[s
 
 
 def _name_in(text: str) -> str:
-    if not (found := len(text) < 500 and NAME.fullmatch(text.strip())):
+    found = NAME.fullmatch(text.strip()) if len(text) < 500 else None
+    if not found:
         raise Refusal(f"“{shorten(text, 60)}” isn't a repository's name, which looks like owner/name")
     return found[1]
 

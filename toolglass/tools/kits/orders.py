@@ -150,7 +150,7 @@ def _changes_in(given: Arguments) -> str:
 
 
 def _changing(function: Any, title: str, example: str, announce: Callable[[Arguments], str]) -> Tool:
-    """Whatever can't be announced is refused before anybody is asked."""
+    """Build a tool that changes the orders. A call that `announce` refuses is rejected before approval is asked."""
     about: dict[str, Any] = {"toolkit": "Orders", "label": "Sample data", "changes": True, "examples": (example,)}
     return Tool(function, title, lambda _, result, __: result, announce=announce, check=announce, **about)
 

@@ -17,7 +17,7 @@ KEPT = 100
 
 
 def outbox(store: Store) -> list[dict[str, str]]:
-    """Newest first."""
+    """Return a visitor's pretend emails, newest first."""
     return list(VisitorItems(store, "email").get("outbox") or [])
 
 

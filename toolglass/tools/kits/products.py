@@ -52,7 +52,7 @@ async def search_products(
 
 
 def matching(query: str) -> list[Product]:
-    """The products that share the most words with the query, among the kinds that it names."""
+    """Return the products that share the most words with the query, among the kinds that it names."""
     asked = _words(query) - ANYTHING
     if not asked:
         return CATALOGUE

@@ -14,7 +14,7 @@ from toolglass.tools.tool import Tool
 
 SECONDS, MEGABYTES, OUTPUT_BYTES, AT_ONCE = 5, 100, 100_000, 2
 
-_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+_semaphores: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
 @tool
@@ -26,7 +26,7 @@ async def run_python(code: Annotated[str, Field(description="It prints its resul
     limits = ResourceLimits(max_feed_duration_secs=SECONDS, max_memory=MEGABYTES * 10**6, max_total_sleep_secs=SECONDS)
     try:
         async with (
-            _turns.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)),
+            _semaphores.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)),
             AsyncMonty(request_timeout=SECONDS * 3) as pool,
             pool.checkout(limits=limits) as session,
         ):
@@ -38,7 +38,10 @@ async def run_python(code: Annotated[str, Field(description="It prints its resul
 
 
 def _printing_its_last_value(code: str) -> str:
-    """As a notebook does. The value becomes text inside the sandbox, where the limits hold."""
+    """Make the code print its last value, as a notebook does.
+
+    The value becomes text inside the sandbox, where the limits hold.
+    """
     try:
         last = ast.parse(code).body[-1]
     except (SyntaxError, ValueError, IndexError, RecursionError, MemoryError):

@@ -47,7 +47,8 @@ async def _speak_in_realtime(service: Service, provider: Connection, model: str,
     from websockets.asyncio.client import connect
     from websockets.exceptions import InvalidStatus, WebSocketException
 
-    (web := caller().web).admit(service)
+    web = caller().web
+    web.admit(service)
     url = httpx2.URL(f"ws{provider.address.removeprefix('http')}/realtime", params={"model": model})
     response = {
         "conversation": "none",

@@ -45,7 +45,7 @@ class WikipediaReply(BaseModel):
 
 @dataclass
 class _WikipediaClient:
-    """In the place of the `wikipedia` package, whose requests are plain HTTP with no limit on time or size."""
+    """Replaces the `wikipedia` package, whose requests are plain HTTP with no limit on time or size."""
 
     web: Web
     loop: asyncio.AbstractEventLoop
