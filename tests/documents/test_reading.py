@@ -221,7 +221,7 @@ def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher(engine):
     async def watch():
         worker = await asyncio.create_subprocess_exec(sys.executable, "-c", launcher, stdout=asyncio.subprocess.PIPE)
         async with asyncio.timeout(20):
-            await Reader(memory_bytes=90_000_000)._kill_if_greedy(worker)
+            await Reader(memory_bytes=90_000_000)._enforce_memory_limit(worker)
             # The pipe closes only when the child has gone too.
             await worker.communicate()
         return worker.returncode
