@@ -1,4 +1,7 @@
-"""A Chat Completions server on loopback that replies from a script, and is as strict as OpenAI about requests."""
+"""A server on loopback that replies from a script, and is as strict as OpenAI about requests.
+
+It serves the same scripts on Chat Completions and on the Responses API.
+"""
 
 import json
 import re
@@ -8,6 +11,8 @@ from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+
+from tests import scripted_responses
 
 HANG_UP = object()
 _call_ids = count(1)
@@ -57,6 +62,7 @@ class Fails:
 class Received:
     body: bytes
     authorization: str | None
+    path: str
 
     @property
     def json(self):
@@ -64,7 +70,11 @@ class Received:
 
     @property
     def messages(self):
-        return self.json["messages"]
+        return self.json["input" if self.is_for_responses else "messages"]
+
+    @property
+    def is_for_responses(self):
+        return self.path.endswith("/responses")
 
     @property
     def text(self):
@@ -84,7 +94,8 @@ class Pause(threading.Event):
 class ScriptedServer(ThreadingHTTPServer):
     """A reply is a list of chunks, raw bytes, a Fails, or a function from the request to one of these.
 
-    Once the script has run out, `otherwise` is the reply to every request.
+    Once the script has run out, `otherwise` is the reply to every request. `pages` has functions by their paths,
+    from a request's JSON to the reply's, for what lies outside OpenAI's API.
     """
 
     request_queue_size = 128
@@ -95,6 +106,10 @@ class ScriptedServer(ThreadingHTTPServer):
         self.otherwise = None
         self.received = []
         self.complaints = []
+        self.refuses_chat_tools = False
+        self.checks_encryption = True
+        self.issued_reasoning = {}
+        self.pages = {}
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -120,9 +135,11 @@ def complaint_about(body):
             waiting.remove(message["tool_call_id"])
         elif waiting:
             return "a call has no tool message"
-        if not isinstance(message.get("content"), str) and not message.get("tool_calls"):
+        if not isinstance(message.get("content"), str | list) and not message.get("tool_calls"):
             return "a message has no content"
         for each in message.get("tool_calls", []):
+            if body["model"].startswith("mistral") and not re.fullmatch(r"[A-Za-z0-9]{9}", each["id"]):
+                return "a call's id isn't nine letters and digits"
             if not each["id"] or each["id"] in seen:
                 return "a call's id is empty or repeated"
             if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", each["function"]["name"]):
@@ -142,23 +159,41 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        request = Received(self.rfile.read(int(self.headers["Content-Length"])), self.headers["Authorization"])
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        request = Received(body, self.headers["Authorization"], self.path)
+        if page := self.server.pages.get(self.path):
+            self._send(Fails(200, page(request.json)))
+            return
         self.server.received.append(request)
-        complaint = (
-            complaint_about(request.json) if self.server.script or self.server.otherwise else "the script has run out"
-        )
-        if complaint:
-            self.server.complaints.append(complaint)
-        reply = Fails(400, {"error": {"message": complaint}}) if complaint else self.server.next_reply()
-        if callable(reply):
-            reply = reply(request)
         try:
-            self._send(reply)
+            self._send(self._reply_to(request))
         except ConnectionError:
             return
 
     def do_GET(self):
-        self._send(Fails(200, {"data": [{"id": "models/mine"}, {"id": "text-embedding"}]}))
+        page = self.server.pages.get(self.path)
+        self._send(Fails(200, page(None) if page else {"data": [{"id": "models/mine"}, {"id": "text-embedding"}]}))
+
+    def _reply_to(self, request):
+        server, body = self.server, request.json
+        refuses_tools = server.refuses_chat_tools or re.match(r"gpt-(5\.6|6)", body["model"])
+        if refuses_tools and "tools" in body and not request.is_for_responses:
+            message = "This model takes no function tools in /v1/chat/completions. Use /v1/responses."
+            return Fails(400, {"error": {"message": message, "param": "reasoning_effort"}})
+        if not (server.script or server.otherwise):
+            complaint = "the script has run out"
+        elif request.is_for_responses:
+            complaint = scripted_responses.complaint_about(body, server.issued_reasoning, server.checks_encryption)
+        else:
+            complaint = complaint_about(body)
+        if complaint:
+            server.complaints.append(complaint)
+            return Fails(400, {"error": {"message": complaint}})
+        reply = server.next_reply()
+        reply = reply(request) if callable(reply) else reply
+        if request.is_for_responses and not isinstance(reply, Fails | bytes):
+            return scripted_responses.Events(body, server.issued_reasoning).of(reply)
+        return reply
 
     def _send(self, reply):
         failed = isinstance(reply, Fails)
@@ -174,8 +209,10 @@ class _Handler(BaseHTTPRequestHandler):
             if chunk is HANG_UP or (isinstance(chunk, Pause) and not self._hold(chunk)):
                 return
             if isinstance(chunk, dict):
-                self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
-        self.wfile.write(b"data: [DONE]\n\n")
+                name = f"event: {chunk['type']}\n" if "type" in chunk else ""
+                self.wfile.write(f"{name}data: {json.dumps(chunk)}\n\n".encode())
+        if not self.path.endswith("/responses"):
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def _hold(self, pause):
         pause.reached.set()

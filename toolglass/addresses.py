@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
 
 import httpx2
 
@@ -74,7 +75,30 @@ def _pinned(request: httpx2.Request, number: str) -> httpx2.Request:
 
 @cache
 def certificates() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise Refusal("SSL_CERT_FILE doesn't name a readable file of certificates in PEM format. Correct it.") from None
+
+
+def http_client(guard: Guard | None, **options: Any) -> httpx2.AsyncClient:
+    """Build a client for outside requests. Pass a guard if a model or a visitor chose the address."""
+    if guard:
+        return httpx2.AsyncClient(transport=GuardedTransport(guard), trust_env=False, **options)
+    return httpx2.AsyncClient(verify=certificates(), mounts=NO_PROXY_HERE, **options)
+
+
+def connection_problem(error: BaseException, url: httpx2.URL) -> str | None:
+    """Explain a failure that a certificate caused, or return None for any other."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return (
+            f"The certificate of {url.host} isn't trusted ({cause.verify_message}). If that server or your company has "
+            "its own certificate authority, set SSL_CERT_FILE to a file with its certificate, and restart Toolglass."
+        )
+    return None
 
 
 def is_public(number: str) -> bool:

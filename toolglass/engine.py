@@ -34,8 +34,7 @@ if TYPE_CHECKING:
 
 SLOW_MODULES = (
     "toolglass.agent.graph",
-    "toolglass.models.chat_model",
-    "openai.resources.chat",
+    "toolglass.models.wire.chat_model",
     "genai_prices",
     "markdown_it",
 )

@@ -1,8 +1,9 @@
-"""Whatever affects the whole server. It comes from the environment or .env, never from a page."""
+"""The settings that affect the whole server. They come from the environment or .env, never from a page."""
 
 import re
 from io import StringIO
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -41,6 +42,8 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(default=None, gt=0, le=36_500)
     retries: int = Field(default=4, ge=0, le=10)
     context_tokens: int | None = Field(default=None, ge=256)
+    effort: Literal["low", "medium", "high"] | None = None
+    reply_seconds: float = Field(default=900, gt=0, le=86_400)
     concurrency: int = Field(default=8, ge=1, le=64)
     tavily_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
     wikipedia_contact: str | None = Field(default=None, max_length=200)

@@ -36,7 +36,7 @@ def show_memory(conversation: OpenConversation, agent: Agent) -> None:
     opening = estimate_tokens(agent.instructions + str(agent.tool_definitions or ""))
     show_meter(opening + size_of(memory.messages), model.context_tokens if model else None)
     if model and (learned := learned_room(past, model)):
-        st.caption(f"The provider has refused more, so this conversation keeps to about {learned + opening:,} tokens.")
+        st.caption(f"The model couldn't read more, so this conversation keeps to about {learned + opening:,} tokens.")
     _show_messages(conversation, agent, memory)
 
 
@@ -46,9 +46,10 @@ def _show_messages(conversation: OpenConversation, agent: Agent, memory: Memory)
     if memory.needs_summary:
         leaving = counted(memory.forgotten_turns - memory.summarised_turns, "exchange")
         st.caption(f"Before it answers, the model will add {leaving} to its summary.")
-    summary, recent = (memory.messages[:1], memory.messages[2:]) if memory.summary else ([], memory.messages)
+    summary = message_html("Summary", memory.messages[0].text) if memory.summary else ""
+    recent = memory.messages[2:] if memory.summary else memory.messages
     forgotten = forgotten_html(conversation.turns[: memory.forgotten_turns])
-    st.html(message_html("System", agent.instructions) + forgotten + messages_html(summary))
+    st.html(message_html("System", agent.instructions) + forgotten + summary)
     st.html(
         messages_html(latest(recent, "all-messages"))
         + ("" if conversation.is_running else '<div class="tg-next">Your next question</div>')

@@ -7,13 +7,21 @@ import streamlit as st
 from langchain_core.messages import BaseMessage
 
 from components.widgets.safe_text import escaped
-from toolglass.conversation.memory import SUMMARY_OPENING, SUMMARY_TAKEN
 from toolglass.conversation.messages import described, turn_messages
 from toolglass.conversation.turns import Turn
 from toolglass.text import counted, shorten
 
 KINDS = {"system": "System", "human": "Human", "ai": "AI", "tool": "Tool"}
-MEANINGS = {"System": "the instructions", "Human": "you", "AI": "the model, earlier", "Tool": "a tool's result"}
+# For each kind of message: its label, which also picks its colour, and what it is.
+LABELS = {
+    "System": ("System", "the instructions"),
+    "Human": ("Human", "you"),
+    "AI": ("AI", "the model, earlier"),
+    "Tool": ("Tool", "a tool's result"),
+    "Reasoning": ("AI", "its earlier reasoning, sent back encrypted"),
+    "Summary": ("Summary", "the model's notes on what is no longer sent"),
+    "Acknowledgement": ("AI", "written by the app"),
+}
 LONG_MESSAGE = 300
 FORGOTTEN_SHOWN = 3
 MESSAGES_AT_FIRST = 20
@@ -22,22 +30,17 @@ T = TypeVar("T")
 
 
 def message_html(kind: str, text: str, is_forgotten: bool = False) -> str:
-    meaning = (
-        "not sent"
-        if is_forgotten
-        else "written by the app"
-        if (kind, text) == ("AI", SUMMARY_TAKEN)
-        else MEANINGS[kind]
-    )
-    if kind == "Human" and text.startswith(SUMMARY_OPENING):
-        kind, meaning = "Summary", "the model's notes on what is no longer sent"
+    """Draw one message. `kind` is a key of LABELS."""
+    label, meaning = LABELS[kind]
+    if is_forgotten:
+        meaning = "not sent"
     text = shorten(text, LONG_MESSAGE) if is_forgotten else text
     body = f'<div class="tg-text" dir="auto">{escaped(text)}</div>'
     if len(text) > LONG_MESSAGE:
         opening = f'<span class="tg-opening">{escaped(text[: LONG_MESSAGE // 2].rsplit(" ", 1)[0])} … </span>'
         body = f'<details><summary dir="auto">{opening}<u>All {len(text):,} characters</u></summary>{body}</details>'
-    style = "tg-forgotten" if is_forgotten else f"tg-message tg-{kind.lower()}"
-    return f'<div class="{style}"><b>{kind}</b> <small>{meaning}</small>{body}</div>'
+    style = "tg-forgotten" if is_forgotten else f"tg-message tg-{label.lower()}"
+    return f'<div class="{style}"><b>{label}</b> <small>{meaning}</small>{body}</div>'
 
 
 def messages_html(messages: Sequence[BaseMessage], is_forgotten: bool = False) -> str:
@@ -52,7 +55,7 @@ def forgotten_html(turns: Sequence[Turn]) -> str:
 
 
 def latest(messages: Sequence[T], key: str) -> Sequence[T]:
-    """With a switch for the rest, if there are many."""
+    """Return the latest messages, and show a switch for the rest if there are many."""
     folded = len(messages) - MESSAGES_AT_FIRST
     if folded > 0 and not st.toggle(f"Show {counted(folded, 'earlier message')}, also sent", key=key):
         return messages[folded:]

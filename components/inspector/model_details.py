@@ -10,8 +10,8 @@ from components.widgets.safe_text import literal, show_text
 from components.widgets.values import inputs_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
-from toolglass.conversation.messages import ai_message
-from toolglass.conversation.requests import is_exact, rebuild
+from toolglass.conversation.messages import ai_message, described_call
+from toolglass.conversation.requests import history_field, is_exact, rebuild
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.exact_json import exact_json
@@ -53,39 +53,74 @@ def _tokens(step: ModelCall) -> str:
     if step.input_tokens is None or step.output_tokens is None:
         return "tokens unknown"
     cost = literal(spending_of([step]).cost)
-    return f"read {counted(step.input_tokens, 'token')}, wrote {step.output_tokens:,} · {cost}"
+    cached = f" ({step.cached_tokens:,} cached)" if step.cached_tokens else ""
+    return f"read {counted(step.input_tokens, 'token')}{cached}, wrote {step.output_tokens:,} · {cost}"
 
 
 def _show_request(log: Log, step: ModelCall, key: str) -> None:
     body = json.loads(rebuild(log, step.requests[-1]))
-    instructions, *rest = sent = list(map(_kind_and_text, body["messages"]))
+    instructions, *rest = sent = [_kind_and_text(item) for item in body[history_field(body)]]
     size = estimate_tokens("".join(text for _, text in sent) + str(body.get("tools", "")))
     show_meter(size + TOKENS_AROUND_A_MESSAGE * len(sent), step.context_tokens)
+    if step.was_request_cut:
+        st.warning(f"The server read only {counted(step.input_tokens or 0, 'token')} of this, and dropped the rest.")
+    if _was_sent_a_summary(log, step):
+        rest[:2] = [("Summary", rest[0][1]), ("Acknowledgement", rest[1][1])]
     st.html(message_html(*instructions) + forgotten_html(log.turns[: step.forgotten_turns]))
     st.html("".join(message_html(*each) for each in latest(rest, f"all-{key}")))
     if len(step.requests) > 1:
         why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
         st.caption(f"In an earlier request, {why}. Raw request has them all.")
+    if "reasoning_effort" in step.left_out:
+        st.caption("This model doesn't take the effort that was chosen, so none was sent.")
     if tools := body.get("tools"):
-        names = ", ".join(tool["function"]["name"] for tool in tools)
+        names = ", ".join(tool.get("function", tool)["name"] for tool in tools)
         st.caption(f"It was also sent the descriptions of {counted(len(tools), 'tool')}: {literal(names)}.")
 
 
-def _kind_and_text(message: dict[str, Any]) -> tuple[str, str]:
+def _was_sent_a_summary(log: Log, step: ModelCall) -> bool:
+    """Say whether the request's first exchange is a summary, as it is under that policy once any turn has left."""
+    if not step.forgotten_turns:
+        return False
+    turn = next(turn for turn in reversed(log.turns) if step in turn.model_calls)
+    return log.agent_of(turn).memory.keeps == "summary"
+
+
+def _kind_and_text(item: dict[str, Any]) -> tuple[str, str]:
+    """Describe a message of Chat Completions, or an item of the Responses API."""
+    match item.get("type"):
+        case "reasoning":
+            return "Reasoning", _text_of(item.get("summary")) or "Only the provider can read it."
+        case "function_call":
+            return "AI", described_call(item)
+        case "function_call_output":
+            return "Tool", _text_of(item["output"])
     # The built-in model is sent results as a user named "tool".
-    kind = KINDS[message.get("name") or message["role"]]
-    functions = [call["function"] for call in message.get("tool_calls", [])]
-    calls = [f"Asks for {function['name']} with {function['arguments']}" for function in functions]
-    return kind, "\n".join(filter(None, [message["content"], *calls]))
+    kind = KINDS[item.get("name") or item["role"]]
+    calls = [described_call(call["function"]) for call in item.get("tool_calls", [])]
+    return kind, "\n".join(filter(None, [_text_of(item["content"]), *calls]))
+
+
+def _text_of(content: str | list[dict[str, Any]] | None) -> str:
+    if isinstance(content, list):
+        return "\n".join(block.get("text", "[A picture]") for block in content)
+    return content or ""
 
 
 def _show_reply(step: ModelCall) -> None:
     if step.reasoning:
-        show_label("Its reasoning")
+        is_encrypted = any(item.get("type") == "reasoning" for item in step.items)
+        show_label("A summary of its reasoning" if is_encrypted else "Its reasoning")
         show_text(step.reasoning, "tg-quote")
     if step.text:
         show_label("It wrote" if step.status == "ok" else "It had written this much")
         show_text(step.text, "tg-quote")
+    if step.refusal:
+        show_label("It refused")
+        show_text(step.refusal, "tg-quote")
+    if step.written_calls:
+        show_label("It wrote this as text, which the app read as a call")
+        show_text(step.written_calls, "tg-quote")
     for call in step.calls:
         show_label(f"It asked for {call.name}, with")
         st.html(inputs_html(call.arguments))
@@ -94,5 +129,5 @@ def _show_reply(step: ModelCall) -> None:
     if step.text or step.calls:
         with st.expander("The raw message", type="compact"):
             show_raw_message(ai_message(step))
-    else:
+    elif not step.refusal:
         st.caption("No reply arrived.")

@@ -11,7 +11,6 @@ from toolglass.models.choice import Choice
 from toolglass.models.connection import check_connection, list_models
 from toolglass.models.model import Model
 from toolglass.models.providers import AZURE, PROVIDERS, provider_at
-from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
 
 HERE = "the form above"
@@ -43,7 +42,7 @@ def show_own_model(choice: Choice) -> None:
             "Remember on this computer", is_current and choice.is_remembered, key=f"remember-{tag}"
         )
         listed = st.session_state.get(f"listed-{tag}", [])
-        names = list(dict.fromkeys([choice.model] * is_current + listed))
+        names = list(dict.fromkeys([choice.model, *listed] if is_current else listed))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.selectbox(
                 "Model name",
@@ -70,7 +69,7 @@ def show_own_model(choice: Choice) -> None:
         if is_submitted:
             endpoint = models.own_endpoint(store(), address, name or "", key, HERE)
             with outcome:
-                words = test_connection(RemoteModel(endpoint))
+                words = test_connection(models.remote(store(), endpoint))
                 models.connect(store(), endpoint, is_remembered=is_remembered)
                 st.success(f"{words} It answers you from now on.", icon=":material/check_circle:")
                 st.page_link("pages/playground.py", label="Try it in the Playground", icon=":material/arrow_forward:")

@@ -23,7 +23,6 @@ from toolglass.models.builtin.download import CONVERTED_SHARE
 from toolglass.models.builtin.prompt_cache import PromptCache
 from toolglass.models.builtin.tool_choice import due_now, read_choice
 from toolglass.models.builtin.tool_format import as_plain_messages, read_calls
-from toolglass.models.client import stream
 from toolglass.models.reply import Reply
 
 # It would otherwise answer differently each time.
@@ -119,7 +118,7 @@ def test_the_model_answers_only_with_its_key_and_takes_requests_in_quick_success
     async def ask(number):
         await asyncio.sleep(number % 5 / 1000)
         options = {"max_tokens": 2, "grammar": '%llguidance {}\nstart: "a"'}
-        await stream(endpoint, [HumanMessage("Hi")], options, reply := Reply())
+        await engine.models.client.stream(endpoint, [HumanMessage("Hi")], options, reply := Reply())
         return reply.text
 
     async def ask_all():

@@ -6,33 +6,15 @@ from keyring.backend import KeyringBackend
 from keyring.backends import fail
 
 from tests.scripted_server import HANG_UP, Fails, asks, call, delta, says
-from tests.support import ask, make_engine
+from tests.support import ask
 from toolglass.agent.presets import CHAT
 from toolglass.conversation.requests import rebuild
 from toolglass.models.connection import check_connection
 from toolglass.models.providers import DEEPSEEK, GEMINI
-from toolglass.models.quirks import quirks_of
+from toolglass.models.quirks import Quirks
 from toolglass.refusal import Refusal
 
 WEATHER = call("get_weather", {"city": "Delhi"})
-
-
-@pytest.fixture(autouse=True)
-def _nothing_learned():
-    quirks_of.cache_clear()
-
-
-@pytest.fixture
-def make(tmp_path, server):
-    engines = []
-
-    def make(**settings):
-        engines.append(make_engine(tmp_path / "home", OPENAI_BASE_URL=server.address, **settings))
-        return engines[-1], engines[-1].store("visitor")
-
-    yield make
-    for engine in engines:
-        engine.close()
 
 
 def test_reasoning_and_signatures_go_back_to_the_model_that_made_them_and_to_no_other(make, server):
@@ -82,9 +64,9 @@ def test_a_model_that_insists_on_reasoning_gets_the_field(engine, store, server)
 
 
 def test_what_is_known_of_a_provider_needs_no_refusal():
-    assert quirks_of(DEEPSEEK.address, "any").wants_reasoning
-    assert quirks_of(GEMINI.address, "any").wants_signatures
-    assert quirks_of("https://openrouter.ai/api/v1", "openai/gpt-5.5-pro").refuses == {"temperature"}
+    assert Quirks.known_for(DEEPSEEK.address, "any").wants_reasoning
+    assert Quirks.known_for(GEMINI.address, "any").wants_signatures
+    assert Quirks.known_for("https://openrouter.ai/api/v1", "openai/gpt-5.5-pro").refuses == {"temperature"}
 
 
 def test_the_connection_test_says_whether_tools_work(engine, store, server):

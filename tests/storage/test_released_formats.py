@@ -94,6 +94,13 @@ def test_everything_that_was_saved_reads_as_it_did_in_the_release(engine, store)
     assert [words for words in share["has"] + share["lacks"] if words in page] == share["has"]
 
 
+def with_numbered_ids(messages):
+    text = json.dumps(messages, sort_keys=True)
+    for number, each in enumerate(each for message in messages for each in message.get("tool_calls", ())):
+        text = text.replace(json.dumps(each["id"]), f'"#{number}"')
+    return json.loads(text)
+
+
 def test_conversations_go_on_as_they_would_have_in_the_release(engine, store, server):
     server.otherwise = says("Going on.")
     for name, shown in SHOWN["follow_ups"].items():
@@ -101,9 +108,9 @@ def test_conversations_go_on_as_they_would_have_in_the_release(engine, store, se
         assert saved_content.agent(agent) == shown["agent"], name
         log = ask(engine, store, "And now?", log, agent)
         assert log.turns[-1].answer == "Going on.", name
-        # Reasoning goes back only to the host that wrote it, and the scripted server's port differs.
+        # Reasoning and calls' ids go back only to the host that wrote them, and the scripted server's port differs.
         messages = [{key: each[key] for key in each if key != "reasoning_content"} for each in shown["messages"]]
-        assert server.received[-1].messages == messages, name
+        assert with_numbered_ids(server.received[-1].messages) == with_numbered_ids(messages), name
         assert rebuild(log, log.turns[-1].model_calls[-1].requests[-1]) == server.received[-1].body
     for name in ("failed", "stopped", "interrupted"):
         assert retry(engine, *opened(engine, name)).answer == "Going on."

@@ -29,27 +29,35 @@ SPEAKERS = {"human": "User", "ai": "Assistant", "tool": "Tool"}
 
 
 def room_for(turns: Sequence[Turn], model: Model, agent: Agent) -> int | None:
+    """Return how many tokens the conversation may take, if that is known."""
     rooms = model.room(agent.instructions, agent.tool_definitions), learned_room(turns, model)
     return min((room for room in rooms if room is not None), default=None)
 
 
 def learned_room(turns: Sequence[Turn], model: Model) -> int | None:
-    """Once a provider has refused a request as too long, the conversation keeps to the size that it fell back on."""
+    """Return the room that this conversation keeps to since the provider refused or cut a longer request."""
     for turn in reversed(turns):
         # A question that is refused even by itself says nothing about the room for others.
         for step in reversed([*turn.summaries, *(step for step in turn.model_calls if step.status == "ok")]):
-            if step.model == model.name and (step.shrunk_to or 0) >= SMALLEST_LEARNED_ROOM:
-                return step.shrunk_to
+            # With a known context size, `Model.room` is more exact than a guess from what the server read.
+            is_guessed = step.was_request_cut and model.context_tokens is None
+            room = (step.input_tokens or 0) * 3 // 4 if is_guessed else step.shrunk_to
+            if step.model == model.name and (room or 0) >= SMALLEST_LEARNED_ROOM:
+                return room
     return None
 
 
 class ContextWindow:
+    """Fits a conversation into what the model can read, summarising old turns if the memory policy asks for it."""
+
     def __init__(self, run: Run, agent: Agent) -> None:
         self._run, self._agent = run, agent
         self._sent: list[BaseMessage] = []
         self._can_send_less = False
 
     async def ask(self) -> ModelCall:
+        """Ask for the next reply. If the request is refused as too long, ask once more with half as much."""
+        await self._run.model.prepare()
         try:
             return await self._ask_within(room_for(self._run.log.turns, self._run.model, self._agent), None)
         except TooLong:

@@ -43,16 +43,15 @@ class Memory:
 
 
 def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: int | None) -> Memory:
-    """What goes with the current turn, or with the next question, in `room` tokens. The current turn always stays."""
+    """Choose the messages that fit in `room` tokens, for the current turn or the next. The current one always stays."""
     wanted = {"all": len(past), "none": 0}.get(policy.keeps, policy.exchanges)
     starts = [*(place for place, turn in enumerate(past) if not turn.was_too_long), len(past)]
     by_policy = starts[-wanted - 1] if wanted < len(starts) - 1 else 0
     exchanges = [_remembered(turn) for turn in past[by_policy:]]
     exchanges.append(_sized(turn_messages(current, is_past=False) if current else []))
     is_summarising = policy.keeps == "summary"
-    by_room = (
-        0 if room is None else _first_kept([size for _, size in exchanges], room - SUMMARY_TOKENS * is_summarising)
-    )
+    kept_for_summary = SUMMARY_TOKENS if is_summarising else 0
+    by_room = 0 if room is None else _first_kept([size for _, size in exchanges], room - kept_for_summary)
     forgotten = by_policy + by_room
 
     summary = _latest_summary([*past, *([current] if current else [])], forgotten) if is_summarising else None

@@ -15,7 +15,7 @@ UNFINISHED = "[This answer was not finished.]"
 
 
 def ai_message(step: ModelCall) -> AIMessage:
-    """The reply as it came, with arguments that don't parse under `invalid_tool_calls`."""
+    """Build the reply as it came, with arguments that don't parse under `invalid_tool_calls`."""
     valid: list[ToolCall] = []
     invalid: list[InvalidToolCall] = []
     for call in step.calls:
@@ -43,15 +43,17 @@ def question_message(text: str, attachments: Sequence[Attachment]) -> HumanMessa
 
 
 def described(message: BaseMessage) -> str:
-    """Its text, and the calls that it asks for."""
-    functions = (call["function"] for call in message.additional_kwargs.get("tool_calls", []))
-    return "\n".join(
-        filter(None, [message.text, *(f"Asks for {each['name']} with {each['arguments']}" for each in functions)])
-    )
+    """Return a message's text, and the calls that it asks for."""
+    calls = [described_call(call["function"]) for call in message.additional_kwargs.get("tool_calls", [])]
+    return "\n".join(filter(None, [message.text, *calls]))
+
+
+def described_call(function: dict[str, Any]) -> str:
+    return f"Asks for {function['name']} with {function['arguments']}"
 
 
 def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
-    """The turn as a model is sent it: every call is followed by its result, and a past turn ends with a reply."""
+    """Build a turn's messages for a model. Every call is followed by its result, and a past turn ends with a reply."""
     if is_past and turn.was_too_long:
         return []
     messages: list[BaseMessage] = [question_message(turn.question.text, turn.question.attachments)]
@@ -73,9 +75,15 @@ def _reply_as_sent(turn: Turn, step: ModelCall) -> AIMessage:
     if step.calls:
         message.additional_kwargs["tool_calls"] = [_call_as_sent(turn.as_asked(call)) for call in step.calls]
     fields: dict[str, Any] = {"reasoning_content": step.reasoning} if step.has_reasoning_content else {}
-    fields |= {"reasoning_details": list(step.reasoning_details)} if step.reasoning_details else {}
-    if (extras := {call.wire_id: call.extra for call in step.calls if call.extra}) or fields:
-        message.additional_kwargs["echo"] = {"of": [step.host, step.model], "fields": fields, "calls": extras}
+    if step.reasoning_details:
+        fields["reasoning_details"] = list(step.reasoning_details)
+    # The wire adapters send this back only to the host and model that it is of.
+    message.additional_kwargs["echo"] = {
+        "of": [step.host, step.model],
+        "fields": fields,
+        "calls": {call.wire_id: call.extra for call in step.calls if call.extra},
+        "items": list(step.items),
+    }
     return message
 
 

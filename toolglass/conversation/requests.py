@@ -18,15 +18,16 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def record_requests(log: Writer, bodies: list[bytes]) -> tuple[Request, ...]:
-    """The stored form of the bodies that one model call sent."""
+    """Build the stored form of the bodies that one model call sent."""
     stored = _wire_messages(log)
     requests = []
     for body in bodies:
         fields = json.loads(body)
-        ranges, new_messages = _place([_serialize(message) for message in fields["messages"]], stored)
+        history = history_field(fields)
+        ranges, new_messages = _place([_serialize(message) for message in fields[history]], stored)
         stored += new_messages
         request = Request(
-            envelope=log.attach({**fields, "messages": None}),
+            envelope=log.attach({**fields, history: None}),
             new_messages=tuple(new_messages),
             ranges=tuple(ranges),
             sha256=hashlib.sha256(body).hexdigest(),
@@ -36,9 +37,16 @@ def record_requests(log: Writer, bodies: list[bytes]) -> tuple[Request, ...]:
 
 
 def rebuild(log: Log, request: Request) -> bytes:
+    """Put a stored request's body together again."""
     stored = _wire_messages(log)
     messages = [json.loads(message) for start, end in request.ranges for message in stored[start:end]]
-    return _serialize({**log.blob(request.envelope), "messages": messages}).encode()
+    envelope = log.blob(request.envelope)
+    return _serialize({**envelope, history_field(envelope): messages}).encode()
+
+
+def history_field(body: dict[str, Any]) -> str:
+    """Name the field that holds the history: `input` for the Responses API, and `messages` for Chat Completions."""
+    return "input" if "input" in body else "messages"
 
 
 def is_exact(request: Request, body: bytes) -> bool:
@@ -46,7 +54,7 @@ def is_exact(request: Request, body: bytes) -> bool:
 
 
 def _serialize(value: Any) -> str:
-    """As the openai client does."""
+    """Write JSON exactly as the openai client does."""
     return _ENCODER.encode(value)
 
 

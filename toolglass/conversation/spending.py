@@ -19,7 +19,7 @@ class Spending:
 
     @property
     def tokens_in_words(self) -> str:
-        return "unknown" if self.tokens is None else "at least " * self.is_partial + f"{self.tokens:,}"
+        return "unknown" if self.tokens is None else self._at_least(f"{self.tokens:,}")
 
     @property
     def cost_in_words(self) -> str:
@@ -31,14 +31,15 @@ class Spending:
 
     @property
     def in_words(self) -> str:
-        tokens = (
-            "tokens unknown" if self.tokens is None else "at least " * self.is_partial + counted(self.tokens, "token")
-        )
+        tokens = "tokens unknown" if self.tokens is None else self._at_least(counted(self.tokens, "token"))
         return f"{tokens} · {self.cost}"
 
     @property
     def cost(self) -> str:
-        return "cost " * (self.dollars is None) + self.cost_in_words
+        return "cost unknown" if self.dollars is None else self.cost_in_words
+
+    def _at_least(self, amount: str) -> str:
+        return f"at least {amount}" if self.is_partial else amount
 
 
 def spending_of(steps: Iterable[Step]) -> Spending:

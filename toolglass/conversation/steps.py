@@ -30,7 +30,7 @@ class Attachment(Stored):
 
 
 class Question(BaseStep):
-    """Opens a turn. `definition` names the blob of the agent or form that the turn runs under."""
+    """The step that opens a turn. `definition` names the blob of the agent or form that the turn runs under."""
 
     kind: Literal["question"] = "question"
     text: str
@@ -69,19 +69,29 @@ class ModelCall(BaseStep):
     requests: tuple[Request, ...] = ()
     text: str = ""
     reasoning: str = ""
+    refusal: str = ""
+    """The model's words, if the provider marked them as a refusal."""
+    written_calls: str = ""
+    """The text that `calls` were read from, if the model wrote them as text instead of making them."""
     calls: tuple[Call, ...] = ()
     finish_reason: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int = 0
+    """How many of the input tokens the provider read from its cache."""
+    was_request_cut: bool = False
+    """The count of input tokens shows that the server read only a part of what it was sent."""
     seconds: float
     compute_seconds: float | None = None
     host: str | None = None
     """Where it was sent. None for the built-in model."""
     dollars: Annotated[str, Field(pattern=r"^\d{1,9}(\.\d{1,12})?$")] | None = None
-    """By the public price list of the day. None if that is unknown."""
+    """The cost, by the public price list of the day. None if that is unknown."""
     has_reasoning_content: bool = False
     reasoning_details: tuple[dict[str, Any], ...] = ()
     """These two say in which form the provider wants its reasoning back."""
+    items: tuple[dict[str, Any], ...] = ()
+    """What the Responses API needs sent back, in order: encrypted reasoning, messages and the ids of calls."""
     left_out: tuple[str, ...] = ()
     """Settings that the model doesn't take."""
     context_tokens: int | None = None
@@ -109,7 +119,7 @@ class Decision(BaseStep):
     call: str
     is_approved: bool
     arguments: str | None = None
-    """Set if the person edited them."""
+    """The new arguments, if the person edited them."""
     reason: str = ""
 
 
@@ -158,7 +168,7 @@ class FormCheck(BaseStep):
     part: tuple[int, int] | None = None
     """The stretch of the text that the model was given. None where it combined the answers for several."""
     chances: dict[str, float] = Field(default_factory=dict)
-    """By field, the model's own probability for what it wrote, where it tells."""
+    """The model's own probability for each field's value, if it reports one."""
 
 
 class Halt(BaseStep):
@@ -197,7 +207,7 @@ def blobs_of(step: Step) -> list[str]:
 
 
 def to_json(value: Any) -> str:
-    """ASCII-escaped, so that NUL and lone surrogates break no database."""
+    """Write ASCII-escaped JSON, so that NUL and lone surrogates break no database."""
     return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 

@@ -1,4 +1,4 @@
-"""What a batch will take, before it starts."""
+"""Estimating a batch's time and cost before it starts."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +26,8 @@ class Estimate:
 
 
 class Estimator:
+    """Estimates a batch's time and cost from the sizes of its texts, in tokens."""
+
     def __init__(self, store: Store, model: Model, form: Form) -> None:
         self._store, self._model = store, model
         self._instructions = estimate_tokens(instructions_for(form, ""))
@@ -33,7 +35,7 @@ class Estimator:
         self._part = part_tokens(model, form)
 
     def effort(self, sizes: list[int]) -> float:
-        """The seconds that texts of these sizes take one after another, by the model's nominal pace."""
+        """Return the seconds that texts of these sizes take one after another, by the model's nominal pace."""
         pace = self._model.pace
         each = pace.first_word_seconds + self._reply / pace.writes_per_second
         return sum(sizes) / pace.reads_per_second + self._requests(sizes) * each

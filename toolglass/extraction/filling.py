@@ -9,7 +9,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from toolglass.conversation.steps import FormCheck, ModelCall
+from toolglass.conversation.steps import FormCheck
 from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.evidence import Finding
 from toolglass.extraction.form import Form
@@ -42,6 +42,7 @@ class WroteTooMuch(Refusal):
 
 
 def part_tokens(model: Model, form: Form) -> int:
+    """Return how many tokens of a text the model is given at once."""
     room = model.room(instructions_for(form, "", ONE_PART), [])
     if room is not None and room < SMALLEST_PART:
         raise Refusal(TOO_LITTLE_ROOM)
@@ -50,6 +51,8 @@ def part_tokens(model: Model, form: Form) -> int:
 
 @dataclass
 class Filling:
+    """The work of filling one form from one text."""
+
     run: Run
     form: Form
     habits: Habits | None = None
@@ -58,6 +61,7 @@ class Filling:
 
     async def findings(self) -> dict[str, Finding]:
         text = self.run.log.turn.question.text
+        await self.run.model.prepare()
         parts = await self._read_parts(text)
         combined = await self._combine(parts) if len(parts) > 1 else {}
         examine = partial(findings_of, self.form, text, self.habits, parts, combined)
@@ -88,7 +92,7 @@ class Filling:
         return parts
 
     async def _combine(self, parts: list[FormCheck]) -> dict[str, Any]:
-        """A summary or a category is of the whole document, so the model is shown what it said of each part."""
+        """Ask for the fields that are about the whole document, such as a summary, from the answers for its parts."""
         answers = [parse_object(part.values or "{}") for part in parts]
         if not (fields := disputed_judgements(self.form, answers)):
             return {}
@@ -105,14 +109,14 @@ class Filling:
         return {}
 
     async def _ask(self, form: Form, text: str, remark: str, part: Place | None) -> FormCheck:
-        """A reply that doesn't validate is retried once, with the reason."""
+        """Ask the model to fill the form. A reply that doesn't validate is retried once, with the reason."""
         messages: list[BaseMessage] = [SystemMessage(instructions_for(form, text, remark)), HumanMessage(text)]
         schema = object_schema(form.fields) if form.style == "fields" else None
         for _ in range(ATTEMPTS):
             reply = Reply()
             prompt = Prompt(messages, schema=schema, grammar=partial(grammar_for, form, text), can_wait=True)
             call = await self.run.call_model(prompt, reply=reply)
-            if _was_read_in_part(call, text):
+            if call.was_request_cut:
                 self.run.log.append(FormCheck(problem="the server dropped some of the text", part=part))
                 raise TooLong
             try:
@@ -140,7 +144,7 @@ class Filling:
 
 
 def _end_of_part(text: str, start: int, tokens: int, longest: int) -> int:
-    """As much as fits, ending between paragraphs if it can, so that a label stays with its value."""
+    """Find where a part ends: as late as fits, and between paragraphs if possible, so a label keeps its value."""
     end = min(len(text), start + longest, start + tokens * 4)
     while (needed := estimate_tokens(text[start:end])) > tokens:
         end = start + (end - start) * tokens // needed - 1
@@ -148,11 +152,3 @@ def _end_of_part(text: str, start: int, tokens: int, longest: int) -> int:
         return end
     breaks = (text.rfind(gap, (start + end) // 2, end) for gap in ("\n\n", "\n", ". ", " "))
     return next((place + 1 for place in breaks if place > start), end)
-
-
-def _was_read_in_part(call: ModelCall, text: str) -> bool:
-    """Ollama drops what doesn't fit without a word, and only its count of tokens gives that away."""
-    return (
-        call.input_tokens is not None
-        and 1000 <= call.input_tokens < min(len(text.split()), estimate_tokens(text)) * 0.9
-    )

@@ -26,7 +26,7 @@ def raw_reply(call: ModelCall) -> str:
 
 
 def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
-    """The reply as an object that fits the form, or a ValueError that says why it doesn't."""
+    """Parse the reply into an object that fits the form, or raise a ValueError that says why it doesn't."""
     if call.finish_reason == "length":
         raise ValueError(CUT_OFF)
     if call.finish_reason == "content_filter":
@@ -55,7 +55,7 @@ def as_stored(field: Field, value: Any) -> Value:
 
 
 def chances_by_field(fields: tuple[Field, ...], reply: str, tokens: list[tuple[int, float]]) -> dict[str, float]:
-    """The model's probability for each value, from the tokens in which it chose among the alternatives."""
+    """Work out the model's probability for each value, from the tokens in which it chose among the alternatives."""
     chances, position = {}, 0
     for field in fields:
         key = f"{json.dumps(field.name, ensure_ascii=False)}: "
@@ -89,7 +89,7 @@ def _json_in(raw: str, is_any_value: bool = False) -> Any:
 
 
 def _tidied(fields: tuple[Field, ...], given: dict[str, Any]) -> dict[str, Any]:
-    """Keys in another letter case, left-out nulls and keys of the model's own don't change what a reply means."""
+    """Match a reply's keys to the fields, allowing for letter case, missing nulls and extra keys."""
     by_label = {label_of(key).casefold(): value for key, value in given.items() if key}
     if by_label and not any(field.label.casefold() in by_label for field in fields):
         return given
@@ -108,13 +108,9 @@ def _tidy(field: Field, value: Any) -> Any:
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
         if abs(Decimal(value).adjusted()) > MAX_DIGITS:
             raise ValueError(f"“{field.name}” has too many digits")
-        return (
-            int(value)
-            if field.type == "whole_number" and value == int(value)
-            else str(value)
-            if field.type in ("text", "list")
-            else value
-        )
+        if field.type == "whole_number" and value == int(value):
+            return int(value)
+        return str(value) if field.type in ("text", "list") else value
     if not isinstance(value, str):
         return value
     text = well_formed(value).strip()

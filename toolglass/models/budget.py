@@ -27,7 +27,7 @@ class Budget:
         self._refuse_above(own + tokens, everyones + tokens)
 
     def reserve(self, tokens: int) -> Callable[[int], None]:
-        """Before a request, so that many at once can't all pass on the same allowance.
+        """Set tokens aside before a request, so that many at once can't all pass on the same allowance.
 
         Call the result with the tokens that were really used. They count for the day on which the request began.
         """

@@ -9,8 +9,10 @@ from toolglass.addresses import Guard
 from toolglass.models import keys
 from toolglass.models.budget import Budget
 from toolglass.models.builtin.model import BuiltinModel
+from toolglass.models.client import Client
 from toolglass.models.endpoint import Endpoint
-from toolglass.models.model import Model
+from toolglass.models.model import Model, identity
+from toolglass.models.profiles import Effort
 from toolglass.models.providers import OPENAI, provider_at
 from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
@@ -27,7 +29,7 @@ Source = Literal["builtin", "server", "own"]
 
 @dataclass(frozen=True)
 class Choice:
-    """What is stored of a visitor's choice. Their key never is."""
+    """A visitor's choice of model, as it is stored. Their key is never part of it."""
 
     source: Source
     address: str = OPENAI.address
@@ -38,7 +40,8 @@ class Choice:
 
 class Models:
     def __init__(self, settings: Settings, guard: Guard) -> None:
-        self.builtin = BuiltinModel(settings.builtin_model)
+        self.client = Client()
+        self.builtin = BuiltinModel(settings.builtin_model, self.client)
         self._settings, self._guard, self._keys = settings, guard, keys.Keys()
 
     @property
@@ -47,7 +50,7 @@ class Models:
         return settings.model or (DEFAULT_MODEL if settings.api_key or settings.base_url else None)
 
     def choice(self, store: Store, wanted: str = "") -> Choice:
-        """An agent may want “builtin”, “server”, “own”, or “own:” and another model at the visitor's own address."""
+        """Return the visitor's choice. An agent can override it: `wanted` is a source, or “own:” and a model's name."""
         saved, (source, _, name) = store.preference("model"), wanted.partition(":")
         choice = Choice(**saved) if saved else Choice("server" if self.server_model_name else "builtin")
         return replace(choice, source=cast(Source, source), model=name or choice.model) if source else choice
@@ -75,17 +78,15 @@ class Models:
 
     def forget(self, store: Store) -> None:
         """Drop a visitor's keys, and every cache that may hold their keys or their text."""
-        from toolglass.models.chat_model import chat_model
-
         self.forget_keys(store)
-        chat_model.cache_clear()
+        self.client.clear()
         self.builtin.forget_last_choice()
 
     def holds_key(self, store: Store, address: str) -> bool:
         return bool(self._key(store, address))
 
     def own_endpoint(self, store: Store, address: str, model: str, key: str, where_set: str = "Settings") -> Endpoint:
-        """What the visitor typed, checked. With no key, the one that they gave for this very address is used."""
+        """Check what the visitor typed. With no key, the one that they gave for this very address is used."""
         endpoint = _checked(Endpoint(address, model, key, where_set=where_set))
         key, provider = endpoint.key or self._key(store, endpoint.address), provider_at(endpoint.address)
         if not key and provider.keys_at:
@@ -104,12 +105,23 @@ class Models:
         if choice.source == "builtin":
             return self.builtin
         if choice.source == "server":
-            return RemoteModel(
-                self._server_endpoint(), settings.concurrency, settings.context_tokens, self.budget(store)
-            )
+            model = self.remote(store, self._server_endpoint())
+            effort = model.effort or settings.effort
+            return replace(model, stated_context=settings.context_tokens, budget=self.budget(store), effort=effort)
         if choice.has_key and not self.holds_key(store, choice.address):
             raise Refusal("Toolglass no longer has your key. Enter yours again, and nothing is lost.")
-        return RemoteModel(self.own_endpoint(store, choice.address, choice.model, ""), settings.concurrency)
+        return self.remote(store, self.own_endpoint(store, choice.address, choice.model, ""))
+
+    def remote(self, store: Store, endpoint: Endpoint) -> RemoteModel:
+        """Return the model at `endpoint`, with the effort that the visitor chose for it."""
+        endpoint = replace(endpoint, reply_seconds=self._settings.reply_seconds)
+        model = RemoteModel(endpoint, self._settings.concurrency, client=self.client)
+        return replace(model, effort=(store.preference("efforts") or {}).get(identity(model)))
+
+    def choose_effort(self, store: Store, model: Model, effort: Effort | None) -> None:
+        """Set how hard a model thinks for this visitor. None leaves it to the server's setting, or to the model."""
+        efforts = (store.preference("efforts") or {}) | {identity(model): effort}
+        store.set_preference("efforts", {name: each for name, each in efforts.items() if each})
 
     def _key(self, store: Store, address: str) -> str:
         return self._keys.get(store.visitor, address, is_remembered=self.choice(store).is_remembered)
@@ -130,7 +142,7 @@ class Models:
 
 
 def _checked(endpoint: Endpoint) -> Endpoint:
-    address = endpoint.address.strip().rstrip("/").removesuffix("/chat/completions")
+    address = endpoint.address.strip().rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
     model, key = endpoint.model.strip(), endpoint.key.strip()
     if max(len(address), len(model), len(key)) > MAX_SETTING_LENGTH:
         raise Refusal(

@@ -43,7 +43,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     if provider_at(endpoint.address) is ANTHROPIC:
         # Its list isn't part of the endpoint that works like OpenAI's.
         path, headers = "/models?limit=1000", {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
-    body = await fetch(endpoint, path, headers)
+    body = await fetch(endpoint, endpoint.address + path, headers)
     try:
         # Gemini lists its models under a prefix that it doesn't need.
         names = {well_formed(each["id"]).removeprefix("models/")[:200] for each in json.loads(body)["data"] or []}

@@ -12,6 +12,7 @@ class Endpoint:
     model: str
     key: str = field(default="", repr=False)
     silence_seconds: float = 180.0
+    reply_seconds: float = 900.0
     where_set: str = "Settings"
     """Where a message about a wrong address, name or key sends the reader."""
     guard: Guard | None = None

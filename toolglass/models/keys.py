@@ -13,7 +13,7 @@ SERVICE = "Toolglass"
 
 
 class Keys:
-    """By visitor and address."""
+    """The keys held in memory, by visitor and address."""
 
     def __init__(self) -> None:
         self._held: dict[tuple[str, str], str] = {}
@@ -71,5 +71,5 @@ def _name(visitor: str, address: str) -> str:
 
 
 def _file(name: str) -> Path:
-    """Not in the data folder, which gets copied and backed up."""
+    """Return the file for a key. It isn't in the data folder, which gets copied and backed up."""
     return platformdirs.user_config_path("toolglass-keys", appauthor=False) / name

@@ -13,20 +13,20 @@ from toolglass.models.reply import Reply
 class Prompt:
     messages: list[BaseMessage]
     tools: list[dict[str, Any]] = field(default_factory=list)
-    """In OpenAI's format."""
+    """Tool definitions, in the format of Chat Completions."""
     tool_examples: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """By a tool's name, messages that need it. Only a small model is shown them."""
+    """Messages that need each tool, by its name. Only a small model is shown them."""
     advanced_inputs: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """By a tool's name, optional inputs that a small model isn't shown."""
+    """Each tool's optional inputs that a small model isn't shown, by its name."""
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow. The caller still validates it."""
     grammar: Callable[[], str] | None = None
-    """The same as an llguidance grammar, which can hold a reply to more. Only the built-in model takes one."""
+    """Builds an llguidance grammar, which is stricter than the schema. Only the built-in model takes one."""
     temperature: float | None = None
     is_private: bool = False
     """Its instructions or tools are a visitor's own, so they must not be left in any cache on disk."""
     reads_files: bool = False
-    """Some of its tools do."""
+    """Whether any of its tools reads the visitor's files."""
     invalid_calls: frozenset[str] = frozenset()
     """The ids of this turn's calls that weren't run because their inputs were wrong."""
     can_wait: bool = False
@@ -56,10 +56,13 @@ class Model(Protocol):
 
     @property
     def context_tokens(self) -> int | None:
-        """How much it can hold at once, its reply included, if that is known."""
+        """How many tokens it can read at once, if that is known."""
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int | None:
         """How many tokens are left for the conversation, if that is known."""
+
+    async def prepare(self) -> None:
+        """Find out what only the model's server can tell, such as its context size. Call it before `room`."""
 
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
         """Stream into `reply`. A failure is a Refusal."""

@@ -1,4 +1,4 @@
-"""The providers that Settings offers. Each has an endpoint that works like OpenAI's Chat Completions."""
+"""The providers that Settings offers. Each has an endpoint that works like OpenAI's."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ class Provider:
     keys_at: str | None = None
     """Where a key is made. None if it needs none."""
     is_fixed: bool = True
-    """Otherwise the visitor gives the address, and `address` shows its form."""
+    """If false, the visitor gives the address, and `address` is only an example."""
     note: str = ""
 
 
@@ -22,6 +22,7 @@ AZURE = Provider(
     is_fixed=False,
     note="As the model, type your deployment's name. Azure doesn't list those.",
 )
+AZURE_HOSTS = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 ANTHROPIC = Provider("Anthropic", "https://api.anthropic.com/v1", "https://platform.claude.com/settings/keys")
 GEMINI = Provider(
     "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "https://aistudio.google.com/apikey"
@@ -46,6 +47,6 @@ PROVIDERS = (
 
 
 def provider_at(address: str) -> Provider:
-    if address.partition("//")[2].partition("/")[0].endswith(".openai.azure.com"):
+    if address.partition("//")[2].partition("/")[0].endswith(AZURE_HOSTS):
         return AZURE
     return next((each for each in PROVIDERS if address in (each.address, f"{each.address}/v1")), CUSTOM)

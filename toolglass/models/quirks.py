@@ -1,65 +1,80 @@
-"""Fitting a request to its model: sending back what it needs sent back, and leaving out what it refuses."""
+"""What a model at an address needs and refuses: partly known beforehand, and partly learned from its refusals."""
 
+import json
 import re
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
-from langchain_core.messages import BaseMessage
+from toolglass.models.profiles import profile_of
+from toolglass.models.providers import AZURE, DEEPSEEK, GEMINI, OPENAI, provider_at
 
-from toolglass.models.endpoint import Endpoint
-from toolglass.models.providers import DEEPSEEK, GEMINI, provider_at
-
-OPTIONAL = ("temperature", "stream_options", "reasoning_content", "reasoning_details", "extra_content")
+# The parameters that a request can do without, and how a refusal names each.
+OPTIONAL_PARAMETERS = {
+    "temperature": r"temperature",
+    "stream_options": r"stream_options",
+    "reasoning_effort": r"reasoning.?effort|does not support thinking|think(ing)? (value|level)",
+    "reasoning.effort": r"reasoning.effort",
+    "reasoning.summary": r"reasoning.summar",
+    "reasoning": r"(param|parameter|argument)\W+reasoning['\"]",
+    "include": r"['\"]include(\[\d+\])?['\"]|encrypted content is not supported",
+}
+OPTIONAL_MESSAGE_FIELDS = ("reasoning_content", "reasoning_details", "extra_content")
 WANTS_REASONING = re.compile(
-    r"reasoning_content.{0,60}(passed back|missing|required)|missing.{0,20}reasoning_content", re.I
+    r"reasoning_content.{0,60}(passed back|missing|required)|missing.{0,20}reasoning_content", re.IGNORECASE
 )
-# Gemini's documented stand-in for the signature of a call that it didn't make itself.
-UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+REFUSES_ENCRYPTED = re.compile(r"invalid_encrypted_content|encrypted content.{0,200}could not be", re.IGNORECASE)
+REFUSES_SCHEMA = re.compile(r"function_?declarations", re.IGNORECASE)
 
 
 @dataclass
 class Quirks:
+    uses_responses: bool
+    reasons: bool | None
+    """None until its name or one of its replies has told."""
     wants_reasoning: bool
     wants_signatures: bool
-    refuses: set[str] = field(default_factory=set)
+    wants_simple_schemas: bool
+    refuses: frozenset[str]
+    refused_reasoning: frozenset[str] = frozenset()
+    """The ids of reasoning items that the provider can't decrypt, as happens after a change of account."""
+    is_ollama: bool | None = None
+    """None until the server has been asked."""
+    context_tokens: int | None = None
+    """The size that the server says it has loaded the model with."""
 
-    def learn(self, complaint: str, sent: bytes) -> bool:
-        """From a refusal, and say whether another try is worth it."""
+    @classmethod
+    def known_for(cls, address: str, model: str) -> Self:
+        provider, profile = provider_at(address), profile_of(model)
+        return cls(
+            uses_responses=provider in (OPENAI, AZURE) or profile.needs_responses,
+            reasons=profile.reasons,
+            wants_reasoning=provider is DEEPSEEK,
+            wants_signatures=provider is GEMINI,
+            wants_simple_schemas=provider is GEMINI,
+            refuses=frozenset() if profile.takes_temperature else frozenset({"temperature"}),
+            is_ollama=False if provider.is_fixed or provider is AZURE or not address.endswith("/v1") else None,
+        )
+
+    def learn(self, complaint: str, sent: bytes) -> None:
+        """Note what a refusal of the request `sent` shows about the model."""
+        body = json.loads(sent)
         if WANTS_REASONING.search(complaint):
-            was_known, self.wants_reasoning = self.wants_reasoning, True
-            return not was_known
-        named = {name for name in OPTIONAL if name in complaint and f'"{name}":'.encode() in sent} - self.refuses
-        self.refuses |= named
-        return bool(named)
-
-    def fit(self, payload: dict[str, Any], messages: list[BaseMessage], endpoint: Endpoint) -> None:
-        """LangChain drops every field of a message that OpenAI doesn't have."""
-        options = payload["extra_body"] = dict(payload["extra_body"])
-        for wire, message in zip(payload["messages"], messages, strict=True):
-            if wire["role"] != "assistant":
-                continue
-            echo = message.additional_kwargs.get("echo", {})
-            # Reasoning and signatures mean something only to the model that made them.
-            echo = echo if echo.get("of") == [endpoint.host, endpoint.model] else {}
-            if wire.get("tool_calls"):
-                wire |= echo.get("fields", {})
-            if self.wants_reasoning and "tools" in options:
-                wire["reasoning_content"] = echo.get("fields", {}).get("reasoning_content", "")
-            for place, call in enumerate(wire.get("tool_calls", [])):
-                extra = echo.get("calls", {}).get(call["id"]) or (self.wants_signatures and place == 0 and UNSIGNED)
-                if extra and "extra_content" not in self.refuses:
-                    call["extra_content"] = extra
-        for part in (payload, options, *payload["messages"]):
-            for name in self.refuses:
-                part.pop(name, None)
+            self.wants_reasoning = True
+        elif REFUSES_ENCRYPTED.search(complaint):
+            self.refused_reasoning |= {item["id"] for item in body.get("input", ()) if "encrypted_content" in item}
+        elif REFUSES_SCHEMA.search(complaint):
+            self.wants_simple_schemas = True
+        else:
+            self.refuses |= {
+                name
+                for name, pattern in OPTIONAL_PARAMETERS.items()
+                if re.search(pattern, complaint, re.IGNORECASE) and _has_parameter(body, name)
+            }
+            self.refuses |= {
+                name for name in OPTIONAL_MESSAGE_FIELDS if name in complaint and f'"{name}":'.encode() in sent
+            }
 
 
-@lru_cache(maxsize=256)
-def quirks_of(address: str, model: str) -> Quirks:
-    """What is known beforehand. The rest is learned from one refusal, and kept until a restart."""
-    from langchain_openai.data._profiles import _PROFILES
-
-    takes_temperature = _PROFILES.get(model.rpartition("/")[2], {}).get("temperature", True)
-    provider = provider_at(address)
-    return Quirks(provider is DEEPSEEK, provider is GEMINI, set() if takes_temperature else {"temperature"})
+def _has_parameter(body: dict[str, Any], name: str) -> bool:
+    outer, _, inner = name.partition(".")
+    return inner in body.get(outer, ()) if inner else outer in body

@@ -1,21 +1,42 @@
 """A model behind any OpenAI-compatible server."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from toolglass.models import ollama
 from toolglass.models.budget import Budget
-from toolglass.models.catalogue import listed_context
-from toolglass.models.client import stream
+from toolglass.models.catalogue import listed_input_limit
+from toolglass.models.client import CHAT_COMPLETIONS, RESPONSES, Client
 from toolglass.models.endpoint import Endpoint
-from toolglass.models.errors import Overloaded, RateLimited, Rejected, TooLong, Unreachable, Unusable
+from toolglass.models.errors import (
+    ModelError,
+    NoSuchPath,
+    Overloaded,
+    RateLimited,
+    Rejected,
+    TooLong,
+    Unreachable,
+    Unusable,
+)
 from toolglass.models.model import Pace, Prompt
-from toolglass.models.quirks import quirks_of
+from toolglass.models.profiles import Effort
+from toolglass.models.providers import provider_at
+from toolglass.models.quirks import Quirks
 from toolglass.models.reply import Reply
+from toolglass.models.wire.interface import Wire
 from toolglass.text import estimate_tokens
 
 FORM_TOOL = "fill_form"
 REPLY_TOKENS, RESERVED_FOR_A_REPLY = 8_000, 500
+ASKS_FOR_RESPONSES = re.compile(r"/responses\b|responses (api|endpoint)", re.IGNORECASE)
+# Azure serves other makers' models on Chat Completions only.
+ASKS_FOR_CHAT = re.compile(
+    r"chat.completions|operation is unsupported|model not supported|(not |un)support\w*.{0,40}responses"
+    r"|responses.{0,40}not (supported|enabled|implemented)",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -24,7 +45,10 @@ class RemoteModel:
     concurrency: int = 1
     stated_context: int | None = None
     budget: Budget | None = None
+    effort: Effort | None = None
+    client: Client = field(default_factory=Client)
     _refused_ways: int = 0
+    _is_prepared: bool = False
 
     @property
     def name(self) -> str:
@@ -35,26 +59,33 @@ class RemoteModel:
         return self.endpoint.address
 
     @property
+    def quirks(self) -> Quirks:
+        return self.client.quirks_of(self.endpoint)
+
+    @property
     def pace(self) -> Pace:
         return Pace(at_once=self.concurrency, first_word_seconds=1, reads_per_second=5000, writes_per_second=60)
 
     @property
     def context_tokens(self) -> int | None:
-        return self.stated_context or listed_context(self.name, self.address)
+        sizes = [size for size in (self.stated_context, self.client.served_context(self.endpoint)) if size]
+        return min(sizes) if sizes else listed_input_limit(self.name, self.address)
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int | None:
         if (context := self.context_tokens) is None:
             return None
-        return (
-            context
-            - min(context // 4, REPLY_TOKENS)
-            - estimate_tokens(instructions + (json.dumps(tools) if tools else ""))
-        )
+        opening = estimate_tokens(instructions + (json.dumps(tools) if tools else ""))
+        return context - min(context // 4, REPLY_TOKENS) - opening
+
+    async def prepare(self) -> None:
+        # Ollama is asked again for each run, as its context can be changed at any time.
+        if not self._is_prepared and self.quirks.is_ollama is not False:
+            await ollama.learn_context(self.endpoint, self.quirks)
+        self._is_prepared = True
 
     async def respond(self, prompt: Prompt, reply: Reply) -> None:
         if prompt.schema is None:
-            options = {"tools": prompt.tools or None, "temperature": prompt.temperature}
-            await self._send(prompt, {key: value for key, value in options.items() if value is not None}, reply)
+            await self._send(prompt, {"tools": prompt.tools or None, "temperature": prompt.temperature}, reply)
             return
         ways = _ways_to_ask_for(prompt.schema)
         for number in range(self._refused_ways, len(ways)):
@@ -68,24 +99,55 @@ class RemoteModel:
                 self._refused_ways = number
                 return
 
-    async def _send(self, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
-        quirks = quirks_of(self.address, self.name)
-        while True:
-            reply.left_out = tuple(quirks.refuses & options.keys())
+    async def _send(self, prompt: Prompt, wanted: dict[str, Any], reply: Reply) -> None:
+        quirks = self.quirks
+        wanted = wanted | {"reasoning_effort": None if quirks.reasons is False else self.effort}
+        options = {name: value for name, value in wanted.items() if value is not None}
+        if (context := quirks.context_tokens) and _estimate(prompt, options) > context:
+            raise TooLong(
+                f" Ollama gives this model {context:,} tokens, and would drop the rest. {ollama.HOW_TO_ENLARGE}"
+            )
+        await self._send_on_either_wire(prompt, options, reply)
+        if reply.reasoning or any(item["type"] == "reasoning" for item in reply.items):
+            quirks.reasons = True
+        if not provider_at(self.address).is_fixed:
+            reply.was_request_cut = ollama.was_cut(_text_of(prompt), reply, quirks)
+
+    async def _send_on_either_wire(self, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
+        """Use the model's usual wire, or the other if the server's refusal points there. Keep the one that works."""
+        usual, other = (RESPONSES, CHAT_COMPLETIONS) if self.quirks.uses_responses else (CHAT_COMPLETIONS, RESPONSES)
+        try:
+            await self._send_and_learn(usual, prompt, options, reply)
+        except ModelError as first:
+            if not _is_wrong_wire(usual, first):
+                raise
             try:
-                return await self._send_within_budget(prompt, options, reply)
+                await self._send_and_learn(other, prompt, options, reply)
+            except NoSuchPath:
+                raise first from None
+            self.quirks.uses_responses = other is RESPONSES
+
+    async def _send_and_learn(self, wire: Wire, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
+        """Send the request, and send it again for as long as each refusal shows something to change."""
+        quirks = self.quirks
+        while True:
+            # Compared with a copy, since another request of the batch may have learned the same thing first.
+            before = replace(quirks)
+            try:
+                return await self._send_within_budget(wire, prompt, options, reply)
             except Rejected as refusal:
-                if not quirks.learn(refusal.complaint, reply.requests[-1]):
+                if not _is_wrong_wire(wire, refusal):
+                    quirks.learn(refusal.complaint, reply.requests[-1])
+                if quirks == before:
                     raise
 
-    async def _send_within_budget(self, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
+    async def _send_within_budget(self, wire: Wire, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
         if self.budget is None:
-            return await stream(self.endpoint, prompt.messages, options, reply)
-        texts = (message.text + str(message.additional_kwargs.get("tool_calls", "")) for message in prompt.messages)
-        reading = sum(map(estimate_tokens, texts)) + estimate_tokens(json.dumps(options))
+            return await self.client.stream(self.endpoint, prompt.messages, options, reply, wire)
+        reading = _estimate(prompt, options)
         settle = self.budget.reserve(reading + RESERVED_FOR_A_REPLY)
         try:
-            await stream(self.endpoint, prompt.messages, options, reply)
+            await self.client.stream(self.endpoint, prompt.messages, options, reply, wire)
         except (Rejected, RateLimited, Overloaded, Unreachable, Unusable, TooLong):
             reading = 0
             raise
@@ -95,8 +157,25 @@ class RemoteModel:
             settle(used)
 
 
+def _is_wrong_wire(wire: Wire, error: ModelError) -> bool:
+    if error.status not in (400, 404, 405, 422, 501):
+        return False
+    if wire is RESPONSES:
+        return isinstance(error, NoSuchPath) or error.status == 501 or bool(ASKS_FOR_CHAT.search(error.complaint))
+    return bool(ASKS_FOR_RESPONSES.search(error.complaint))
+
+
+def _text_of(prompt: Prompt) -> str:
+    return "\n".join(message.text for message in prompt.messages)
+
+
+def _estimate(prompt: Prompt, options: dict[str, Any]) -> int:
+    calls = "".join(str(message.additional_kwargs.get("tool_calls", "")) for message in prompt.messages)
+    return estimate_tokens(_text_of(prompt) + calls + json.dumps(options))
+
+
 def _ways_to_ask_for(schema: dict[str, Any]) -> list[dict[str, Any]]:
-    """Structured output, else a tool call, else only the instructions, which describe the same fields."""
+    """List the options to try: structured output, a tool call, and then only the instructions."""
     tool = {"name": FORM_TOOL, "description": "Send the filled form.", "parameters": schema}
     return [
         {"response_format": {"type": "json_schema", "json_schema": {"name": "form", "strict": True, "schema": schema}}},

@@ -18,7 +18,7 @@ from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
 from toolglass.refusal import Refusal
 from toolglass.runs.retry import NO_RETRIES, Failure, RetryPolicy
-from toolglass.text import well_formed
+from toolglass.text import shorten, well_formed
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class BackOff:
 
 
 class Run:
-    """It lives on the runner's loop. Other threads only read it, and wait on its events."""
+    """Work in progress on a conversation. It lives on the runner's loop, and other threads only watch it."""
 
     def __init__(self, log: Writer, model: Model, retry: RetryPolicy = NO_RETRIES) -> None:
         self.log = log
@@ -72,6 +72,8 @@ class Run:
         self.under_way.set()
         try:
             await self.model.respond(prompt, reply)
+            if reply.refusal.strip() or reply.finish_reason == "refusal":
+                raise Refusal(_refusal_message(reply))
             if not (reply.text.strip() or (reply.calls and may_call)):
                 raise Refusal(_why_empty(reply))
             status = "ok"
@@ -86,16 +88,20 @@ class Run:
                 requests=record_requests(self.log, reply.requests),
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
+                refusal=well_formed(reply.refusal),
                 calls=self._calls(reply) if status == "ok" and may_call else (),
                 finish_reason=reply.finish_reason,
                 input_tokens=reply.input_tokens,
                 output_tokens=reply.output_tokens,
+                cached_tokens=reply.cached_tokens,
+                was_request_cut=reply.was_request_cut,
                 seconds=round(time.perf_counter() - clock, 4),
                 compute_seconds=reply.compute_seconds,
                 host=self.model.address and urlsplit(self.model.address).netloc,
                 dollars=self._dollars(reply),
                 has_reasoning_content=reply.has_reasoning_content,
                 reasoning_details=_sendable(reply.reasoning_details),
+                items=_sendable(reply.items) if status == "ok" else (),
                 left_out=reply.left_out,
                 context_tokens=self.model.context_tokens,
                 **about,
@@ -110,7 +116,9 @@ class Run:
             return f"{reply.dollars:.8f}"
         if reply.input_tokens is None or reply.output_tokens is None:
             return None
-        dollars = price(self.model, reply.input_tokens, reply.output_tokens)
+        dollars = price(
+            self.model, reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens
+        )
         return None if dollars is None else f"{dollars:.8f}"
 
     def _calls(self, reply: Reply) -> tuple[Call, ...]:
@@ -122,7 +130,7 @@ class Run:
             # Gemini sends an empty id and others repeat theirs, but a provider pairs results with calls by id.
             wire_id = well_formed(draft.id) if draft.id and draft.id not in used else own_id
             used.add(wire_id)
-            cut_off = draft is reply.calls[-1] and reply.finish_reason in ("length", "content_filter")
+            ended_early = draft is reply.calls[-1] and reply.finish_reason in ("length", "content_filter")
             name, arguments = well_formed(draft.name), well_formed(draft.arguments)
             calls.append(
                 Call(
@@ -130,7 +138,7 @@ class Run:
                     wire_id=wire_id,
                     name=name,
                     arguments=arguments,
-                    cut_off=cut_off,
+                    cut_off=draft.is_cut_off or ended_early,
                     extra=_sendable(draft.extra),
                 )
             )
@@ -138,8 +146,13 @@ class Run:
 
 
 def _sendable(value: Any) -> Any:
-    """Without the lone surrogates and NaN that no request can carry."""
+    """Copy a value without the lone surrogates and NaN that no request can carry."""
     return value and json.loads(well_formed(json.dumps(value, ensure_ascii=False)), parse_constant=str)
+
+
+def _refusal_message(reply: Reply) -> str:
+    said = shorten(well_formed(reply.refusal), 300)
+    return f"The model refused. It said: “{said}”" if said else "The model refused, and gave no reason."
 
 
 def _why_empty(reply: Reply) -> str:
@@ -147,4 +160,6 @@ def _why_empty(reply: Reply) -> str:
         return "The provider's content filter held the reply back. Try other words."
     if reply.finish_reason == "length":
         return "The model reached its length limit before it wrote an answer. Try a shorter question."
+    if reply.reasoning:
+        return "The model wrote only its reasoning, and no answer. Try again."
     return "The model sent an empty reply. Try again."

@@ -25,7 +25,7 @@ from toolglass.models.builtin.tool_format import (
     simplified,
     with_tools,
 )
-from toolglass.models.client import stream
+from toolglass.models.client import Client
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.errors import Unavailable
 from toolglass.models.model import Pace, Prompt
@@ -52,11 +52,12 @@ class BuiltinModel:
     context_tokens = CONTEXT_TOKENS
     pace = Pace(at_once=1, first_word_seconds=0.5, reads_per_second=25, writes_per_second=8)
 
-    def __init__(self, setting: str | None) -> None:
+    def __init__(self, setting: str | None, client: Client) -> None:
+        self._client = client
         self.source = ModelSource.named(setting)
         self.process = ModelProcess(self.source, setting)
         self._answering = asyncio.Lock()
-        self._prompts = PromptCache(self.process)
+        self._prompts = PromptCache(self.process, client)
         self._last_choice: tuple[list[BaseMessage], str] = ([], "")
         self._warming: tuple[object, asyncio.Task[None]] | None = None
         self._urgent = 0
@@ -68,6 +69,9 @@ class BuiltinModel:
 
     def room(self, instructions: str, tools: list[dict[str, Any]]) -> int:
         return CONTEXT_TOKENS - MAX_REPLY_TOKENS - estimate_tokens(with_tools(instructions, tools))
+
+    async def prepare(self) -> None:
+        """Do nothing, as its context size is fixed."""
 
     def forget_last_choice(self) -> None:
         self._last_choice = ([], "")
@@ -125,7 +129,7 @@ class BuiltinModel:
             endpoint = await self.process.endpoint()
             try:
                 await self._read_tools(endpoint, prompt)
-                await (self._respond_with_tools if prompt.tools else _respond_plainly)(endpoint, prompt, reply)
+                await (self._respond_with_tools if prompt.tools else self._respond_plainly)(endpoint, prompt, reply)
             except Refusal:
                 if await self.process.has_died(within=0.5):
                     raise Unavailable(DIED) from None
@@ -145,7 +149,7 @@ class BuiltinModel:
         last_choosing, choice = self._last_choice
         if isinstance(prompt.messages[-1], HumanMessage) or choosing != last_choosing:
             options = {"id_slot": CHOICE_SLOT, "grammar": choosing_grammar(prompt), "max_tokens": MAX_CHOICE_TOKENS}
-            await stream(endpoint, choosing, OPTIONS | options, first_pass)
+            await self._client.stream(endpoint, choosing, OPTIONS | options, first_pass)
             choice = first_pass.text
             self._last_choice = (choosing, choice)
             reply.reasoning = f"Tools that it chose first: {first_pass.text.strip()}"
@@ -155,20 +159,21 @@ class BuiltinModel:
         if prompt.temperature is not None and not due:
             options["temperature"] = prompt.temperature
         reply.hidden_opening = CALL_OPENING
-        await stream(endpoint, as_plain_messages(prompt.messages, prompt.tools), OPTIONS | options, reply)
+        await self._client.stream(endpoint, as_plain_messages(prompt.messages, prompt.tools), OPTIONS | options, reply)
         reply.calls = read_calls(reply.held_text, was_cut_off=reply.finish_reason == "length")
         reply.input_tokens = (reply.input_tokens or 0) + (first_pass.input_tokens or 0)
         reply.output_tokens = (reply.output_tokens or 0) + (first_pass.output_tokens or 0)
         reply.compute_seconds = (reply.compute_seconds or 0) + (first_pass.compute_seconds or 0)
 
+    async def _respond_plainly(self, endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
+        # Free conversation goes round in circles at temperature 0.
+        options: dict[str, Any] = {"temperature": 0.4 if prompt.temperature is None else prompt.temperature}
+        if prompt.grammar:
+            options = {"grammar": prompt.grammar(), "logprobs": True, "top_logprobs": 1}
+        await self._client.stream(
+            endpoint, as_plain_messages(prompt.messages, []), OPTIONS | options | {"id_slot": PLAIN_SLOT}, reply
+        )
+
 
 def _opening(prompt: Prompt) -> object:
     return prompt.messages[0].text, prompt.tools
-
-
-async def _respond_plainly(endpoint: Endpoint, prompt: Prompt, reply: Reply) -> None:
-    # Free conversation goes round in circles at temperature 0.
-    options: dict[str, Any] = {"temperature": 0.4 if prompt.temperature is None else prompt.temperature}
-    if prompt.grammar:
-        options = {"grammar": prompt.grammar(), "logprobs": True, "top_logprobs": 1}
-    await stream(endpoint, as_plain_messages(prompt.messages, []), OPTIONS | options | {"id_slot": PLAIN_SLOT}, reply)

@@ -7,7 +7,7 @@ import httpx2
 from langchain_core.messages import BaseMessage, HumanMessage
 
 from toolglass.models.builtin.process import ModelProcess, Progress
-from toolglass.models.client import stream
+from toolglass.models.client import Client
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.reply import Reply
 
@@ -15,7 +15,8 @@ SAVED_PROMPTS = 10
 
 
 class PromptCache:
-    def __init__(self, process: ModelProcess) -> None:
+    def __init__(self, process: ModelProcess, client: Client) -> None:
+        self._client = client
         self._process = process
         self._loaded: dict[int, tuple[Endpoint, str]] = {}
 
@@ -30,7 +31,9 @@ class PromptCache:
         if not (may_save and await _slot_action(endpoint, slot, "restore", name)):
             self._process.progress = Progress("warming")
             try:
-                await stream(endpoint, [*opening, HumanMessage("?")], {"id_slot": slot, "max_tokens": 1}, Reply())
+                await self._client.stream(
+                    endpoint, [*opening, HumanMessage("?")], {"id_slot": slot, "max_tokens": 1}, Reply()
+                )
             finally:
                 self._process.progress = None
             if may_save:
