@@ -1,15 +1,21 @@
-"""Markdown from a model as HTML, with no images and no HTML of its own. An image becomes a link."""
+"""Markdown from a model as HTML, with no images and no HTML of its own. Images become links, and LaTeX MathML."""
 
 from functools import cache
+from html import escape
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
+from toolglass.mathematics import as_mathml, formula_at
 from toolglass.text import well_formed
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
 MAX_COLOURED_CHARACTERS = 20_000
+MAX_FORMULA_LINES = 60
 
 
 def as_html(text: str) -> str:
@@ -22,11 +28,48 @@ def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _coloured})
+    markdown.inline.ruler.before("escape", "formula", _read_inline_formula)
+    markdown.block.ruler.before("fence", "formula", _read_block_formula, {"alt": ["paragraph", "list"]})
+    markdown.add_render_rule("formula", _render_formula)
     return markdown.enable(["table", "strikethrough"]).disable("image")
 
 
+def _read_inline_formula(state: "StateInline", only_checking: bool) -> bool:
+    formula = formula_at(state.src, state.pos) if state.src[state.pos] in "$\\" else None
+    if formula is None or formula.end > state.posMax:
+        return False
+    if not only_checking:
+        state.push("formula", "math", 0).meta["formula"] = formula
+    state.pos = formula.end
+    return True
+
+
+def _read_block_formula(state: "StateBlock", line: int, end_line: int, only_checking: bool) -> bool:
+    """Read a formula on lines of its own, in which Markdown would find lists and headings."""
+    start = state.bMarks[line] + state.tShift[line]
+    if not state.src.startswith(("$$", "\\["), start):
+        return False
+    text = state.getLines(line, min(end_line, line + MAX_FORMULA_LINES), state.blkIndent, False).lstrip()
+    formula = formula_at(text, 0)
+    if formula is None or text[formula.end :].partition("\n")[0].strip():
+        return False
+    if not only_checking:
+        state.push("formula", "math", 0).meta["formula"] = formula
+        state.line = line + text.count("\n", 0, formula.end) + 1
+    return True
+
+
+def _render_formula(_renderer: object, tokens: list["Token"], place: int, *_: object) -> str:
+    formula = tokens[place].meta["formula"]
+    style = "tg-math tg-math-block" if formula.is_block else "tg-math"
+    if (mathml := as_mathml(formula)) is None:
+        return f'<code class="{style}">{escape(formula.latex)}</code>'
+    # Streamlit strips MathML, so on its pages math.js draws the formula from the attribute.
+    return f'<span class="{style}" data-mathml="{quote(mathml)}">{mathml}</span>'
+
+
 def _coloured(code: str, language: str, _more: str) -> str:
-    """Empty leaves it plain."""
+    """Colour a block of code. An empty result leaves it plain."""
     from pygments import highlight
     from pygments.formatters import HtmlFormatter
     from pygments.lexers import get_lexer_by_name

@@ -183,7 +183,8 @@ def test_documents_are_attached_and_a_bad_one_loses_nothing(app, visit, server):
 
 def test_code_tables_prices_emoji_and_right_to_left_text_render_while_they_stream(app, visit, server):
     page, pause = visit(app.url + "/chat"), Pause()
-    text = "From $5 to $6 👩‍🔬\n\nمرحبا بالعالم!\n\n- שלום\n\n|a|b|\n|-|-|\n|$1|$2|\n\n```python\nprint('$x$')\n"
+    text = "\\(x^2\\)\n\n"
+    text += "From $5 to $6 👩‍🔬\n\nمرحبا بالعالم!\n\n- שלום\n\n|a|b|\n|-|-|\n|$1|$2|\n\n```python\nprint('$x$')\n"
     server.will([delta(content=text), pause, *says("```")])
     say(page, "Show me")
     for _ in ("streaming", "finished"):
@@ -192,6 +193,7 @@ def test_code_tables_prices_emoji_and_right_to_left_text_render_while_they_strea
         for words in ("مرحبا بالعالم!", "שלום"):
             expect(reply.get_by_text(words)).to_have_css("direction", "rtl")
         expect(reply.get_by_role("cell")).to_have_text(["$1", "$2"])
+        expect(reply.locator("math msup")).to_have_text("x2")
         expect(reply.locator("code")).to_have_text("print('$x$')")
         pause.set()
         wait_until_idle(page)

@@ -2,7 +2,7 @@
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
-  const tasks = [followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
+  const tasks = [drawFormulas, followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
   let isDue = false;
   const doSoon = () => {
     if (isDue) return;
