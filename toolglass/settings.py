@@ -1,5 +1,6 @@
 """The settings that affect the whole server. They come from the environment or .env, never from a page."""
 
+import os
 import re
 from io import StringIO
 from pathlib import Path
@@ -97,6 +98,10 @@ def load_settings() -> Settings:
     """Add the working folder's .env to the environment, where libraries find their own settings too, and read it."""
     if Path(".env").is_file():
         load_dotenv(stream=StringIO(decode(Path(".env").read_bytes())), interpolate=False)
+    for name, value in os.environ.items():
+        # GNOME writes a SOCKS proxy's address like this, and httpx knows only socks5://.
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks://", "socks5://", 1)
     try:
         return Settings()
     except ValidationError as error:

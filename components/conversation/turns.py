@@ -12,7 +12,7 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import DirectAnswer, Halt
 from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, timeline
-from toolglass.conversation.turns import Turn
+from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
 from toolglass.text import counted
 
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
@@ -85,6 +85,8 @@ def _remarks(turn: Turn) -> list[str]:
         remarks.append("This is only part of an answer.")
     elif reply.finish_reason in CUT_OFF:
         remarks.append(f"The answer was cut off {CUT_OFF[reply.finish_reason]}.")
+    if turn.was_request_cut:
+        remarks.append(REQUEST_WAS_CUT)
     if "temperature" in reply.left_out:
         remarks.append("This model has no setting for creativity, so yours wasn't sent.")
     if reply.is_context_full:

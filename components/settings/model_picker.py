@@ -4,6 +4,7 @@ import streamlit as st
 
 from components.conversation.model_notice import download_sentence
 from components.runtime.services import engine, store
+from components.settings.effort import show_effort
 from components.settings.own_model import show_own_model, test_connection
 from components.widgets.frame import show_problem
 from components.widgets.safe_text import literal
@@ -37,6 +38,9 @@ def show_model_picker() -> None:
     )
     if source == "own":
         show_own_model(choice)
+        # The form may just have connected a model.
+        if models.choice(store()).source == "own":
+            show_effort()
         return
     if source == "builtin":
         builtin = models.builtin.source
@@ -51,6 +55,8 @@ def show_model_picker() -> None:
             st.success(test_connection(models.model(store())), icon=":material/check_circle:")
         except Refusal as refusal:
             show_problem(str(refusal))
+    # This comes after the test, which may show that the model reasons.
+    show_effort()
 
 
 def _choose() -> None:

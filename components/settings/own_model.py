@@ -10,11 +10,15 @@ from components.widgets.safe_text import literal
 from toolglass.models.choice import Choice
 from toolglass.models.connection import check_connection, list_models
 from toolglass.models.model import Model
+from toolglass.models.ollama import HOW_TO_ENLARGE
 from toolglass.models.providers import AZURE, PROVIDERS, provider_at
+from toolglass.models.remote import RemoteModel
 from toolglass.refusal import Refusal
 
 HERE = "the form above"
-WITHOUT_TOOLS = "It didn't call a tool when it was asked to. Chat and Extract will work, but agents may not."
+WITHOUT_TOOLS = "Chat and Extract will work, but agents may not."
+# Below this, an agent's tools and a few results fill the context.
+SMALL_CONTEXT = 16_000
 
 
 def show_own_model(choice: Choice) -> None:
@@ -28,13 +32,9 @@ def show_own_model(choice: Choice) -> None:
         if provider.note:
             st.caption(provider.note)
         has_key = is_current and models.holds_key(store(), choice.address)
-        hint = (
-            "Leave empty to keep the key that you entered"
-            if has_key
-            else ""
-            if provider.keys_at
-            else "Leave empty if none is needed"
-        )
+        hint = "" if provider.keys_at else "Leave empty if none is needed"
+        if has_key:
+            hint = "Leave empty to keep the key that you entered"
         key = st.text_input("Key", type="password", key=f"key-{tag}", autocomplete="off", placeholder=hint)
         link = f"[Get a key]({provider.keys_at}). " if provider.keys_at else ""
         st.caption(f"{link}It goes only to this provider, and is kept in memory until Toolglass restarts.")
@@ -82,8 +82,12 @@ def show_own_model(choice: Choice) -> None:
 
 
 def test_connection(model: Model) -> str:
+    """Test a model, and describe the outcome in Markdown."""
     start = time.perf_counter()
     with st.spinner("Asking the model to call a tool…"):
-        calls_tools = engine().runner.submit(check_connection(model)).result()
-    tools = "It can call tools." if calls_tools else WITHOUT_TOOLS
+        problem = engine().runner.submit(check_connection(model)).result()
+    tools = f"{literal(problem)} {WITHOUT_TOOLS}" if problem else "It can call tools."
+    if isinstance(model, RemoteModel) and (context := model.quirks.context_tokens):
+        advice = f" That is little. {HOW_TO_ENLARGE}" if context < SMALL_CONTEXT else ""
+        tools += f" Ollama lets it read {context:,} tokens at once.{advice}"
     return f"Connected: {literal(model.name)} replied in {time.perf_counter() - start:.1f} s. {tools}"

@@ -69,13 +69,13 @@ def test_what_is_known_of_a_provider_needs_no_refusal():
     assert Quirks.known_for("https://openrouter.ai/api/v1", "openai/gpt-5.5-pro").refuses == {"temperature"}
 
 
-def test_the_connection_test_says_whether_tools_work(engine, store, server):
-    server.will(
-        asks(call("get_code", {})), Fails(400, {"error": {"message": "It does not support tools"}}), says("ready")
-    )
-    assert [engine.runner.submit(check_connection(engine.models.model(store))).result() for _ in range(2)] == [
-        True,
-        False,
+def test_the_connection_test_says_whether_tools_work_and_why_not(engine, store, server):
+    refusal = Fails(404, {"error": {"message": "No endpoints found that support tool use."}})
+    server.will(asks(call("get_code", {})), refusal, says("ready"), says("I have no doors."))
+    assert [engine.runner.submit(check_connection(engine.models.model(store))).result() for _ in range(3)] == [
+        None,
+        "The provider refused a request with tools. It said: “No endpoints found that support tool use.”",
+        "It didn't call a tool when it was asked to. It said: “I have no doors.”",
     ]
 
 

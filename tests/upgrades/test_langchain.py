@@ -7,11 +7,16 @@ import asyncio
 import json
 
 import pytest
+from langchain_core.messages import HumanMessage
 from langchain_core.utils.json import parse_json_markdown
 
 from tests.scripted_server import asks, call, says
 from tests.support import agent_with, ask, results
 from toolglass.agent.graph import _call_id
+from toolglass.models.client import CHAT_COMPLETIONS, RESPONSES
+from toolglass.models.endpoint import Endpoint
+from toolglass.models.profiles import Profile, profile_of
+from toolglass.models.reply import Reply
 from toolglass.tools.caller import caller
 from toolglass.tools.function import Function, tool
 from toolglass.tools.runnable import as_runnable
@@ -58,3 +63,22 @@ def test_the_reader_of_fenced_json_repairs_nothing_when_given_our_parser(reply):
     with pytest.raises(json.JSONDecodeError):
         parse_json_markdown(reply, parser=json.loads)
     assert parse_json_markdown(reply.replace("3", "3}"), parser=json.loads) == {"total": 3}
+
+
+def test_the_list_of_profiles_says_which_models_reason_and_take_a_temperature():
+    assert profile_of("gpt-4o") == Profile(reasons=False, takes_temperature=True, needs_responses=False)
+    assert profile_of("gpt-6-astra") == Profile(reasons=True, takes_temperature=False, needs_responses=True)
+
+
+@pytest.mark.parametrize(("wire", "history"), [(CHAT_COMPLETIONS, "messages"), (RESPONSES, "input")])
+def test_a_wire_gets_langchains_payload_and_the_raw_events_of_the_stream(engine, server, monkeypatch, wire, history):
+    """This covers `_astream`, `_get_request_payload`, and streaming through the client's untyped `post`."""
+    events, endpoint = [], Endpoint(server.address, "scripted", "key")
+    reader = wire.reader
+    monkeypatch.setattr(wire, "reader", lambda reply: lambda event: (events.append(event), reader(reply)(event)))
+    server.will(says("Hi"))
+    engine.runner.submit(engine.models.client.stream(endpoint, [HumanMessage("Go")], {}, Reply(), wire)).result()
+    [request] = server.received
+    assert (request.path, request.authorization) == (f"/v1{wire.path}", "Bearer key")
+    assert request.json[history][0]["content"] == "Go"
+    assert {type(event) for event in events} == {dict}

@@ -11,7 +11,7 @@ from toolglass.cli.output import SetupProgress, say
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
-from toolglass.conversation.turns import Turn
+from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
@@ -52,6 +52,8 @@ class AskCommand:
     def _report(self, run: Run) -> bool:
         turn = self._wait(run)
         status, error = (turn.status, None) if turn.status in ("done", "waiting") else _failure(turn)
+        if turn.was_request_cut:
+            say(REQUEST_WAS_CUT, err=True)
         if self.as_json:
             calls = [_call_report(turn, call) for call in turn.calls]
             report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}

@@ -116,6 +116,8 @@ def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: 
     if step.summarises is not None:
         first = counted(step.summarises, "exchange").removeprefix("1 ")
         return f"The model {'summarised' if step.status == 'ok' else 'was asked to summarise'} the first {first}"
+    if step.refusal:
+        return "The model refused"
     if step.status != "ok":
         return "The model was stopped" if step.status == "stopped" else "The model call failed"
     if is_form or not step.calls:

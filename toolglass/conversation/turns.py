@@ -18,6 +18,10 @@ from toolglass.conversation.steps import (
 )
 
 TurnStatus = Literal["done", "failed", "stopped", "waiting", "open"]
+REQUEST_WAS_CUT = (
+    "The model read only a part of what it was sent, because its server dropped the rest. "
+    "Give it a larger context, or start a new conversation."
+)
 AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, WhatIf, CallStarted, ToolResult)
 
 
@@ -79,6 +83,11 @@ class Turn:
         """Whether its question was too long for the model. Such a turn is left out of the history."""
         is_refused = isinstance(self.last, Halt) and self.last.is_too_long
         return is_refused and not any(step.status == "ok" for step in self.model_calls)
+
+    @property
+    def was_request_cut(self) -> bool:
+        """Whether the model's server silently dropped a part of any of its requests."""
+        return any(step.was_request_cut for step in self.model_calls)
 
     @property
     def answer(self) -> str:

@@ -39,6 +39,8 @@ class Choice:
 
 
 class Models:
+    """Gives each visitor their model, and owns every key and cache that models need."""
+
     def __init__(self, settings: Settings, guard: Guard) -> None:
         self.client = Client()
         self.builtin = BuiltinModel(settings.builtin_model, self.client)
@@ -116,7 +118,10 @@ class Models:
         """Return the model at `endpoint`, with the effort that the visitor chose for it."""
         endpoint = replace(endpoint, reply_seconds=self._settings.reply_seconds)
         model = RemoteModel(endpoint, self._settings.concurrency, client=self.client)
-        return replace(model, effort=(store.preference("efforts") or {}).get(identity(model)))
+        return replace(model, effort=self.chosen_effort(store, model))
+
+    def chosen_effort(self, store: Store, model: Model) -> Effort | None:
+        return cast(Effort | None, (store.preference("efforts") or {}).get(identity(model)))
 
     def choose_effort(self, store: Store, model: Model, effort: Effort | None) -> None:
         """Set how hard a model thinks for this visitor. None leaves it to the server's setting, or to the model."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import lru_cache
@@ -20,7 +21,7 @@ from toolglass.models.reply import Reply
 from toolglass.models.wire.chat_completions import ChatCompletions
 from toolglass.models.wire.interface import ModelRequest, StreamFailed, Wire
 from toolglass.models.wire.responses import Responses
-from toolglass.text import rough_time
+from toolglass.text import counted
 
 if TYPE_CHECKING:
     from toolglass.models.wire.chat_model import ChatModel
@@ -83,8 +84,10 @@ class Client:
                 await chat_model.ainvoke(messages, stream=True, exchange=exchange)
         except (openai.OpenAIError, httpx2.HTTPError, StreamFailed, TimeoutError, *MALFORMED) as error:
             if deadline.expired():
+                minutes, seconds = divmod(math.ceil(endpoint.reply_seconds), 60)
+                limit = counted(minutes * 60 + seconds, "second") if seconds else counted(minutes, "minute")
                 raise ModelError(
-                    f"The reply wasn't finished after {rough_time(endpoint.reply_seconds)}, which is the limit for "
+                    f"The reply wasn't finished after {limit}, which is the limit for "
                     "one reply, so it was ended. Try again, or ask for less at once."
                 ) from None
             raise explain(error, endpoint) from None

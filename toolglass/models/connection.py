@@ -12,8 +12,9 @@ from toolglass.models.errors import Rejected
 from toolglass.models.model import Model, Prompt
 from toolglass.models.providers import ANTHROPIC, provider_at
 from toolglass.models.reply import Reply
+from toolglass.models.written_calls import take_written_calls
 from toolglass.refusal import Refusal
-from toolglass.text import well_formed
+from toolglass.text import shorten, well_formed
 
 PATIENCE_SECONDS = 60
 NOT_FOR_CHAT = re.compile(r"embed|tts|whisper|dall-e|image|moderation|audio|realtime|transcribe|rerank|ocr|sora|veo-")
@@ -24,21 +25,29 @@ PROBE = {
 }
 
 
-async def check_connection(model: Model) -> bool:
-    """Whether the model called a tool when it was asked to. If it can't answer at all, a Refusal says why."""
+async def check_connection(model: Model) -> str | None:
+    """Ask the model to call a tool. Return why it didn't, or None if it did. Raise a Refusal if it can't answer."""
+    await model.prepare()
+    request = HumanMessage("Use the tool to get today's code for the red door.")
+    prompt, reply = Prompt([request], [{"type": "function", "function": PROBE}]), Reply()
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            request, reply = HumanMessage("Use the tool to get today's code for the red door."), Reply()
             try:
-                await model.respond(Prompt([request], [{"type": "function", "function": PROBE}]), reply)
-            except Rejected:
-                await model.respond(Prompt([HumanMessage("Reply with one word: ready")]), reply := Reply())
+                await model.respond(prompt, reply)
+            except Rejected as refusal:
+                await model.respond(Prompt([HumanMessage("Reply with one word: ready")]), Reply())
+                return f"The provider refused a request with tools.{refusal.quote}"
     except TimeoutError:
         raise Refusal(f"The model didn't answer within {PATIENCE_SECONDS} seconds. Try again.") from None
-    return any(call.name == PROBE["name"] for call in reply.calls)
+    take_written_calls(prompt, reply)
+    if any(call.name == PROBE["name"] for call in reply.calls):
+        return None
+    said = shorten(well_formed(reply.refusal or reply.text), 200)
+    return "It didn't call a tool when it was asked to." + (f" It said: “{said}”" if said else "")
 
 
 async def list_models(endpoint: Endpoint) -> list[str]:
+    """Ask the provider for the names of its chat models."""
     path, headers = "/models", {"Authorization": f"Bearer {endpoint.key or 'none'}"}
     if provider_at(endpoint.address) is ANTHROPIC:
         # Its list isn't part of the endpoint that works like OpenAI's.

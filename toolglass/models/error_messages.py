@@ -70,14 +70,15 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelError:
     response = error.response if isinstance(error, openai.APIStatusError) else None
     status = response.status_code if response is not None else STATUS_OF_CODE.get(_field(error.body, "code"))
     wait = _retry_after(response.headers) if response is not None else None
-    explained = _explain_answer(error.body, status, wait, endpoint)
-    explained.status, explained.complaint = status, str(error.body)
+    said = _provider_message(error.body)
+    quote = _quote(said.replace(endpoint.key, "[key]") if endpoint.key else said)
+    explained = _explain_answer(error.body, status, wait, quote, endpoint)
+    explained.status, explained.quote, explained.complaint = status, quote, str(error.body)
     return explained
 
 
-def _explain_answer(body: object, status: int | None, wait: float | None, endpoint: Endpoint) -> ModelError:
+def _explain_answer(body: object, status: int | None, wait: float | None, quote: str, endpoint: Endpoint) -> ModelError:
     key, where_set, said = endpoint.key, endpoint.where_set, _provider_message(body)
-    quote = _quote(said.replace(key, "[key]") if key else said)
     words = f"{_field(body, 'code')} {_field(body, 'type')} {said}".lower()
     if status == 402 or NO_CREDIT.search(words):
         return Unusable(

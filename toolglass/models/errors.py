@@ -8,6 +8,8 @@ class ModelError(Refusal):
     """A request to a model failed. The attributes are set if the provider answered."""
 
     status: int | None = None
+    quote: str = ""
+    """A sentence with the provider's own words, without the key."""
     complaint: str = ""
     """The whole body of the provider's error, for learning from. It is never shown."""
 

@@ -63,6 +63,14 @@ class RemoteModel:
         return self.client.quirks_of(self.endpoint)
 
     @property
+    def takes_effort(self) -> bool:
+        """Whether the model reasons, and hasn't refused to be told how hard."""
+        quirks = self.quirks
+        # After a restart, a stored effort is all that says that a model with an unknown name reasons.
+        reasons = bool(self.effort) if quirks.reasons is None else quirks.reasons
+        return reasons and not quirks.refuses & {"reasoning_effort", "reasoning.effort", "reasoning"}
+
+    @property
     def pace(self) -> Pace:
         return Pace(at_once=self.concurrency, first_word_seconds=1, reads_per_second=5000, writes_per_second=60)
 
@@ -108,7 +116,7 @@ class RemoteModel:
                 f" Ollama gives this model {context:,} tokens, and would drop the rest. {ollama.HOW_TO_ENLARGE}"
             )
         await self._send_on_either_wire(prompt, options, reply)
-        if reply.reasoning or any(item["type"] == "reasoning" for item in reply.items):
+        if reply.reasoning or reply.reasoning_details or any(item["type"] == "reasoning" for item in reply.items):
             quirks.reasons = True
         if not provider_at(self.address).is_fixed:
             reply.was_request_cut = ollama.was_cut(_text_of(prompt), reply, quirks)

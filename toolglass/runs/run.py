@@ -16,6 +16,7 @@ from toolglass.models.catalogue import price
 from toolglass.models.errors import RateLimited
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
+from toolglass.models.written_calls import take_written_calls
 from toolglass.refusal import Refusal
 from toolglass.runs.retry import NO_RETRIES, Failure, RetryPolicy
 from toolglass.text import shorten, well_formed
@@ -23,6 +24,8 @@ from toolglass.text import shorten, well_formed
 
 @dataclass(frozen=True)
 class BackOff:
+    """A wait before the provider is asked again."""
+
     until: float
     attempt: int
     attempts: int
@@ -61,7 +64,7 @@ class Run:
         self.changed.set()
 
     async def _call_once(self, prompt: Prompt, reply: Reply, about: dict[str, Any]) -> ModelCall:
-        """Ask the model, and log the call, with what is `about` it, however it ends."""
+        """Ask the model once, and log the call however it ends. `about` has further fields for its step."""
         is_inside_a_tool = "within" in about
         may_call = not (is_inside_a_tool or "summarises" in about)
         if not is_inside_a_tool:
@@ -69,11 +72,13 @@ class Run:
             reply.on_change = self.changed.set
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
+        written_calls = ""
         self.under_way.set()
         try:
             await self.model.respond(prompt, reply)
             if reply.refusal.strip() or reply.finish_reason == "refusal":
                 raise Refusal(_refusal_message(reply))
+            written_calls = take_written_calls(prompt, reply)
             if not (reply.text.strip() or (reply.calls and may_call)):
                 raise Refusal(_why_empty(reply))
             status = "ok"
@@ -89,6 +94,7 @@ class Run:
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
                 refusal=well_formed(reply.refusal),
+                written_calls=well_formed(written_calls),
                 calls=self._calls(reply) if status == "ok" and may_call else (),
                 finish_reason=reply.finish_reason,
                 input_tokens=reply.input_tokens,

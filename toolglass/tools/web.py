@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from toolglass.addresses import NO_PROXY_HERE, Guard, GuardedTransport, certificates, checked_address
+from toolglass.addresses import Guard, checked_address, connection_problem, http_client
 from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 
@@ -26,6 +26,8 @@ class NotServed(Refusal):
 
 @dataclass(frozen=True)
 class Service:
+    """An outside service, and the limits on requests to it."""
+
     name: str
     title: str
     address: str
@@ -45,6 +47,8 @@ class Service:
 
 @dataclass(frozen=True)
 class Answer:
+    """A service's whole response."""
+
     service: Service
     status: int
     headers: httpx2.Headers
@@ -74,6 +78,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Web:
+    """The client that tools make their requests with."""
+
     guard: Guard
     service_urls: dict[str, str]
     rate: RateLimit = field(default_factory=lambda: RateLimit(REQUESTS_A_MINUTE))
@@ -94,7 +100,7 @@ class Web:
             raise NotServed(f"{problem} {service.limit_advice}".strip())
 
     async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> Answer:
-        """`parts` are httpx's: params, headers, json or content."""
+        """Make one request, and follow its redirects. `parts` are httpx's: params, headers, json or content."""
         self.admit(service)
         base, seconds = self.service_urls.get(service.name, service.address), service.seconds * self.patience
         request = httpx2.Request(method, base + path, **parts | {"headers": HEADERS | parts.get("headers", {})})
@@ -103,8 +109,6 @@ class Web:
                 return await self._follow(service, request)
         except TimeoutError:
             raise Refusal(f"{service.title} didn't answer within {seconds:g} seconds.{_doubt(method)}") from None
-        except httpx2.ConnectError:
-            raise NotServed(f"{service.title} can't be reached. Check this computer's connection.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL):
             raise Refusal(f"The reply from {service.title} broke off.{_doubt(method)}") from None
 
@@ -121,19 +125,21 @@ class Web:
         raise Refusal(f"{service.title} redirected more than {MAX_REDIRECTS} times.")
 
     async def _send(self, service: Service, request: httpx2.Request) -> Answer:
-        if service.is_chosen:
-            return await _receive(service, request, transport=GuardedTransport(self.guard), trust_env=False)
-        return await _receive(service, request, verify=certificates(), mounts=NO_PROXY_HERE)
+        try:
+            return await _receive(service, request, self.guard if service.is_chosen else None)
+        except (httpx2.ConnectError, httpx2.ProxyError) as error:
+            unreachable = f"{service.title} can't be reached. Check this computer's connection."
+            raise NotServed(connection_problem(error, request.url) or unreachable) from None
 
 
 def origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode('ascii')}"
 
 
-async def _receive(service: Service, request: httpx2.Request, **way: Any) -> Answer:
+async def _receive(service: Service, request: httpx2.Request, guard: Guard | None) -> Answer:
     # A client of its own shares no cookie, and no connection that was opened under another host's name.
     request.extensions["timeout"] = httpx2.Timeout(None, connect=5).as_dict()
-    async with httpx2.AsyncClient(**way) as client:
+    async with http_client(guard) as client:
         response, body = await client.send(request, stream=True), bytearray()
         # Other packings, and gzip twice, can unpack to gigabytes in one go.
         if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):

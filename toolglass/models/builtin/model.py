@@ -92,7 +92,7 @@ class BuiltinModel:
                 self._warming[1].add_done_callback(self._forget_warming)
 
     def _forget_warming(self, task: asyncio.Task[None]) -> None:
-        """Its opening may be a visitor's own instructions."""
+        """Drop a finished warm-up, as its opening may be a visitor's own instructions."""
         if self._warming and self._warming[1] is task:
             self._warming = None
 
@@ -102,7 +102,7 @@ class BuiltinModel:
                 await self._read_tools(endpoint, prompt)
 
     def _stop_warming(self, unless_for: Prompt) -> None:
-        """Somebody who looks through the agents must not then wait while each of them is read."""
+        """Cancel another prompt's warm-up, so that looking through the agents causes no wait for each."""
         if self._warming and self._warming[0] != _opening(unless_for):
             self._warming[1].cancel()
 
