@@ -88,7 +88,9 @@ def test_a_saved_opening_is_not_read_again_after_a_restart_and_a_private_one_is_
 
     def load(instructions, may_save):
         opening = [SystemMessage(instructions)]
-        engine.runner.submit(PromptCache(process).load(endpoint_of(engine), 0, opening, may_save=may_save)).result()
+        engine.runner.submit(
+            PromptCache(process, engine.models.client).load(endpoint_of(engine), 0, opening, may_save=may_save)
+        ).result()
         return {file: file.stat().st_mtime_ns for file in process.prompt_folder.iterdir()}
 
     before = set(process.prompt_folder.iterdir())

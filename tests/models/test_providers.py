@@ -68,6 +68,7 @@ def test_recorded_streams_mean_what_their_labels_say(engine, store, server, outs
     [
         (Fails(401, {"error": {"message": f"Bad key {KEY}"}}), "refused this key"),
         (Fails(400, {"error": {"message": f"Odd key {KEY}"}}), "It said: “Odd key [key]”"),
+        (Fails(401, {"error": {"message": "Wrong key: sk-plant******1e5b."}}), "It said: “Wrong key: [key].”"),
         (Fails(404, {"detail": "Not Found"}), "Check the address"),
         (Fails(404, {"error": {"message": "model not found"}}), "no model “scripted”"),
         (Fails(429, {"error": {"message": "Slow down"}}), "too many requests"),

@@ -86,6 +86,12 @@ def test_a_gateway_without_responses_is_asked_on_chat_completions(make, server):
     assert paths(server) == ["responses", "chat/completions", "chat/completions"]
 
 
+def test_a_server_that_asks_for_responses_and_has_none_is_quoted(make, server):
+    server.refuses_chat_tools = True
+    server.will(Fails(404, {"error": {"message": "Nothing handles /v1/responses"}}))
+    assert "takes no function tools" in ask(*make(model="odd")).turns[0].last.message
+
+
 def test_a_conversation_moves_between_providers_without_their_reasoning_or_ids(make, server):
     server.will(asks(call("get_weather", {"city": "Delhi"}, "call_" + "x" * 50), reasoning="Private"), says("Hot."))
     log, other = ask(*make(model=ASTRA)), ScriptedServer()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import HumanMessage
 
-from tests.scripted_server import delta, ending, says
+from tests.scripted_server import asks, call, delta, ending, says
 from tests.support import ask, extract, results
 from toolglass.agent.presets import SHOP
 from toolglass.extraction.forms import FORMS
@@ -55,7 +55,7 @@ def test_thinking_is_no_part_of_an_answer_a_form_or_the_history(engine, store, s
 
 def calls_in(text, question="How hot is Delhi?"):
     take_written_calls(SHOP.prompt([HumanMessage(question)]), reply := Reply(text=text))
-    return [(call.name, json.loads(call.arguments)) for call in reply.calls]
+    return [(each.name, json.loads(each.arguments)) for each in reply.calls]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +125,12 @@ def test_written_calls_pass_the_same_checks_as_any_other(make, server, model):
     assert [result.status for result in results(turn)] == ["ok", "invalid", "invalid"]
     assert "-12345678901234567890.4" in results(turn)[0].content.replace(",", "")
     assert (turn.answer, turn.model_calls[0].written_calls) == ("Done.", written)
+
+
+def test_an_account_of_a_call_that_has_run_is_the_answer(engine, store, server):
+    server.will(asks(call("get_weather", {"city": "Delhi"})), says(account := 'get_weather("Delhi")\n\nResult: hot'))
+    [turn] = ask(engine, store).turns
+    assert (turn.answer, len(turn.calls)) == (account, 1)
 
 
 def test_the_hard_replies_give_what_they_mean(engine, store, server, outside_data):

@@ -43,6 +43,8 @@ NO_PATH = re.compile(
     r"|unknown request url|cannot (post|get)|no (such )?(route|path)"
 )
 BLOCKED = re.compile(r"content_filter|content_policy|invalid_prompt|bio_policy|policy_violation")
+# OpenAI and DeepSeek quote the ends of a refused key, which may be the server's and not the visitor's.
+MASKED_KEY = re.compile(r"[\w-]{0,20}\*{4,}[\w-]*")
 # An error inside a stream has no status of its own.
 STATUS_OF_CODE = {"rate_limit_exceeded": 429, "too_many_requests": 429}
 
@@ -71,7 +73,7 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelError:
     status = response.status_code if response is not None else STATUS_OF_CODE.get(_field(error.body, "code"))
     wait = _retry_after(response.headers) if response is not None else None
     said = _provider_message(error.body)
-    quote = _quote(said.replace(endpoint.key, "[key]") if endpoint.key else said)
+    quote = _quote(MASKED_KEY.sub("[key]", said.replace(endpoint.key, "[key]") if endpoint.key else said))
     explained = _explain_answer(error.body, status, wait, quote, endpoint)
     explained.status, explained.quote, explained.complaint = status, quote, str(error.body)
     return explained

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolglass.models.client import MALFORMED, fetch
 from toolglass.models.endpoint import Endpoint
-from toolglass.models.errors import Unavailable
+from toolglass.models.errors import Unreachable
 from toolglass.models.quirks import Quirks
 from toolglass.models.reply import Reply, token_count
 from toolglass.refusal import Refusal
@@ -30,13 +30,10 @@ async def learn_context(endpoint: Endpoint, quirks: Quirks) -> None:
     """
     try:
         loaded = await _find_loaded(endpoint)
-    except Unavailable as error:
+    except (Refusal, *MALFORMED) as error:
         # A server that isn't running yet is asked again next time.
-        if error.status and not quirks.is_ollama:
+        if quirks.is_ollama is None and not isinstance(error, Unreachable):
             quirks.is_ollama = False
-        return
-    except (Refusal, *MALFORMED):
-        quirks.is_ollama = False
         return
     quirks.is_ollama, stated = True, None
     with suppress(Refusal, *MALFORMED):

@@ -116,7 +116,8 @@ class RemoteModel:
                 f" Ollama gives this model {context:,} tokens, and would drop the rest. {ollama.HOW_TO_ENLARGE}"
             )
         await self._send_on_either_wire(prompt, options, reply)
-        if reply.reasoning or reply.reasoning_details or any(item["type"] == "reasoning" for item in reply.items):
+        has_encrypted = reply.reasoning_details or any(item["type"] == "reasoning" for item in reply.items)
+        if quirks.reasons is None and (reply.reasoning or has_encrypted):
             quirks.reasons = True
         if not provider_at(self.address).is_fixed:
             reply.was_request_cut = ollama.was_cut(_text_of(prompt), reply, quirks)
@@ -131,8 +132,8 @@ class RemoteModel:
                 raise
             try:
                 await self._send_and_learn(other, prompt, options, reply)
-            except NoSuchPath:
-                raise first from None
+            except ModelError as second:
+                raise first if _is_wrong_wire(other, second) else second from None
             self.quirks.uses_responses = other is RESPONSES
 
     async def _send_and_learn(self, wire: Wire, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
@@ -168,9 +169,11 @@ class RemoteModel:
 def _is_wrong_wire(wire: Wire, error: ModelError) -> bool:
     if error.status not in (400, 404, 405, 422, 501):
         return False
-    if wire is RESPONSES:
-        return isinstance(error, NoSuchPath) or error.status == 501 or bool(ASKS_FOR_CHAT.search(error.complaint))
-    return bool(ASKS_FOR_RESPONSES.search(error.complaint))
+    names_responses = bool(ASKS_FOR_RESPONSES.search(error.complaint))
+    if wire is CHAT_COMPLETIONS:
+        return names_responses
+    is_missing = isinstance(error, NoSuchPath) or error.status == 501 or (error.status == 404 and names_responses)
+    return is_missing or bool(ASKS_FOR_CHAT.search(error.complaint))
 
 
 def _text_of(prompt: Prompt) -> str:

@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 
-from toolglass.exact_json import exact_json
+from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.models.model import Prompt
 from toolglass.models.reply import DraftCall, Reply
 
@@ -71,7 +71,7 @@ def take_written_calls(prompt: Prompt, reply: Reply) -> str:
     starts, ends = [0, *(each.end for each in found)], [*(each.start for each in found), len(text)]
     prose = [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
     question = next((each.text for each in reversed(prompt.messages) if isinstance(each, HumanMessage)), "")
-    if not _is_meant(found, prose, question):
+    if not _is_meant(found, prose, question) or (any(prose) and _only_repeats(found, prompt)):
         return ""
     # Whatever follows a call was written without its result.
     reply.text, reply.calls = prose[0], [call for each in found for call in each.calls]
@@ -87,6 +87,17 @@ def _is_meant(found: list[Written], prose: list[str], question: str) -> bool:
     if ASKS_TO_SEE.search(question[-500:]) or SHOWS.search(" ".join(prose)):
         return False
     return not prose[0] or bool(INTENDS.search(prose[0])) or (is_marked and not prose[-1])
+
+
+def _only_repeats(found: list[Written], prompt: Prompt) -> bool:
+    """Say whether this turn has already made all these calls, so that the text is an account of them."""
+    turn = takewhile(lambda message: not isinstance(message, HumanMessage), reversed(prompt.messages))
+    functions = (call["function"] for message in turn for call in message.additional_kwargs.get("tool_calls", ()))
+    try:
+        made = [(each["name"], parse_arguments(each["arguments"])) for each in functions]
+        return all((call.name, parse_arguments(call.arguments)) in made for each in found for call in each.calls)
+    except ValueError:
+        return False
 
 
 def _find(text: str, tools: Tools) -> Iterator[Written]:
