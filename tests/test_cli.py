@@ -232,3 +232,46 @@ def test_a_windows_pipe_gets_utf_8_even_in_a_time_zone_without_a_name(toolglass,
     with patch("toolglass.cli.ask.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
         result = CliRunner(charset="cp1252").invoke(app, ["ask", "How much?"], catch_exceptions=False)
     assert result.stdout_bytes.decode().strip() == "It is ₹5."
+
+
+def offered(request):
+    return [tool["function"]["name"] for tool in request.json.get("tools", [])]
+
+
+def test_a_sheet_becomes_the_only_tool_and_a_changed_file_replaces_it(toolglass, server, tmp_path):
+    (tmp_path / "notes.txt").write_text("Prices are net.")
+    for amount, total in [(20, "30"), (45, "55")]:
+        (tmp_path / "sales.csv").write_text(f"Region,Amount\nNorth,10\nSouth,{amount}\n")
+        server.will(asks(call("sales", '{"calculate": "sum", "column": "Amount"}')), says("Done."))
+        report = json.loads(toolglass("ask", "--json", "--file", "sales.csv", "--file", "notes.txt", "Total?").stdout)
+        sent = server.received[-1]
+        assert offered(sent) == ["sales"]
+        assert "Prices are net." in sent.messages[1]["content"]
+        assert total in report["calls"][0]["result"]
+        assert report["calls"][0]["result"] == sent.messages[-1]["content"]
+    server.will(says("Yes."))
+    toolglass("ask", "--conversation", report["conversation"], "--tool", "calculator", "Sure?")
+    assert offered(server.received[-1]) == ["sales", "calculator"]
+
+
+def test_listed_tools_can_be_added_and_unknown_ones_are_named(toolglass, server):
+    listed = {each["name"]: each for each in map(json.loads, toolglass("tools", "--json").stdout.splitlines())}
+    assert list(listed["send_email"]) == ["name", "toolkit", "description", "parameters", "changes"]
+    assert (listed["send_email"]["changes"], listed["calculator"]["changes"]) == (True, False)
+    assert "  send_email (changes things): " in toolglass("tools").stdout
+    server.will(says("Hello."))
+    toolglass("ask", "--tool", "send_email", "--tool", "send_email", "Hi")
+    assert offered(server.received[0]).count("send_email") == 1
+    assert "no tool “nope”" in toolglass("ask", "--tool", "nope", "Hi").stderr
+    assert "“gone.csv” can't be opened" in toolglass("ask", "--file", "gone.csv", "Hi").stderr
+
+
+def test_an_exported_agent_answers_and_can_be_continued(toolglass, server, tmp_path):
+    agent = {"name": "Sums", "instructions": "Only add.", "tools": {"calculator": {}}}
+    (tmp_path / "sums.json").write_text(json.dumps({"version": 1, "agent": agent}))
+    server.will(says("One."), says("Two."))
+    report = json.loads(toolglass("ask", "--json", "--agent", "sums.json", "Hi").stdout)
+    toolglass("ask", "--conversation", report["conversation"], "Again")
+    assert [(each.messages[0]["content"], offered(each)) for each in server.received] == [
+        ("Only add.", ["calculator"])
+    ] * 2

@@ -4,12 +4,19 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from toolglass.conversation.steps import Attachment
-from toolglass.documents.document import Document
+from toolglass.documents.document import SPREADSHEETS, Document
 from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
 from toolglass.text import shorten, well_formed
+from toolglass.tools.tool import Tool
+from toolglass.tools.toolbox import Toolbox
+
+
+def becomes_a_tool(name: str, *, is_chat: bool) -> bool:
+    """Say whether a file that comes with a question is queried through a tool. Any other is attached."""
+    return not is_chat and name.lower().endswith(SPREADSHEETS)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,13 @@ class Files:
         except Refusal as refusal:
             raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be attached. {refusal}") from None
         return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
+
+    def sheet_tools(self, toolbox: Toolbox, name: str, data: bytes) -> list[Tool]:
+        """Save a tool for each sheet of a spreadsheet, and return those tools."""
+        try:
+            return toolbox.find(self.runner.submit(toolbox.custom_tools.add_workbook(name, data)).result())
+        except Refusal as refusal:
+            raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
 
     def add_upload(self, uploads: Uploads, name: str, data: bytes) -> Upload:
         """Start reading a file. One that can't be read stays in the list, with its cause."""

@@ -16,7 +16,8 @@ from components.widgets.key_request import show_key_request
 from components.widgets.problems import attempt, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
-from toolglass.documents.document import MAX_FILE_MEGABYTES, SPREADSHEETS
+from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.files import becomes_a_tool
 from toolglass.text import shorten
 
 
@@ -98,7 +99,7 @@ def _attach_and_ask(conversation: OpenConversation, text: str, files: list[Uploa
 
 
 def _attach(conversation: OpenConversation, file: UploadedFile) -> None:
-    if conversation.agent and not conversation.agent.is_chat and file.name.lower().endswith(SPREADSHEETS):
+    if conversation.agent and becomes_a_tool(file.name, is_chat=conversation.agent.is_chat):
         add_sheet(conversation, file)
         return
     with st.spinner(f"Reading {literal(file.name)}…"):

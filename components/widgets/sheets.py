@@ -11,7 +11,6 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from components.runtime.services import engine, toolbox
 from components.widgets.problems import HasProblem, attempt
 from components.widgets.safe_text import literal, show_table
-from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Dataset, Layout
 from toolglass.text import counted, shorten
 from toolglass.tools.custom.sheet import SheetDesign
@@ -29,12 +28,8 @@ MAX_CHOSEN_ROWS = 1_000
 
 def tools_from(file: UploadedFile) -> list[Tool]:
     """Save a tool for each sheet of an uploaded spreadsheet, and return those tools."""
-    box = toolbox()
-    try:
-        with st.spinner(f"Reading {literal(file.name)}…"):
-            return box.find(engine().runner.submit(box.custom_tools.add_workbook(file.name, file.getvalue())).result())
-    except Refusal as refusal:
-        raise Refusal(f"“{shorten(file.name, 60)}” can't be used. {refusal}") from None
+    with st.spinner(f"Reading {literal(file.name)}…"):
+        return engine().files.sheet_tools(toolbox(), file.name, file.getvalue())
 
 
 def show_preview(page: HasProblem, custom_id: str, design: SheetDesign) -> None:

@@ -1,13 +1,15 @@
 """`toolglass ask` and `toolglass decide`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import typer
 from tzlocal import get_localzone_name
 
-from toolglass.agent.presets import CHAT, OFFERED, SHOP
+from toolglass.agent.presets import CHAT, SHOP
 from toolglass.cli.output import SetupProgress, say
+from toolglass.cli.setup import set_up
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
@@ -26,14 +28,15 @@ class AskCommand:
     engine: Engine
     as_json: bool
 
-    def ask(self, question: str, agent_name: str | None, conversation: str | None) -> bool:
+    def ask(
+        self, question: str, agent_name: str | None, conversation: str | None, files: list[Path], tools: list[str]
+    ) -> bool:
         store, log = self.engine.store(COMMAND_LINE_VISITOR), self._open(conversation) if conversation else None
-        roster, names = self.engine.roster(store), [each.name for each in (*OFFERED, CHAT)]
-        if agent_name is not None and agent_name not in names:
-            raise Refusal(f"There is no agent “{agent_name}”. The agents are: {', '.join(names)}.")
-        agent = roster.last_in(log) if log and log.turns and not agent_name else roster.find(agent_name or SHOP.name)
-        assert agent
-        return self._report(self.engine.turns.ask(store, agent, question, log, _time_zone()))
+        roster = self.engine.roster(store)
+        setup = set_up(
+            self.engine, roster, agent_name, files, tools, roster.last_in(log) if log and log.turns else None
+        )
+        return self._report(self.engine.turns.ask(store, setup.agent, question, log, _time_zone(), setup.attachments))
 
     def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
         log = self._open(conversation)

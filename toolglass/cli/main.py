@@ -53,7 +53,17 @@ def serve(
 @app.command()
 def ask(
     question: str,
-    agent: Annotated[str | None, typer.Option(help="shop (the default), research, orders, personal or chat.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(help="shop (the default), research, orders, personal, chat, or an agent's JSON file.")
+    ] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option(readable=False, help="A sheet to query, or a document or picture to attach. It can be repeated."),
+    ] = None,
+    tool: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A tool from `toolglass tools`. It can be repeated."),
+    ] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Continue this conversation.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -61,7 +71,7 @@ def ask(
     with _engine(as_json, _no_turn(conversation)) as engine:
         from toolglass.cli.ask import AskCommand
 
-        is_done = AskCommand(engine, as_json).ask(question, agent, conversation)
+        is_done = AskCommand(engine, as_json).ask(question, agent, conversation, file or [], tool or [])
     raise typer.Exit(0 if is_done else 1)
 
 
@@ -95,6 +105,15 @@ def extract(
 
         is_done = ExtractCommand(engine, as_json, sheet or [], column or []).extract(form, files, output)
     raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def tools(as_json: AsJson = False) -> None:
+    """List the tools that an agent can be given."""
+    with _engine(as_json, None) as engine:
+        from toolglass.cli.tools import list_tools
+
+        list_tools(engine, as_json)
 
 
 def _no_turn(conversation: str | None) -> dict[str, object]:
