@@ -55,7 +55,8 @@ def _show_links(story: Story) -> None:
             type="tertiary",
         )
         if story.is_imported:
-            st.button("Delete this import", icon=":material/delete:", type="tertiary", on_click=_delete, args=(story,))
+            if st.button("Delete this import", icon=":material/delete:", type="tertiary"):
+                _confirm_deletion(story)
         else:
             st.page_link(
                 f"pages/{log.listing.kind}.py",
@@ -83,20 +84,27 @@ def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
     own = [each for each in remarks if each.verdict and each.name is None]
 
     def judge() -> None:
-        if verdict := st.session_state.verdict:
+        if (verdict := st.session_state.verdict) and not (own and own[-1].verdict == verdict):
             add_remark(story, Remark("", verdict))
+            clear()
+
+    def clear() -> None:
         Remarks(story.log.store).delete(story.log.id, *(each.id for each in own))
 
     st.subheader("Your verdict", anchor=False)
     st.session_state.verdict = own[-1].verdict if own else None
-    st.segmented_control(
-        "Your verdict",
-        list(VERDICTS),
-        format_func=VERDICTS.__getitem__,
-        key="verdict",
-        label_visibility="collapsed",
-        on_change=attempting(page, judge),
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Your verdict",
+            list(VERDICTS),
+            format_func=VERDICTS.__getitem__,
+            key="verdict",
+            required=True,
+            label_visibility="collapsed",
+            on_change=attempting(page, judge),
+        )
+        if own:
+            st.button("Clear", "once-clear-verdict", type="tertiary", on_click=clear)
     _show_comment_box(page, story, None, "Comment on the whole run")
     _show_remarks(
         story, [each for each in remarks if each not in own and (each.step is None or each.name is not None)], "run"
@@ -125,7 +133,7 @@ def _show_comment_box(page: Problems, story: Story, step: str | None, label: str
 
     with st.form(f"form-{key}", border=False), st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.text_input(label, key=key, placeholder=label, max_chars=MAX_COMMENT_CHARACTERS, label_visibility="collapsed")
-        st.form_submit_button("Add", on_click=add)
+        st.form_submit_button("Add", key=f"once-add-{key}", on_click=add)
 
 
 def _compare(name: str) -> None:
@@ -133,6 +141,13 @@ def _compare(name: str) -> None:
     go_to()
 
 
-def _delete(story: Story) -> None:
-    story.log.store.delete(story.log.id)
-    go_to()
+@st.dialog("Delete this import?")
+def _confirm_deletion(story: Story) -> None:
+    st.write(f"This deletes {counted(len(story.log.turns), 'run')}, with any comments and links. It can't be undone.")
+    with st.container(horizontal=True):
+        if st.button("Delete", "once-delete-import", type="primary"):
+            story.log.store.delete(story.log.id)
+            go_to()
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()

@@ -27,6 +27,7 @@ def show_sharing(page: Problems, story: Story) -> None:
 @st.dialog("Share this run", width="large", on_dismiss="rerun")
 def _show_dialog(story: Story) -> None:
     log, turn = story.log, story.turn
+    remarks = []
     if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
         public_url = engine().settings.public_url
         home = f"{public_url.rstrip('/')}/" if public_url else None
@@ -42,10 +43,11 @@ def _show_dialog(story: Story) -> None:
             on_click=revoke,
             args=(log.store, log.id, turn.seq),
         )
-        story = shared.story
+        story, remarks = shared.story, shared.remarks()
     else:
         st.write(
-            "There is no link now. One would show what you see below, and none of your comments or other questions."
+            "There is no link now. One would show all that is below: this question, its steps and answer, and the "
+            "agent's instructions. Your comments and other questions stay private."
         )
         st.button(
             "Create the link",
@@ -55,4 +57,4 @@ def _show_dialog(story: Story) -> None:
             on_click=share,
             args=(log.store, log.id, turn.seq, turn.end),
         )
-    st.iframe(report(story, []), height=420, alt="What the link shows")
+    st.iframe(report(story, remarks, is_preview=True), height=420, alt="What the link shows")

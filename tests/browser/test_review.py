@@ -1,5 +1,6 @@
 import re
 
+import httpx
 from playwright.sync_api import expect
 
 from tests.browser.app import App, button, download, go_to, inspector, replies, say, wait_until_idle
@@ -107,17 +108,24 @@ def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(t
         button(owner, "Create the link").click()
         link = owner.get_by_role("dialog").locator("code").inner_text()
 
-        guest = visit(link)
+        assert "How hot is it?" in httpx.get(f"{link}/", trust_env=False).text
+        guest = visit(f"{link}.")
         assert ("Private" in guest.content(), guest.context.cookies()) == (False, [])
         guest.get_by_label("Your name").fill("The owner")
         guest.get_by_label("Comment").fill(f"Odd {HOSTILE}")
         guest.get_by_label("Wrong").check()
-        button(guest, "Send").click()
+        button(guest, "Send").dblclick()
         expect(guest.locator(".rv-remark")).to_contain_text("Name unverified")
         assert guest.request.get(app.url).status == 401
 
         owner.reload()
         expect(owner.locator(".rv-remark")).to_contain_text(re.compile("Name unverified.*Verdict: Wrong.*Odd", re.S))
+        for _ in range(2):
+            owner.get_by_text("Unsure", exact=True).dblclick(delay=150)
+            expect(button(owner, "Clear")).to_be_visible()
+        owner.get_by_placeholder("Comment on the whole run").fill("Said once")
+        button(owner, "Add").first.dblclick(delay=50)
+        expect(owner.locator(".rv-remark").filter(has_text="Said once")).to_have_count(1)
         download(owner, "Download report").save_as(file := tmp_path / "report.html")
         button(owner, "Shared").click()
         button(owner, "Revoke the link").click()
@@ -136,3 +144,4 @@ def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(t
             0,
         )
     assert KEY not in file.read_text()
+    assert [file.read_text().count(words) for words in ("Said once", "Verdict: Unsure", "Verdict: Wrong")] == [1, 1, 1]

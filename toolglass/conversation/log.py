@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from dataclasses import dataclass
 from typing import Any, Self
 
 from toolglass.conversation import steps
@@ -15,6 +16,15 @@ from toolglass.storage.store import Listing, Store
 from toolglass.text import distinct_words
 
 SEARCHED_KINDS = (ConversationKind.CHAT, ConversationKind.PLAYGROUND)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What came before a turn, without any of its content."""
+
+    questions: int
+    is_edited: bool
+    """Whether a what-if changed one of its steps."""
 
 
 class Log:
@@ -67,6 +77,10 @@ class Log:
 
     def turn_at(self, seq: int) -> Turn | None:
         return next((turn for turn in self.turns if turn.seq == seq), None)
+
+    def earlier_than(self, turn: Turn) -> Earlier:
+        turns = [each for each in self.turns if each.seq < turn.seq]
+        return Earlier(len(turns), any(step.kind == "what_if" for each in turns for step in each.steps.values()))
 
     @property
     def is_about_a_form(self) -> bool:

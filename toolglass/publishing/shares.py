@@ -1,16 +1,18 @@
 """What a share link shows: one run as it was when it was shared, and what was said through that link."""
 
+import hashlib
 from dataclasses import dataclass, replace
 
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import report
-from toolglass.review.story import Story, story_of
+from toolglass.review.story import Story, story_alone
 from toolglass.storage.remarks import VERDICTS, Remark, Remarks
 from toolglass.storage.shares import Share
 from toolglass.text import shorten, well_formed
 
 MAX_COMMENT_CHARACTERS, MAX_REMARKS = 2_000, 200
+DOUBLE_CLICK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,14 @@ class SharedRun:
         if log is None:
             return None
         shared = log.until(share.steps)
-        return cls(share, story_of(shared, shared.turns[-1]))
+        return cls(share, story_alone(shared, shared.turns[-1]))
 
     def page(self, form: dict[str, str]) -> str:
+        return report(self.story, self.remarks(), form)
+
+    def remarks(self) -> list[Remark]:
         said = Remarks(self.share.store).about(self.share.conversation, self.share.seq)
-        return report(self.story, [each for each in said if each.link == self.share.token], form)
+        return [each for each in said if each.link == self.share.token]
 
     def add(self, form: dict[str, str]) -> None:
         name = shorten(well_formed(form.get("name", "")), 60)
@@ -39,6 +44,7 @@ class SharedRun:
 
 
 def add_remark(story: Story, remark: Remark) -> None:
+    """Save a comment or a verdict. The same one sent twice in a row, as by a double click, is saved once."""
     remarks, text = Remarks(story.log.store), well_formed(remark.text).replace("\r\n", "\n").strip()
     if not (text or remark.verdict):
         raise Refusal("Write a comment, or choose a verdict.")
@@ -46,6 +52,16 @@ def add_remark(story: Story, remark: Remark) -> None:
         raise Refusal(f"A comment can have up to {MAX_COMMENT_CHARACTERS:,} characters. Shorten it.")
     if remark.verdict not in (None, *VERDICTS) or remark.step not in (None, *(each.entry.key for each in story.scenes)):
         raise Refusal("That verdict or step isn't one of this run's. Choose again.")
-    if sum(each.link == remark.link for each in remarks.about(story.log.id, story.turn.seq)) >= MAX_REMARKS:
+    remark = replace(remark, text=text)
+    before = [each for each in remarks.about(story.log.id, story.turn.seq) if each.link == remark.link]
+    if before and _content(before[-1]) == _content(remark) and remark.at - before[-1].at < DOUBLE_CLICK_SECONDS:
+        return
+    if len(before) >= MAX_REMARKS:
         raise Refusal(f"This run has {MAX_REMARKS} comments, which is the limit.")
-    remarks.add(story.log.id, story.turn.seq, replace(remark, text=text))
+    # Two requests that arrive together don't see each other. They get the same id, so the database keeps one.
+    identity = repr((story.turn.seq, _content(remark), [each.id for each in before]))
+    remarks.add(story.log.id, story.turn.seq, replace(remark, id=hashlib.sha256(identity.encode()).hexdigest()[:16]))
+
+
+def _content(remark: Remark) -> tuple[str | None, ...]:
+    return remark.text, remark.verdict, remark.step, remark.name, remark.link

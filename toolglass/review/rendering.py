@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from toolglass.conversation.excerpt import Excerpt
 from toolglass.markdown import as_html
 from toolglass.review.check import NO_SOURCE
-from toolglass.review.story import UNVERIFIED, Story, moment
+from toolglass.review.story import UNVERIFIED, Story, moment, story_alone
 from toolglass.storage.remarks import VERDICTS, Remark
 from toolglass.text import duration, well_formed
 
@@ -15,12 +16,20 @@ TEMPLATES = Path(__file__).with_name("templates")
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; form-action 'self'"
 
 
-def report(story: Story, remarks: Sequence[Remark], form: dict[str, str] | None = None) -> str:
-    """Render a run as an HTML page.
+def report(
+    story: Story, remarks: Sequence[Remark], form: dict[str, str] | None = None, is_preview: bool = False
+) -> str:
+    """Render a run as an HTML page, with nothing from the rest of its conversation.
 
     With `form`, which holds what was typed and any problem, it is a share link's page.
+    A preview has every part unfolded.
     """
-    return well_formed(_environment().get_template("report.html").render(story=story, remarks=remarks, form=form))
+    if not isinstance(story.log, Excerpt):
+        story = story_alone(story.log, story.turn)
+    steps = {None, *(scene.entry.key for scene in story.scenes)}
+    shown = [remark for remark in remarks if remark.step in steps]
+    template = _environment().get_template("report.html")
+    return well_formed(template.render(story=story, remarks=shown, form=form, is_preview=is_preview))
 
 
 def part(name: str, *given: Any) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from toolglass.conversation.definition import AgentDefinition
+from toolglass.conversation.excerpt import Excerpt
 from toolglass.conversation.log import Log
 from toolglass.conversation.spending import Spending, spending_of
 from toolglass.conversation.steps import DirectAnswer, Halt
@@ -117,12 +118,12 @@ class Story:
             if isinstance(each.entry, CallEntry)
             for label in each.entry.caveats
         ]
-        earlier = [each for each in self.log.turns if each.seq < self.turn.seq]
-        if any(step.kind == "what_if" for each in earlier for step in each.steps.values()):
+        earlier = self.log.earlier_than(self.turn)
+        if earlier.is_edited:
             unreal.append("a step of an earlier question was edited")
         when = moment(self.turn.question.at)
-        if earlier:
-            when += f", after {counted(len(earlier), 'earlier question')}"
+        if earlier.questions:
+            when += f", after {counted(earlier.questions, 'earlier question')}"
         files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
@@ -154,6 +155,12 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
         scenes.append(_scene(log, number, entry, starts.get(entry.key, after_the_last)))
     check = (checker or Checker(log, "the")).check(turn)
     return Story(log, turn, log.agent_of(turn), scenes, check, spending_of(turn.steps.values()))
+
+
+def story_alone(log: Log, turn: Turn) -> Story:
+    """Tell a run for other people, with nothing from the rest of its conversation."""
+    excerpt = Excerpt(log, turn)
+    return story_of(excerpt, excerpt.turns[0])
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:

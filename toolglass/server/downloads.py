@@ -20,7 +20,7 @@ from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
 from toolglass.review.index import KINDS
 from toolglass.review.rendering import report
-from toolglass.review.story import story_of
+from toolglass.review.story import story_alone
 from toolglass.server.visitors import visitor_of
 from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Gone, Store
@@ -98,7 +98,7 @@ def _run(store: Store, conversation: str, seq: int, kind: str) -> File | None:
     title = shorten(turn.question.text, 50).strip(".…")
     if kind == "json":
         return f"Run - {title}.json", transcripts.as_json(log.until(turn.end))
-    return f"Report - {title}.html", report(story_of(log, turn), Remarks(store).about(log.id, seq)).encode()
+    return f"Report - {title}.html", report(story_alone(log, turn), Remarks(store).about(log.id, seq)).encode()
 
 
 def _media(store: Store, conversation: str, digest: str) -> File | None:

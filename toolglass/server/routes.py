@@ -10,7 +10,7 @@ from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from toolglass.refusal import Refusal
-from toolglass.server.visitors import HEALTH, SHARED
+from toolglass.server.visitors import HEALTH, SHARE_PATH, SHARED
 
 if TYPE_CHECKING:
     from toolglass.engine import Engine
@@ -19,7 +19,7 @@ NOT_READY = "Toolglass can't reach its database just now. Try again in a moment.
 
 
 def routes(engine: Callable[[], "Engine"]) -> list[Route]:
-    paths = ("/downloads/{rest:path}", f"{SHARED}{{token}}", HEALTH)
+    paths = ("/downloads/{rest:path}", f"{SHARED}{{token:path}}", HEALTH)
     return [Route(path, _LazyRoutes(engine)) for path in paths]
 
 
@@ -36,6 +36,8 @@ class _LazyRoutes:
         # Only now, as the engine may still have been importing it in another thread.
         from sqlalchemy.exc import SQLAlchemyError
 
+        if link := SHARE_PATH.fullmatch(scope["path"]):
+            scope = {**scope, "path": link[1]}
         try:
             await router({**scope, "path_params": {}}, receive, send)
         except SQLAlchemyError:

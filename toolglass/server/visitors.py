@@ -12,6 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "toolglass_visitor"
 SHARED, HEALTH = "/shared/", "/health"
+# A link that is copied out of a sentence often brings its punctuation along.
+SHARE_PATH = re.compile(rf"({SHARED}[\w-]+)[/.,;:!?)\]>'\"”’\s]*")
 TOKEN = re.compile(r"[0-9a-f]{64}")
 # The longest that browsers allow. Each visit renews it.
 COOKIE_SECONDS = 400 * 24 * 3600
@@ -33,7 +35,7 @@ def is_open(scope: Scope) -> bool:
     """
     if scope["type"] != "http":
         return False
-    is_shared = scope["method"] in ("GET", "HEAD", "POST") and re.fullmatch(rf"{SHARED}[\w-]+", scope["path"])
+    is_shared = scope["method"] in ("GET", "HEAD", "POST") and SHARE_PATH.fullmatch(scope["path"])
     return bool(is_shared) or (scope["method"] in ("GET", "HEAD") and scope["path"] == HEALTH)
 
 

@@ -3,10 +3,12 @@
 import json
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.exc import IntegrityError
 
 from toolglass.storage.store import Gone, Store
 from toolglass.storage.tables import conversations, remarks
@@ -32,10 +34,11 @@ class Remarks:
     store: Store
 
     def add(self, conversation: str, seq: int, remark: Remark) -> None:
+        """Save a remark, unless one with its id is already there."""
         if self.store.find(conversation) is None:
             raise Gone
         row = {"conversation": conversation, "id": remark.id, "seq": seq, "payload": json.dumps(asdict(remark))}
-        with self.store.database.begin() as connection:
+        with suppress(IntegrityError), self.store.database.begin() as connection:
             connection.execute(remarks.insert().values(row))
 
     def about(self, conversation: str, seq: int) -> list[Remark]:
