@@ -53,16 +53,18 @@ def test_words_are_found_in_any_case_and_spacing_but_only_whole(text, given, kep
         ("worth $1.2 million", "1200000", "1200000", False),
         ("two boxes", "2", "2", False),
         ("Pen,2,4.50", "4.5", "4.50", False),
-        ("Refund -12.00", "12", "-12.00", False),
+        ("Refund -12.00", "12", "12.00", True),
         ("Refund 12.00-", "-12", "-12.00", False),
         ("Refund ($12.00)", "-12", "-12.00", False),
         ("Total - 12.00", "12", "12.00", False),
         ("INV-12", "12", "12", False),
-        ("Total 12.00", "-12", "12.00", True),
-        ("Summe 1.234", "1.234", "1.234", True),
-        ("Summe 1.234", "1234", "1234", True),
-        ("Summe 1.234, Porto 4,50", "1.234", "1234", False),
-        ("Weight 1.234, price 4.50", "1234", "1.234", False),
+        ("Total 12.00", "-12", "-12.00", True),
+        ("Total 1.234", "1.234", "1.234", True),
+        ("Total 1.234", "1234", "1234", True),
+        ("Summe 1.234", "1234", "1234", False),
+        ("Summe 1.234, Porto 4,50", "1234", "1234", False),
+        ("Summe 1.234, Porto 4,50", "1.234", "1.234", True),
+        ("Weight 1.234, price 4.50", "1234", "1234", True),
         ("Total $1,234", "1234", "1234", False),
         ("12.50", "1250", None, True),
         ("112.50", "12.5", None, True),
@@ -96,7 +98,7 @@ def test_a_date_is_found_as_any_country_writes_it_and_never_misread(day, locale,
         ("On 05-JAN-26", "05-JAN-26", "2026-01-05"),
         ("2026年3月5日", "2026-03-05", "2026-03-05"),
         ("Paid 03/04/2026, return by 17/04/2026", "03/04/2026", "2026-04-03"),
-        ("Paid 03/04/2026, return by 03/18/2026", "2026-04-03", "2026-03-04"),
+        ("Paid 03/04/2026, return by 03/18/2026", "03/04/2026", "2026-03-04"),
         ("Paid 03/04/2026 (3 April 2026)", "03/04/2026", "2026-04-03"),
         ("Paid 03/04/2026, sent 17/04/2026 and 04/18/2026", "03/04/2026", "03/04/2026"),
         ("Paid 03/04/2026", "2026-03-04", "03/04/2026"),
@@ -181,5 +183,5 @@ def test_a_correction_that_cannot_be_read_says_why(kind, typed, cause):
 
 @pytest.mark.parametrize("sign", "$₩₽₺")
 def test_a_minus_before_a_currency_sign_is_kept(sign):
-    assert look("money", "500", f"Refund -{sign}500").value == "-500"
+    assert look("money", "-500", f"Refund -{sign}500").flags == []
     assert read_typed(Field(name="it", type="money"), f"-{sign}500") == "-500"

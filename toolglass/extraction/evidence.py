@@ -1,11 +1,15 @@
 """Checking a model's values against the text that they should come from."""
 
 import re
+from bisect import bisect_left
+from datetime import date
 from decimal import Decimal
 from typing import Literal
 
 from pydantic import BaseModel
 
+from toolglass.extraction.habits import is_code
+from toolglass.extraction.readings import date_readings, likely_days, likely_sizes, sign_of
 from toolglass.extraction.source import Place, SourceText
 from toolglass.fields.dates import dates_in, in_words
 from toolglass.fields.field import Cell, Field, Value
@@ -14,6 +18,7 @@ from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import shorten
 
 MAX_PLACES = 10
+PERCENT = re.compile(r" ?%")
 TRIVIA = re.compile(r"[\s,|]+|^\W+|\W+$")
 
 Standing = Literal["found", "not_found", "judged", "empty"]
@@ -54,18 +59,19 @@ class Finding(BaseModel):
         return [*map(str, self.row_flags), *self.flags]
 
 
-def examine(field: Field, value: Value, source: SourceText | None) -> Finding:
+def examine(field: Field, value: Value, source: SourceText | None, *, is_deduction: bool = False) -> Finding:
     """Look for a value in the text and flag any problem.
 
-    With no source, the value comes from the model's own knowledge.
+    With no source, the value comes from the model's own knowledge. A deduction, such as a discount, means the same
+    with or without a minus.
     """
-    finding = _examine(field, value, source)
+    finding = _examine(field, value, source, is_deduction)
     if not field.is_plural:
         del finding.places[MAX_PLACES:]
     return finding
 
 
-def _examine(field: Field, value: Value, source: SourceText | None) -> Finding:
+def _examine(field: Field, value: Value, source: SourceText | None, is_deduction: bool = False) -> Finding:
     if is_empty(value):
         return Finding(value=[] if field.is_plural else None)
     if field.type == "table":
@@ -75,7 +81,7 @@ def _examine(field: Field, value: Value, source: SourceText | None) -> Finding:
     elif isinstance(value, list):
         finding = _examine_list([_examine_words(str(item), source) for item in value])
     elif field.is_number:
-        finding = _examine_number(field, str(value), source)
+        finding = _examine_number(field, str(value), source, is_deduction)
     else:
         finding = (_examine_date if field.type == "date" else _examine_words)(str(value), source)
     if problem := field.broken_rule(finding.value):
@@ -114,68 +120,84 @@ def _examine_list(items: list[Finding]) -> Finding:
     )
 
 
-def _examine_number(field: Field, value: str, source: SourceText) -> Finding:
+def _examine_number(field: Field, value: str, source: SourceText, is_deduction: bool) -> Finding:
+    """Find the model's number. It is kept as the model read it, and flagged if the text may mean another."""
     size, is_negative = Decimal(value).copy_abs(), value.startswith("-")
-    matches = [number for number in source.numbers if size in number.readings.values()]
-    if not matches:
+    if not (matches := source.numbers_of(size)):
         return _not_found(value)
-    matches = [each for each in matches if _readings(field, each, source) == [size]] or matches
-    signed = [each for each in matches if each.is_negative in (is_negative, None)]
-    number, flags, options = (signed or matches)[0], [], []
-    sign = "-" if number.is_negative or (is_negative and number.is_negative is None) else ""
-    readings = _readings(field, number, source)
-    digits = [f"{sign}{int(each) if field.type == 'whole_number' else format(each, 'f')}" for each in readings]
-    kept = digits[readings.index(size) if size in readings else 0]
+
+    def is_rate(number: WrittenNumber) -> bool:
+        return field.type == "money" and bool(size and PERCENT.match(source.text, number.end))
+
+    def has_same_sign(number: WrittenNumber) -> bool:
+        return is_deduction or not size or sign_of(number, source) in (is_negative, None)
+
+    matches = [each for each in matches if not is_rate(each)] or matches
+    matches = [each for each in matches if likely_sizes(field, each, source) == [size]] or matches
+    matches = [each for each in matches if has_same_sign(each)] or matches
+    number = matches[0]
+    kept = _digits(field, next(each for each in number.readings.values() if each == size), is_negative)
+    has_minus = is_negative if has_same_sign(number) else not is_negative
+    ours = [_digits(field, each, has_minus) for each in likely_sizes(field, number, source)]
+    finding = Finding(value=kept, standing="found", places=[(each.start, each.end) for each in matches])
     spelling = source.text[number.start : number.end]
-    if len(readings) > 1:
-        flags, options = [f"“{spelling}” could be {' or '.join(digits)}."], digits
-    elif is_negative and not sign and size:
-        flags, options = [f"The model made this negative, but the text has “{spelling}”."], [f"-{kept}"]
-    places = [(each.start, each.end) for each in signed or matches]
-    return Finding(value=kept, standing="found", places=places, flags=flags, options=options)
+    if ours != [kept]:
+        theirs, others = written(field, kept), " or ".join(written(field, each) for each in ours if each != kept)
+        verb = "could also mean" if kept in ours else "seems to mean"
+        finding.flags.append(f"The model read “{spelling}” as {theirs}, but the text {verb} {others}.")
+        finding.options = list(dict.fromkeys([*ours, kept]))
+    elif is_rate(number):
+        finding.flags.append(f"In the text, “{spelling}” is a percentage and not an amount.")
+    return finding
 
 
-def _readings(field: Field, number: WrittenNumber, source: SourceText) -> list[Decimal]:
-    mark = source.habits.decimal_mark
-    readings = [each for each in number.readings.values() if field.type != "whole_number" or each == int(each)]
-    return [number.readings[mark]] if mark and number.readings.get(mark) in readings else readings
+def _digits(field: Field, size: Decimal, is_negative: bool) -> str:
+    digits = str(int(size)) if field.type == "whole_number" else f"{size:f}"
+    return f"-{digits}" if is_negative and size else digits
 
 
 def _examine_date(value: str, source: SourceText) -> Finding:
-    meant = {day for each in dates_in(value) for day in each.readings.values()}
-    matches = [each for each in source.dates if meant & set(each.readings.values())]
+    """Find the model's date, which it may have copied as written or already read in one way."""
+    meant = {day for each in dates_in(value) for day in date_readings(each, value, source.habits).values()}
+    matches = [each for each in source.dates if meant & set(date_readings(each, source.text, source.habits).values())]
     if not matches:
         finding = _examine_words(value, source)
         if finding.value is not None:
             finding.flags.append("Kept as written: it isn't a complete date.")
         return finding
-    matches = [each for each in matches if source.text[each.start : each.end] in value] or matches
-    readings = matches[0].readings
-    days = set(readings.values())
-    spelled_out = days & {each.readings[""] for each in source.dates if "" in each.readings}
-    if source.habits.date_order in readings:
-        days = {readings[str(source.habits.date_order)]}
-    elif len(spelled_out) == 1:
-        days = spelled_out
-    places = [
-        (each.start, each.end) for each in matches if each.readings == readings or days == {*each.readings.values()}
-    ]
-    if len(days) == 1:
-        return Finding(value=days.pop().isoformat(), standing="found", places=places)
-    return Finding(
-        value=source.text[matches[0].start : matches[0].end],
-        standing="found",
-        places=places,
-        flags=[f"Kept as written: it could be {' or '.join(map(in_words, readings.values()))}."],
-        options=[day.isoformat() for day in readings.values()],
-    )
+    matches = [each for each in matches if not is_code(source.text, each.start)] or matches
+    copied = [each for each in matches if source.text[each.start : each.end] in value]
+    agreeing = [each for each in matches if set(likely_days(each, source)) <= meant]
+    first = (copied or agreeing or matches)[0]
+    days, spelling = likely_days(first, source), source.text[first.start : first.end]
+    places = [(each.start, each.end) for each in matches if likely_days(each, source) == days]
+    finding = Finding(value=days[0].isoformat(), standing="found", places=places)
+    if len(days) > 1:
+        by_model = f" The model read it as {in_words(min(meant))}." if len(meant) == 1 else ""
+        finding.value, finding.options = spelling, list(map(date.isoformat, days))
+        finding.flags.append(f"Kept as written: it could be {' or '.join(map(in_words, days))}.{by_model}")
+    elif days[0] not in meant:
+        theirs = min(meant)
+        finding.value, finding.options = theirs.isoformat(), [days[0].isoformat(), theirs.isoformat()]
+        finding.flags.append(
+            f"The model read “{spelling}” as {in_words(theirs)}, but the text seems to mean {in_words(days[0])}."
+        )
+    elif is_code(source.text, first.start):
+        finding.flags.append(f"In the text, “{spelling}” seems to be a code or a phone number, and not a date.")
+    return finding
 
 
 def _examine_table(field: Field, rows: list[dict[str, Cell]], source: SourceText | None) -> Finding:
     table = Finding(standing="found" if field.is_copied and source else "judged")
     kept: list[dict[str, Cell]] = []
+    # The same cell, such as a quantity of 1, is in many rows, and is looked for once.
+    examined: dict[tuple[str, Cell], Finding] = {}
+    taken: dict[Place, None] = {}
     for number, row in enumerate(rows, 1):
-        cells = {column: _examine(column, row[column.name], source) for column in field.fields}
+        for column in field.fields:
+            if (column.name, row[column.name]) not in examined:
+                examined[column.name, row[column.name]] = _examine(column, row[column.name], source)
+        cells = {column: examined[column.name, row[column.name]] for column in field.fields}
         kept.append(
             {column.name: None if isinstance(cell.value, list) else cell.value for column, cell in cells.items()}
         )
@@ -183,24 +205,26 @@ def _examine_table(field: Field, rows: list[dict[str, Cell]], source: SourceText
             missing = ["It is required."] if column.required and cell.standing == "empty" else []
             table.row_flags += [RowFlag(row=number, column=column.label, text=flag) for flag in cell.flags + missing]
             table.standing = "not_found" if cell.standing == "not_found" else table.standing
-        if source and not _place_row(table.places, [cell.places for cell in cells.values() if cell.places]):
+        if source and not _place_row(taken, [cell.places for cell in cells.values() if cell.places]):
             repeated = f"repeats what the text has only once: {shorten(written(field, kept[-1:]), 80)}."
             table.row_flags.append(RowFlag(row=number, text=repeated))
-    table.value = kept
+    table.value, table.places = kept, list(taken)
     return table
 
 
-def _place_row(taken: list[Place], cells: list[list[Place]]) -> bool:
+def _place_row(taken: dict[Place, None], cells: list[list[Place]]) -> bool:
     """Add the places of a row's cells to `taken`, and return False if the row only repeats an earlier one.
 
     A quantity of 1 is all over an invoice, so each cell takes the free place nearest to the row's rarest value.
     """
-    used = set(taken)
-    free = [[place for place in places if place not in used] for places in cells]
-    if not cells or not all(free):
-        taken += [places[0] for places in free if places]
-        return not cells or sum(map(bool, free)) * 2 > len(cells)
-    anchor = min(free, key=len)[0][0]
+    for places in cells:
+        # Rows are placed from the top, so dropping used places there keeps a long table quick.
+        while len(places) > 1 and places[0] in taken:
+            del places[0]
+    free = [places for places in cells if places[0] not in taken]
+    anchor = min(free, key=len)[0] if free else (0, 0)
     for places in free:
-        taken.append(min(places, key=lambda place: (place in taken[-len(free) :], abs(place[0] - anchor))))
-    return True
+        middle = bisect_left(places, anchor)
+        near = places[max(middle - MAX_PLACES, 0) : middle + MAX_PLACES]
+        taken[min(near, key=lambda place: (place in taken, abs(place[0] - anchor[0])))] = None
+    return not cells or len(free) * 2 > len(cells)

@@ -11,6 +11,7 @@ from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
 from toolglass.extraction.source import Habits, SourceText, plain
+from toolglass.extraction.totals import flag_other_total, is_total
 from toolglass.fields.field import Field
 from toolglass.fields.values import is_empty, rows_of, written
 from toolglass.text import shorten
@@ -23,14 +24,18 @@ MAX_OPTIONS = 6
 def findings_of(
     form: Form, text: str, habits: Habits | None, parts: list[FormCheck], combined: dict[str, Any]
 ) -> dict[str, Finding]:
-    habits = SourceText(text, habits).habits if len(parts) > 1 else habits
+    document = SourceText(text, habits)
+    deductions = form.sum.taken_off if form.sum else ()
     by_field: dict[str, list[Finding]] = {field.name: [] for field in form.fields}
     for part in parts:
         start, end = part.part or (0, len(text))
-        source = None if is_from_knowledge(form, text) else SourceText(text[start:end], habits)
+        part_text = document if len(parts) == 1 else SourceText(text[start:end], document.habits)
+        source = None if is_from_knowledge(form, text) else part_text
         values = parse_object(part.values or "{}")
         for field in form.fields:
-            finding = examine(field, as_stored(field, values[field.name]), source)
+            finding = examine(
+                field, as_stored(field, values[field.name]), source, is_deduction=field.name in deductions
+            )
             finding.places = [(start + first, start + last) for first, last in finding.places]
             if _is_unsure(finding, part.chances.get(field.name, 1)):
                 finding.flags.append("The model was unsure of this.")
@@ -42,6 +47,8 @@ def findings_of(
         findings[field.name] = finding = _merged(field, by_field[field.name]) if is_empty(whole.value) else whole
         if field.required and finding.standing == "empty":
             finding.flags.append("It is required, and the model found none.")
+        if is_total(form, field) and finding.standing == "found":
+            flag_other_total(field, finding, document)
     return findings
 
 

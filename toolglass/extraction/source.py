@@ -1,28 +1,23 @@
 """A text to look values up in."""
 
 import unicodedata
-from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
 
 import regex
-from pydantic import BaseModel
 
-from toolglass.fields.dates import WrittenDate, dates_in, order_of
-from toolglass.fields.numbers import WrittenNumber, decimal_mark_of, numbers_in
+from toolglass.extraction.habits import Habits, habits_of
+from toolglass.fields.dates import WrittenDate, dates_in
+from toolglass.fields.numbers import WrittenNumber, numbers_in
 
 # Scripts without capitals may not put spaces between words, so each of their letters is a piece of its own.
 PIECE = regex.compile(r"\d+|[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*|[\p{L}\p{N}]\p{M}*")
 
 Place = tuple[int, int]
 
-
-class Habits(BaseModel):
-    """How a document writes dates and numbers, as far as it shows."""
-
-    date_order: str | None = None
-    decimal_mark: str | None = None
+__all__ = ["Habits", "Place", "SourceText", "plain"]
 
 
 @dataclass
@@ -30,6 +25,7 @@ class SourceText:
     text: str
     wider_habits: Habits | None = None
     """The habits of the whole document or sheet, where the text is only a part of it."""
+    _places: dict[str, list[Place]] = field(default_factory=dict)
 
     @cached_property
     def dates(self) -> list[WrittenDate]:
@@ -47,29 +43,42 @@ class SourceText:
 
     @cached_property
     def habits(self) -> Habits:
-        wider = self.wider_habits or Habits()
-        return Habits(
-            date_order=order_of(self.dates) or wider.date_order,
-            decimal_mark=decimal_mark_of(self.numbers) or wider.decimal_mark,
-        )
+        return habits_of(self.text, self.dates, self.numbers).within(self.wider_habits)
+
+    def numbers_of(self, size: Decimal) -> list[WrittenNumber]:
+        """Return the numbers that can be read as this unsigned value."""
+        return self._numbers_by_size.get(size, [])
 
     def places_of(self, words: str) -> list[Place]:
         """Find `words` in the text, ignoring case, spacing and punctuation, but not inside a longer word or number."""
         if not (wanted := plain(words)):
             return [found.span() for found in regex.finditer(regex.escape(words), self.text)]
-        joined, edges, spans = self._index
-        places = []
-        for found in regex.finditer(regex.escape(wanted), joined, overlapped=True):
-            first, after = bisect_right(edges, found.start()) - 1, bisect_right(edges, found.end()) - 1
-            if (edges[first], edges[after]) == found.span():
-                places.append((spans[first][0], spans[after - 1][1]))
-        return places
+        joined, first_pieces, last_pieces = self._index
+        if wanted not in self._places:
+            places, start = [], -1
+            while (start := joined.find(wanted, start + 1)) >= 0:
+                if start in first_pieces and start + len(wanted) in last_pieces:
+                    places.append((first_pieces[start], last_pieces[start + len(wanted)]))
+            self._places[wanted] = places
+        return list(self._places[wanted])
 
     @cached_property
-    def _index(self) -> tuple[str, list[int], list[Place]]:
+    def _numbers_by_size(self) -> dict[Decimal, list[WrittenNumber]]:
+        by_size: dict[Decimal, list[WrittenNumber]] = {}
+        for number in self.numbers:
+            for size in set(number.readings.values()):
+                by_size.setdefault(size, []).append(number)
+        return by_size
+
+    @cached_property
+    def _index(self) -> tuple[str, dict[int, int], dict[int, int]]:
+        """The text's letters and digits, and where in the text each piece of them starts and ends."""
         found = list(PIECE.finditer(self.text))
         pieces = [_folded(piece[0]) for piece in found]
-        return "".join(pieces), list(accumulate(map(len, pieces), initial=0)), [piece.span() for piece in found]
+        edges = list(accumulate(map(len, pieces), initial=0))
+        starts = {edge: piece.start() for edge, piece in zip(edges, found, strict=False)}
+        ends = {edge: piece.end() for edge, piece in zip(edges[1:], found, strict=True)}
+        return "".join(pieces), starts, ends
 
 
 def plain(words: str) -> str:

@@ -159,7 +159,13 @@ def object_schema(fields: tuple[Field, ...]) -> dict[str, Any]:
 
 def label_of(name: str) -> str:
     words = name.replace("_", " ").strip() or name
-    return words[0].upper() + words[1:]
+    return capitalised(words)
+
+
+def capitalised(words: str) -> str:
+    """Begin with a capital, unless the first word has capitals of its own, as “iPhone” does."""
+    rest_of_word = words.partition(" ")[0][1:]
+    return words if any(map(str.isupper, rest_of_word)) else words[:1].upper() + words[1:]
 
 
 def repeated(names: tuple[str, ...]) -> str | None:

@@ -1,15 +1,45 @@
 """The names of the months, in every language that Toolglass reads dates in."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
 LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+MORE_LANGUAGES = [
+    "sv",
+    "da",
+    "nb",
+    "fi",
+    "pl",
+    "cs",
+    "sk",
+    "hu",
+    "ro",
+    "tr",
+    "el",
+    "ru",
+    "uk",
+    "bg",
+    "id",
+    "ms",
+    "ca",
+    "ar",
+    "he",
+    "hi",
+    "th",
+]
 
 
 @cache
 def month_numbers() -> dict[str, int]:
     """Return each month's number by its full and short names, in lower case."""
     return _names("wide", LANGUAGES) | _names("abbreviated", LANGUAGES)
+
+
+@cache
+def more_month_numbers() -> dict[str, int]:
+    """Return the months' numbers in further languages, whose short names are too like words to trust without a year."""
+    return _names("abbreviated", MORE_LANGUAGES) | _names("wide", MORE_LANGUAGES) | {"jänner": 1, "setiembre": 9}
 
 
 @cache
@@ -24,7 +54,7 @@ def months_in_prose() -> dict[str, int]:
     return {name.capitalize(): number for name, number in capitalised.items()} | small
 
 
-def _names(width: Literal["wide", "abbreviated"], languages: tuple[str, ...]) -> dict[str, int]:
+def _names(width: Literal["wide", "abbreviated"], languages: Iterable[str]) -> dict[str, int]:
     from babel.dates import get_month_names
 
     lists = (get_month_names(width, locale=language) for language in languages)

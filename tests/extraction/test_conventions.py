@@ -1,0 +1,76 @@
+import json
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from tests.extraction.bills import BILLS
+from toolglass.conversation.steps import FormCheck
+from toolglass.exact_json import exact_json
+from toolglass.extraction.forms import INVOICE, RECEIPT
+from toolglass.extraction.merging import findings_of
+
+each_bill = pytest.mark.parametrize("bill", BILLS, ids=range(len(BILLS)))
+
+
+def read(text, form=RECEIPT, **reply):
+    values = exact_json({field.name: reply.get(field.name) for field in form.fields})
+    return findings_of(form, text.replace("|", "\n"), None, [FormCheck(values=values)], {})
+
+
+@each_bill
+def test_a_right_reply_is_kept_without_a_flag(bill):
+    text, as_written, day, total, _ = bill
+    for given in (as_written, day):
+        found = read(text, date=given, total=Decimal(total))
+        assert (found["date"].value, found["date"].flags) == (day, [])
+        assert (Decimal(found["total"].value), found["total"].flags) == (Decimal(total), [])
+
+
+@each_bill
+def test_a_wrong_reply_is_flagged(bill):
+    text, _, day, _, wrong_totals = bill
+    assert [total for total in wrong_totals if not read(text, total=Decimal(total))["total"].flags] == []
+    right = date.fromisoformat(day)
+    if right.day <= 12:
+        assert read(text, date=right.replace(month=right.day, day=right.month).isoformat())["date"].flags
+
+
+def test_when_the_readings_differ_the_models_is_kept_and_both_are_shown():
+    found = read("Rechnung 03/04/2026|Summe 1.500 €", date="2026-03-04", total=Decimal("1.5"))
+    assert found["total"].flags == ["The model read “1.500” as 1.500, but the text seems to mean 1,500.00."]
+    assert (found["total"].value, found["total"].options) == ("1.500", ["1500", "1.500"])
+    assert (found["date"].value, found["date"].options) == ("2026-03-04", ["2026-04-03", "2026-03-04"])
+    assert "as 4 March 2026, but the text seems to mean 3 April 2026" in found["date"].flags[0]
+
+
+@pytest.mark.parametrize(
+    "other", ["04-29-09", "Tel 01.23.45.67.89", "04.29.2026", "Ref 04/29/2026", "Total $5.00", "Boston, MA 02110|€5.00"]
+)
+def test_what_is_not_a_date_of_the_same_pattern_settles_nothing(other):
+    found = read(f"Paid 03/04/2026|{other}", date="03/04/2026")["date"]
+    assert (found.value, found.options) == ("03/04/2026", ["2026-04-03", "2026-03-04"])
+
+
+@pytest.mark.parametrize("other", ["12.03.", "at 14.30", "v2.10", "2.50 kg", "9.00-17.00", "10.0.0.12", "7.25%"])
+def test_what_is_not_an_amount_settles_nothing(other):
+    assert read(f"{other}|Total 1.500", total=Decimal("1.5"))["total"].options == ["1500", "1.500"]
+
+
+def test_a_short_date_is_not_taken_for_day_first_where_the_year_may_come_first():
+    assert "2026-03-04" in read("山田商店 領収書|26/03/04|合計 ¥500", date="26/03/04")["date"].options
+
+
+def test_a_discount_means_the_same_with_or_without_its_minus():
+    assert read("Discount -10.00", INVOICE, discount=10)["discount"].flags == []
+
+
+def test_the_labels_of_real_receipts_are_kept_and_their_totals_seldom_flagged(outside_data):
+    receipts = [json.loads(line) for line in (outside_data / "sroie" / "receipts.jsonl").read_text().splitlines()]
+    flagged = 0
+    for receipt in receipts:
+        total = Decimal(receipt["fields"]["total"].lstrip("$RM "))
+        found = read(receipt["text"], total=total)["total"]
+        assert Decimal(found.value) == total
+        flagged += bool(found.flags)
+    assert flagged <= len(receipts) // 10

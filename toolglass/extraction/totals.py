@@ -1,0 +1,157 @@
+"""Noticing that a value taken for the total is a subtotal, the cash handed over, or some other number.
+
+Arithmetic finds most of these in any language. Labels add to it where they are known.
+"""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import combinations
+
+from toolglass.extraction.evidence import MAX_PLACES, Finding
+from toolglass.extraction.form import Form
+from toolglass.extraction.readings import likely_sizes
+from toolglass.extraction.source import SourceText
+from toolglass.fields.currencies import currency_beside
+from toolglass.fields.field import Field
+from toolglass.fields.values import written
+
+TOTAL = re.compile(
+    r"tota+l|\b(due|payable|to pay|summe|suma|summa|razem|celkem|jumlah)\b|gesamt|endbetrag|rechnungsbetrag|zu zahlen"
+    r"|[àa] pa[yg][ea]r|te betalen|att betala|i alt|yhteensä|zapłaty|úhradě|összesen|fizetendő|toplam|tổng|итого|всего"
+    r"|к оплате|σύνολο|合計|合计|总计|總計|합계|รวม|الإجمالي|المجموع|סה.כ|कुल",
+    re.IGNORECASE,
+)
+SUBTOTAL = re.compile(
+    r"\b(su[bm]|sous|sotto)[ -]?total|zwischensumme|delsumma|ara toplam|\bnett?o\b|\b(ht|excl\w*|ex|before)\b"
+    r"|小計|小计|소계",
+    re.IGNORECASE,
+)
+PART = re.compile(
+    r"\b(tax|vat|gst|tva|iva|btw|mwst|ust|kdv|net|items?|qty|quantity|savings?|saved|discounts?|points|weight|line"
+    r"|supplies|previous|last|hours|paid)\b",
+    re.IGNORECASE,
+)
+INCLUDING = re.compile(r"\b(in[ck]l?\w*|with|con|com)\b", re.IGNORECASE)
+CASH = re.compile(
+    r"\b(cash|tender\w*|bar|gegeben|espèces|efectivo|entregado|contanti?|dinheiro|kontant|tunai|nakit|gotówka|hotovost"
+    r"|наличны\w+)\b|預|現金|现金|현금",
+    re.IGNORECASE,
+)
+NO_AMOUNT_AFTER = re.compile(r" ?%|[:/]\d")
+# How many amounts may stand between a subtotal and its total, and how many of them may be added to it.
+REACH, MOST_ADDED = 8, 4
+LABEL_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Amount:
+    size: Decimal
+    label: str
+    """The words before it on its line, or else on the line above."""
+    is_beside_label: bool
+    looks_like_money: bool
+
+    @property
+    def is_subtotal(self) -> bool:
+        return bool(SUBTOTAL.search(self.label))
+
+    @property
+    def is_total(self) -> bool:
+        is_part = PART.search(self.label) and not INCLUDING.search(self.label)
+        return bool(TOTAL.search(self.label)) and not (is_part or self.is_subtotal or self.is_cash)
+
+    @property
+    def is_cash(self) -> bool:
+        return bool(CASH.search(self.label))
+
+
+def is_total(form: Form, field: Field) -> bool:
+    """Say whether a field is meant to hold a document's final amount."""
+    is_named_so = Amount(Decimal(0), field.label, True, True).is_total
+    return field.type in ("money", "number") and (is_named_so or bool(form.sum and form.sum.total == field.name))
+
+
+def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None:
+    """Flag a total if the text holds a likelier one, and offer that."""
+    value = str(finding.value)
+    size = abs(Decimal(value))
+    amounts = _amounts(field, size, source)
+    own = [place for place, each in enumerate(amounts) if each.size == size][-MAX_PLACES:]
+    if larger := _larger_sum(amounts, own):
+        other, words = larger, "This may be a subtotal: the text goes on to the larger sum {}."
+    elif paid := _paid_in_cash(amounts, own):
+        other, words = paid, "This may be the cash handed over: less the change, it is {}."
+    elif labelled := _labelled_total(amounts, own, size):
+        other, words = labelled, "The text seems to give {} as its total."
+    else:
+        return
+    option = f"-{other:f}" if value.startswith("-") else f"{other:f}"
+    if option not in finding.options:
+        finding.flags.append(words.format(written(field, option)))
+        finding.options.append(option)
+
+
+def _amounts(field: Field, wanted: Decimal, source: SourceText) -> list[Amount]:
+    text, reach = source.text, 0
+    amounts = []
+    # Of overlapping readings, such as 1 and 1 500, the longest is the one that is meant.
+    for number in sorted(source.numbers, key=lambda each: (each.start, -each.end)):
+        spelling = text[number.start : number.end]
+        if number.start < reach or not spelling[-1].isdigit() or NO_AMOUNT_AFTER.match(text, number.end):
+            continue
+        reach = number.end
+        *above, line = text[max(number.start - LABEL_CHARACTERS, 0) : number.start].split("\n")
+        is_beside_label = bool(re.search(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]{2}", line))
+        label = line if is_beside_label else next((each for each in reversed(above) if each.strip(" :")), "")
+        looks_like_money = not spelling.isdigit() or bool(currency_beside(text, number.start, number.end))
+        size = wanted if wanted in number.readings.values() else likely_sizes(field, number, source)[0]
+        amounts.append(Amount(size, label, is_beside_label, looks_like_money))
+    if any(each.looks_like_money for each in amounts if each.size == wanted):
+        # A tax of 150 has no separator, even beside a subtotal of 1,500.
+        return [each for each in amounts if each.looks_like_money or (each.is_beside_label and each.size > 9)]
+    return amounts
+
+
+def _larger_sum(amounts: list[Amount], own: list[int]) -> Decimal | None:
+    """Find a later amount that is this one plus those between them, such as tax and shipping."""
+    sizes = {each.size for each in amounts}
+    for place in own:
+        size = amounts[place].size
+        between: list[Decimal] = []
+        for later in amounts[place + 1 : place + 1 + REACH]:
+            if later.size == size:
+                break
+            gap = later.size - size
+            sums = (sum(chosen) for count in range(MOST_ADDED) for chosen in combinations(between, count + 1))
+            is_sum = gap > 0 and not later.is_cash and (gap in sums or (later.is_total and gap in sizes))
+            # A discount or a deposit may bring a larger sum back down to this one.
+            if is_sum and not (own[-1] > place and amounts[own[-1]].is_total and not amounts[place].is_subtotal):
+                return later.size
+            between.append(later.size)
+    return None
+
+
+def _paid_in_cash(amounts: list[Amount], own: list[int]) -> Decimal | None:
+    if any(amounts[place].is_total for place in own):
+        return None
+    for place in own:
+        if amounts[place].is_cash and (change := next((each.size for each in amounts[place + 1 : place + 2]), None)):
+            rest = amounts[place].size - change
+            if any(each.size == rest for each in amounts[max(place - REACH, 0) : place]):
+                return rest
+    return None
+
+
+def _labelled_total(amounts: list[Amount], own: list[int], size: Decimal) -> Decimal | None:
+    """Return the last amount that is labelled as the total, if this one isn't and seems to be something else."""
+    money = [each for each in amounts if each.looks_like_money] or amounts
+    totals = [each for each in money if each.is_beside_label and each.size and each.is_total]
+    mine = [amounts[place] for place in own]
+    if not totals or any(each.is_total for each in mine):
+        return None
+    is_other = not any(each.looks_like_money for each in mine) or all(each.is_subtotal for each in mine)
+    # An amount after a larger total may be what is left to pay, or that total rounded.
+    is_before_larger = totals[-1].size > size and (not own or own[-1] < amounts.index(totals[-1]))
+    is_part = all(PART.search(each.label) and not INCLUDING.search(each.label) for each in mine)
+    return totals[-1].size if is_other or is_before_larger or (is_part and totals[-1].size > size) else None
