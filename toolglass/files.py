@@ -1,10 +1,12 @@
 """Taking in visitors' files from a page or the command line."""
 
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 
 from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import SPREADSHEETS, Document
+from toolglass.documents.picture import AS_PICTURES
 from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
@@ -31,11 +33,20 @@ class Files:
 
     def attachment(self, name: str, data: bytes) -> Attachment:
         """Read a file to go with a question, and wait until that is done."""
+        name, problem = well_formed(name), None
         try:
             document = self.read(name, data).result()
         except Refusal as refusal:
-            raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be attached. {refusal}") from None
-        return Attachment(name=well_formed(name), text=document.whole_text, warnings=tuple(document.warnings))
+            # A photo without writing is still of use to a model that can see.
+            document, problem = Document(), refusal
+        scaled = Document()
+        if problem or document.is_scanned:
+            with suppress(Refusal):
+                scaled = self.read(AS_PICTURES, data).result()
+        if problem and not scaled.pictures:
+            raise Refusal(f"“{shorten(name, 60)}” can't be attached. {problem}")
+        warnings = (*([str(problem)] if problem else document.warnings), *scaled.warnings)
+        return Attachment(name=name, text=document.whole_text, warnings=warnings, pictures=tuple(scaled.pictures))
 
     def sheet_tools(self, toolbox: Toolbox, name: str, data: bytes) -> list[Tool]:
         """Save a tool for each sheet of a spreadsheet, and return those tools."""

@@ -29,7 +29,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
     for turn in log.turns[max(hidden, 0) :]:
         if turn.seq == log.listing.parent_seq:
             _show_fork_point(conversation, log)
-        question = question_html(turn)
+        question = question_html(log, turn)
         if conversation.editing == turn.seq:
             show_editing(conversation, log, turn)
             question = ""

@@ -7,23 +7,22 @@ from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
 from components.widgets.artifacts import artifact_html
 from components.widgets.clicks import button_html, copy_html, icon_html
+from components.widgets.pictures import thumbnails_html
 from components.widgets.safe_text import escaped, note_html, problem_html, prose_html
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import DirectAnswer, Halt
+from toolglass.conversation.steps import Attachment, DirectAnswer, Halt
 from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, timeline
 from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
+from toolglass.documents.message_pictures import MAX_PICTURES_SENT
 from toolglass.text import counted
 
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
 CUT_OFF = {"length": "at the model's length limit", "content_filter": "by the provider's content filter"}
 
 
-def question_html(turn: Turn) -> str:
-    files = (
-        note_html(" · ".join([each.name, counted(len(each.text), "character"), *each.warnings]), "attach_file")
-        for each in turn.question.attachments
-    )
+def question_html(log: Log, turn: Turn) -> str:
+    files = (_attachment_html(log, each) for each in turn.question.attachments)
     text = f'<div class="tg-text" dir="auto">{escaped(turn.question.text)}</div>'
     return _message("user", "person", "".join(files) + text)
 
@@ -42,6 +41,12 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
         if turn.status != "waiting":
             parts += [_unfinished(log, turn, agent), _actions(log, turn, agent, has_aside=aside is not None)]
     return _message("assistant", "smart_toy", "".join(parts))
+
+
+def _attachment_html(log: Log, attachment: Attachment) -> str:
+    size = [counted(len(attachment.text), "character")] if attachment.text else []
+    note = note_html(" · ".join([attachment.name, *size, *attachment.warnings]), "attach_file")
+    return thumbnails_html(log, [picture.blob for picture in attachment.pictures], attachment.name) + note
 
 
 def _message(role: str, icon: str, content: str) -> str:
@@ -89,6 +94,12 @@ def _remarks(turn: Turn) -> list[str]:
         remarks.append(REQUEST_WAS_CUT)
     if "temperature" in reply.left_out:
         remarks.append("This model has no setting for creativity, so yours wasn't sent.")
+    if reply.unsent_pictures and any(request.pictures for request in reply.requests[-1:]):
+        remarks.append(f"The model was shown only the latest {MAX_PICTURES_SENT} pictures, and the others' text.")
+    elif reply.unsent_pictures:
+        was_tried = any(request.pictures for request in reply.requests)
+        why = "The model refused the pictures" if was_tried else "This model can't see pictures"
+        remarks.append(f"{why}, so it was sent only the writing that was recognised in them.")
     if reply.is_context_full:
         why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
         oldest = "exchange" if reply.forgotten_turns == 1 else counted(reply.forgotten_turns, "exchange")

@@ -16,6 +16,7 @@ from components.widgets.key_request import show_key_request
 from components.widgets.problems import attempt, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
+from toolglass.conversation.pictures import with_pictures_loaded
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.files import becomes_a_tool
 from toolglass.text import shorten
@@ -59,9 +60,9 @@ def _return_refused_question(conversation: OpenConversation, key: str) -> None:
         st.session_state[key], conversation.refused = conversation.refused, ""
     # Where a model's limit is unknown, only the provider can refuse a question, after it has left the box.
     turn = conversation.turns[-1] if conversation.turns else None
-    if turn and turn.was_too_long and st.session_state.get("returned_at") != turn.last.at:
+    if conversation.log and turn and turn.was_too_long and st.session_state.get("returned_at") != turn.last.at:
         st.session_state[key], st.session_state.returned_at = turn.question.text, turn.last.at
-        conversation.attachments = list(turn.question.attachments)
+        conversation.attachments = list(with_pictures_loaded(conversation.log, turn.question.attachments))
 
 
 def _show_waiting_attachments(conversation: OpenConversation) -> None:

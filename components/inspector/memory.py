@@ -32,9 +32,10 @@ def show_memory(conversation: OpenConversation, agent: Agent) -> None:
     # A turn that is still running has no answer to remember yet.
     past = conversation.turns[:-1] if conversation.is_running else conversation.turns
     current = conversation.turns[-1] if conversation.is_running else None
-    memory = remember(past, current, agent.memory, room_for(past, model, agent) if model else None)
+    sees = bool(model and model.may_see)
+    memory = remember(past, current, agent.memory, room_for(past, model, agent) if model else None, sees=sees)
     opening = estimate_tokens(agent.instructions + str(agent.tool_definitions or ""))
-    show_meter(opening + size_of(memory.messages), model.context_tokens if model else None)
+    show_meter(opening + size_of(memory.messages, sees=sees), model.context_tokens if model else None)
     if model and (learned := learned_room(past, model)):
         st.caption(f"The model couldn't read more, so this conversation keeps to about {learned + opening:,} tokens.")
     _show_messages(conversation, agent, memory)

@@ -29,8 +29,8 @@ MESSAGES_AT_FIRST = 20
 T = TypeVar("T")
 
 
-def message_html(kind: str, text: str, is_forgotten: bool = False) -> str:
-    """Draw one message. `kind` is a key of LABELS."""
+def message_html(kind: str, text: str, is_forgotten: bool = False, pictures: str = "") -> str:
+    """Draw one message. `kind` is a key of LABELS, and `pictures` is markup."""
     label, meaning = LABELS[kind]
     if is_forgotten:
         meaning = "not sent"
@@ -40,7 +40,7 @@ def message_html(kind: str, text: str, is_forgotten: bool = False) -> str:
         opening = f'<span class="tg-opening">{escaped(text[: LONG_MESSAGE // 2].rsplit(" ", 1)[0])} … </span>'
         body = f'<details><summary dir="auto">{opening}<u>All {len(text):,} characters</u></summary>{body}</details>'
     style = "tg-forgotten" if is_forgotten else f"tg-message tg-{label.lower()}"
-    return f'<div class="{style}"><b>{label}</b> <small>{meaning}</small>{body}</div>'
+    return f'<div class="{style}"><b>{label}</b> <small>{meaning}</small>{pictures}{body}</div>'
 
 
 def messages_html(messages: Sequence[BaseMessage], is_forgotten: bool = False) -> str:

@@ -1,17 +1,18 @@
 """A model call in the inspector."""
 
-import json
 from typing import Any
 
 import streamlit as st
 
 from components.inspector.messages import forgotten_html, latest, message_html, show_meter
+from components.widgets.pictures import thumbnails_html
 from components.widgets.safe_text import literal, show_text
 from components.widgets.values import inputs_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
 from toolglass.conversation.messages import ai_message, described_call
-from toolglass.conversation.requests import history_field, is_exact, rebuild
+from toolglass.conversation.pictures import pictures_named_in
+from toolglass.conversation.requests import history_field, is_exact, readable_body, rebuild
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.exact_json import exact_json
@@ -42,11 +43,12 @@ def _show_raw_requests(log: Log, step: ModelCall) -> None:
     for number, request in enumerate(step.requests, 1):
         if len(step.requests) > 1:
             show_label(f"Request {number} of {len(step.requests)}")
-        if is_exact(request, body := rebuild(log, request)):
-            st.caption("Exactly what was sent, with line breaks added for reading.")
+        if is_exact(request, rebuild(log, request)):
+            named = ", and each picture's name in the place of its data" if request.pictures else ""
+            st.caption(f"Exactly what was sent, with line breaks added for reading{named}.")
         else:
             st.warning("This no longer matches the fingerprint that was taken when it was sent.")
-        show_raw(exact_json(json.loads(body), indent=2))
+        show_raw(exact_json(readable_body(log, request), indent=2))
 
 
 def _tokens(step: ModelCall) -> str:
@@ -58,16 +60,21 @@ def _tokens(step: ModelCall) -> str:
 
 
 def _show_request(log: Log, step: ModelCall, key: str) -> None:
-    body = json.loads(rebuild(log, step.requests[-1]))
+    body = readable_body(log, step.requests[-1])
     instructions, *rest = sent = [_kind_and_text(item) for item in body[history_field(body)]]
     size = estimate_tokens("".join(text for _, text in sent) + str(body.get("tools", "")))
+    size += _picture_tokens(log, step)
     show_meter(size + TOKENS_AROUND_A_MESSAGE * len(sent), step.context_tokens)
     if step.was_request_cut:
         st.warning(f"The server read only {counted(step.input_tokens or 0, 'token')} of this, and dropped the rest.")
     if _was_sent_a_summary(log, step):
         rest[:2] = [("Summary", rest[0][1]), ("Acknowledgement", rest[1][1])]
     st.html(message_html(*instructions) + forgotten_html(log.turns[: step.forgotten_turns]))
-    st.html("".join(message_html(*each) for each in latest(rest, f"all-{key}")))
+    pictures = [thumbnails_html(log, pictures_named_in(item), "A picture") for item in body[history_field(body)][1:]]
+    shown = latest(list(zip(rest, pictures, strict=True)), f"all-{key}")
+    st.html("".join(message_html(*message, pictures=thumbnails) for message, thumbnails in shown))
+    if step.unsent_pictures:
+        st.caption(f"It wasn't shown {counted(step.unsent_pictures, 'picture')}, only any writing recognised there.")
     if len(step.requests) > 1:
         why = "the provider refused a part of it" if step.host else "the model was asked which tools it needs"
         st.caption(f"In an earlier request, {why}. Raw request has them all.")
@@ -76,6 +83,12 @@ def _show_request(log: Log, step: ModelCall, key: str) -> None:
     if tools := body.get("tools"):
         names = ", ".join(tool.get("function", tool)["name"] for tool in tools)
         st.caption(f"It was also sent the descriptions of {counted(len(tools), 'tool')}: {literal(names)}.")
+
+
+def _picture_tokens(log: Log, step: ModelCall) -> int:
+    attachments = (each for turn in log.turns for each in turn.question.attachments)
+    tokens = {picture.blob: picture.tokens for each in attachments for picture in each.pictures}
+    return sum(tokens.get(digest, 0) for digest in step.requests[-1].pictures)
 
 
 def _was_sent_a_summary(log: Log, step: ModelCall) -> bool:
@@ -103,7 +116,7 @@ def _kind_and_text(item: dict[str, Any]) -> tuple[str, str]:
 
 def _text_of(content: str | list[dict[str, Any]] | None) -> str:
     if isinstance(content, list):
-        return "\n".join(block.get("text", "[A picture]") for block in content)
+        return "\n".join(block["text"] for block in content if "text" in block)
     return content or ""
 
 

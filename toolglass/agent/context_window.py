@@ -63,12 +63,12 @@ class ContextWindow:
         except TooLong:
             if not self._can_send_less:
                 raise
-        less = size_of(self._sent) // 2
+        less = size_of(self._sent, sees=self._run.model.may_see) // 2
         return await self._ask_within(less, less)
 
     async def _ask_within(self, room: int | None, shrunk_to: int | None) -> ModelCall:
-        log = self._run.log
-        while (memory := remember(log.turns[:-1], log.turn, self._agent.memory, room)).needs_summary:
+        log, sees = self._run.log, self._run.model.may_see
+        while (memory := remember(log.turns[:-1], log.turn, self._agent.memory, room, sees=sees)).needs_summary:
             await self._summarise(memory, room, shrunk_to)
         self._sent, self._can_send_less = memory.messages, memory.forgotten_turns < len(log.turns) - 1
         return await self._run.call_model(

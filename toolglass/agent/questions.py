@@ -6,7 +6,9 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.memory import size_of
 from toolglass.conversation.messages import question_message
 from toolglass.conversation.steps import Attachment, Question
+from toolglass.documents.message_pictures import MAX_PICTURES_SENT, pictures_in
 from toolglass.models.model import Model
+from toolglass.models.vision import check_readable_without_pictures
 from toolglass.refusal import Refusal
 from toolglass.text import estimate_tokens, shorten, well_formed
 
@@ -33,7 +35,14 @@ def checked_question(
             "Remove some, or use Extract, which reads long documents in parts."
         )
     text, room = well_formed(text), model.room(agent.instructions, agent.tool_definitions)
-    if room is not None and (tokens := size_of([question_message(text, attachments)])) > room:
+    message = question_message(text, attachments)
+    if not model.may_see:
+        check_readable_without_pictures([message])
+    elif (pictures := len(pictures_in([message]))) > MAX_PICTURES_SENT:
+        raise Refusal(
+            f"This question has {pictures} pictures or scans, and the limit is {MAX_PICTURES_SENT}. Remove some."
+        )
+    if room is not None and (tokens := size_of([message], sees=model.may_see)) > room:
         if estimate_tokens(agent.instructions) > max(tokens, room):
             raise Refusal("The instructions leave this model no room for the question. Shorten them, under Memory.")
         raise Refusal(

@@ -14,6 +14,7 @@ from toolglass.agent.try_tool import try_tool
 from toolglass.agent.what_if import Change, changed_steps
 from toolglass.conversation.forks import fork, up_to
 from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.pictures import with_pictures_loaded, with_pictures_saved
 from toolglass.conversation.results import end_last_turn
 from toolglass.conversation.steps import Attachment, Call, Decision, Question
 from toolglass.conversation.turns import Turn
@@ -65,7 +66,7 @@ class Turns:
     ) -> Run:
         """Replace a turn's question with `text`, in a fork. The same text regenerates the answer."""
         model = self.model_for(log.store, agent.model)
-        attachments = turn.question.attachments if attachments is None else attachments
+        attachments = with_pictures_loaded(log, turn.question.attachments if attachments is None else attachments)
         question = checked_question(text, attachments, turn.question.timezone, model, agent)
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
         writer = fork(log, turn, title_from(question) if is_new_opening else None)
@@ -91,7 +92,9 @@ class Turns:
             if earlier.parent_seq == turn.seq:
                 log.store.delete(earlier.id)
         aside = Log(log.store, log.store.create(ConversationKind.ASIDE, "", parent=(log.id, turn.seq)))
-        return self._ask(LeasedWriter(aside), model, agent, turn.question)
+        attachments = with_pictures_loaded(log, turn.question.attachments)
+        question = turn.question.model_copy(update={"attachments": attachments})
+        return self._ask(LeasedWriter(aside), model, agent, question)
 
     def retry(self, log: Log, agent: Agent) -> Run | None:
         """Resume the last turn from where it ended, under the settings that it began with."""
@@ -133,7 +136,9 @@ class Turns:
         """Save a question under an agent's or a form's definition, and start `work` on it."""
         try:
             end_last_turn(writer)
-            writer.append(question.model_copy(update={"definition": writer.attach(definition), "at": time.time()}))
+            attachments = with_pictures_saved(writer, question.attachments)
+            saved = {"definition": writer.attach(definition), "attachments": attachments, "at": time.time()}
+            writer.append(question.model_copy(update=saved))
         except BaseException:
             writer.lease.release()
             raise

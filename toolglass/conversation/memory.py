@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from toolglass.conversation.messages import turn_messages
 from toolglass.conversation.steps import ModelCall
 from toolglass.conversation.turns import Turn
+from toolglass.documents.message_pictures import picture_tokens
 from toolglass.text import estimate_tokens
 
 TOKENS_AROUND_A_MESSAGE = 10
@@ -42,8 +43,13 @@ class Memory:
         return (self.summary and self.summary.summarises) or 0
 
 
-def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: int | None) -> Memory:
-    """Choose the messages that fit in `room` tokens, for the current turn or the next. The current one always stays."""
+def remember(
+    past: Sequence[Turn], current: Turn | None, policy: Policy, room: int | None, *, sees: bool = False
+) -> Memory:
+    """Choose the messages that fit in `room` tokens, for the current turn or the next. The current one always stays.
+
+    Pictures take room only if the model `sees` them.
+    """
     wanted = {"all": len(past), "none": 0}.get(policy.keeps, policy.exchanges)
     starts = [*(place for place, turn in enumerate(past) if not turn.was_too_long), len(past)]
     by_policy = starts[-wanted - 1] if wanted < len(starts) - 1 else 0
@@ -51,7 +57,8 @@ def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: i
     exchanges.append(_sized(turn_messages(current, is_past=False) if current else []))
     is_summarising = policy.keeps == "summary"
     kept_for_summary = SUMMARY_TOKENS if is_summarising else 0
-    by_room = 0 if room is None else _first_kept([size for _, size in exchanges], room - kept_for_summary)
+    sizes = [size + picture_tokens(exchange) if sees else size for exchange, size in exchanges]
+    by_room = 0 if room is None else _first_kept(sizes, room - kept_for_summary)
     forgotten = by_policy + by_room
 
     summary = _latest_summary([*past, *([current] if current else [])], forgotten) if is_summarising else None
@@ -64,9 +71,10 @@ def remember(past: Sequence[Turn], current: Turn | None, policy: Policy, room: i
     return Memory(forgotten, by_room > 0, summary, needs_summary, messages)
 
 
-def size_of(messages: Sequence[BaseMessage]) -> int:
+def size_of(messages: Sequence[BaseMessage], *, sees: bool = False) -> int:
     texts = (message.text + str(message.additional_kwargs.get("tool_calls", "")) for message in messages)
-    return sum(estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for text in texts)
+    size = sum(estimate_tokens(text) + TOKENS_AROUND_A_MESSAGE for text in texts)
+    return size + picture_tokens(messages) if sees else size
 
 
 def _remembered(turn: Turn) -> tuple[list[BaseMessage], int]:

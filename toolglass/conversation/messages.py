@@ -9,9 +9,11 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, Invali
 
 from toolglass.conversation.steps import Attachment, Call, DirectAnswer, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
+from toolglass.documents.message_pictures import MessagePicture, message_with
 from toolglass.exact_json import parse_arguments, parse_object
 
 UNFINISHED = "[This answer was not finished.]"
+NO_WRITING = "[A picture in which no writing was recognised.]"
 
 
 def ai_message(step: ModelCall) -> AIMessage:
@@ -37,9 +39,15 @@ def tool_message(call: Call, result: ToolResult, artifact: Any = None) -> ToolMe
 
 def question_message(text: str, attachments: Sequence[Attachment]) -> HumanMessage:
     documents = [
-        f"<document name={json.dumps(each.name, ensure_ascii=False)}>\n{each.text}\n</document>" for each in attachments
+        f"<document name={json.dumps(each.name, ensure_ascii=False)}>\n{each.text or NO_WRITING}\n</document>"
+        for each in attachments
     ]
-    return HumanMessage("\n\n".join([*documents, text]).strip())
+    pictures = [
+        MessagePicture(each.name, picture, None if each.text else " ".join(each.warnings[:1]))
+        for each in attachments
+        for picture in each.pictures
+    ]
+    return message_with("\n\n".join([*documents, text]).strip(), pictures)
 
 
 def described(message: BaseMessage) -> str:

@@ -2,7 +2,7 @@
 
 Each request repeats the history, so a wire message is stored only by the first request that sent it. Messages are
 numbered through the log, and a request names ranges of those numbers. The rest of the body, tool definitions
-included, is a blob.
+included, is a blob, and so is each picture.
 """
 
 import hashlib
@@ -12,6 +12,7 @@ from collections import defaultdict
 from typing import Any
 
 from toolglass.conversation.log import Log, Writer
+from toolglass.conversation.pictures import put_pictures_back, take_pictures_out
 from toolglass.conversation.steps import Request
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
@@ -24,11 +25,13 @@ def record_requests(log: Writer, bodies: list[bytes]) -> tuple[Request, ...]:
     for body in bodies:
         fields = json.loads(body)
         history = history_field(fields)
+        pictures = [digest for message in fields[history] for digest in take_pictures_out(log, message)]
         ranges, new_messages = _place([_serialize(message) for message in fields[history]], stored)
         stored += new_messages
         request = Request(
             envelope=log.attach({**fields, history: None}),
             new_messages=tuple(new_messages),
+            pictures=tuple(pictures),
             ranges=tuple(ranges),
             sha256=hashlib.sha256(body).hexdigest(),
         )
@@ -38,10 +41,18 @@ def record_requests(log: Writer, bodies: list[bytes]) -> tuple[Request, ...]:
 
 def rebuild(log: Log, request: Request) -> bytes:
     """Put a stored request's body together again."""
+    body = readable_body(log, request)
+    for message in body[history_field(body)] if request.pictures else ():
+        put_pictures_back(log, message)
+    return _serialize(body).encode()
+
+
+def readable_body(log: Log, request: Request) -> dict[str, Any]:
+    """Return a stored request's body, with each picture's name in the place of its content."""
     stored = _wire_messages(log)
     messages = [json.loads(message) for start, end in request.ranges for message in stored[start:end]]
     envelope = log.blob(request.envelope)
-    return _serialize({**envelope, history_field(envelope): messages}).encode()
+    return {**envelope, history_field(envelope): messages}
 
 
 def history_field(body: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from toolglass.documents.picture import Picture
 from toolglass.refusal import Refusal
 
 VERSION = 1
@@ -22,11 +23,12 @@ class BaseStep(Stored):
 
 
 class Attachment(Stored):
-    """A document's text. The file itself isn't kept."""
+    """A document's text, and scaled copies of a photo or of scanned pages. The file itself isn't kept."""
 
     name: str
     text: str
     warnings: tuple[str, ...] = ()
+    pictures: tuple[Picture, ...] = ()
 
 
 class Question(BaseStep):
@@ -56,6 +58,8 @@ class Request(Stored):
 
     envelope: str
     new_messages: tuple[str, ...] = ()
+    pictures: tuple[str, ...] = ()
+    """The blobs of the pictures that it held."""
     ranges: tuple[tuple[int, int], ...]
     sha256: str
 
@@ -94,6 +98,8 @@ class ModelCall(BaseStep):
     """What the Responses API needs sent back, in order: encrypted reasoning, messages and the ids of calls."""
     left_out: tuple[str, ...] = ()
     """Settings that the model doesn't take."""
+    unsent_pictures: int = 0
+    """How many of the prompt's pictures the model wasn't shown."""
     context_tokens: int | None = None
     forgotten_turns: int = 0
     is_context_full: bool = False
@@ -198,9 +204,9 @@ _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind
 def blobs_of(step: Step) -> list[str]:
     match step:
         case Question():
-            return [step.definition]
+            return [step.definition, *(picture.blob for each in step.attachments for picture in each.pictures)]
         case ModelCall():
-            return [request.envelope for request in step.requests]
+            return [digest for request in step.requests for digest in (request.envelope, *request.pictures)]
         case ToolResult(artifact=str(artifact)):
             return [artifact]
     return []

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from toolglass.documents.picture import Picture
 from toolglass.documents.sheet import Sheet
 
 MAX_FILE_MEGABYTES = 50
@@ -23,6 +24,8 @@ class Document(BaseModel):
     text: str = ""
     sheets: list[Sheet] = []
     """A spreadsheet has these instead of a text."""
+    pictures: list[Picture] = []
+    """A file that is read `AS_PICTURES` has only these."""
     is_scanned: bool = False
     warnings: list[str] = []
     """What the file holds that couldn't be read."""

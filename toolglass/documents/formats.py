@@ -9,6 +9,7 @@ from toolglass.documents.document import MAX_ROWS, WEB_PAGE, Document, OnPage, l
 from toolglass.documents.mail import read_mail
 from toolglass.documents.markup import html_text, read_docx
 from toolglass.documents.pdf import read_pdf
+from toolglass.documents.picture import AS_PICTURES
 from toolglass.documents.spreadsheets import read_delimited, read_workbook
 from toolglass.refusal import Refusal
 from toolglass.text import decode, well_formed
@@ -25,6 +26,8 @@ UNKNOWN = "Toolglass doesn't read this kind of file. Save it as PDF, DOCX, XLSX,
 
 def read_document(name: str, data: bytes, on_page: OnPage, max_rows: int = MAX_ROWS) -> Document:
     try:
+        if name == AS_PICTURES:
+            return _read_as_pictures(data, on_page)
         document = _read(PurePath(name).suffix.lower(), data, on_page)
     except (Refusal, MemoryError):
         raise
@@ -60,6 +63,14 @@ def _read(suffix: str, data: bytes, on_page: OnPage) -> Document:
     if (text := decode(data)) is None or text.startswith("{\\rtf"):
         raise Refusal(UNKNOWN)
     return read_delimited(text) if suffix in (".csv", ".tsv", ".tab") else Document(text=text)
+
+
+def _read_as_pictures(data: bytes, on_page: OnPage) -> Document:
+    from toolglass.documents.scaled_pictures import read_as_pictures
+
+    if PICTURE.match(data):
+        return read_as_pictures(data, on_page, is_pdf=False)
+    return read_as_pictures(data, on_page, is_pdf=True) if b"%PDF" in data[:1024] else Document()
 
 
 def _read_office(suffix: str, data: bytes, on_page: OnPage) -> Document:

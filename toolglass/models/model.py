@@ -29,6 +29,8 @@ class Prompt:
     """Whether any of its tools reads the visitor's files."""
     invalid_calls: frozenset[str] = frozenset()
     """The ids of this turn's calls that weren't run because their inputs were wrong."""
+    load_picture: Callable[[str], dict[str, Any]] | None = None
+    """Returns the block of one of the messages' pictures, by its digest. Without it, no picture is sent."""
     can_wait: bool = False
     """Nobody is waiting for this very reply, so a conversation may go first."""
 
@@ -50,6 +52,10 @@ class Model(Protocol):
     @property
     def address(self) -> str | None:
         """Where a prompt is sent. None if it stays in Toolglass."""
+
+    @property
+    def may_see(self) -> bool:
+        """Whether it is sent pictures, which it is unless it is known not to see them."""
 
     @property
     def pace(self) -> Pace: ...

@@ -19,6 +19,8 @@ GPT_5_REPLY_TOKENS = 128_000
 class Profile:
     reasons: bool | None
     """None if the name doesn't tell."""
+    sees: bool | None
+    """Whether it takes pictures. None if the name doesn't tell."""
     takes_temperature: bool
     needs_responses: bool
 
@@ -31,7 +33,7 @@ def profile_of(model: str) -> Profile:
     reasons = True if GPT_5_OR_LATER.match(name) or TAKES_EFFORT.match(name) else listed.get("reasoning_output")
     # A name such as openai/gpt-6-sol belongs to a gateway, which translates Chat Completions itself.
     needs_responses = "/" not in model and bool(NEEDS_RESPONSES.match(name))
-    return Profile(reasons, listed.get("temperature", True), needs_responses)
+    return Profile(reasons, listed.get("image_inputs"), listed.get("temperature", True), needs_responses)
 
 
 def tokens_kept_for_reply(model: str, context: int) -> int:

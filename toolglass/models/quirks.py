@@ -37,6 +37,8 @@ class Quirks:
     refuses: frozenset[str]
     refused_reasoning: frozenset[str] = frozenset()
     """The ids of reasoning items that the provider can't decrypt, as happens after a change of account."""
+    sees: bool | None = None
+    """None until its name or its answer to a picture has told."""
     is_ollama: bool | None = None
     """None until the server has been asked."""
     context_tokens: int | None = None
@@ -48,6 +50,7 @@ class Quirks:
         return cls(
             uses_responses=provider in (OPENAI, AZURE) or profile.needs_responses,
             reasons=profile.reasons,
+            sees=profile.sees,
             wants_reasoning=provider is DEEPSEEK,
             wants_signatures=provider is GEMINI,
             wants_simple_schemas=provider is GEMINI,

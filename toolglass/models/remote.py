@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from toolglass.models import ollama
+from toolglass.documents.message_pictures import picture_tokens, pictures_in
+from toolglass.models import ollama, vision
 from toolglass.models.budget import Budget
 from toolglass.models.catalogue import listed_input_limit
 from toolglass.models.client import CHAT_COMPLETIONS, RESPONSES, Client
@@ -71,6 +72,10 @@ class RemoteModel:
         return reasons and not quirks.refuses & {"reasoning_effort", "reasoning.effort", "reasoning"}
 
     @property
+    def may_see(self) -> bool:
+        return self.quirks.sees is not False
+
+    @property
     def pace(self) -> Pace:
         return Pace(at_once=self.concurrency, first_word_seconds=1, reads_per_second=5000, writes_per_second=60)
 
@@ -115,12 +120,33 @@ class RemoteModel:
             raise TooLong(
                 f" Ollama gives this model {context:,} tokens, and would drop the rest. {ollama.HOW_TO_ENLARGE}"
             )
-        await self._send_on_either_wire(prompt, options, reply)
+        await self._send_with_pictures(prompt, options, reply)
         has_encrypted = reply.reasoning_details or any(item["type"] == "reasoning" for item in reply.items)
         if quirks.reasons is None and (reply.reasoning or has_encrypted):
             quirks.reasons = True
         if not provider_at(self.address).is_fixed:
             reply.was_request_cut = ollama.was_cut(_text_of(prompt), reply, quirks)
+
+    async def _send_with_pictures(self, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
+        """Send the prompt with its pictures. If they are refused, send only the text, and remember that."""
+        if not (prompt.load_picture and self.may_see and pictures_in(prompt.messages)):
+            return await self._send_on_either_wire(prompt, options, reply)
+        messages = vision.with_image_blocks(prompt.messages, prompt.load_picture)
+        try:
+            await self._send_on_either_wire(replace(prompt, messages=messages), options, reply)
+        except ModelError as error:
+            if not vision.may_be_about_pictures(error, self.quirks.sees):
+                raise
+            is_blind = not (self.quirks.sees or vision.ABOUT_THESE_PICTURES.search(error.complaint))
+            is_named = is_blind and bool(vision.ABOUT_PICTURES.search(error.complaint))
+            if is_named:
+                self.quirks.sees = False
+            vision.check_readable_without_pictures(prompt.messages, "" if is_named else str(error))
+            await self._send_on_either_wire(replace(prompt, load_picture=None), options, reply)
+            if is_blind:
+                self.quirks.sees = False
+        else:
+            self.quirks.sees = True
 
     async def _send_on_either_wire(self, prompt: Prompt, options: dict[str, Any], reply: Reply) -> None:
         """Use the model's usual wire, or the other if the server's refusal points there. Keep the one that works."""
@@ -182,7 +208,8 @@ def _text_of(prompt: Prompt) -> str:
 
 def _estimate(prompt: Prompt, options: dict[str, Any]) -> int:
     calls = "".join(str(message.additional_kwargs.get("tool_calls", "")) for message in prompt.messages)
-    return estimate_tokens(_text_of(prompt) + calls + json.dumps(options))
+    pictures = picture_tokens(prompt.messages) if prompt.load_picture else 0
+    return estimate_tokens(_text_of(prompt) + calls + json.dumps(options)) + pictures
 
 
 def _ways_to_ask_for(schema: dict[str, Any]) -> list[dict[str, Any]]:

@@ -5,17 +5,19 @@ import json
 import secrets
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
 from toolglass.conversation.steps import Call, ModelCall
+from toolglass.documents.message_pictures import pictures_in
 from toolglass.models.catalogue import price
 from toolglass.models.errors import RateLimited
 from toolglass.models.model import Model, Prompt
 from toolglass.models.reply import Reply
+from toolglass.models.vision import check_readable_without_pictures
 from toolglass.models.written_calls import take_written_calls
 from toolglass.refusal import Refusal
 from toolglass.runs.retry import NO_RETRIES, Failure, RetryPolicy
@@ -49,6 +51,10 @@ class Run:
     async def call_model(self, prompt: Prompt, reply: Reply | None = None, **about: Any) -> ModelCall:
         """Ask the model, and ask again after a wait if its provider is busy. Each try is a step of its own."""
         filled = reply or Reply()
+        if self.model.may_see:
+            prompt = replace(prompt, load_picture=self.log.blob)
+        else:
+            check_readable_without_pictures(prompt.messages)
 
         async def attempt() -> ModelCall:
             if self.backing_off:
@@ -86,11 +92,14 @@ class Run:
             status = "stopped"
             raise
         finally:
+            requests = record_requests(self.log, reply.requests)
+            sent_pictures = len(requests[-1].pictures) if requests else 0
             step = ModelCall(
                 at=started,
                 model=self.model.name,
                 status=status,
-                requests=record_requests(self.log, reply.requests),
+                requests=requests,
+                unsent_pictures=len(pictures_in(prompt.messages)) - sent_pictures,
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
                 refusal=well_formed(reply.refusal),

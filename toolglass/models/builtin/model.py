@@ -64,6 +64,10 @@ class BuiltinModel:
         self._urgent_until = 0.0
 
     @property
+    def may_see(self) -> bool:
+        return False
+
+    @property
     def name(self) -> str:
         return f"{self.source.name} (built in)"
 
