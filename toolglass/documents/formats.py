@@ -10,7 +10,7 @@ from toolglass.documents.mail import read_mail
 from toolglass.documents.markup import html_text, read_docx
 from toolglass.documents.pdf import read_pdf
 from toolglass.documents.picture import AS_PICTURES
-from toolglass.documents.spreadsheets import read_delimited, read_workbook
+from toolglass.documents.spreadsheets import read_delimited, read_exported_text, read_workbook
 from toolglass.refusal import Refusal
 from toolglass.text import decode, well_formed
 
@@ -62,6 +62,8 @@ def _read(suffix: str, data: bytes, on_page: OnPage) -> Document:
         return Document(text=html_text(data, is_from_the_web=suffix == WEB_PAGE))
     if (text := decode(data)) is None or text.startswith("{\\rtf"):
         raise Refusal(UNKNOWN)
+    if suffix == ".xls":
+        return read_exported_text(text)
     return read_delimited(text) if suffix in (".csv", ".tsv", ".tab") else Document(text=text)
 
 
@@ -84,5 +86,5 @@ def _read_office(suffix: str, data: bytes, on_page: OnPage) -> Document:
     if any(name.startswith("word/") for name in names):
         return read_docx(data, on_page)
     if suffix == ".ods" or any(name.startswith("xl/") for name in names):
-        return read_workbook(data, is_xlsx="xl/workbook.xml" in names)
+        return read_workbook(data)
     raise Refusal("It is a ZIP archive. Unpack it, and add the files in it." if suffix == ".zip" else UNKNOWN)

@@ -9,16 +9,19 @@ from collections.abc import Iterable
 from decimal import Decimal
 from itertools import dropwhile, islice
 from typing import Any
+from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from toolglass.documents.cell_formats import CellFormats
+from toolglass.documents.cells import read_number
 from toolglass.documents.document import MAX_FILE_BYTES, Document
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
 from toolglass.refusal import Refusal
 
 # In order of preference: a comma is the likeliest to be only part of a cell.
 SEPARATORS = "\t;|,"
+MAX_SPAN = 1_000
 NO_SEPARATOR = "\x1f"
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
@@ -42,7 +45,45 @@ def read_delimited(text: str) -> Document:
     return Document(sheets=[Sheet(name="", rows=_numbered(rows))])
 
 
-def read_workbook(data: bytes, *, is_xlsx: bool = False) -> Document:
+def read_exported_text(text: str) -> Document:
+    """Read what many programs export under the name .xls: a web page's tables, Excel's 2003 XML, or delimited text."""
+    if not re.search(r"<(\w+:)?table\b", text, re.IGNORECASE):
+        return read_delimited(text)
+    from bs4 import BeautifulSoup
+
+    rows: list[list[str]] = []
+    for table in BeautifulSoup(text, "html.parser").find_all(["table", "ss:table"]):
+        if not table.find("table"):
+            rows += [*_table_rows(table), []]
+    return Document(sheets=[Sheet(name="", rows=_numbered(rows))])
+
+
+def _table_rows(table: Any) -> list[list[str]]:
+    """Return the cells of a table in markup, each in its own column whatever spans the cells before it."""
+
+    def count(cell: Any, name: str, usual: int) -> int:
+        return min(int(cell[name]), MAX_SPAN) if cell.get(name, "").isdecimal() else usual
+
+    rows: list[list[str]] = []
+    spanned: dict[tuple[int, int], str] = {}
+    for at, row in enumerate(table.find_all(["tr", "row", "ss:row"])):
+        cells: list[str] = []
+        rows.append(cells)
+        for cell in row.find_all(["td", "th", "cell", "ss:cell"]):
+            while (at, len(cells)) in spanned or len(cells) < count(cell, "ss:index", 1) - 1:
+                cells.append(spanned.pop((at, len(cells)), ""))
+            text = " ".join(cell.get_text(" ").split())
+            width = count(cell, "colspan", 1) + count(cell, "ss:mergeacross", 0)
+            for below in range(1, count(cell, "rowspan", 1)):
+                spanned |= {(at + below, len(cells) + across): "" for across in range(width)}
+                spanned[at + below, len(cells)] = "" if read_number(text) else text
+            cells += [text, *[""] * (width - 1)]
+    return rows
+
+
+def read_workbook(data: bytes) -> Document:
+    names = ZipFile(io.BytesIO(data)).namelist() if data.startswith(b"PK") else []
+    is_xlsx = "xl/workbook.xml" in names
     workbook, formats = CalamineWorkbook.from_filelike(io.BytesIO(data)), CellFormats(data) if is_xlsx else None
     sheets = []
     for about in workbook.sheets_metadata:
@@ -51,7 +92,7 @@ def read_workbook(data: bytes, *, is_xlsx: bool = False) -> Document:
             cells = sheet.to_python(skip_empty_area=False)
             has_fractions = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
             units, usual = formats.of_sheet(about.name, cells) if formats else ({}, {})
-            for merged in sheet.merged_cell_ranges or ():
+            for merged in () if "content.xml" in names else sheet.merged_cell_ranges:
                 _repeat_label(cells, *merged)
             written = (
                 (_cell_text(cell, units.get((row, column), usual.get(column, ""))) for column, cell in enumerate(each))

@@ -13,7 +13,7 @@ from toolglass.documents.document import OnPage
 from toolglass.documents.formats import read_document
 from toolglass.parents import end_with
 from toolglass.refusal import Refusal
-from toolglass.sheets.dataset import MAX_DATASET_ROWS, MAX_SHEETS, Layout
+from toolglass.sheets.dataset import MAX_DATASET_ROWS, Layout
 
 
 def main() -> None:
@@ -33,16 +33,11 @@ def main() -> None:
 def _answer(request: dict[str, Any], data: bytes, on_page: OnPage) -> dict[str, Any]:
     if request["layouts"] is None:
         return {"document": read_document(request["name"], data, on_page).model_dump()}
-    from toolglass.sheets.tabulate import tabulate
+    from toolglass.sheets.workbook import datasets_of
 
     sheets = read_document(request["name"], data, on_page, MAX_DATASET_ROWS).sheets
-    if not sheets:
-        raise Refusal("It isn't a spreadsheet. Save it as CSV or XLSX.")
-    if len(sheets) > MAX_SHEETS:
-        raise Refusal(f"It has {len(sheets):,} sheets, and the limit is {MAX_SHEETS}. Hide or remove some.")
-    sheets = [sheet for sheet in sheets if not sheet.is_cover] or sheets[:1]
-    layouts = (Layout(**request["layouts"].get(sheet.name, {})) for sheet in sheets)
-    return {"datasets": [tabulate(*each, on_page).model_dump_json() for each in zip(sheets, layouts, strict=True)]}
+    layouts = {name: Layout(**layout) for name, layout in request["layouts"].items()}
+    return {"datasets": [each.model_dump_json() for each in datasets_of(sheets, layouts, on_page)]}
 
 
 if __name__ == "__main__":
