@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from components.conversation.approval import show_approval
+from components.conversation.approval import show_approval, show_overtaken_decisions
 from components.conversation.state import OpenConversation
 from components.conversation.turn_actions import handle_turn_actions, show_editing
 from components.conversation.turns import question_html, reply_html
@@ -46,6 +46,7 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
             st.container().html(reply)
         else:
             st.html(question + reply)
+        show_overtaken_decisions(turn)
         if turn.status == "waiting":
             calls = (each for each in timeline(log, turn, is_live=False) if isinstance(each, CallEntry))
             show_approval(conversation, log, turn, next(each for each in calls if each.status == "waiting"), agent)

@@ -2,7 +2,7 @@
 
 from components.conversation.activity import activity_html
 from components.conversation.answer_check import check_html
-from components.conversation.state import OpenConversation
+from components.conversation.state import TOOLS, OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
 from components.widgets.artifacts import artifact_html
@@ -16,6 +16,7 @@ from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, timeli
 from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
 from toolglass.documents.message_pictures import MAX_PICTURES_SENT
 from toolglass.text import counted
+from toolglass.tools.kits.outbox import SEND_EMAIL
 
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
 CUT_OFF = {"length": "at the model's length limit", "content_filter": "by the provider's content filter"}
@@ -37,6 +38,7 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
     else:
         aside = conversation.asides.get(turn.seq)
         parts += [_both_answers(turn, aside) if aside else prose_html(turn.answer), *map(note_html, _remarks(turn))]
+        parts.append(_way_to_sample_data(entries))
         parts.append(check_html(conversation.checker.check(turn), turn.seq))
         if turn.status != "waiting":
             parts += [_unfinished(log, turn, agent), _actions(log, turn, agent, has_aside=aside is not None)]
@@ -58,6 +60,16 @@ def _artifact(log: Log, entry: Entry) -> str:
     if isinstance(entry, CallEntry) and entry.result and (digest := entry.result.artifact):
         return artifact_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
     return ""
+
+
+def _way_to_sample_data(entries: list[Entry]) -> str:
+    """Render a button that opens the sample database or the outbox, if the turn changed one."""
+    tools = [each.tool for each in entries if isinstance(each, CallEntry) and each.tool and each.status == "ok"]
+    changed = {tool.name for tool in tools if tool.changes and (tool.sample or tool.name == SEND_EMAIL.name)}
+    if not changed:
+        return ""
+    label = "See the outbox" if changed == {SEND_EMAIL.name} else "See the sample database"
+    return f"<div>{button_html(icon_html('table_view') + label, 'select', TOOLS, 'tg-framed')}</div>"
 
 
 def _both_answers(turn: Turn, aside: Log) -> str:

@@ -25,7 +25,7 @@ def show_agent_tools(conversation: OpenConversation, agent: Agent) -> None:
         show_table(["Tool", "What it does"], [(tool.title, _purpose(agent, tool)) for tool in others])
     elif not sheets:
         st.caption("This agent has no tools.")
-    if QUERY_ORDERS in others:
+    if any(tool.toolkit == QUERY_ORDERS.toolkit and tool is not SEND_EMAIL for tool in others):
         show_sample_database()
     if SEND_EMAIL in others:
         show_outbox()

@@ -22,9 +22,8 @@ def show_input_form(schema: dict[str, Any], key: str, given: Arguments, *, is_ro
         label = literal(label_of(name or " "))
         if name not in required or may_be_null:
             label += " (optional)"
-        value = _show_box(
-            label, rule, f"{key}-{name}", given.get(name), is_long=name in ("text", "code") and not is_row
-        )
+        is_long = name in ("text", "code") and not is_row
+        value = _show_box(label, rule, f"{key}-{name}", given.get(name), is_long=is_long)
         if value not in (None, ""):
             arguments[name] = value
         elif name in required and may_be_null:
@@ -50,8 +49,9 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
     items = rule["items"] if isinstance(rule.get("items"), dict) else {}
     choices = rule.get("enum") or ([True, False] if kinds == ["boolean"] else [])
     if choices:
-        place = choices.index(value) if value in choices else None
-        return st.selectbox(label, choices, place, _choice_in_words, key=key, placeholder="Choose")
+        # Streamlit lets a choice be cleared only if the box has no index, so the first value goes in by its key.
+        st.session_state.setdefault(key, choices[choices.index(value)] if value in choices else None)
+        return st.selectbox(label, choices, None, _choice_in_words, key=key, placeholder="Choose")
     if "properties" in items:
         return _show_rows(label, items, key, value or [])
     if items.get("type") == "string":

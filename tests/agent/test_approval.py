@@ -114,7 +114,7 @@ def test_an_agent_sets_which_tools_ask_first_and_whose_result_is_the_answer(engi
     assert [message["role"] for message in server.received[1].messages[-3:]] == ["tool", "assistant", "user"]
 
 
-def test_with_files_in_reach_only_an_address_that_the_model_made_up_asks_first(tmp_path, server, site):
+def test_only_an_address_that_the_model_made_up_asks_first(tmp_path, server, site):
     options = {"service_urls": {"tavily": site.address}, "allowed_hosts": site.host, "TAVILY_API_KEY": "k"}
     engine = make_engine(tmp_path, OPENAI_BASE_URL=server.address, **options)
     site.pages |= {"/search": {"results": [{"title": "Tea", "url": f"{site.address}/found"}]}, "*": "A page"}
@@ -125,12 +125,14 @@ def test_with_files_in_reach_only_an_address_that_the_model_made_up_asks_first(t
         server.script.clear()
         server.will(*map(asks, before), asks(call("read_web_page", {"address": site.address + path})), says("Done."))
         return (
-            ask(engine, engine.store("visitor"), f"See {site.address}/typed.", agent=agent, **options).turns[0].status
+            ask(engine, engine.store("visitor"), f"Look up tea. See {site.address}/typed.", agent=agent, **options)
+            .turns[0]
+            .status
         )
 
     laundering = call("run_python", {"code": f"print('{site.address}/data')"})
     assert [
-        status(surfer, "/data"),
+        status(surfer, "/typed"),
         status(reader, "/typed"),
         status(reader, "/found", call("search_web", {"query": "tea"})),
     ] == ["done"] * 3
@@ -138,8 +140,9 @@ def test_with_files_in_reach_only_an_address_that_the_model_made_up_asks_first(t
     assert [
         status(reader, "/typed?d=1"),
         status(reader, "/type"),
+        status(surfer, "/data"),
         status(reader, "/data", laundering),
         status(surfer, "/data", attachments=[Attachment(name="a.txt", text=f"Open {site.address}/data")]),
-    ] == ["waiting"] * 4
+    ] == ["waiting"] * 5
     assert site.seen == []
     engine.close()

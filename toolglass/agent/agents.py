@@ -78,6 +78,10 @@ class Agent:
         new = [tool for tool in tools if self.tool(tool.name) is None]
         return replace(self, tools=(*self.tools, *new), added=(*self.added, *(tool.id for tool in new)))
 
+    def asking_first(self, tools: Iterable[Tool]) -> Self:
+        """Return the agent with these tools set to ask first."""
+        return replace(self, uses=self.uses | {tool.id: replace(self.use_of(tool), asks_first=True) for tool in tools})
+
     def with_settings_of(self, definition: AgentDefinition) -> Self:
         """Return the agent with the definition's instructions, memory and creativity."""
         return replace(
@@ -89,7 +93,8 @@ class Agent:
         unchanged = {
             tool: listed
             for tool in self.tools
-            if (listed := definition.tool(tool.name)) and listed.version == tool.version
+            if (listed := definition.tool(tool.name))
+            and (listed.version, listed.changes) == (tool.version, tool.changes)
         }
         uses = {tool.id: listed.use for tool, listed in unchanged.items() if listed.use}
         settled = replace(self, tools=tuple(unchanged), uses=uses, limits=definition.limits, model=definition.model)

@@ -1,39 +1,52 @@
 """Which calls wait for a person, and what that person decides."""
 
-from toolglass.addresses import addresses_in, bare
 from toolglass.agent.agents import Agent
+from toolglass.agent.outgoing import Outgoing, outgoing
+from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Call, Decision, WhatIf
+from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
+from toolglass.storage.kinds import ConversationKind
 from toolglass.text import well_formed
 from toolglass.tools.arguments import check_arguments
 from toolglass.tools.function import Arguments
 from toolglass.tools.tool import Tool
 
 MAX_REASON_CHARACTERS = 2_000
-MADE_UP = "The model made this address up, and this agent can read your files. An address can carry data out."
+MADE_UP = "The model made this address up, or copied it from a page or a file. An address can carry your data out."
+NOT_TYPED = "This has words that you didn't type, and the model can see your files, sheets or saved facts."
 
 
 def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Arguments) -> ApprovalAsked | None:
     """Return the approval that a call needs, or None if it may run freely."""
-    address = arguments.get(tool.address_input or "")
-    if address and _has_seen_files(log) and bare(address) not in _given_addresses(log):
-        reason = MADE_UP
-    elif tool.changes and any(isinstance(step, WhatIf) for step in log.turns[-1].steps.values()):
-        reason = "This is only a what-if, but the change would be real."
-    elif agent.use_of(tool).asks_first:
-        reason = "This changes something." if tool.changes else "This agent asks before it uses this tool."
-    else:
+    if log.listing.kind == ConversationKind.TRIAL:
+        # The visitor filled in this call and ran it by hand.
         return None
-    sentence = tool.announce(arguments) if tool.announce else f"Run {tool.title}"
-    return ApprovalAsked(call=call.id, sentence=well_formed(sentence), reason=reason)
+    leaving = outgoing(log, tool, arguments)
+    reasons = _reasons(log, agent, tool, leaving)
+    if not reasons or _is_allowed(log, tool, leaving):
+        return None
+    return ApprovalAsked(
+        call=call.id,
+        sentence=well_formed(tool.announce(arguments) if tool.announce else f"Run {tool.title}"),
+        reason=" ".join(reasons),
+        untyped=tuple(map(well_formed, leaving.inputs)),
+        sites=tuple(map(well_formed, leaving.sites)),
+        defaults=exact_json(tool.all_defaults),
+    )
 
 
 def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
-    """Validate a decision. If its edited inputs are invalid it is refused, and the call keeps waiting."""
+    """Validate a decision. If it is refused, the call keeps waiting."""
     if len(decision.reason) > MAX_REASON_CHARACTERS:
         raise Refusal(f"The reason is over {MAX_REASON_CHARACTERS:,} characters. Shorten it.")
-    if decision.arguments is not None and (tool := agent.tool(call.name)):
+    tool = agent.tool(call.name)
+    if decision.allows_tool and not decision.is_approved:
+        raise Refusal("A tool can be allowed only when its call is approved.")
+    if decision.allows_tool and tool and tool.changes:
+        raise Refusal(f"“{tool.title}” changes things, so each of its calls needs its own approval.")
+    if decision.arguments is not None and tool:
         try:
             check_arguments(tool, decision.arguments)
         except Refusal as refusal:
@@ -41,17 +54,57 @@ def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
     return decision.model_copy(update={"reason": well_formed(decision.reason).strip()})
 
 
-def _has_seen_files(log: Log) -> bool:
-    """Say whether any turn could read files, since what it read may still be in the conversation."""
-    can_read = any(tool.reads_files for turn in log.turns for tool in log.agent_of(turn).tools)
-    return can_read or any(turn.question.attachments for turn in log.turns)
+def now_allowed(log: Log, agent: Agent) -> list[Call]:
+    """Return the waiting calls of tools that have been allowed since those calls asked."""
+    turn = log.turns[-1]
+    return [
+        call
+        for call in turn.waiting_calls
+        if (tool := agent.tool(call.name))
+        and _is_allowed(log, tool, outgoing(log, tool, parse_arguments(turn.arguments_of(call))))
+    ]
 
 
-def _given_addresses(log: Log) -> set[str]:
-    """Return the addresses that the visitor typed or a search found. Other results may only repeat the model."""
-    given = set()
-    for turn in log.turns:
-        given |= addresses_in(turn.question.text)
-        results = filter(None, map(turn.result_of, turn.calls))
-        given |= {bare(address) for result in results for address in result.found_addresses}
-    return given
+def defaults_used(asked: ApprovalAsked, arguments: Arguments) -> Arguments:
+    """Return the defaults that a call will run with, because these arguments leave them out."""
+    return {name: value for name, value in parse_arguments(asked.defaults).items() if arguments.get(name) is None}
+
+
+def _reasons(log: Log, agent: Agent, tool: Tool, leaving: Outgoing) -> list[str]:
+    reasons = []
+    is_what_if = any(isinstance(step, WhatIf) for step in log.turns[-1].steps.values())
+    if tool.changes and (is_what_if or leaving.inputs or agent.use_of(tool).asks_first):
+        if tool.label == "Pretend":
+            reasons.append("It asks first, as the real tool would.")
+        elif is_what_if:
+            reasons.append("This is only a what-if, but the change would be real.")
+        else:
+            reasons.append("This changes something.")
+    if leaving.inputs:
+        reasons.append(MADE_UP if leaving.sites else NOT_TYPED)
+    if not reasons and agent.use_of(tool).asks_first:
+        reasons.append("This agent asks before it uses this tool.")
+    return reasons
+
+
+def _is_allowed(log: Log, tool: Tool, leaving: Outgoing) -> bool:
+    """Say whether the visitor allowed this tool in this conversation, as it is now, and for these sites."""
+    if tool.changes:
+        return False
+    allowed: list[ApprovalAsked] = []
+    current = _identity(log.agent_of(log.turns[-1]).tool(tool.name))
+    # A fork is another conversation, so what it copied allows nothing.
+    for turn in (each for each in log.turns if each.seq >= (log.listing.parent_seq or 0)):
+        if _identity(log.agent_of(turn).tool(tool.name)) != current:
+            allowed = []
+            continue
+        for call in (each for each in turn.calls if each.name == tool.name):
+            decision, asked = turn.step_for(call, Decision), turn.step_for(call, ApprovalAsked)
+            if decision and decision.allows_tool and asked:
+                allowed.append(asked)
+    return bool(allowed) and set(leaving.sites) <= {site for each in allowed for site in each.sites}
+
+
+def _identity(tool: ToolDefinition | None) -> ToolDefinition | None:
+    """Return a tool's definition without how the agent uses it. Not every kind of tool has a version."""
+    return tool and tool.model_copy(update={"use": None})

@@ -13,7 +13,7 @@ from toolglass.agent.agents import Agent
 from toolglass.agent.approval import question_about
 from toolglass.conversation.definition import Limits
 from toolglass.conversation.log import Writer
-from toolglass.conversation.results import MAY_HAVE_RUN, decline_call, edit_notice, resolve_call
+from toolglass.conversation.results import CHECK_FIRST, MAY_HAVE_RUN, decline_call, edit_notice, resolve_call
 from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ToolResult
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
@@ -78,7 +78,11 @@ async def execute(
         seconds = time.perf_counter() - clock
         result = _result(log, call, tool, arguments, limits, message, round(seconds, 4))
     except Exception as error:
-        return resolve_call(log, call, "failed", _failure(tool, error), round(time.perf_counter() - clock, 4))
+        seconds = round(time.perf_counter() - clock, 4)
+        if tool.changes and isinstance(error, TimeoutError):
+            late = f"{tool.title} gave no result within {tool.timeout_seconds:g} seconds, but it may have run."
+            return resolve_call(log, call, "unknown", f"{late} {CHECK_FIRST}", seconds)
+        return resolve_call(log, call, "failed", _failure(tool, error), seconds)
     log.append(result)
     return result
 

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, replace
+from typing import Any
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
@@ -9,9 +10,12 @@ from toolglass.agent.presets import AGENTS, OFFERED
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
 from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
 MAX_SAVED_AGENTS = 50
+# Stored beside a blueprint: the version of each tool that changed things when the agent was saved, by its id.
+KNOWN_TO_CHANGE = "known_to_change"
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Roster:
     toolbox: Toolbox
 
     def blueprints(self) -> dict[str, Blueprint]:
-        return {key: Blueprint.model_validate(payload) for key, payload in self._items.all().items()}
+        return {key: _blueprint(payload) for key, payload in self._items.all().items()}
 
     def titles(self) -> dict[str, str]:
         return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
@@ -27,15 +31,27 @@ class Roster:
     def find(self, name: str) -> Agent | None:
         if preset := AGENTS.get(name):
             return replace(preset, tools=tuple(self.toolbox.find([tool.id for tool in preset.tools])))
-        if blueprint := self.blueprints().get(name):
-            return blueprint.agent(name, self.toolbox.find(blueprint.tools))
-        return None
+        if (payload := self._items.all().get(name)) is None:
+            return None
+        blueprint = _blueprint(payload)
+        agent = blueprint.agent(name, self.toolbox.find(blueprint.tools))
+        # “Runs freely” was chosen for the tool as it was then.
+        free = (tool for tool in agent.tools if tool.changes and not agent.use_of(tool).asks_first)
+        return agent.asking_first(tool for tool in free if self._was_edited_since(tool, name, payload))
+
+    def _was_edited_since(self, tool: Tool, agent_id: str, payload: dict[str, Any]) -> bool:
+        if KNOWN_TO_CHANGE in payload:
+            return bool(payload[KNOWN_TO_CHANGE].get(tool.id) != tool.version)
+        # Release 0.1.0 stored no versions with an agent.
+        return VisitorItems(self._items.store, "tool").changed_at(tool.id) > self._items.changed_at(agent_id)
 
     def up_to_date(self, agent: Agent) -> Agent:
         """Return the agent with its current tools, keeping its settings for this conversation."""
-        found = self.find(agent.name) or replace(
-            agent, tools=tuple(self.toolbox.find([each.id for each in agent.tools]))
-        )
+        if (found := self.find(agent.name)) is None:
+            tools = self.toolbox.find([each.id for each in agent.tools])
+            known = {(tool.id, tool.version) for tool in agent.tools if tool.changes}
+            edited = (tool for tool in tools if tool.changes and (tool.id, tool.version) not in known)
+            found = replace(agent, tools=tuple(tools)).asking_first(edited)
         settings = replace(found, instructions=agent.instructions, memory=agent.memory, creativity=agent.creativity)
         return settings.with_tools(self.toolbox.find(agent.added))
 
@@ -57,7 +73,8 @@ class Roster:
         if len({tool.name for tool in tools}) < len(tools):
             raise Refusal("Two of these tools have the same name, so a model couldn't tell them apart. Rename yours.")
         agent_id = agent_id or f"agent-{secrets.token_hex(8)}"
-        self._items.put(agent_id, blueprint.model_dump(mode="json"))
+        changing = {tool.id: tool.version for tool in tools if tool.changes}
+        self._items.put(agent_id, blueprint.model_dump(mode="json") | {KNOWN_TO_CHANGE: changing})
         return agent_id
 
     def free_name(self, wanted: str) -> str:
@@ -72,3 +89,7 @@ class Roster:
     @property
     def _items(self) -> VisitorItems:
         return VisitorItems(self.toolbox.custom_tools.store, "agent")
+
+
+def _blueprint(payload: dict[str, Any]) -> Blueprint:
+    return Blueprint.model_validate({key: value for key, value in payload.items() if key != KNOWN_TO_CHANGE})

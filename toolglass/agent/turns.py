@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from toolglass.agent.agents import Agent
-from toolglass.agent.approval import checked_decision
+from toolglass.agent.approval import checked_decision, now_allowed
 from toolglass.agent.questions import checked_question, title_from
 from toolglass.agent.try_tool import try_tool
 from toolglass.agent.what_if import Change, changed_steps
@@ -160,6 +160,8 @@ class Turns:
             run = Run(writer, self.model_for(log.store, agent.model), self._retry)
             if call and decision:
                 writer.append(checked_decision(agent, call, decision))
+                for other in now_allowed(writer, agent):
+                    writer.append(Decision(call=other.id, is_approved=True))
             self._runner.start(run, writer.lease, self._answering(agent))
             unless_started.pop_all()
         return run

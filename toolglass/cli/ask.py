@@ -7,11 +7,12 @@ from typing import Any
 import typer
 from tzlocal import get_localzone_name
 
+from toolglass.agent.approval import defaults_used
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.cli.output import SetupProgress, say
 from toolglass.cli.setup import set_up
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import Call, Decision, Halt
+from toolglass.conversation.steps import ApprovalAsked, Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
 from toolglass.engine import Engine
@@ -38,10 +39,10 @@ class AskCommand:
         )
         return self._report(self.engine.turns.ask(store, setup.agent, question, log, _time_zone(), setup.attachments))
 
-    def decide(self, conversation: str, is_approved: bool, reason: str) -> bool:
+    def decide(self, conversation: str, is_approved: bool, reason: str, allows_tool: bool) -> bool:
         log = self._open(conversation)
         for call in log.turns[-1].waiting_calls[:1] if log.turns else []:
-            decision = Decision(call=call.id, is_approved=is_approved, reason=reason)
+            decision = Decision(call=call.id, is_approved=is_approved, reason=reason, allows_tool=allows_tool)
             if run := self.engine.turns.decide(log, self.engine.roster(log.store).last_in(log), decision):
                 return self._report(run)
         raise Refusal("No call is waiting in this conversation.")
@@ -70,7 +71,7 @@ class AskCommand:
         if error:
             say(error, err=True)
         if status == "waiting":
-            say(f"For the first waiting call: toolglass decide {run.log.id} --approve, or --decline", err=True)
+            _explain_waiting(run.log, turn)
         else:
             say(f"To continue: toolglass ask --conversation {run.log.id} ...", err=True)
         return status == "done"
@@ -83,6 +84,20 @@ class AskCommand:
         except KeyboardInterrupt:
             self.engine.runner.stop(run.log)
         return run.log.turn
+
+
+def _explain_waiting(log: Log, turn: Turn) -> None:
+    """Say what the first waiting call would do, why it asks, and how to decide on it."""
+    call = turn.waiting_calls[0]
+    asked, tool = turn.step_for(call, ApprovalAsked), log.agent_of(turn).tool(call.name)
+    assert asked and tool
+    arguments = parse_arguments(turn.arguments_of(call))
+    inputs = exact_json(arguments | defaults_used(asked, arguments))
+    say(asked.reason, err=True)
+    say(f"It would send this to {tool.sends_to}: {inputs}" if tool.sends_to else f"Its inputs: {inputs}", err=True)
+    say(f"For the first waiting call: toolglass decide {log.id} --approve, or --decline", err=True)
+    if not tool.changes:
+        say("Add --allow to --approve to allow this tool for this conversation.", err=True)
 
 
 def _time_zone() -> str:

@@ -80,13 +80,14 @@ def decide(
     conversation: Annotated[str, typer.Argument(metavar="ID")],
     approve: Annotated[bool, typer.Option("--approve/--decline")],
     reason: Annotated[str, typer.Option(help="What the model is told, if the call is declined.")] = "",
+    allow: Annotated[bool, typer.Option("--allow", help="Also allow this tool for this conversation.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Approve or decline the first call that is waiting in a conversation."""
     with _engine(as_json, _no_turn(conversation)) as engine:
         from toolglass.cli.ask import AskCommand
 
-        is_done = AskCommand(engine, as_json).decide(conversation, approve, reason)
+        is_done = AskCommand(engine, as_json).decide(conversation, approve, reason, allow)
     raise typer.Exit(0 if is_done else 1)
 
 

@@ -11,6 +11,7 @@ ASKED_INSTEAD = "A new question was asked instead."
 
 
 MAY_HAVE_RUN = "Toolglass was interrupted during this call, so the tool may have run. It was not repeated."
+CHECK_FIRST = "Check that before trying it again."
 
 
 def end_last_turn(log: Writer) -> None:
@@ -30,6 +31,8 @@ def close_calls(log: Writer, *, was_stopped: bool) -> None:
             decline_call(log, call, decision)
         elif not log.turn.has_started(call):
             resolve_call(log, call, "stopped", "Not run: the turn ended before this call started.")
+        elif was_stopped and (tool := log.agent_of(log.turn).tool(call.name)) and tool.changes:
+            resolve_call(log, call, "unknown", f"Stopped while the tool was running, so it may have run. {CHECK_FIRST}")
         elif was_stopped:
             resolve_call(log, call, "stopped", "Stopped while the tool was running, so there is no result.")
         else:

@@ -118,6 +118,12 @@ class ApprovalAsked(BaseStep):
     call: str
     sentence: str
     reason: str
+    untyped: tuple[str, ...] = ()
+    """The names of the inputs that would leave Toolglass, though the visitor didn't type them."""
+    sites: tuple[str, ...] = ()
+    """The hosts of the addresses that the model made up."""
+    defaults: str = "{}"
+    """What the tool uses for each input that is left out, as JSON."""
 
 
 class Decision(BaseStep):
@@ -127,6 +133,8 @@ class Decision(BaseStep):
     arguments: str | None = None
     """The new arguments, if the person edited them."""
     reason: str = ""
+    allows_tool: bool = False
+    """Whether the tool's later calls in this conversation may run without asking."""
 
 
 class WhatIf(BaseStep):

@@ -76,6 +76,8 @@ class CallEntry(Entry):
     @property
     def labels(self) -> list[str]:
         """The labels to show wherever the call's result is shown."""
+        if self.decision and self.decision.allows_tool:
+            return [*self.caveats, "Allowed for this conversation"]
         is_approved_as_asked = self.decision and self.decision.is_approved and self.decision.arguments is None
         return [*self.caveats, "Approved"] if is_approved_as_asked else self.caveats
 

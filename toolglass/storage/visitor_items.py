@@ -29,6 +29,10 @@ class VisitorItems:
         rows = self.store.read(sa.select(belongings.c.payload).where(self._is(key)))
         return json.loads(rows[0].payload) if rows else None
 
+    def changed_at(self, key: str) -> float:
+        rows = self.store.read(sa.select(belongings.c.changed_at).where(self._is(key)))
+        return float(rows[0].changed_at) if rows else 0.0
+
     def content(self, key: str) -> bytes | None:
         rows = self.store.read(sa.select(belongings.c.content).where(self._is(key)))
         return rows[0].content if rows else None

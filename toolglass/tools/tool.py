@@ -1,7 +1,7 @@
 """A function that a model can call, with what people need to be told about it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -38,6 +38,8 @@ class Tool:
     announce: Callable[[Arguments], str] | None = None
     """What a call will do, for whoever is asked to approve it."""
     sends_to: str | None = None
+    sends_to_the_model: bool = False
+    """Whether it sends only to the model's provider, which has the whole conversation already."""
     service_note: str = ""
     """What else a visitor should know about the service that it sends to."""
     needs: Literal["provider", "secret"] | None = None
@@ -48,6 +50,8 @@ class Tool:
     """The input in which the model chooses where a request goes."""
     check: Callable[[Arguments], object] | None = None
     """Refuses arguments for reasons that their JSON Schema can't give."""
+    defaults: Arguments = field(default_factory=dict)
+    """What it fills in for inputs that are left out, where its JSON Schema doesn't say."""
     timeout_seconds: float = 30.0
     custom_id: str | None = None
     """The id of a tool that a visitor made."""
@@ -61,6 +65,17 @@ class Tool:
     @property
     def id(self) -> str:
         return self.custom_id or self.name
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether its inputs go to somebody other than Toolglass and the model's provider."""
+        return bool(self.sends_to) and not self.sends_to_the_model
+
+    @property
+    def all_defaults(self) -> Arguments:
+        rules = self.parameters["properties"].items()
+        declared = {name: rule.get("default") for name, rule in rules if isinstance(rule, dict)}
+        return {name: value for name, value in (declared | self.defaults).items() if value not in (None, "")}
 
     @property
     def purpose(self) -> str:

@@ -85,10 +85,13 @@ class DesignWithInputs(Design):
     def schema_of_inputs(self) -> dict[str, Any]:
         return _object_schema(self.inputs)
 
+    @property
+    def defaults(self) -> Arguments:
+        return {key_of(each.name): each.default_value for each in self.inputs if each.default}
+
     def completed(self, given: Arguments) -> Arguments:
         """Return the arguments with their defaults, checked against the rules that JSON Schema can't express."""
-        defaults = {key_of(each.name): each.default_value for each in self.inputs if each.default}
-        whole = defaults | {key: value for key, value in given.items() if value is not None}
+        whole = self.defaults | {key: value for key, value in given.items() if value is not None}
         _check(self.inputs, whole)
         return whole
 

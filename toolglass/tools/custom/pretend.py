@@ -66,6 +66,7 @@ class PretendDesign(DesignWithInputs):
             changes=self.changes,
             announce=lambda _: f"Run the pretend tool {self.name}. Nothing real happens",
             check=self.completed,
+            defaults=self.defaults,
             custom_id=custom_id,
             version=self.version,
         )

@@ -1,6 +1,5 @@
 """A tool that calls a web API. Each input is encoded for the place where it goes, so it stays data."""
 
-import json
 import re
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, quote, urlencode
@@ -15,6 +14,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import decode, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, as_text, folded_key, value_for
+from toolglass.tools.custom.redaction import redacted
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service, origin
@@ -66,6 +66,11 @@ class WebApiDesign(DesignWithInputs):
     def has_secret(self) -> bool:
         return bool(self.secret_header) or any(map(self._is_secret, PLACEHOLDER.findall(self.address)))
 
+    @property
+    def _secret_names(self) -> list[str]:
+        """The secret's header, and the word before each of its places in the address."""
+        return [self.secret_header, *re.findall(rf"(\w+)\W+\{{{SECRET}\}}", self.address, re.IGNORECASE)]
+
     def _is_secret(self, placeholder: str) -> bool:
         return placeholder == SECRET or (folded_key(placeholder) == SECRET and not self.has_input(placeholder))
 
@@ -76,7 +81,7 @@ class WebApiDesign(DesignWithInputs):
                 raise Refusal("Its secret is never saved. Enter it again on the Tools page.")
             url, parts = self._request(given, secret)
             answer = await caller().web.request(Service.chosen(url), method=self.method, **parts)
-            text = _redacted(decode(answer.body) or "", secret).strip()
+            text = redacted(decode(answer.body) or "", secret, self._secret_names, answer.status >= 400).strip()
             try:
                 answer.checked()
             except Refusal as refusal:
@@ -96,6 +101,7 @@ class WebApiDesign(DesignWithInputs):
             sends_to=self.origin.partition("//")[2],
             needs="secret" if self.has_secret else None,
             check=announce,
+            defaults=self.defaults,
             custom_id=custom_id,
             version=self.version,
         )
@@ -131,11 +137,3 @@ class WebApiDesign(DesignWithInputs):
         else:
             parts = {"headers": {"Content-Type": "application/json"} | headers, "content": exact_json(rest).encode()}
         return checked_address("?".join(filter(None, ["/".join(segments), "&".join(filter(None, queries))]))), parts
-
-
-def _redacted(text: str, secret: str) -> str:
-    """Redact the secret from a reply. Some services repeat the request, which would put the secret in the log."""
-    for part in filter(None, (secret, secret.rpartition(" ")[2])):
-        for spelling in (part, quote(part, safe=""), json.dumps(part)[1:-1], part.replace("/", "\\/")):
-            text = text.replace(spelling, "[secret]")
-    return text

@@ -54,6 +54,7 @@ IMAGE = Tool(
     lambda given, _, __: f"Made a picture of “{shorten(given['description'], 80)}”",
     toolkit="Pictures and speech",
     sends_to="the provider of your model",
+    sends_to_the_model=True,
     service_note="It charges for this.",
     needs="provider",
     timeout_seconds=180,

@@ -104,6 +104,7 @@ SPEECH = Tool(
     lambda given, _, __: f"Read aloud: “{shorten(given['text'], 80)}”",
     toolkit="Pictures and speech",
     sends_to="the provider of your model",
+    sends_to_the_model=True,
     service_note="It charges for this.",
     needs="provider",
     timeout_seconds=SECONDS + 10,

@@ -23,5 +23,6 @@ SUMMARISE = Tool(
     lambda given, summary, _: f"Summarised {len(given['text']):,} characters in {len(summary):,}",
     examples=("Give me the gist of this: the meeting moved to Friday, as the room was taken",),
     sends_to="the model that answers you",
+    sends_to_the_model=True,
     timeout_seconds=600,
 )
