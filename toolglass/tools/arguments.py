@@ -1,5 +1,7 @@
 """Checking a call's arguments before the tool runs. Nothing is converted or completed."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -10,6 +12,7 @@ from referencing import Registry
 from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
+from toolglass.tools.schema_rules import errors_in
 from toolglass.tools.tool import Tool
 
 MAX_PROBLEMS = 5
@@ -34,7 +37,7 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
         arguments = parse_arguments(raw)
     except ValueError as error:
         raise Unreadable(f"the inputs are not valid JSON ({error}): {shorten(raw, 200)}") from None
-    if problems := schema_problems(arguments, tool.parameters):
+    if problems := _problems(tool, arguments):
         raise Refusal(problems)
     # A tool's own validators can ask for more than its JSON Schema says.
     model = tool.runnable.tool_call_schema
@@ -52,7 +55,20 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
 def schema_problems(value: Any, schema: dict[str, Any]) -> str:
     """Describe how `value` breaks `schema`, for both a model and a person. Return "" if it doesn't."""
     # With an empty registry, a reference in a server's schema is never fetched.
-    errors = Draft202012Validator(schema, registry=Registry()).iter_errors(value)
+    return _in_words(Draft202012Validator(schema, registry=Registry()).iter_errors(value))
+
+
+def _problems(tool: Tool, arguments: dict[str, Any]) -> str:
+    shown = tool.parameters
+    if tool.own_schema is None:
+        return schema_problems(arguments, shown)
+    # A server would ignore a misspelt input, and run the call without it.
+    takes_others = shown["additionalProperties"] is not False
+    names = {"properties": dict.fromkeys(shown["properties"], True), "additionalProperties": takes_others}
+    return _in_words(errors_in(arguments, tool.own_schema)) or schema_problems(arguments, names)
+
+
+def _in_words(errors: Iterable[SchemaError]) -> str:
     return "; ".join(list(dict.fromkeys(map(_describe, errors)))[:MAX_PROBLEMS])
 
 
@@ -68,16 +84,22 @@ def _describe(error: SchemaError) -> str:
             return "it has no input " + shorten(
                 ", ".join(key for key in instance if key not in schema.get("properties", {})), 80
             )
+        case "anyOf" | "oneOf" if error.context and isinstance(instance, dict):
+            return ", or ".join(list(dict.fromkeys(map(_describe, error.context)))[:MAX_PROBLEMS])
         case "type" | "anyOf" | "enum" if wanted := expected(schema):
             return f"“{name}” must be {wanted}, not {given}"
-    return f"“{name}”: {shorten(error.message, 160)}"
+    message = shorten(re.sub(r"Decimal\('([^']*)'\)", r"\1", error.message), 160)
+    return f"“{name}”: {message}" if name else message
 
 
-def expected(schema: dict[str, Any]) -> str:
+def expected(schema: Any) -> str:
     """Describe the kind of value that `schema` asks for."""
+    if not isinstance(schema, dict):
+        return ""
     if "enum" in schema:
         return "one of " + ", ".join(map(exact_json, schema["enum"]))
     if "anyOf" in schema:
         return " or ".join(filter(None, map(expected, schema["anyOf"])))
     types = schema.get("type", [])
-    return " or ".join(TYPE_NAMES[name] for name in ([types] if isinstance(types, str) else types))
+    names = types if isinstance(types, list) else [types]
+    return " or ".join(TYPE_NAMES.get(str(name), "anything") for name in names)

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import pkgutil
+from collections import Counter
 from functools import cached_property
 
 from toolglass.refusal import Refusal
@@ -35,18 +36,27 @@ class Catalogue:
 
     @property
     def problems(self) -> list[str]:
-        return self._problems + [server.problem for server in self._servers if server.problem]
+        return self._problems + [problem for server in self._servers for problem in server.problems]
 
     async def operators(self) -> dict[str, Tool]:
         """Return the operator's tools by id, starting the MCP servers on first use."""
         self._loading = self._loading or asyncio.create_task(asyncio.to_thread(self._load))
         await self._loading
         await asyncio.gather(*(server.list_tools() for server in self._servers))
-        tools = [*self._from_file, *(tool for server in self._servers for tool in server.tools)]
+        self._rename_clashing_tools()
+        tools = [*self._from_file, *(tool for server in self._servers for tool in server.tools.values())]
         return {tool.id: tool for tool in tools if tool.id not in self.included}
 
     async def close(self) -> None:
         await asyncio.gather(*(server.close() for server in self._servers))
+
+    def _rename_clashing_tools(self) -> None:
+        """Tell apart MCP tools whose names are the same once they are shortened for a model."""
+        listed = [(server, name, tool.name) for server in self._servers for name, tool in server.tools.items()]
+        uses = Counter([*self.included, *(tool.name for tool in self._from_file), *(name for *_, name in listed)])
+        for server, listed_name, name in listed:
+            if uses[name] > 1:
+                server.rename(listed_name)
 
     def _load(self) -> None:
         try:

@@ -1,11 +1,11 @@
 """Tools from the MCP servers in the operator's mcp.json."""
 
 import asyncio
+import hashlib
 import json
 import logging
-import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +16,12 @@ from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
 from toolglass.tools.custom.design import key_of
 from toolglass.tools.function import Arguments, Function
+from toolglass.tools.mcp_transport import ServerConfig, UnsetVariable, transport_for, with_usable_tools
 from toolglass.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
 
 START_SECONDS, CALL_SECONDS, RETRY_SECONDS = 30, 60, 30
-
-
-class ServerConfig(BaseModel):
-    command: str | None = None
-    args: list[str] = []
-    env: dict[str, str] = {}
-    cwd: str | None = None
-    url: str | None = None
-    headers: dict[str, str] = {}
-    type: str | None = None
-    disabled: bool = False
 
 
 class Config(BaseModel):
@@ -55,11 +45,21 @@ class Server:
     name: str
     entry: ServerConfig
     folder: Path
-    tools: list[Tool] = field(default_factory=list)
+    tools: dict[str, Tool] = field(default_factory=dict)
+    """Its tools, by the names under which it lists them."""
+    left_out: set[str] = field(default_factory=set)
     problem: str | None = None
     _tried_at: float | None = None
     _client: "asyncio.Future[Any] | None" = None
     _holder: asyncio.Task[None] | None = None
+
+    @property
+    def problems(self) -> list[str]:
+        left_out = [
+            f"The tool “{shorten(name, 64)}” of the MCP server “{self.name}” is left out: its schema is invalid."
+            for name in sorted(self.left_out)
+        ]
+        return [self.problem, *left_out] if self.problem else left_out
 
     async def list_tools(self) -> None:
         if self.tools or (self.problem and self._tried_at and time.monotonic() - self._tried_at < RETRY_SECONDS):
@@ -70,10 +70,13 @@ class Server:
                 listed = [await client.list_tools()]
                 while cursor := listed[-1].next_cursor:
                     listed.append(await client.list_tools(cursor=cursor))
-            self.tools, self.problem = self.tools or [self._tool(each) for page in listed for each in page.tools], None
+            if not self.tools:
+                self._add_tools([each for page in listed for each in page.tools])
+            self.problem = None
         except Exception as error:
             logger.warning("The MCP server %s failed with %s", self.name, type(error).__name__)
-            self.problem = f"The MCP server “{self.name}” didn't start or didn't answer. Check its entry in mcp.json."
+            advice = str(error) if isinstance(error, UnsetVariable) else "Check its entry in mcp.json."
+            self.problem = f"The MCP server “{self.name}” didn't start or didn't answer. {advice}"
             self._tried_at = time.monotonic()
             await self.close()
 
@@ -85,15 +88,16 @@ class Server:
 
     async def _connect(self) -> Any:
         if self._client is None or self._holder is None or self._holder.done():
+            transport = with_usable_tools(transport_for(self.entry, self.folder), self.left_out.add)
             self._client = asyncio.get_running_loop().create_future()
-            self._holder = asyncio.create_task(self._hold(self._client))
+            self._holder = asyncio.create_task(self._hold(transport, self._client))
         return await asyncio.shield(self._client)
 
-    async def _hold(self, connected: "asyncio.Future[Any]") -> None:
+    async def _hold(self, transport: Any, connected: "asyncio.Future[Any]") -> None:
         from mcp import Client
 
         try:
-            async with Client(self._transport()) as client:
+            async with Client(transport) as client:
                 connected.set_result(client)
                 await asyncio.Event().wait()
         except Exception as error:
@@ -103,38 +107,45 @@ class Server:
                 connected.set_exception(Refusal(f"The MCP server “{self.name}” can't be reached."))
                 connected.exception()
 
-    def _transport(self) -> Any:
-        import httpx2
-        from mcp import StdioServerParameters
-        from mcp.client.sse import sse_client
-        from mcp.client.streamable_http import streamable_http_client
+    def _add_tools(self, listed: list[Any]) -> None:
+        tools = {}
+        for each in listed:
+            try:
+                tools[each.name] = tool = self._tool(each)
+                assert tool.definition
+            except Exception as error:
+                logger.warning("A tool of the MCP server %s failed with %s", self.name, type(error).__name__)
+                tools.pop(each.name, None)
+                self.left_out.add(each.name)
+        self.tools = tools
 
-        entry, expand = self.entry, os.path.expandvars
-        if entry.command:
-            env, folder = {name: expand(value) for name, value in entry.env.items()}, self.folder / (entry.cwd or "")
-            return StdioServerParameters(
-                command=expand(entry.command), args=list(map(expand, entry.args)), env=env, cwd=folder
-            )
-        url, headers = expand(entry.url or ""), {name: expand(value) for name, value in entry.headers.items()}
-        if entry.type == "sse":
-            return sse_client(url, headers)
-        return streamable_http_client(url, http_client=httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS * 5))
+    def rename(self, listed_name: str) -> None:
+        """Give a tool a name that no other can have, keeping as much of its own name as fits."""
+        digest = hashlib.sha256(ascii((self.name, listed_name)).encode()).hexdigest()[:6]
+        own = key_of(listed_name)[:44]
+        name, tool = f"{key_of(self.name)[: 55 - len(own)]}_{own}_{digest}", self.tools[listed_name]
+        assert isinstance(tool.function, Function)
+        self.tools[listed_name] = replace(tool, function=replace(tool.function, name=name))
 
     def _tool(self, listed: Any) -> Tool:
+        from toolglass.tools.portable_schema import portable_schema
+
         async def work(given: Arguments) -> tuple[str, Any]:
             return await self._call(listed.name, given)
 
         name = key_of(f"{self.name}_{listed.name}")
         title = shorten(listed.title or listed.name.replace("_", " ").capitalize(), 64)
-        about = listed.description or title
+        schema = portable_schema(listed.input_schema)
+        about = "\n\n".join(filter(None, [listed.description or title, schema.pop("description", "")]))
         return Tool(
-            Function(name, about, work, {"properties": {}, **listed.input_schema}),
+            Function(name, about, work, schema),
             title,
             lambda _, text, __: f"{title}: {shorten(text, 120)}",
             toolkit=f"MCP: {self.name}",
             changes=not (listed.annotations and listed.annotations.read_only_hint),
             sends_to=f"the MCP server “{self.name}”",
             timeout_seconds=CALL_SECONDS,
+            own_schema=listed.input_schema,
         )
 
     async def _call(self, name: str, given: Arguments) -> tuple[str, Any]:
@@ -148,9 +159,17 @@ class Server:
                 raise Refusal(shorten(error.message, 500)) from None
             await self.close()
             raise Refusal("The MCP server stopped. The call may have run, and wasn't repeated.") from None
-        texts = [getattr(getattr(block, "resource", block), "text", f"[{block.type}]") for block in result.content]
-        text = "\n".join(texts) or exact_json(result.structured_content)
+        text = "\n".join(map(_text_of, result.content)) or exact_json(result.structured_content)
         if result.is_error:
             raise Refusal(shorten(text, 500))
         media = next((block for block in result.content if block.type in ("image", "audio")), None)
         return text, media and {"type": media.type, "mime_type": media.mime_type, "base64": media.data}
+
+
+def _text_of(block: Any) -> str:
+    if block.type == "resource_link":
+        link = f"{block.title or block.name}: {block.uri}"
+        return f"{link} ({block.description})" if block.description else link
+    if block.type == "resource":
+        return str(getattr(block.resource, "text", f"[A file: {block.resource.uri}]"))
+    return str(getattr(block, "text", f"[{block.type}]"))

@@ -52,6 +52,8 @@ class Tool:
     """Refuses arguments for reasons that their JSON Schema can't give."""
     defaults: Arguments = field(default_factory=dict)
     """What it fills in for inputs that are left out, where its JSON Schema doesn't say."""
+    own_schema: dict[str, Any] | None = None
+    """The JSON Schema as its server wrote it. Calls are checked against this, and models are shown a simpler one."""
     timeout_seconds: float = 30.0
     custom_id: str | None = None
     """The id of a tool that a visitor made."""
