@@ -3,6 +3,8 @@
 import hashlib
 import secrets
 from contextlib import suppress
+from datetime import date
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -26,7 +28,9 @@ ONE_LINE = 55
 MAX_FLAGS_SHOWN = 8
 
 
-def show_value(state: ExtractPageState, batch: Batch, record: Record, field: Field, *, is_marked: bool) -> None:
+def show_value(
+    state: ExtractPageState, batch: Batch, record: Record, field: Field, text: str, *, is_marked: bool
+) -> None:
     finding, flags = record.outcome.findings[field.name], batch.field_flags(record, field)
     is_corrected = field.name in record.review.corrections
     standing = "Corrected by you" if is_corrected else STANDINGS[finding.standing]
@@ -36,6 +40,8 @@ def show_value(state: ExtractPageState, batch: Batch, record: Record, field: Fie
         st.html(f'<div class="tg-value"><b>{escaped(field.label)}</b><span class="tg-{kind}">{badge}</span></div>')
         drawn = _keep_grid(state, batch, record, field) if field.fields else record.values[field.name]
         _show_box(field, drawn, _key(batch, record, field, drawn), partial(save_typing, state, batch, record))
+        if understood := _how_understood(field, record, text):
+            st.caption(literal(understood))
         if problem := state.typing_problems.get(field.name):
             show_problem(f"Not saved. {problem}")
         if flags:
@@ -60,6 +66,29 @@ def save_typing(state: ExtractPageState, batch: Batch, record: Record) -> bool:
             state.typing_problems[field.name] = str(refusal)
     is_saved = not corrections or attempt(state.extraction, lambda: batch.correct({record.number: corrections}))
     return is_saved and not state.typing_problems
+
+
+def save_open_record(state: ExtractPageState, batch: Batch) -> bool:
+    """Save the boxes of the record on the page, if there is one, and say whether it may be left."""
+    record = batch.records[state.record_number]
+    is_open = record.status == "done" and (state.view == "Record" or len(batch.records) == 1)
+    if not is_open or save_typing(state, batch, record):
+        return True
+    if refused := [batch.form.field(name).label for name in state.typing_problems]:
+        state.extraction.problem = f"Your change to {' and '.join(refused)} isn't saved. Correct it or empty it first."
+    return False
+
+
+def _how_understood(field: Field, record: Record, text: str) -> str | None:
+    """Say how a date or number was understood, unless its box and the text already show the same."""
+    finding, value = record.outcome.findings[field.name], typed(field, record.values[field.name])
+    if not isinstance(value, date | Decimal):
+        return None
+    words = in_words(value) if isinstance(value, date) else written(field, record.values[field.name])
+    if field.name in record.review.corrections or not finding.places:
+        return f"Read as {words}" if isinstance(value, date) else None
+    spelling = text[slice(*finding.places[0])]
+    return None if spelling == words.removeprefix("-") else f"“{spelling}” read as {words}"
 
 
 def _keep_grid(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> Value:
@@ -157,7 +186,7 @@ def _show_original(state: ExtractPageState, batch: Batch, record: Record, field:
 def _show_options(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> None:
     for place, option in enumerate(record.outcome.findings[field.name].options):
         try:
-            value = read_typed(field, option)
+            value = option if field.is_number else read_typed(field, option)
         except Refusal:
             continue
         words = in_words(typed(field, value)) if field.type == "date" else shorten(written(field, value), 30)

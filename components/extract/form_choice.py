@@ -11,7 +11,7 @@ from toolglass.extraction.form import Form, Style, answer_field
 from toolglass.extraction.forms import FORMS, TICKET
 from toolglass.extraction.instructions import PARSERS
 from toolglass.extraction.saved_forms import all_forms, save_form, with_free_name
-from toolglass.fields.field import TYPE_NAMES, Field
+from toolglass.fields.field import TYPE_NAMES, Field, capitalised
 from toolglass.text import decode, shorten
 
 STYLES: dict[Style, tuple[str, str]] = {
@@ -101,4 +101,4 @@ def _import(state: ExtractPageState, key: str) -> None:
 def _summary(field: Field) -> str:
     listed = [column.label for column in field.fields] or [choice.replace("_", " ") for choice in field.choices]
     summary = shorten(", ".join(listed), 200) or field.description or TYPE_NAMES[field.type]
-    return summary[0].upper() + summary[1:]
+    return capitalised(summary)

@@ -41,10 +41,10 @@ def show_form_editor(state: ExtractPageState, draft: FormDraft) -> None:
     with st.bottom, st.container(horizontal_alignment="center"), st.container(width=900):
         show_refusal(state.extraction)
         with st.container(horizontal=True):
-            if st.button("Save form", type="primary"):
+            if st.button("Save form", type="primary", key="once-save-form"):
                 attempt(state.extraction, lambda: _save(state, draft))
                 st.rerun()
-            st.button("Cancel", on_click=setattr, args=(state, "draft", None))
+            st.button("Cancel", key="once-cancel-form", on_click=setattr, args=(state, "draft", None))
 
 
 def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
@@ -57,8 +57,14 @@ def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
     sample.file_uploader("Or add a sample document", key="sample", max_upload_size=MAX_FILE_MEGABYTES)
     if draft.suggestion:
         show_progress(draft.suggestion)
-        st.button("Stop", icon=":material/stop_circle:", on_click=engine().runner.stop, args=(draft.suggestion,))
-    elif st.button("Suggest fields"):
+        st.button(
+            "Stop",
+            icon=":material/stop_circle:",
+            key="once-stop-suggesting",
+            on_click=engine().runner.stop,
+            args=(draft.suggestion,),
+        )
+    elif st.button("Suggest fields", key="once-suggest"):
         with st.spinner("Reading the sample…"):
             attempt(state.extraction, lambda: _suggest(draft))
         st.rerun()

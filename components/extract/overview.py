@@ -1,6 +1,7 @@
 """All of a batch's records: a table that sorts and filters, and a chart for each choice."""
 
 from collections import Counter
+from decimal import Decimal
 from typing import Any
 
 import streamlit as st
@@ -10,13 +11,17 @@ from components.widgets.charts import show_bars
 from components.widgets.clicks import is_browsing, when_pressed
 from components.widgets.safe_text import literal
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.tables import RecordColumn, records_table
+from toolglass.extraction.records import RecordStanding
+from toolglass.extraction.tables import RecordColumn, Role, records_table
 from toolglass.fields.field import Field, Value
 from toolglass.fields.values import written
 from toolglass.text import counted
 
-STANDINGS = ("To check", "Confirmed", "Not flagged", "Failed", "Not done yet")
 LARGEST_EXACT_FLOAT = 2**53
+# In pixels. The table has this much room on a 1280 px screen, and text columns shrink to fit it.
+TABLE_WIDTH, NARROWEST_TEXT, WIDEST_TEXT, WIDEST_FLAGS = 900, 80, 260, 420
+FIELDS_THAT_FIT = 5
+FIRST_ROLES = (Role.NUMBER, Role.FILE, Role.STANDING, Role.FLAGS)
 
 
 def has_charts(batch: Batch) -> bool:
@@ -32,7 +37,7 @@ def show_records_table(state: ExtractPageState, batch: Batch) -> None:
     state.filtered = []
     if batch.counts["done"]:
         cells = {title: values for title, values in cells.items() if not rows or values.count(None) < len(values)}
-    config = {column.title: _layout(column, cells[column.title]) for column in table.columns if column.title in cells}
+    config = _layout([column for column in table.columns if column.title in cells], cells)
     key = f"records-{batch.id}"
 
     def open_selected(_: str = "") -> None:
@@ -47,6 +52,7 @@ def show_records_table(state: ExtractPageState, batch: Batch) -> None:
         placeholder="",
         height="auto" if len(rows) < 11 else 430,
         column_config=config,
+        column_order=_in_order(table.columns, cells),
         on_select=lambda: None if is_browsing() else open_selected(),
         selection_mode="single-cell",
         alt="The records",
@@ -77,8 +83,10 @@ def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any
 
     A row needs one of the chosen values in every filtered column.
     """
-    filters: dict[str, tuple[int, Value]] = {standing: (2, standing) for standing in STANDINGS}
+    filters: dict[str, tuple[int, Value]] = {}
     for place, column in enumerate(columns):
+        if column.role is Role.STANDING:
+            filters |= {standing.value: (place, standing) for standing in RecordStanding}
         if column.field in _choice_fields(batch) and column.field:
             values: tuple[Value, ...] = column.field.choices or (True, False)
             filters |= {f"{column.title}: {written(column.field, value)}": (place, value) for value in values}
@@ -104,20 +112,61 @@ def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any
         wanted = [filters[name][1] for name in chosen if filters[name][0] == place]
         rows = [row for row in rows if row[place] in wanted]
     if phrase := " ".join(words.casefold().split()):
-        rows = [row for row in rows if any(phrase in str(cell).casefold() for cell in row if cell is not None)]
+        rows = [row for row in rows if phrase in "\n".join(map(_searchable, columns, row)).casefold()]
     return rows
 
 
-def _layout(column: RecordColumn, cells: list[Any]) -> Any:
-    """Configure a column's width and format.
+def _in_order(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> list[str]:
+    """Put the flags and the total early if there are many fields, so that they stay in sight."""
+    shown = [column for column in columns if column.title in cells]
+    if sum(column.role is Role.FIELD for column in shown) > FIELDS_THAT_FIT:
+        total = [column for column in shown if _is_money(column)][-1:]
+        shown.sort(key=lambda column: column.role not in FIRST_ROLES and column not in total)
+    return [column.title for column in shown]
+
+
+def _searchable(column: RecordColumn, cell: Any) -> str:
+    """Return a cell as it is stored and as it is shown, so that both 1452.6 and 1,452.60 are found."""
+    if cell is None:
+        return ""
+    stored = f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+    shown = written(column.field, cell if isinstance(cell, bool) else stored) if column.field else ""
+    return " ".join(f"{stored} | {shown}".split())
+
+
+def _layout(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> dict[str, Any]:
+    """Configure the columns' widths and formats.
 
     Otherwise the grid keeps the widths that it had while the batch was still empty.
     """
-    longest = max((len(str(cell)) for cell in cells[:200] if cell is not None), default=0)
-    width = min(max(longest, len(column.title)) * 7 + 24, 420 if column.title == "Flags" else 260)
-    if column.field and column.field.type == "money" and not any(isinstance(cell, str) for cell in cells):
-        return st.column_config.NumberColumn(width=width + 20, format="%,.2f")
-    return st.column_config.Column(width=width)
+    widths = {}
+    for column in columns:
+        longest = max((len(str(cell)) for cell in cells[column.title][:200] if cell is not None), default=0)
+        widest = WIDEST_FLAGS if column.role is Role.FLAGS else WIDEST_TEXT
+        widths[column] = min(max(longest, len(column.title)) * 7 + (40 if _is_money(column) else 20), widest)
+    ours = [column for column in columns if column.role not in (Role.CORRECTIONS, Role.SHEET_COLUMN)]
+    texts = [column for column in ours if _is_text(column)]
+    while texts and sum(widths[column] for column in ours) > TABLE_WIDTH:
+        widest_column = max(texts, key=widths.__getitem__)
+        if widths[widest_column] <= NARROWEST_TEXT:
+            break
+        widths[widest_column] -= 5
+    return {
+        column.title: st.column_config.NumberColumn(width=width, format="%,.2f")
+        if _is_money(column) and not any(isinstance(cell, str) for cell in cells[column.title])
+        else st.column_config.Column(width=width)
+        for column, width in widths.items()
+    }
+
+
+def _is_money(column: RecordColumn) -> bool:
+    return column.field is not None and column.field.type == "money"
+
+
+def _is_text(column: RecordColumn) -> bool:
+    return column.role in (Role.FILE, Role.FLAGS) or (
+        column.field is not None and column.field.type in ("text", "list")
+    )
 
 
 def _for_the_grid(column: RecordColumn, cells: list[Any]) -> list[Any]:
@@ -125,8 +174,12 @@ def _for_the_grid(column: RecordColumn, cells: list[Any]) -> list[Any]:
 
     Dates become text, which sorts correctly and can hold a doubtful date too.
     """
-    if (field := column.field) is None:
-        return cells
+    if column.role is Role.SHEET_COLUMN and all(isinstance(cell, Decimal | None) for cell in cells):
+        field: Field | None = Field(name="cell", type="number")
+    else:
+        field = column.field
+    if field is None:
+        return [cell if isinstance(cell, int | None) else str(cell) for cell in cells]
     if field.is_number and all(abs(cell or 0) < LARGEST_EXACT_FLOAT for cell in cells):
         return [cell if cell is None else float(cell) for cell in cells]
     return [cell if cell is None else written(field, cell if isinstance(cell, bool) else str(cell)) for cell in cells]

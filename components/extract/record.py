@@ -5,7 +5,7 @@ import time
 import streamlit as st
 
 from components.conversation.timeline import timeline_html
-from components.extract.corrections import save_typing, show_value
+from components.extract.corrections import save_open_record, save_typing, show_value
 from components.extract.document import places_of, show_document
 from components.extract.progress import show_continue_button
 from components.extract.state import ExtractPageState
@@ -19,9 +19,9 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import timeline
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
-from toolglass.extraction.records import Record
+from toolglass.extraction.records import Record, RecordStanding
 
-BADGES = {"To check": "orange", "Confirmed": "green", "Failed": "red"}
+BADGES = {RecordStanding.TO_CHECK: "orange", RecordStanding.CONFIRMED: "green", RecordStanding.FAILED: "red"}
 READING_SECONDS = 1.5
 
 
@@ -40,9 +40,11 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
             state.flags_shown = dict.fromkeys(batch.flags(record), since) | (state.flags_shown or {})
             _show_remarks(batch, record)
             for field in batch.form.fields:
-                show_value(state, batch, record, field, is_marked=bool(places[field]))
+                show_value(state, batch, record, field, text, is_marked=bool(places[field]))
             if batch.form.style == "json" and isinstance(answer := record.values["answer"], str):
                 show_raw(answer)
+        elif record.origin.has_no_text:
+            st.info(literal(record.outcome.error or ""))
         elif record.outcome.error:
             show_problem(record.outcome.error)
             if record.status == "failed":
@@ -57,7 +59,7 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
 
 def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> None:
     number, standing, count = record.number, batch.standing(record), len(batch.records)
-    if count == 1 and standing not in ("To check", "Confirmed"):
+    if count == 1 and standing not in (RecordStanding.TO_CHECK, RecordStanding.CONFIRMED):
         st.empty()
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="walk"):
@@ -65,11 +67,15 @@ def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> N
         before, after = [each for each in walk if each < number][-1:], [each for each in walk if each > number][:1]
         for label, side, target in [("Previous", "left", before), ("Next", "right", after)] if count > 1 else []:
             st.button(
-                label, icon=f":material/chevron_{side}:", disabled=not target, on_click=state.open_record, args=target
+                label,
+                icon=f":material/chevron_{side}:",
+                disabled=not target,
+                on_click=_go_to,
+                args=(state, batch, *target),
             )
         place = f"{number:,} of {count:,} · {literal(record.origin.source)}" if count > 1 else ""
         st.markdown(f"{place} :{BADGES.get(standing, 'gray')}-badge[{standing}]".strip())
-        if record.status == "done" and (count > 1 or standing == "To check"):
+        if record.status == "done" and (count > 1 or standing is RecordStanding.TO_CHECK):
             label = "Confirm and next" if count > 1 else "Confirm"
             st.button(
                 label,
@@ -79,6 +85,11 @@ def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> N
                 on_click=_confirm,
                 args=(state, batch, record),
             )
+
+
+def _go_to(state: ExtractPageState, batch: Batch, number: int) -> None:
+    if save_open_record(state, batch):
+        state.open_record(number)
 
 
 def _confirm(state: ExtractPageState, batch: Batch, record: Record) -> None:

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from components.extract.corrections import save_open_record
 from components.extract.overview import has_charts, show_charts, show_records_table
 from components.extract.progress import show_batch_progress, show_continue_button
 from components.extract.record import show_record
 from components.extract.state import ExtractPageState
+from components.widgets.clicks import when_pressed
 from components.widgets.problems import show_refusal
-from components.widgets.safe_text import literal, show_text
+from components.widgets.safe_text import escaped, literal, show_text
 from toolglass.extraction.batch import Batch
 from toolglass.text import counted
 
@@ -22,7 +24,7 @@ def show_results(state: ExtractPageState, batch: Batch) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="results-heading"):
         show_text(state.extraction.log.listing.title if state.extraction.log else "", "tg-heading")
         if len(batch.records) == 1:
-            st.button("Extract another", icon=":material/add:", on_click=state.extraction.switch_to, args=(None,))
+            st.button("Extract another", icon=":material/add:", on_click=_extract_another, args=(state, batch))
         _show_downloads(batch)
     # All that appears and disappears shares one container, so that the fields below keep what is being typed.
     with st.container(gap="small", key="results-state"):
@@ -36,6 +38,29 @@ def show_results(state: ExtractPageState, batch: Batch) -> None:
     view = state.view if len(batch.records) > 1 else "Record"
     with st.container(key=f"view-{view}"):
         {"Table": show_records_table, "Charts": show_charts, "Record": show_record}[view](state, batch)
+    _answer_downloads(state, batch)
+
+
+def _extract_another(state: ExtractPageState, batch: Batch) -> None:
+    if save_open_record(state, batch):
+        state.extraction.switch_to(None)
+
+
+def _change_view(state: ExtractPageState, batch: Batch) -> None:
+    if save_open_record(state, batch):
+        state.view = st.session_state.view
+
+
+def _answer_downloads(state: ExtractPageState, batch: Batch) -> None:
+    """Save what was typed when a download is asked for, and tell the browser whether to go ahead."""
+
+    def answer(request: str) -> None:
+        state.download_answer = request, save_open_record(state, batch)
+
+    when_pressed("download", answer)
+    if state.download_answer:
+        request, is_saved = state.download_answer
+        st.html(f'<span hidden data-request="{escaped(request)}" data-saved="{"yes" if is_saved else "no"}"></span>')
 
 
 def _show_views(state: ExtractPageState, batch: Batch) -> None:
@@ -49,11 +74,18 @@ def _show_views(state: ExtractPageState, batch: Batch) -> None:
             key="view",
             required=True,
             label_visibility="collapsed",
-            on_change=lambda: setattr(state, "view", st.session_state.view),
+            on_change=_change_view,
+            args=(state, batch),
         )
-        failed = counts["failed"] + counts["unreadable"]
-        facts = [f"{counts['done']:,} of {len(batch.records):,} done", f"{len(to_check):,} to check"]
-        st.caption(" · ".join(facts + ([f"{failed:,} failed"] if failed else [])))
+        failed = sum(record.has_failed for record in batch.records.values())
+        without_text = sum(record.origin.has_no_text for record in batch.records.values())
+        # While records are being read, the progress bar counts them.
+        facts = [] if counts["queued"] else [f"{counts['done']:,} of {len(batch.records):,} done"]
+        facts.append(f"{len(to_check):,} to check")
+        facts += [
+            f"{count:,} {words}" for count, words in [(failed, "failed"), (without_text, "with no text")] if count
+        ]
+        st.caption(" · ".join(facts))
         if counts["failed"] and not counts["queued"]:
             show_continue_button(state, batch, f"Retry {counts['failed']:,} failed", "failed")
         if to_check and state.view != "Record":
@@ -71,8 +103,9 @@ def _show_views(state: ExtractPageState, batch: Batch) -> None:
 def _show_downloads(batch: Batch) -> None:
     folder, icon = f"downloads/{batch.id}", ":material/download:"
     if batch.counts["done"]:
-        st.link_button("Download workbook", f"{folder}/records.xlsx", icon=icon)
-    with st.popover("Other formats" if batch.counts["done"] else "Download", key=f"more-{batch.id}"):
+        st.link_button("Download workbook", f"{folder}/records.xlsx", icon=icon, key="downloads-workbook")
+    formats = st.popover("Other formats" if batch.counts["done"] else "Download", key=f"more-{batch.id}")
+    with formats, st.container(key="downloads-others"):
         st.link_button("Download CSV", f"{folder}/table-0.csv", icon=icon, type="tertiary")
         for number, field in enumerate([field for field in batch.form.fields if field.fields], 1):
             st.link_button(f"{literal(field.label)} as CSV", f"{folder}/table-{number}.csv", icon=icon, type="tertiary")

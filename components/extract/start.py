@@ -77,6 +77,8 @@ def _show_plan(state: ExtractPageState, form: Form) -> None:
     with st.container(gap=None, key="plan"):
         st.markdown(f"**{counted(len(sizes), 'record')}** · {literal(forecast(estimate))}")
         st.caption(literal(destination(model)))
+        if without_text := sum(entry.origin.has_no_text for entry in entries):
+            st.caption(f"{counted(without_text, 'row')} with no text will be listed, but not read.")
     show_refusal(state.extraction)
     with st.container(horizontal=True):
         has_trial = len(sizes) > TRIAL_RECORDS
@@ -87,7 +89,9 @@ def _show_plan(state: ExtractPageState, form: Form) -> None:
 
 
 def _show_unreadable(entries: list[RecordInput]) -> None:
-    if unreadable := [(entry.origin.source, entry.problem) for entry in entries if entry.problem]:
+    if unreadable := [
+        (entry.origin.source, entry.problem) for entry in entries if entry.problem and not entry.origin.has_no_text
+    ]:
         st.warning(
             f"{counted(len(unreadable), 'file')} can't be read, and will be listed as failed.",
             icon=":material/warning:",

@@ -50,6 +50,8 @@ class ExtractPageState:
     record_number: int = 1
     typing_problems: dict[str, str] = field(default_factory=dict)
     notice: str | None = None
+    download_answer: tuple[str, bool] | None = None
+    """The last request for a download, and whether all that was typed could be saved first."""
     filtered: list[int] = field(default_factory=list)
     """The records that Previous and Next go through: those that the table showed, or the flagged ones."""
     grids: dict[str, Value] = field(default_factory=dict)

@@ -115,23 +115,35 @@ def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str, for_inpu
             )
         _show_rules(parts, key, "refused" if for_inputs else "flagged for you to check")
         st.space("stretch")
-        place = drafts.index(draft)
-        if place:
+        if drafts.index(draft):
             st.button(
                 "Move up",
                 icon=":material/arrow_upward:",
                 type="tertiary",
-                key=f"up-{key}",
-                on_click=lambda: drafts.insert(place - 1, drafts.pop(place)),
+                key=f"once-up-{key}",
+                on_click=_move_up,
+                args=(draft, drafts),
             )
         st.button(
             "Remove",
             icon=":material/delete:",
             type="tertiary",
-            key=f"remove-{key}",
-            on_click=drafts.remove,
-            args=(draft,),
+            key=f"once-remove-{key}",
+            on_click=_remove,
+            args=(draft, drafts),
         )
+
+
+def _move_up(draft: FieldDraft, drafts: list[FieldDraft]) -> None:
+    if draft in drafts[1:]:
+        place = drafts.index(draft)
+        drafts.insert(place - 1, drafts.pop(place))
+
+
+def _remove(draft: FieldDraft, drafts: list[FieldDraft]) -> None:
+    # A second press can arrive before the page has been redrawn without the button.
+    if draft in drafts:
+        drafts.remove(draft)
 
 
 def _show_rules(parts: dict[str, Any], key: str, outcome: str) -> None:

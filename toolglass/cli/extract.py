@@ -57,7 +57,7 @@ class ExtractCommand:
                 output.write_bytes(EXPORTS[output.suffix.lower()](batch))
             except OSError as error:
                 raise _unwritable(output, error) from None
-        return batch.counts["done"] == len(batch.records)
+        return all(record.status == "done" or record.origin.has_no_text for record in batch.records.values())
 
     def _uploads(self, files: list[Path]) -> Uploads:
         uploads = Uploads()
@@ -118,6 +118,7 @@ class ExtractCommand:
     def _print(self, batch: Batch, record: Record) -> None:
         source, is_done = record.origin.source, record.status == "done"
         status = "done" if is_done else "failed" if record.has_failed or batch.problem else "stopped"
+        status = "empty" if record.origin.has_no_text else status
         error = None if is_done else record.outcome.error or batch.problem or "Stopped."
         if self.as_json:
             typer.echo(

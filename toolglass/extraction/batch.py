@@ -1,6 +1,7 @@
 """One reader's copy of a batch: its records, their flags, and the changes that a person makes."""
 
 import json
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Self
 from toolglass.extraction.checks import identities, product_flags, sum_flag
 from toolglass.extraction.corrected import corrected_flags
 from toolglass.extraction.form import Form
-from toolglass.extraction.records import Record, Review
+from toolglass.extraction.records import Record, RecordStanding, Review
 from toolglass.fields.field import Field, Value
 from toolglass.fields.values import is_empty
 from toolglass.storage.job_store import JobStore, Status
@@ -32,7 +33,8 @@ class Batch:
         self.records: dict[int, Record] = {}
         self._own_flags: dict[int, list[str]] = {}
         self._identities: dict[int, list[tuple[str, ...]]] = {}
-        self._holders: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        self._holders: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        """The numbers of the records that have each identity, in order."""
         self.refresh()
 
     @classmethod
@@ -81,13 +83,14 @@ class Batch:
     def needs_checking(self, record: Record) -> bool:
         return bool(set(self.flags(record)) - set(record.review.confirmed or []))
 
-    def standing(self, record: Record) -> str:
-        """Return a record's status in words."""
+    def standing(self, record: Record) -> RecordStanding:
+        if record.origin.has_no_text:
+            return RecordStanding.NO_TEXT
         if record.status != "done":
-            return "Failed" if record.has_failed else "Not done yet"
+            return RecordStanding.FAILED if record.has_failed else RecordStanding.NOT_DONE
         if self.needs_checking(record):
-            return "To check"
-        return "Not flagged" if record.review.confirmed is None else "Confirmed"
+            return RecordStanding.TO_CHECK
+        return RecordStanding.NOT_FLAGGED if record.review.confirmed is None else RecordStanding.CONFIRMED
 
     def correct(self, corrections: dict[int, dict[str, Value]]) -> None:
         """Save corrected values, by record and field.
@@ -145,17 +148,17 @@ class Batch:
     def _index_record(self, record: Record) -> None:
         number, flags = record.number, []
         for identity in self._identities.pop(number, []):
-            self._holders[identity].discard(number)
+            del self._holders[identity][bisect_left(self._holders[identity], number)]
         if record.status == "done":
             flags = [f"{field.label}: {flag}" for field in self.form.fields for flag in self.field_flags(record, field)]
             flags += self.record_flags(record)
-            self._identities[number] = list(identities(self.form, record.values))
+            self._identities[number] = list(dict.fromkeys(identities(self.form, record.values)))
             for identity in self._identities[number]:
-                self._holders[identity].add(number)
+                insort(self._holders[identity], number)
         self.records[number], self._own_flags[number] = record, flags
 
     def _duplicate_flags(self, record: Record) -> list[str]:
         for identity in self._identities.get(record.number, []):
-            if other := min(self._holders[identity] - {record.number}, default=None):
+            if other := next((each for each in self._holders[identity] if each != record.number), None):
                 return [f"It may be a duplicate of record {other}, {self.records[other].origin.source}."]
         return []

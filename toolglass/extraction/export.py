@@ -30,7 +30,8 @@ def as_xlsx(batch: Batch) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+    # Each row is written out as soon as it is finished, so rows must be filled from the top.
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
         styles = {
             "title": workbook.add_format({"bold": True, "bottom": 1}),
             "date": workbook.add_format({"num_format": "yyyy-mm-dd"}),
@@ -85,15 +86,16 @@ def _fill_sheet(sheet: Any, table: RecordTable, styles: dict[str, Any]) -> None:
         sheet.write_string(0, place, _unmarked(column.title), styles["title"])
         widest = max((len(str(row[place] or "")) for row in table.rows[:200]), default=0)
         sheet.set_column(place, place, min(max(widest + 3, len(column.title) + 4), 50))
-        number_style = styles["money"] if column.field and column.field.type == "money" else None
-        for number, row in enumerate(table.rows, 1):
-            match cell := row[place]:
+    number_styles = [styles["money"] if each.field and each.field.type == "money" else None for each in table.columns]
+    for number, row in enumerate(table.rows, 1):
+        for place, cell in enumerate(row):
+            match cell:
                 case None:
                     pass
                 case bool():
                     sheet.write_boolean(number, place, cell)
                 case int() | Decimal() if len(f"{Decimal(cell):f}".strip("-0.").replace(".", "")) <= EXACT_DIGITS:
-                    sheet.write_number(number, place, cell, number_style)
+                    sheet.write_number(number, place, cell, number_styles[place])
                 case date() if cell >= FIRST_DAY:
                     sheet.write_datetime(number, place, cell, styles["date"])
                 case _:

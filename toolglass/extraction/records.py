@@ -2,6 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +15,17 @@ from toolglass.extraction.evidence import Finding
 from toolglass.extraction.source import Habits
 from toolglass.fields.field import Value
 from toolglass.storage.job_store import Status
+
+
+class RecordStanding(StrEnum):
+    """Where a record stands, with the words that pages and downloads show."""
+
+    TO_CHECK = "To check"
+    CONFIRMED = "Confirmed"
+    NOT_FLAGGED = "Not flagged"
+    FAILED = "Failed"
+    NO_TEXT = "No text"
+    NOT_DONE = "Not done yet"
 
 
 class Payload(BaseModel):
@@ -29,12 +43,23 @@ class Origin(Payload):
     row: int | None = None
     cells: dict[str, str] = {}
     """The whole row, with the columns that the model wasn't sent."""
+    numbers: dict[str, str] = {}
+    """The digits of those cells that are numbers."""
+    dates: dict[str, str] = {}
+    """Those cells that are dates, as 2026-03-18."""
+    has_no_text: bool = False
+    """Whether the row is empty in every column that the model reads. It is listed, but not sent."""
     habits: Habits | None = None
     original: str | None = None
     """The digest of the file as it was given."""
     is_scanned: bool = False
     warnings: list[str] = []
     tokens: int = 0
+
+    def typed_cell(self, name: str) -> Decimal | date | str | None:
+        if name in self.numbers:
+            return Decimal(self.numbers[name])
+        return date.fromisoformat(self.dates[name]) if name in self.dates else self.cells.get(name) or None
 
     @property
     def source(self) -> str:
@@ -82,4 +107,4 @@ class Record:
 
     @property
     def has_failed(self) -> bool:
-        return self.status in ("failed", "unreadable")
+        return self.status in ("failed", "unreadable") and not self.origin.has_no_text

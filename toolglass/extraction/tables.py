@@ -1,7 +1,8 @@
 """A batch as plain tables, for the page and for every download."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
 from toolglass.extraction.batch import Batch
@@ -10,10 +11,23 @@ from toolglass.fields.field import Field
 from toolglass.fields.values import rows_of, typed, written
 
 
+class Role(Enum):
+    """What a column holds. Its title can't tell, as a field or a sheet's own column may have any name."""
+
+    NUMBER = auto()
+    FILE = auto()
+    STANDING = auto()
+    FIELD = auto()
+    FLAGS = auto()
+    CORRECTIONS = auto()
+    SHEET_COLUMN = auto()
+
+
 @dataclass(frozen=True)
 class RecordColumn:
     title: str
     field: Field | None = None
+    role: Role = Role.FIELD
 
 
 @dataclass(frozen=True)
@@ -26,12 +40,17 @@ class RecordTable:
 
 def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
     given = list(dict.fromkeys(name for record in batch.records.values() for name in record.origin.cells))
-    columns = [RecordColumn("Record"), RecordColumn("File"), RecordColumn("Status")]
+    columns = [
+        RecordColumn("Record", role=Role.NUMBER),
+        RecordColumn("File", role=Role.FILE),
+        RecordColumn("Status", role=Role.STANDING),
+    ]
     columns += [
         RecordColumn(f"{field.label} (rows)") if field.fields else RecordColumn(field.label, field)
         for field in batch.form.fields
     ]
-    columns += [RecordColumn("Flags"), RecordColumn("Corrections"), *map(RecordColumn, given)]
+    columns += [RecordColumn("Flags", role=Role.FLAGS), RecordColumn("Corrections", role=Role.CORRECTIONS)]
+    columns += [RecordColumn(name, role=Role.SHEET_COLUMN) for name in given]
     rows = [
         [
             *(record.number, record.origin.source, batch.standing(record)),
@@ -42,7 +61,7 @@ def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
                 for label, was, _ in _corrections(batch, record)
             )
             or None,
-            *(record.origin.cells.get(name) or None for name in given),
+            *map(record.origin.typed_cell, given),
         ]
         for record in records
     ]
@@ -104,5 +123,5 @@ def _with_unique_titles(columns: list[RecordColumn]) -> list[RecordColumn]:
             count += 1
             title = f"{column.title} ({count})"
         taken.add(title.casefold())
-        distinct.append(RecordColumn(title, column.field))
+        distinct.append(replace(column, title=title))
     return distinct

@@ -8,6 +8,7 @@ export default function ({ setTriggerValue, setStateValue }) {
 function listen() {
   keepPlace();
   browseGrid();
+  saveBeforeDownloads();
   document.addEventListener("keydown", leaveInspector, true);
   // Holding Enter down must not press each new button that replaces the last one.
   document.addEventListener("keydown", (event) => {
