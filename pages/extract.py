@@ -8,15 +8,16 @@ from components.extract.form_editor import show_form_editor
 from components.extract.results import show_results
 from components.extract.start import show_start
 from components.extract.state import extract_page_state
-from components.runtime.drafts import keep_draft
+from components.runtime.drafts import keep_draft, kept_uploads
 from components.runtime.services import engine, store
 from components.widgets.key_request import show_key_request
 
 state = extract_page_state()
 keep_draft(state, "form")
-show_history(state.extraction, "extraction")
+state.uploads = kept_uploads(state.uploads)
+show_history(state.extraction, "extraction", on_new=state.close_editor)
 with st.container(key="key-request"):
-    show_key_request(state.extraction, engine().models.choice(store()))
+    show_key_request(state.extraction, engine().models.choice(store()), is_tested=True)
 if state.batch:
     show_results(state, state.batch)
 elif state.draft:

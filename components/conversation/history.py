@@ -1,5 +1,7 @@
 """The sidebar's list of conversations, with its search, and the menu of the open one."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from components.conversation.state import OpenConversation
@@ -15,12 +17,14 @@ from toolglass.storage.store import Listing
 from toolglass.text import shorten, well_formed
 
 
-def show_history(conversation: OpenConversation, noun: str) -> None:
+def show_history(conversation: OpenConversation, noun: str, on_new: Callable[[], None] = lambda: None) -> None:
     key = f"search-{conversation.kind}"
     search = st.session_state.get(key, "")
     listings = store().recent(conversation.kind, conversation.listed + 1, search)
     with st.sidebar:
-        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=_start_new, args=(conversation, key))
+        st.button(
+            f"New {noun}", icon=":material/add:", width="stretch", on_click=_start_new, args=(conversation, key, on_new)
+        )
         if not (listings or search):
             st.caption("Your history will appear here.")
             return
@@ -96,6 +100,7 @@ def _list_more(conversation: OpenConversation) -> None:
     conversation.listed *= 2
 
 
-def _start_new(conversation: OpenConversation, search_key: str) -> None:
+def _start_new(conversation: OpenConversation, search_key: str, on_new: Callable[[], None]) -> None:
+    on_new()
     st.session_state[search_key] = ""
     conversation.switch_to(None)

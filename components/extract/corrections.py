@@ -88,7 +88,11 @@ def _how_understood(field: Field, record: Record, text: str) -> str | None:
     if field.name in record.review.corrections or not finding.places:
         return f"Read as {words}" if isinstance(value, date) else None
     spelling = text[slice(*finding.places[0])]
-    return None if spelling == words.removeprefix("-") else f"“{spelling}” read as {words}"
+    return (
+        None
+        if (isinstance(value, Decimal) and spelling.isdigit()) or spelling == words.removeprefix("-")
+        else f"“{spelling}” read as {words}"
+    )
 
 
 def _keep_grid(state: ExtractPageState, batch: Batch, record: Record, field: Field) -> Value:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.extract.form_editor import edit_form
-from components.extract.state import ExtractPageState
+from components.extract.state import LAST_FORM, ExtractPageState
 from components.runtime.services import store
 from components.widgets.problems import attempting
 from components.widgets.safe_text import literal, show_table
@@ -57,7 +57,7 @@ def _show_forms(state: ExtractPageState) -> Form:
         required=True,
         wrap=True,
         label_visibility="collapsed",
-        on_change=lambda: setattr(state, "form_id", st.session_state.form),
+        on_change=attempting(state.extraction, lambda: _choose(state)),
     )
     form = forms[state.form_id]
     show_table(["Field", "What goes in it"], [(field.label, _summary(field)) for field in form.fields])
@@ -91,6 +91,11 @@ def _show_forms(state: ExtractPageState) -> Form:
                     st.caption("It can't be brought back. Past extractions keep their own copy.")
                     st.button("Delete for good", on_click=store().set_form, args=(state.form_id, None))
     return form
+
+
+def _choose(state: ExtractPageState) -> None:
+    state.form_id = st.session_state.form
+    store().set_preference(LAST_FORM, state.form_id)
 
 
 def _import(state: ExtractPageState, key: str) -> None:

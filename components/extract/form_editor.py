@@ -44,7 +44,7 @@ def show_form_editor(state: ExtractPageState, draft: FormDraft) -> None:
             if st.button("Save form", type="primary", key="once-save-form"):
                 attempt(state.extraction, lambda: _save(state, draft))
                 st.rerun()
-            st.button("Cancel", key="once-cancel-form", on_click=setattr, args=(state, "draft", None))
+            st.button("Cancel", key="once-cancel-form", on_click=state.close_editor)
 
 
 def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:

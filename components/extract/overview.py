@@ -19,7 +19,7 @@ from toolglass.text import counted
 
 LARGEST_EXACT_FLOAT = 2**53
 # In pixels. The table has this much room on a 1280 px screen, and text columns shrink to fit it.
-TABLE_WIDTH, NARROWEST_TEXT, WIDEST_TEXT, WIDEST_FLAGS = 900, 80, 260, 420
+TABLE_WIDTH, NARROWEST_TEXT, WIDEST_TEXT, WIDEST_FLAGS = 900, 80, 260, 300
 FIELDS_THAT_FIT = 5
 FIRST_ROLES = (Role.NUMBER, Role.FILE, Role.STANDING, Role.FLAGS)
 
@@ -119,7 +119,7 @@ def _show_filters(batch: Batch, columns: list[RecordColumn], rows: list[list[Any
 def _in_order(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> list[str]:
     """Put the flags and the total early if there are many fields, so that they stay in sight."""
     shown = [column for column in columns if column.title in cells]
-    if sum(column.role is Role.FIELD for column in shown) > FIELDS_THAT_FIT:
+    if _has_many_fields(shown):
         total = [column for column in shown if _is_money(column)][-1:]
         shown.sort(key=lambda column: column.role not in FIRST_ROLES and column not in total)
     return [column.title for column in shown]
@@ -145,7 +145,7 @@ def _layout(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> dict[st
         widest = WIDEST_FLAGS if column.role is Role.FLAGS else WIDEST_TEXT
         widths[column] = min(max(longest, len(column.title)) * 7 + (40 if _is_money(column) else 20), widest)
     ours = [column for column in columns if column.role not in (Role.CORRECTIONS, Role.SHEET_COLUMN)]
-    texts = [column for column in ours if _is_text(column)]
+    texts = [] if _has_many_fields(columns) else [column for column in ours if _is_text(column)]
     while texts and sum(widths[column] for column in ours) > TABLE_WIDTH:
         widest_column = max(texts, key=widths.__getitem__)
         if widths[widest_column] <= NARROWEST_TEXT:
@@ -157,6 +157,10 @@ def _layout(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> dict[st
         else st.column_config.Column(width=width)
         for column, width in widths.items()
     }
+
+
+def _has_many_fields(columns: list[RecordColumn]) -> bool:
+    return sum(column.role is Role.FIELD for column in columns) > FIELDS_THAT_FIT
 
 
 def _is_money(column: RecordColumn) -> bool:

@@ -16,6 +16,7 @@ from toolglass.extraction.batches import TRIAL_RECORDS
 from toolglass.extraction.estimate import Estimator
 from toolglass.extraction.form import Form
 from toolglass.extraction.records import RecordInput
+from toolglass.extraction.uploads import left_out_note
 from toolglass.refusal import Refusal
 from toolglass.text import counted
 
@@ -32,8 +33,11 @@ def show_start(state: ExtractPageState) -> None:
         if state.uploads.unread:
             show_reading(state.uploads)
         elif state.uploads.files:
+            # The plan depends on the choices, but stands above them so that its button is on the screen.
+            plan = st.container()
             show_sheet_choices(state.uploads)
-            _show_plan(state, form)
+            with plan:
+                _show_plan(state, form)
         else:
             _show_pasting(state, form)
         show_download_notice()
@@ -79,6 +83,8 @@ def _show_plan(state: ExtractPageState, form: Form) -> None:
         st.caption(literal(destination(model)))
         if without_text := sum(entry.origin.has_no_text for entry in entries):
             st.caption(f"{counted(without_text, 'row')} with no text will be listed, but not read.")
+        if totals := [row for upload in state.uploads.files for row in upload.totals]:
+            st.caption(literal(left_out_note(totals)))
     show_refusal(state.extraction)
     with st.container(horizontal=True):
         has_trial = len(sizes) > TRIAL_RECORDS

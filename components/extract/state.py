@@ -68,6 +68,9 @@ class ExtractPageState:
         self.open_record(number)
         self.filtered = numbers
 
+    def close_editor(self) -> None:
+        self.draft = None
+
     def clear_uploads(self) -> None:
         for upload in self.uploads.files:
             upload.reading.cancel()

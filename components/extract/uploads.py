@@ -7,7 +7,7 @@ from components.runtime.services import engine
 from components.widgets.safe_text import literal, show_table
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.documents.sheet import Sheet
-from toolglass.extraction.uploads import SheetChoice, Upload, Uploads
+from toolglass.extraction.uploads import SheetChoice, Upload, Uploads, header_of
 from toolglass.text import shorten
 
 PREVIEWED_ROWS = 3
@@ -54,22 +54,27 @@ def show_sheet_choices(uploads: Uploads) -> None:
             literal(upload.name), icon=":material/table:", expanded=len(workbooks) == 1, key=f"workbook-{key}"
         ):
             chosen = {}
-            if not st.session_state.get(f"whole-{key}"):
+            # After a reload, the controls start from what was chosen before.
+            earlier, was_one_record = st.session_state.setdefault(
+                f"before-{key}", (upload.sheets, upload.is_one_record)
+            )
+            if not st.session_state.get(f"whole-{key}", was_one_record):
                 names = [sheet.name for sheet in sheets]
                 if len(sheets) > 1:
                     names = st.multiselect(
-                        "Sheets", names, names, key=f"sheets-{key}", persist_state="session", wrap=True
+                        "Sheets", names, list(earlier or names), key=f"sheets-{key}", persist_state="session", wrap=True
                     )
                 for sheet in sheets:
                     if sheet.name in names:
-                        chosen[sheet.name] = _show_sheet(sheet, f"{key}-{sheet.name}", is_named=len(sheets) > 1)
+                        usual = (earlier or {}).get(sheet.name) or SheetChoice(header_of(sheet))
+                        chosen[sheet.name] = _show_sheet(sheet, usual, f"{key}-{sheet.name}", is_named=len(sheets) > 1)
             upload.sheets = chosen
             upload.is_one_record = st.checkbox(
-                "Read the whole file as one document", key=f"whole-{key}", persist_state="session"
+                "Read the whole file as one document", was_one_record, key=f"whole-{key}", persist_state="session"
             )
 
 
-def _show_sheet(sheet: Sheet, key: str, is_named: bool) -> SheetChoice:
+def _show_sheet(sheet: Sheet, usual: SheetChoice, key: str, is_named: bool) -> SheetChoice:
     headers = [*list(sheet.rows)[:OFFERED_HEADERS], 0]
     if is_named:
         st.markdown(f"**{literal(sheet.name)}**")
@@ -77,7 +82,7 @@ def _show_sheet(sheet: Sheet, key: str, is_named: bool) -> SheetChoice:
         header = st.selectbox(
             "Column names are in",
             headers,
-            index=headers.index(sheet.guess_header()),
+            index=headers.index(usual.header),
             format_func=lambda number: f"Row {number}" if number else "No row",
             key=f"header-{key}",
             persist_state="session",
@@ -87,7 +92,7 @@ def _show_sheet(sheet: Sheet, key: str, is_named: bool) -> SheetChoice:
         columns = st.multiselect(
             "Columns for the model to read",
             table.columns,
-            table.columns,
+            table.columns if usual.columns is None or header != usual.header else list(usual.columns),
             key=f"columns-{key}-{header}",
             persist_state="session",
             wrap=True,

@@ -185,6 +185,44 @@ def test_nothing_is_confirmed_unseen(app, visit, server):
     assert [record["Status"] for record in records_in(page)] == ["Confirmed", "To check", "To check"]
 
 
+def test_a_correction_is_never_lost_and_the_search_finds_it_as_shown(app, visit, server):
+    server.otherwise = read_receipt
+    page = visit(app.url + "/extract")
+    choose(page, "Receipt")
+    upload(page, {f"{n}.txt": f"Shop {n}\n03/04/2026\nTotal $1,50{n}" for n in range(1, 3)})
+    expect(page.locator(".st-key-plan")).to_contain_text("2 records")
+    page.reload()
+    expect(page.locator(".st-key-plan")).to_contain_text("2 records")
+    press(page, "Extract")
+    button(page, "Check 2 flagged records").click()
+    expect(page.get_by_text("“1,501” read as 1,501.00")).to_be_visible()
+    box(page, "Total").fill("lots")
+    page.get_by_role("button", name=re.compile(r"\bNext$")).click()
+    expect(page.get_by_text("Your change to Total isn't saved")).to_be_visible()
+    expect(box(page, "Company")).to_have_value("Shop 1")
+    box(page, "Total").fill("1452.6")
+    assert records_in(page)[0]["Total"] == 1452.6
+    page.get_by_role("radio", name="Table").click()
+    box(page, "Search").fill("1,452.60")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("1 of 2 records")).to_be_visible()
+
+
+def test_the_form_editor_takes_a_double_click_as_one_and_can_be_left(app, visit):
+    page = visit(app.url + "/extract", height=1100)
+    choose(page, "Receipt")
+    button(page, "More").click()
+    button(page, "Copy and change").click()
+    expect(box(page, "Field name")).to_have_count(4)
+    button(page, "Remove").first.click(click_count=2, delay=150)
+    expect(box(page, "Field name").first).to_have_value("date")
+    button(page, "Move up").first.dblclick()
+    expect(box(page, "Field name").first).to_have_value("address")
+    expect(box(page, "Field name")).to_have_count(3)
+    button(page, "New extraction").click()
+    expect(page.get_by_text("1. Choose the fields")).to_be_visible()
+
+
 def test_a_sheet_is_charted_filtered_and_opened_from_its_table(app, visit, server):
     ticket = {
         "priority": "low",

@@ -7,12 +7,13 @@ import openpyxl
 import pytest
 
 from tests.scripted_server import fills
-from tests.support import extract
+from tests.support import extract, settled, uploads_of
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.checks import product_flags, sum_flag
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.form import Form
 from toolglass.extraction.forms import INVOICE, RECEIPT
+from toolglass.extraction.uploads import SheetChoice
 from toolglass.fields.field import Field
 
 BILLS = {
@@ -123,6 +124,34 @@ def test_a_number_that_a_spreadsheet_would_round_stays_text(engine, store, serve
         engine, store, Form(name="f", fields=(Field(name="n", type="whole_number"),)), "No. 12345678901234567890"
     )
     assert sheets_of(batch)["Records"][1][3] == "12345678901234567890"
+
+
+def test_a_sheet_keeps_its_empty_rows_and_its_types_but_not_its_totals(engine, store, server):
+    server.otherwise = fills(company="Elm")
+    rows = ["Elm,18/03/2026,6.40,5%,007", ",02/04/2026,80.00,10%,008", "Elm,19/03/2026,12.00,0%,009", "Total,,98.40,,"]
+    uploads = uploads_of(engine, {"a.csv": "\n".join(["Shop,Day,Sum,Rate,Code", *rows])})
+    uploads.files[0].reading.result()
+    uploads.files[0].sheets = {"": SheetChoice(1, ("Shop",))}
+    batch = settled(engine, engine.batches.start(store, RECEIPT, uploads))
+    assert [(row[2], *row[-4:]) for row in sheets_of(batch)["Records"][1:]] == [
+        ("Not flagged", datetime(2026, 3, 18), 6.4, 0.05, "007"),
+        ("No text", datetime(2026, 4, 2), 80, 0.1, "008"),
+        ("Not flagged", datetime(2026, 3, 19), 12, 0, "009"),
+    ]
+    assert (len(server.received), uploads.files[0].totals) == (2, ["a.csv, row 5"])
+
+
+@pytest.mark.parametrize(
+    ("first", "records"),
+    [("What did you think?", 3), ("Comments from our customers", 3), ("It broke on the first day.", 4)],
+)
+def test_the_heading_of_one_column_is_not_a_record(engine, first, records):
+    text = f"{first}\nIt came late.\nThe lid is loose.\nI like it a lot!"
+    assert len(uploads_of(engine, {"a.csv": text}).entries()) == records
+
+
+def test_a_name_with_its_own_capitals_keeps_them():
+    assert [Field(name=name).label for name in ("iPhone model", "due_date")] == ["iPhone model", "Due date"]
 
 
 def test_a_record_in_which_nothing_was_found_is_flagged(engine, store, server):

@@ -18,7 +18,7 @@ from toolglass.extraction.form import Form
 from toolglass.extraction.forms import FORMS
 from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
 from toolglass.extraction.records import Record
-from toolglass.extraction.uploads import SheetChoice, Upload, Uploads
+from toolglass.extraction.uploads import SheetChoice, Upload, Uploads, header_of, left_out_note
 from toolglass.fields.values import written
 from toolglass.models.model import identity
 from toolglass.refusal import Refusal
@@ -69,12 +69,14 @@ class ExtractCommand:
         for upload in uploads.files:
             if not upload.reading.exception() and upload.reading.result().sheets:
                 upload.sheets = self._choices(upload)
+                if upload.entries() and upload.totals:
+                    say(left_out_note(upload.totals), err=True)
         return uploads
 
     def _choices(self, upload: Upload) -> dict[str, SheetChoice]:
         sheets = upload.reading.result().sheets
         named = _matching(upload, "sheet", self.sheets, [sheet.name for sheet in sheets]) if sheets[0].name else None
-        headers = {sheet.name: sheet.guess_header() for sheet in sheets if named is None or sheet.name in named}
+        headers = {sheet.name: header_of(sheet) for sheet in sheets if named is None or sheet.name in named}
         known = [name for sheet in sheets if sheet.name in headers for name in sheet.table(headers[sheet.name]).columns]
         columns = _matching(upload, "column", self.columns, known)
         for sheet in sheets:

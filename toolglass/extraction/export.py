@@ -3,17 +3,20 @@
 import csv
 import io
 import re
-from datetime import date
+from collections.abc import Callable
+from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.records import Record
+from toolglass.extraction.records import Quantity, Record
 from toolglass.extraction.tables import RecordTable, corrections_table, records_table, rows_table
 from toolglass.fields.values import typed
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+MONEY = "#,##0.00##"
 CELL_CHARACTERS = 32_767
 CUT = " [Cut at a cell's limit. The JSON download has all of it.]"
 # A spreadsheet would round a longer number, and has no earlier date.
@@ -32,17 +35,13 @@ def as_xlsx(batch: Batch) -> bytes:
     file = io.BytesIO()
     # Each row is written out as soon as it is finished, so rows must be filled from the top.
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
-        styles = {
-            "title": workbook.add_format({"bold": True, "bottom": 1}),
-            "date": workbook.add_format({"num_format": "yyyy-mm-dd"}),
-            "money": workbook.add_format({"num_format": "#,##0.00##"}),
-            "text": workbook.add_format({"num_format": "@"}),
-        }
+        style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
+        title_style = workbook.add_format({"bold": True, "bottom": 1})
         corrections = corrections_table(batch)
         for number, table in enumerate([*tables_of(batch), *([corrections] if corrections.rows else [])], 1):
             name = re.sub(r"[\[\]:*?/\\']", " ", table.title)[:27].strip()
             is_taken = any(sheet.name.casefold() == name.casefold() for sheet in workbook.worksheets())
-            _fill_sheet(workbook.add_worksheet(f"{name} {number}" if is_taken else name), table, styles)
+            _fill_sheet(workbook.add_worksheet(f"{name} {number}" if is_taken else name), table, title_style, style)
     return file.getvalue()
 
 
@@ -81,12 +80,12 @@ def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
     }
 
 
-def _fill_sheet(sheet: Any, table: RecordTable, styles: dict[str, Any]) -> None:
+def _fill_sheet(sheet: Any, table: RecordTable, title_style: Any, style: Callable[[str], Any]) -> None:
     for place, column in enumerate(table.columns):
-        sheet.write_string(0, place, _unmarked(column.title), styles["title"])
+        sheet.write_string(0, place, _unmarked(column.title), title_style)
         widest = max((len(str(row[place] or "")) for row in table.rows[:200]), default=0)
         sheet.set_column(place, place, min(max(widest + 3, len(column.title) + 4), 50))
-    number_styles = [styles["money"] if each.field and each.field.type == "money" else None for each in table.columns]
+    number_styles = [style(MONEY) if each.field and each.field.type == "money" else None for each in table.columns]
     for number, row in enumerate(table.rows, 1):
         for place, cell in enumerate(row):
             match cell:
@@ -96,12 +95,17 @@ def _fill_sheet(sheet: Any, table: RecordTable, styles: dict[str, Any]) -> None:
                     sheet.write_boolean(number, place, cell)
                 case int() | Decimal() if len(f"{Decimal(cell):f}".strip("-0.").replace(".", "")) <= EXACT_DIGITS:
                     sheet.write_number(number, place, cell, number_styles[place])
-                case date() if cell >= FIRST_DAY:
-                    sheet.write_datetime(number, place, cell, styles["date"])
+                case Quantity(value, "%"):
+                    sheet.write_number(number, place, value / 100, style("0%" if value == int(value) else "0.0###%"))
+                case Quantity(value, unit) if len(value.as_tuple().digits) <= EXACT_DIGITS:
+                    sheet.write_number(number, place, value, style(f'{MONEY} "{unit}"'))
+                case date() if cell.toordinal() >= FIRST_DAY.toordinal():
+                    shown = "yyyy-mm-dd hh:mm" if isinstance(cell, datetime) else "yyyy-mm-dd"
+                    sheet.write_datetime(number, place, cell, style(shown))
                 case _:
                     text = str(cell)
                     text = text if len(text) <= CELL_CHARACTERS else text[: CELL_CHARACTERS - len(CUT)] + CUT
-                    sheet.write_string(number, place, _unmarked(text), styles["text"])
+                    sheet.write_string(number, place, _unmarked(text), style("@"))
     sheet.freeze_panes(1, 2)
     sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
 
@@ -112,8 +116,8 @@ def _unmarked(text: str) -> str:
 
 
 def _csv_cell(cell: Any) -> Any:
-    if isinstance(cell, str):
-        return f"'{cell}" if FORMULA.match(cell) else cell
+    if isinstance(cell, str | Quantity):
+        return f"'{cell}" if FORMULA.match(str(cell)) else str(cell)
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     return f"{cell:f}" if isinstance(cell, Decimal) else cell

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
@@ -28,6 +28,18 @@ class RecordStanding(StrEnum):
     NOT_DONE = "Not done yet"
 
 
+@dataclass(frozen=True)
+class Quantity:
+    """A sheet's number with a currency or a percent sign."""
+
+    value: Decimal
+    unit: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Payload(BaseModel):
     @classmethod
     def load(cls, payload: str | None) -> Self:
@@ -43,10 +55,10 @@ class Origin(Payload):
     row: int | None = None
     cells: dict[str, str] = {}
     """The whole row, with the columns that the model wasn't sent."""
-    numbers: dict[str, str] = {}
-    """The digits of those cells that are numbers."""
+    numbers: dict[str, tuple[str, str]] = {}
+    """The digits and the currency or “%” of those cells that are numbers."""
     dates: dict[str, str] = {}
-    """Those cells that are dates, as 2026-03-18."""
+    """Those cells that are dates, as 2026-03-18 or 2026-03-18 09:30."""
     has_no_text: bool = False
     """Whether the row is empty in every column that the model reads. It is listed, but not sent."""
     habits: Habits | None = None
@@ -56,10 +68,13 @@ class Origin(Payload):
     warnings: list[str] = []
     tokens: int = 0
 
-    def typed_cell(self, name: str) -> Decimal | date | str | None:
+    def typed_cell(self, name: str) -> Quantity | Decimal | date | str | None:
         if name in self.numbers:
-            return Decimal(self.numbers[name])
-        return date.fromisoformat(self.dates[name]) if name in self.dates else self.cells.get(name) or None
+            digits, unit = self.numbers[name]
+            return Quantity(Decimal(digits), unit, self.cells[name]) if unit else Decimal(digits)
+        if moment := self.dates.get(name):
+            return datetime.fromisoformat(moment) if ":" in moment else date.fromisoformat(moment)
+        return self.cells.get(name) or None
 
     @property
     def source(self) -> str:

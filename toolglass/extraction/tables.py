@@ -35,7 +35,7 @@ class RecordTable:
     title: str
     columns: list[RecordColumn]
     rows: list[list[Any]]
-    """Cells are texts, Decimals, whole numbers, dates, booleans and None."""
+    """Cells are texts, Decimals, quantities, whole numbers, dates, booleans and None."""
 
 
 def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:

@@ -2,22 +2,32 @@
 
 import asyncio
 import hashlib
+import re
+import secrets
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
 from functools import cached_property
+from statistics import median
 
 from toolglass.documents.document import MAX_ROWS, Document, length_problem
 from toolglass.documents.sheet import Sheet
 from toolglass.extraction.records import Origin, RecordInput
 from toolglass.extraction.source import SourceText
+from toolglass.fields.dates import dates_in
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import cause_of
+from toolglass.sheets.data_rows import Cell, DataRows, data_rows
 from toolglass.text import counted, estimate_tokens, shorten, well_formed
 
 MAX_FILES = 2_000
 MAX_UPLOADED_BYTES = 2_000_000_000
 HABIT_CHARACTERS = 200_000
 PASTED = "Pasted text"
+NO_TEXT = "This row has no text in the columns that the model reads."
+DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]([01]\d|2[0-3])(:[0-5]\d){1,2}")
+HEADING_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,8 @@ class Upload:
     sheets: dict[str, SheetChoice] | None = None
     """The sheets to make records from. None for all of them, with guessed header rows."""
     is_one_record: bool = False
+    totals: list[str] = field(default_factory=list)
+    """Where the total rows are, which `entries` left out."""
     _made: tuple[object, list[RecordInput]] | None = None
 
     @property
@@ -52,7 +64,7 @@ class Upload:
         return self._made[1]
 
     def _entries(self) -> list[RecordInput]:
-        origin = Origin(file=well_formed(self.name))
+        origin, self.totals = Origin(file=well_formed(self.name)), []
         if error := self.reading.exception():
             return [RecordInput(origin, problem=cause_of(error))]
         document = self.reading.result()
@@ -62,16 +74,19 @@ class Upload:
         sheets = (
             self.sheets
             if self.sheets is not None
-            else {each.name: SheetChoice(each.guess_header()) for each in document.sheets}
+            else {each.name: SheetChoice(header_of(each)) for each in document.sheets}
         )
         entries = []
         for sheet in document.sheets:
             if sheet.name in sheets:
                 origin.sheet = sheet.name if len(document.sheets) > 1 else ""
-                entries += _rows(origin, sheet, sheets[sheet.name])
-        return entries or [
-            RecordInput(origin, problem="It has no rows with text in the chosen columns, below the column names.")
-        ]
+                table = data_rows(sheet, sheets[sheet.name].header)
+                entries += _rows(origin, table, sheets[sheet.name], sheet.decimal_mark)
+                self.totals += [origin.model_copy(update={"row": row}).source for row in table.totals]
+        if all(entry.origin.has_no_text for entry in entries):
+            problem = "It has no rows with text in the chosen columns, below the column names."
+            return [RecordInput(origin, problem=problem)]
+        return entries
 
 
 @dataclass
@@ -79,6 +94,11 @@ class Uploads:
     files: list[Upload] = field(default_factory=list)
     pasted: str = ""
     reading_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    key: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def size(self) -> int:
+        return sum(len(each.data) for each in self.files)
 
     @property
     def unread(self) -> int:
@@ -92,7 +112,7 @@ class Uploads:
         return first if len(self.files) == 1 else f"{counted(len(self.files), 'file')}, from {first}"
 
     def check_room_for(self, size: int) -> None:
-        if len(self.files) >= MAX_FILES or size + sum(len(each.data) for each in self.files) > MAX_UPLOADED_BYTES:
+        if len(self.files) >= MAX_FILES or size + self.size > MAX_UPLOADED_BYTES:
             raise Refusal(
                 f"A batch holds up to {MAX_FILES:,} files and {MAX_UPLOADED_BYTES / 1e9:g} GB. "
                 "Put this file in another."
@@ -120,6 +140,25 @@ class Uploads:
         return {each.digest: each.data for each in self.files if each.entries()[0].origin.original}
 
 
+def header_of(sheet: Sheet) -> int:
+    """Return the row that names a sheet's columns. Over one column of texts, that may be a question or a phrase."""
+    if (header := sheet.guess_header()) or any(sum(map(bool, cells)) > 1 for cells in sheet.rows.values()):
+        return header
+    first, *others = ("".join(cells) for cells in sheet.rows.values())
+    if len(others) < 2:
+        return 0
+    is_asking = first.endswith(("?", ":")) and sum(each[-1:] == first[-1] for each in others) * 4 < len(others)
+    is_phrase = len(first.split()) <= HEADING_WORDS and first[-1] not in ".!?" and not any(map(str.isdigit, first))
+    are_sentences = sum(each.endswith((".", "!", "?")) for each in others) * 4 >= len(others) * 3
+    is_unlike = is_asking or (is_phrase and (are_sentences or len(first) * 2 < median(map(len, others))))
+    return min(sheet.rows) if is_unlike else 0
+
+
+def left_out_note(totals: list[str]) -> str:
+    """Say which rows didn't become records."""
+    return f"Left out as {'a total' if len(totals) == 1 else 'totals'}: {shorten('; '.join(totals), 300)}."
+
+
 def _entry(origin: Origin, text: str) -> RecordInput:
     if problem := length_problem(text):
         return RecordInput(origin, problem=problem)
@@ -127,17 +166,35 @@ def _entry(origin: Origin, text: str) -> RecordInput:
     return RecordInput(origin, text)
 
 
-def _rows(origin: Origin, sheet: Sheet, choice: SheetChoice) -> list[RecordInput]:
-    table = sheet.table(choice.header)
+def _moment(cell: Cell) -> str | None:
+    """Return a date cell in ISO form. One that would lose its time, or gain a day of the month, stays text."""
+    if not isinstance(cell.value, date):
+        return None
+    if ":" not in cell.text:
+        return cell.value.isoformat() if dates_in(cell.text) else None
+    return cell.text if DATE_AND_TIME.fullmatch(cell.text) else None
+
+
+def _rows(origin: Origin, table: DataRows, choice: SheetChoice, decimal_mark: str | None) -> list[RecordInput]:
     columns = [name for name in table.columns if choice.columns is None or name in choice.columns]
     # The rest of the sheet can show whether its 03/04/2026 is in March or in April.
-    sample = "\n".join(cells[name] for cells in table.rows.values() for name in columns)[:HABIT_CHARACTERS]
-    habits = SourceText(sample).habits
-    habits.decimal_mark = sheet.decimal_mark or habits.decimal_mark
+    sample = "\n".join([*columns, *(row[name].text for row in table.rows.values() for name in columns)])
+    habits = SourceText(sample[:HABIT_CHARACTERS]).habits
+    habits.decimal_mark = decimal_mark or habits.decimal_mark
     entries = []
-    for number, cells in table.rows.items():
+    for number, row in table.rows.items():
+        cells = {name: cell.text for name, cell in row.items()}
         lines = [cells[name] if len(columns) == 1 else f"{name}: {cells[name]}" for name in columns if cells[name]]
-        if lines:
-            about = {"row": number, "cells": cells, "habits": habits}
-            entries.append(_entry(origin.model_copy(update=about), "\n".join(lines)))
+        about = {
+            "row": number,
+            "cells": cells,
+            "numbers": {
+                name: (f"{cell.value:f}", cell.unit) for name, cell in row.items() if isinstance(cell.value, Decimal)
+            },
+            "dates": {name: moment for name, cell in row.items() if (moment := _moment(cell))},
+            "has_no_text": not lines,
+            "habits": habits,
+        }
+        of_row = origin.model_copy(update=about)
+        entries.append(_entry(of_row, "\n".join(lines)) if lines else RecordInput(of_row, problem=NO_TEXT))
     return entries

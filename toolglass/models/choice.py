@@ -38,6 +38,11 @@ class Choice:
     is_remembered: bool = False
 
 
+class KeyIsGone(Refusal):
+    def __init__(self) -> None:
+        super().__init__("Toolglass no longer has your key. Enter yours again, and nothing is lost.")
+
+
 class Models:
     """Gives each visitor their model, and owns every key and cache that models need."""
 
@@ -111,7 +116,7 @@ class Models:
             effort = model.effort or settings.effort
             return replace(model, stated_context=settings.context_tokens, budget=self.budget(store), effort=effort)
         if choice.has_key and not self.holds_key(store, choice.address):
-            raise Refusal("Toolglass no longer has your key. Enter yours again, and nothing is lost.")
+            raise KeyIsGone
         return self.remote(store, self.own_endpoint(store, choice.address, choice.model, ""))
 
     def remote(self, store: Store, endpoint: Endpoint) -> RemoteModel:

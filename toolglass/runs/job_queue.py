@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from sqlalchemy.exc import SQLAlchemyError
 
 from toolglass.conversation.steps import to_json
-from toolglass.models.choice import Models
+from toolglass.models.choice import KeyIsGone, Models
 from toolglass.models.model import Model, identity
 from toolglass.refusal import Refusal
 from toolglass.runs.job_run import JobRun
@@ -59,7 +59,8 @@ class JobQueue:
                 raise Refusal(OTHER_MODEL)
             run = self._kinds[stored.kind](stored, lease, model, header.definition)
         except Refusal as refusal:
-            stored.hold(to_json(str(refusal)))
+            # Pages ask for a missing key themselves, and stop asking once it is entered.
+            stored.hold(None if isinstance(refusal, KeyIsGone) else to_json(str(refusal)))
             lease.release()
             return
         self._runs[stored.id] = run
