@@ -176,7 +176,7 @@ def _show_original(state: ExtractPageState, batch: Batch, record: Record, field:
         on_click=attempting(state.extraction, lambda: batch.undo(record.number, field.name)),
     )
     finding, value = record.outcome.findings[field.name], record.values[field.name]
-    is_chosen_order = field.type == "date" and original not in (None, *finding.options) and value in finding.options
+    is_chosen_order = field.type == "date" and finding.has_doubtful_order and value in finding.options
     others = sum(map(len, batch.doubtful_dates().values())) if is_chosen_order else 0
     if others:
         reading = finding.options.index(str(value))

@@ -5,6 +5,8 @@ from decimal import Decimal
 import pytest
 
 from tests.extraction.bills import BILLS
+from tests.scripted_server import fills
+from tests.support import extract
 from toolglass.conversation.steps import FormCheck
 from toolglass.exact_json import exact_json
 from toolglass.extraction.forms import INVOICE, RECEIPT
@@ -50,6 +52,65 @@ def test_when_the_readings_differ_the_models_is_kept_and_both_are_shown():
 def test_what_is_not_a_date_of_the_same_pattern_settles_nothing(other):
     found = read(f"Paid 03/04/2026|{other}", date="03/04/2026")["date"]
     assert (found.value, found.options) == ("03/04/2026", ["2026-04-03", "2026-03-04"])
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Customer ID 80417|Total $40.00",
+        "London EC1A 1BB|Bill to: Austin, TX 78701|Total $40.00",
+        "Austin, TX 78701|Due April 3, 2026",
+        "Invoice No. 12/25/2026|Total £40",
+        "Oats 25 KGS",
+        "Pine 10 Ft",
+    ],
+)
+def test_a_date_stays_in_doubt_when_its_signs_are_weak_or_disagree(other):
+    assert read(f"Date 03/04/2026|{other}", date="03/04/2026")["date"].has_doubtful_order
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("Bank 04-29-26|Date 03-04-26|Total £40", "2026-04-03"),
+        ("Due: 04-29-26|Date 03-04-26|Total £40", "2026-03-04"),
+        ("Date (MM-DD-YY) 03-04-26|Total £40", "2026-03-04"),
+        ("Date (yy-mm-dd) 03-04-26", "2003-04-26"),
+    ],
+)
+def test_a_labelled_date_or_a_stated_order_settles_a_date_and_a_sort_code_does_not(text, day):
+    found = read(text, date="03-04-26")["date"]
+    assert (found.value, found.flags) == (day, [])
+
+
+def test_a_short_year_that_is_far_away_is_doubted():
+    year = date.today().year
+    found = read(f"Date {year % 100}/03/14", date=f"{year % 100}/03/14")["date"]
+    assert f"{year}-03-14" in found.options and not found.has_doubtful_order
+    assert read("Born 03/14/65", date="03/14/65")["date"].options == ["2065-03-14", "1965-03-14"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Amount due $108.00|Widget 100.00|Total 100.00|Tax 8.00",
+        "Total 100.00|Discount -10.00|VAT 18.00|Balance 108.00",
+        "Bidhaa 100.00|Kodi 8%|Kiasi 108.00",
+        "Food 100.00|Tax 8.00|Total 108.00|Suggested tip|15% 16.20 total 124.20",
+    ],
+)
+def test_a_subtotal_is_flagged_wherever_the_larger_sum_stands(text):
+    assert read(text, total=100)["total"].options == ["108.00"]
+    assert read(text, total=108)["total"].flags == []
+
+
+def test_an_amount_that_the_model_sent_as_text_is_read_as_the_document_means_it(engine, store, server):
+    server.otherwise = fills(total="12.500")
+    batch = extract(engine, store, RECEIPT, {"a.txt": "Total KD 12.500", "b.txt": "Total Rp 12.500"})
+    assert [(each.values["total"], batch.flags(each)) for each in batch.records.values()] == [
+        ("12.500", []),
+        ("12500", []),
+    ]
 
 
 @pytest.mark.parametrize("other", ["12.03.", "at 14.30", "v2.10", "2.50 kg", "9.00-17.00", "10.0.0.12", "7.25%"])

@@ -114,11 +114,7 @@ class Batch:
         for number, record in self.records.items():
             for name in names if record.status == "done" else []:
                 finding = record.outcome.findings[name]
-                if (
-                    len(finding.options) == 2
-                    and record.values[name] == finding.value
-                    and finding.value not in finding.options
-                ):
+                if finding.has_doubtful_order and record.values[name] == finding.value:
                     doubtful[number][name] = finding.options
         return doubtful
 

@@ -58,6 +58,14 @@ class Finding(BaseModel):
     def all_flags(self) -> list[str]:
         return [*map(str, self.row_flags), *self.flags]
 
+    @property
+    def has_doubtful_order(self) -> bool:
+        """Whether it is a date that was kept as written, and its options are the day first and the month first."""
+        if len(self.options) != 2 or self.value in (None, *self.options):
+            return False
+        first, second = (option.split("-") for option in self.options)
+        return first == [second[0], *reversed(second[1:])]
+
 
 def examine(field: Field, value: Value, source: SourceText | None, *, is_deduction: bool = False) -> Finding:
     """Look for a value in the text and flag any problem.
@@ -158,8 +166,8 @@ def _digits(field: Field, size: Decimal, is_negative: bool) -> str:
 
 def _examine_date(value: str, source: SourceText) -> Finding:
     """Find the model's date, which it may have copied as written or already read in one way."""
-    meant = {day for each in dates_in(value) for day in date_readings(each, value, source.habits).values()}
-    matches = [each for each in source.dates if meant & set(date_readings(each, source.text, source.habits).values())]
+    meant = {day for each in dates_in(value) for day in date_readings(each, value).values()}
+    matches = [each for each in source.dates if meant & set(date_readings(each, source.text).values())]
     if not matches:
         finding = _examine_words(value, source)
         if finding.value is not None:

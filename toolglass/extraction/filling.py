@@ -17,7 +17,7 @@ from toolglass.extraction.grammar import grammar_for
 from toolglass.extraction.instructions import COMBINING, ONE_PART, instructions_for
 from toolglass.extraction.merging import disputed_judgements, findings_of
 from toolglass.extraction.replies import CUT_OFF, chances_by_field, parse_reply, raw_reply
-from toolglass.extraction.source import Habits, Place
+from toolglass.extraction.source import Habits, Place, SourceText
 from toolglass.fields.field import object_schema
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Model, Prompt
@@ -120,7 +120,7 @@ class Filling:
                 self.run.log.append(FormCheck(problem="the server dropped some of the text", part=part))
                 raise TooLong
             try:
-                values = exact_json(parse_reply(form, call))
+                values = exact_json(parse_reply(form, call, SourceText(text, self.habits)))
                 chances = (
                     chances_by_field(form.fields, reply.text, reply.chances)
                     if schema and self.run.model.address is None

@@ -20,6 +20,8 @@ SHORT_DATE = re.compile(r"(\d\d)\W(\d\d?)\W(\d\d?)")
 YEAR_FIRST_CURRENCIES = {"JPY", "CNY", "KRW", "TWD"}
 # Where these are used, the month often comes first, or the currency is used all over the world.
 EITHER_ORDER_CURRENCIES = {"USD", "CAD", "PHP"} | YEAR_FIRST_CURRENCIES
+# A short year that is further from this one may be meant in another way.
+MOST_YEARS_AHEAD, MOST_YEARS_BACK = 10, 5
 # Weights of the evidence for a decimal mark. Language is weakest: many countries write their bills in English.
 LANGUAGE, CURRENCY, MOST_FOR_AMOUNTS = 1, 2, 4
 
@@ -39,33 +41,57 @@ def likely_sizes(field: Field, number: WrittenNumber, source: SourceText) -> lis
     return sizes
 
 
-def date_readings(written: WrittenDate, text: str, habits: Habits) -> dict[str, date]:
-    """Return a date's possible days. Where the year comes first, 26/03/04 may be in 2026."""
+def date_readings(written: WrittenDate, text: str) -> dict[str, date]:
+    """Return every day that a date can be read as. With a short year, 26/03/04 may be in 2026 and 03/14/45 in 1945."""
     readings = dict(written.readings)
-    if _puts_year_first(habits) and (parts := SHORT_DATE.fullmatch(text, written.start, written.end)):
+    if not re.search(r"\d{4}", text[written.start : written.end]):
+        for order, day in written.readings.items():
+            if day.year > date.today().year + MOST_YEARS_AHEAD:
+                readings[f"{order} in the last century"] = day.replace(year=day.year - 100)
+    if parts := SHORT_DATE.fullmatch(text, written.start, written.end):
         with suppress(ValueError):
             readings["YMD"] = date(2000 + int(parts[1]), int(parts[2]), int(parts[3]))
     return readings
 
 
 def likely_days(written: WrittenDate, source: SourceText) -> list[date]:
-    """Return the days that a date may mean here. There is one, unless nothing settles it."""
+    """Return the days that a date may mean here. There is one, unless the signs are missing or disagree."""
     habits = source.habits
-    readings = date_readings(written, source.text, habits)
-    days = list(dict.fromkeys(readings.values()))
-    if len(days) == 1:
-        return days
-    if "YMD" in readings:
+    readings = date_readings(written, source.text)
+    if len(readings) == 1:
+        return list(readings.values())
+    year_first = readings.pop("YMD", None)
+    if year_first and habits.date_order == "YMD":
+        return [year_first]
+    if year_first and not habits.date_order and _puts_year_first(habits):
         # Shops there write short dates in both ways, so only a year that is still to come rules one out.
+        days = list(dict.fromkeys([*readings.values(), year_first]))
         return [day for day in days if day.year <= date.today().year + 1] or days
-    pattern = pattern_of(written, source.text)
-    order = habits.date_orders.get(pattern, habits.date_order)
-    spelled_out = [] if order else [day for day in days if any(each.readings.get("") == day for each in source.dates)]
-    if len(spelled_out) == 1:
-        return spelled_out
-    if order is None:
-        order = _usual_order(habits, has_dots=pattern.startswith("."))
-    return [readings[order]] if order in readings else days
+    order = _order(written, source) if "MDY" in readings and "DMY" in readings else ""
+    days = list(dict.fromkeys(day for name, day in readings.items() if name.startswith(order)))
+    if year_first and not habits.date_order and _is_far_more_recent(year_first, days[0]):
+        days.append(year_first)
+    return days
+
+
+def _order(written: WrittenDate, source: SourceText) -> str:
+    """Return whether the day or the month comes first, or "" if nothing settles it."""
+    habits, pattern = source.habits, pattern_of(written, source.text)
+    if pattern in habits.date_orders:
+        return habits.date_orders[pattern]
+    if habits.date_order in written.readings:
+        return str(habits.date_order)
+    # The same day in words is only a sign: thirty days after 4 March is 3 April.
+    signs = {order for order, day in written.readings.items() if day in source.days_in_words}
+    signs.update(filter(None, [habits.likely_orders.get(pattern), _usual_order(habits)]))
+    if not signs and pattern.startswith(".") and not _may_be_american(habits):
+        return "DMY"
+    return signs.pop() if len(signs) == 1 and habits.likely_orders.get(pattern) != "" else ""
+
+
+def _is_far_more_recent(day: date, other: date) -> bool:
+    this_year = date.today().year
+    return this_year - 1 <= day.year <= this_year and abs(other.year - this_year) > MOST_YEARS_BACK
 
 
 def _decimal_mark(field: Field, number: WrittenNumber, source: SourceText) -> str | None:
@@ -95,15 +121,19 @@ def _puts_year_first(habits: Habits) -> bool:
     return habits.language in YEAR_FIRST or bool(YEAR_FIRST_CURRENCIES.intersection(habits.currencies))
 
 
-def _usual_order(habits: Habits, has_dots: bool) -> str | None:
+def _may_be_american(habits: Habits) -> bool:
+    return habits.has_us_address or bool(EITHER_ORDER_CURRENCIES.intersection(habits.currencies))
+
+
+def _usual_order(habits: Habits) -> str | None:
     """Return the order of day and month that the language, the currency and the address agree on."""
     currencies = set(habits.currencies)
     has_other_language = habits.language not in (None, "en", "zh", "ko")
     has_other_currency = bool(currencies - EITHER_ORDER_CURRENCIES)
     if habits.has_us_address:
-        return None if has_other_language or has_other_currency else "MDY"
+        return None if has_other_language or has_other_currency or habits.has_signs_of_other_countries else "MDY"
     if currencies & EITHER_ORDER_CURRENCIES:
         # Spanish and French are written beside dollars in North America too.
         is_elsewhere = has_other_language and habits.language not in ("es", "fr")
         return "DMY" if is_elsewhere or (has_other_currency and has_other_language) else None
-    return "DMY" if has_other_language or has_other_currency or has_dots else None
+    return "DMY" if has_other_language or has_other_currency else None

@@ -13,8 +13,10 @@ from toolglass.conversation.steps import ModelCall
 from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import parser_for
+from toolglass.extraction.readings import likely_sizes
+from toolglass.extraction.source import SourceText
 from toolglass.fields.field import Field, Value, label_of, object_schema
-from toolglass.fields.numbers import CURRENCY_SIGNS, MAX_DIGITS, numbers_in
+from toolglass.fields.numbers import CURRENCY_SIGNS, MAX_DIGITS, WrittenNumber, numbers_in
 from toolglass.text import well_formed
 from toolglass.tools.arguments import schema_problems
 
@@ -25,7 +27,7 @@ def raw_reply(call: ModelCall) -> str:
     return call.calls[0].arguments if call.calls else call.text
 
 
-def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
+def parse_reply(form: Form, call: ModelCall, source: SourceText) -> dict[str, Any]:
     """Parse the reply into an object that fits the form, or raise a ValueError that says why it doesn't."""
     if call.finish_reason == "length":
         raise ValueError(CUT_OFF)
@@ -33,7 +35,7 @@ def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
         raise ValueError("it was stopped by the provider's content filter")
     raw = raw_reply(call).strip()
     if form.style == "fields":
-        given = _tidied(form.fields, _json_in(raw))
+        given = _tidied(form.fields, _json_in(raw), source)
         if problems := schema_problems(given, object_schema(form.fields)):
             raise ValueError(problems)
         return given
@@ -41,7 +43,7 @@ def parse_reply(form: Form, call: ModelCall) -> dict[str, Any]:
         # JsonOutputParser completes broken JSON and rounds long numbers, so its function is given a strict reader.
         return {"answer": exact_json(_json_in(raw, is_any_value=True), indent=2)}
     try:
-        return {"answer": _tidy(form.fields[0], parser_for(form.style).parse(raw))}
+        return {"answer": _tidy(form.fields[0], parser_for(form.style).parse(raw), source)}
     except csv.Error:
         raise ValueError("it is not a comma-separated list") from None
 
@@ -84,22 +86,25 @@ def _json_in(raw: str, is_any_value: bool = False) -> Any:
 
     try:
         return strictly(raw) if raw.startswith(("{", "[")) else parse_json_markdown(raw, parser=strictly)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is not valid JSON ({error.msg})") from None
+    except json.JSONDecodeError:
+        raise ValueError("it is not valid JSON") from None
 
 
-def _tidied(fields: tuple[Field, ...], given: dict[str, Any]) -> dict[str, Any]:
+def _tidied(fields: tuple[Field, ...], given: dict[str, Any], source: SourceText) -> dict[str, Any]:
     """Match a reply's keys to the fields, allowing for letter case, missing nulls and extra keys."""
     by_label = {label_of(key).casefold(): value for key, value in given.items() if key}
     if by_label and not any(field.label.casefold() in by_label for field in fields):
         return given
     present = [field for field in fields if field.may_be_null or field.label.casefold() in by_label]
-    return {field.name: _tidy(field, by_label.get(field.label.casefold())) for field in present}
+    return {field.name: _tidy(field, by_label.get(field.label.casefold()), source) for field in present}
 
 
-def _tidy(field: Field, value: Any) -> Any:
+def _tidy(field: Field, value: Any, source: SourceText) -> Any:
     if isinstance(value, list) and field.is_plural:
-        items = (_tidied(field.fields, item) if isinstance(item, dict) else _tidy(field, item) for item in value)
+        items = (
+            _tidied(field.fields, item, source) if isinstance(item, dict) else _tidy(field, item, source)
+            for item in value
+        )
         return [
             item
             for item in items
@@ -123,6 +128,13 @@ def _tidy(field: Field, value: Any) -> Any:
         and (found := re.fullmatch(rf"(-?)[{CURRENCY_SIGNS}]? ?([\d.,]+)", text))
         and len(numbers := numbers_in(found[2])) == 1
     ):
-        # Any reading will do: the text decides which is meant.
-        return _tidy(field, Decimal(f"{found[1]}{next(iter(numbers[0].readings.values()))}"))
+        return _tidy(field, Decimal(f"{found[1]}{_size_meant(field, numbers[0], source)}"), source)
     return text
+
+
+def _size_meant(field: Field, copied: WrittenNumber, source: SourceText) -> Decimal:
+    """Read a number that the model sent as text, such as “12.500”, in the way that the document means it."""
+    sizes = list(copied.readings.values())
+    in_text = (number for size in sizes if len(sizes) > 1 for number in source.numbers_of(size))
+    meant = (size for number in in_text for size in likely_sizes(field, number, source) if size in sizes)
+    return next(meant, sizes[0])

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
@@ -30,6 +31,11 @@ class SourceText:
     @cached_property
     def dates(self) -> list[WrittenDate]:
         return dates_in(self.text)
+
+    @cached_property
+    def days_in_words(self) -> set[date]:
+        """The days that are written so that they can be read in only one order."""
+        return {each.readings[""] for each in self.dates if "" in each.readings}
 
     @cached_property
     def numbers(self) -> list[WrittenNumber]:

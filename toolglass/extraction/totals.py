@@ -4,6 +4,7 @@ Arithmetic finds most of these in any language. Labels add to it where they are 
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
@@ -32,16 +33,20 @@ PART = re.compile(
     r"|supplies|previous|last|hours|paid)\b",
     re.IGNORECASE,
 )
+ADDED = re.compile(r"\b(tax|vat|gst|tva|iva|btw|mwst|ust|kdv|shipping|delivery|fee)\b", re.IGNORECASE)
 INCLUDING = re.compile(r"\b(in[ck]l?\w*|with|con|com)\b", re.IGNORECASE)
 CASH = re.compile(
-    r"\b(cash|tender\w*|bar|gegeben|espèces|efectivo|entregado|contanti?|dinheiro|kontant|tunai|nakit|gotówka|hotovost"
+    r"\b(cash|tender\w*|given|received|bar|gegeben|espèces|efectivo|entregado|contanti?|dinheiro|kontant|tunai|nakit|gotówka|hotovost"
     r"|наличны\w+)\b|預|現金|现金|현금",
     re.IGNORECASE,
 )
+SUGGESTED_TIP = re.compile(r"(suggest\w*|recommended|optional) (tip|gratuit)|tip (guide|suggest)", re.IGNORECASE)
+RATE = re.compile(r"(\d\d?(?:[.,]\d\d?)?) ?%")
 NO_AMOUNT_AFTER = re.compile(r" ?%|[:/]\d")
 # How many amounts may stand between a subtotal and its total, and how many of them may be added to it.
 REACH, MOST_ADDED = 8, 4
-LABEL_CHARACTERS = 60
+LABEL_CHARACTERS, TIP_CHARACTERS = 60, 200
+CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Amount:
     """The words before it on its line, or else on the line above."""
     is_beside_label: bool
     looks_like_money: bool
+    has_minus: bool = False
 
     @property
     def is_subtotal(self) -> bool:
@@ -78,8 +84,9 @@ def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None
     size = abs(Decimal(value))
     amounts = _amounts(field, size, source)
     own = [place for place, each in enumerate(amounts) if each.size == size][-MAX_PLACES:]
-    if larger := _larger_sum(amounts, own):
-        other, words = larger, "This may be a subtotal: the text goes on to the larger sum {}."
+    rates = {Decimal(rate.replace(",", ".")) for rate in RATE.findall(source.text)}
+    if larger := _larger_sum(amounts, own, rates) or _total_above(amounts, own):
+        other, words = larger, "This may be a subtotal: the text also has the larger sum {}."
     elif paid := _paid_in_cash(amounts, own):
         other, words = paid, "This may be the cash handed over: less the change, it is {}."
     elif labelled := _labelled_total(amounts, own, size):
@@ -95,26 +102,30 @@ def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None
 def _amounts(field: Field, wanted: Decimal, source: SourceText) -> list[Amount]:
     text, reach = source.text, 0
     amounts = []
+    # What follows a suggested tip is only what the total would be with it.
+    end = tip.start() if (tip := SUGGESTED_TIP.search(text)) else len(text)
     # Of overlapping readings, such as 1 and 1 500, the longest is the one that is meant.
     for number in sorted(source.numbers, key=lambda each: (each.start, -each.end)):
         spelling = text[number.start : number.end]
         if number.start < reach or not spelling[-1].isdigit() or NO_AMOUNT_AFTER.match(text, number.end):
             continue
         reach = number.end
+        if number.start > end and wanted not in number.readings.values() and number.start - end < TIP_CHARACTERS:
+            continue
         *above, line = text[max(number.start - LABEL_CHARACTERS, 0) : number.start].split("\n")
         is_beside_label = bool(re.search(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]{2}", line))
         label = line if is_beside_label else next((each for each in reversed(above) if each.strip(" :")), "")
         looks_like_money = not spelling.isdigit() or bool(currency_beside(text, number.start, number.end))
         size = wanted if wanted in number.readings.values() else likely_sizes(field, number, source)[0]
-        amounts.append(Amount(size, label, is_beside_label, looks_like_money))
+        amounts.append(Amount(size, label, is_beside_label, looks_like_money, bool(number.is_negative)))
     if any(each.looks_like_money for each in amounts if each.size == wanted):
         # A tax of 150 has no separator, even beside a subtotal of 1,500.
         return [each for each in amounts if each.looks_like_money or (each.is_beside_label and each.size > 9)]
     return amounts
 
 
-def _larger_sum(amounts: list[Amount], own: list[int]) -> Decimal | None:
-    """Find a later amount that is this one plus those between them, such as tax and shipping."""
+def _larger_sum(amounts: list[Amount], own: list[int], rates: set[Decimal]) -> Decimal | None:
+    """Find a later amount that is this one plus those between them, such as tax and shipping, or plus a rate."""
     sizes = {each.size for each in amounts}
     for place in own:
         size = amounts[place].size
@@ -123,13 +134,35 @@ def _larger_sum(amounts: list[Amount], own: list[int]) -> Decimal | None:
             if later.size == size:
                 break
             gap = later.size - size
-            sums = (sum(chosen) for count in range(MOST_ADDED) for chosen in combinations(between, count + 1))
-            is_sum = gap > 0 and not later.is_cash and (gap in sums or (later.is_total and gap in sizes))
+            is_rate = (
+                not between
+                and not amounts[place].is_total
+                and any(abs(size * rate / 100 - gap) <= CENT for rate in rates)
+            )
+            adds_up = gap > 0 and (is_rate or gap in _sums(between) or (later.is_total and gap in sizes))
+            is_sum = adds_up and not later.is_cash
             # A discount or a deposit may bring a larger sum back down to this one.
             if is_sum and not (own[-1] > place and amounts[own[-1]].is_total and not amounts[place].is_subtotal):
                 return later.size
-            between.append(later.size)
+            is_taken_off = later.has_minus != amounts[place].has_minus
+            between.append(-later.size if is_taken_off else later.size)
     return None
+
+
+def _total_above(amounts: list[Amount], own: list[int]) -> Decimal | None:
+    """Find an amount due at the top of a bill that is this one plus the last few after it."""
+    if not own:
+        return None
+    size, after = amounts[own[-1]].size, amounts[own[-1] + 1 :][:MOST_ADDED]
+    is_labelled = amounts[own[-1]].is_total
+    # Below a labelled total, only a tax or a fee counts: a deposit or a discount has already been taken off.
+    sums = set(_sums([each.size for each in after if each.size and (not is_labelled or ADDED.search(each.label))]))
+    above = amounts[: min(own[0], REACH)]
+    return next((each.size for each in above if each.is_total and each.size - size in sums), None)
+
+
+def _sums(sizes: list[Decimal]) -> Iterator[Decimal]:
+    return (sum(chosen, Decimal(0)) for count in range(MOST_ADDED) for chosen in combinations(sizes, count + 1))
 
 
 def _paid_in_cash(amounts: list[Amount], own: list[int]) -> Decimal | None:

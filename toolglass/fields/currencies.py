@@ -14,7 +14,12 @@ SIGNS = {
     "BD": "BHD", "JD": "JOD", "DT": "TND", "د.ك": "KWD",
 }  # fmt: skip
 # Codes that are more often words.
-NOT_CODES = {"ALL", "TOP", "CUP", "PEN", "GEL", "MOP", "BOB", "SOS", "TRY", "MAD", "AMD", "BAM", "RUB"}
+NOT_CODES = {
+    "ALL", "TOP", "CUP", "PEN", "GEL", "MOP", "BOB", "SOS", "TRY", "MAD", "AMD", "BAM", "RUB", "KGS", "AWG", "BTN",
+    "SCR", "HTG", "SHP", "STN", "BSD", "CVE", "SDG", "SSP",
+}  # fmt: skip
+# Beside a small whole number, these are more often a length, a room or some other short form.
+ALSO_SHORT_FORMS = {"Ft", "RM", "KD", "BD", "JD", "DT", "TL", "Fr"}
 # Prices in these have no cents in practice, whatever the standard says.
 WITHOUT_CENTS = {"IDR", "HUF", "COP"}
 
@@ -25,8 +30,11 @@ AFTER = re.compile(rf"(?:[.,][-–])?[^\S\n]?({_NAME})(?![A-Za-zÀ-ỹ])")
 
 def currency_beside(text: str, start: int, end: int) -> str | None:
     """Return the code of the currency that is written just before or after a number."""
+    is_small = end - start < 4 and text[start:end].isdigit()
     for found in (BEFORE.search(text, max(start - 8, 0), start), AFTER.match(text, end)):
-        if found and (code := SIGNS.get(found[1], found[1] if found[1] in _codes() else None)):
+        if not found or (is_small and found[1] in ALSO_SHORT_FORMS):
+            continue
+        if code := SIGNS.get(found[1], found[1] if found[1] in _codes() else None):
             return code
     return None
 

@@ -22,14 +22,14 @@ UNSEPARATED = re.compile(r"(?<![\w.,-])((?:19|20)\d\d)(\d\d)(\d\d)(?![\w-])")
 # A longer chain of short numbers, such as 01.23.45.67.89, is a phone number or a code.
 YEAR_LAST = re.compile(
     r"(?<!\d)(?<!\d[/.])(?!(?<=\d-)\d\d?-\d\d?-\d\d(?!\d))"
-    r"(\d{1,2}) ?([-/.–]) ?(\d{1,2}) ?\2 ?((?:19|20)\d\d|25[4-9]\d(?!\d)|\d\d(?!\d|\2\d))"
+    r"(\d{1,2}) ?([-/.–‐‑]) ?(\d{1,2}) ?\2 ?((?:19|20)\d\d|25[4-9]\d(?!\d)|\d\d(?!\d|\2\d))"
 )
 DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.?[º°]|\.)?"
 MONTH = r"(?P<month>\p{L}[\p{L}\p{M}.]{1,11}(?<!\.))\.?"
-YEAR = r"(?: ?,|\.)?[\s/-]{0,2}['’]?(?P<year>\d{4}|\d\d(?!:|[.,]\d))(?!\d)"
+YEAR = r"(?: ?,|\.)? {0,3}[\s/-]{0,2}['’]?(?P<year>\d{4}|\d\d(?!:|[.,]\d))(?!\d)"
 WITH_MONTH_NAMES = [
-    rf"(?<!\d){DAY}(?: (?:day )?of| de)?[\s/-]{{0,2}}{MONTH}(?: del?)?{YEAR}",
-    rf"(?<!\p{{L}})(?P<month>\p{{L}}{{3,12}}+)\.?[\s/-]{{0,2}}{DAY}(?!\d){YEAR}",
+    rf"(?<!\d){DAY}(?: (?:day )?of| de)? {{0,3}}[\s/-]{{0,2}}{MONTH}(?: del?)?{YEAR}",
+    rf"(?<!\p{{L}})(?P<month>\p{{L}}{{3,12}}+)\.? {{0,3}}[\s/-]{{0,2}}{DAY}(?!\d){YEAR}",
     rf"(?<!\d)(?P<year>(?:19|20)\d\d)(?:\. |[/-]){MONTH}[ /-](?P<day>\d{{1,2}})(?!\d|,? \d{{4}})",
 ]
 # Thailand counts years from 543 BC, and Japan from the start of the Reiwa era.

@@ -12,7 +12,7 @@ GROUPED = re.compile(r"\d+|[1-9]\d{0,2}(?:(\D)(?:\d{2,3}\1)*\d{3})")
 DASHES = "-−–‐‑‒－"
 DASH = f"[{DASHES}]"
 CURRENCY = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Z]{{2,3}}|Rs\.?|Rp\.?|kr\.?) ?"
-MINUS_BEFORE = re.compile(rf"(?:(?<![{DASHES}\w.,)%/]){DASH}|[▲△])(?:{CURRENCY})?$")
+MINUS_BEFORE = re.compile(rf"(?:(?<![{DASHES}\w.,)%/]){DASH}|\.\.{DASH}|(?<!\d )(?<!\d)− |[▲△])(?:{CURRENCY})?$")
 MINUS_AFTER_CODE = re.compile(rf"\b[A-Z]{{2,3}}{DASH}$")
 MINUS_AFTER = re.compile(rf"{DASH}(?![{DASHES}\w]| \d)")
 # In India and elsewhere, “Total:-125” is only a label and its value.
@@ -111,7 +111,8 @@ def _has_minus(before: str, spelling: str, after: str) -> bool | None:
     """Say whether a number has a minus sign, as opposed to the dash in INV-12, 10-12 or ----12. None if unclear."""
     has_marks = not spelling.isdigit()
     if any(sign in before for sign in f"{DASHES}▲△"):
-        if COLON_AND_DASH.search(before) or DASH_APART.search(before):
+        # A true minus sign is never a dash, unless it stands between two numbers.
+        if "−" not in before and (COLON_AND_DASH.search(before) or DASH_APART.search(before)):
             return None
         if MINUS_BEFORE.search(before) or (has_marks and MINUS_AFTER_CODE.search(before)):
             return True
