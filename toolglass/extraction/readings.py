@@ -18,6 +18,8 @@ PER_UNIT = re.compile(r" ?\S{0,3} ?(/ ?[^\W\d]|per\b)")
 DASH_FOR_CENTS = re.compile(rf"[.,/]{DASH}")
 SHORT_DATE = re.compile(r"(\d\d)\W(\d\d?)\W(\d\d?)")
 YEAR_FIRST_CURRENCIES = {"JPY", "CNY", "KRW", "TWD"}
+# “kr” counts as DKK, but may be Swedish.
+YEAR_FIRST_AT_TIMES = {"DKK", "SEK", "HUF", "ZAR"}
 # Where these are used, the month often comes first, or the currency is used all over the world.
 EITHER_ORDER_CURRENCIES = {"USD", "CAD", "PHP"} | YEAR_FIRST_CURRENCIES
 # A short year that is further from this one may be meant in another way.
@@ -69,7 +71,8 @@ def likely_days(written: WrittenDate, source: SourceText) -> list[date]:
         return [day for day in days if day.year <= date.today().year + 1] or days
     order = _order(written, source) if "MDY" in readings and "DMY" in readings else ""
     days = list(dict.fromkeys(day for name, day in readings.items() if name.startswith(order)))
-    if year_first and not habits.date_order and _is_far_more_recent(year_first, days[0]):
+    is_known = habits.date_order or (_usual_order(habits) and YEAR_FIRST_AT_TIMES.isdisjoint(habits.currencies))
+    if year_first and not is_known and _is_far_more_recent(year_first, days[0]):
         days.append(year_first)
     return days
 
