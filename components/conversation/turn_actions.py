@@ -7,13 +7,14 @@ import streamlit as st
 
 from components.conversation.actions import start
 from components.conversation.state import OpenConversation
-from components.runtime.services import engine
+from components.runtime.services import engine, roster
 from components.widgets.clicks import when_pressed
 from components.widgets.problems import attempt
 from components.widgets.safe_text import literal
+from components.widgets.sheets import take_other_reading
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import Attachment
+from toolglass.conversation.steps import Attachment, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.review.index import run_id
 from toolglass.storage.store import Busy
@@ -42,6 +43,13 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
         if aside := conversation.asides.get(turn.seq):
             log.store.delete(aside.id)
 
+    def ask_with_other_reading(turn: Turn, value: str) -> None:
+        digest, _, index = value.partition(" ")
+        if any(isinstance(step, ToolResult) and step.artifact == digest for step in turn.steps.values()):
+            take_other_reading(log.blob(digest), index)
+            conversation.agent = roster().up_to_date(conversation.agent or agent)
+            ask_in_fork(conversation, log, turn, turn.question.text)
+
     def retry() -> None:
         conversation.select(None)
         # A second click, or another tab, has already done it.
@@ -52,6 +60,7 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
     when_pressed("retry", lambda _: attempt(conversation, retry))
     when_pressed("recording", lambda _: conversation.leave_for("pages/replay.py"))
     on("point", point)
+    on("other-reading", ask_with_other_reading)
     on("edit", lambda turn, _: conversation.edit(turn.seq))
     on("regenerate", lambda turn, _: ask_in_fork(conversation, log, turn, turn.question.text))
     on("review", lambda turn, _: conversation.leave_for("pages/review.py", run=run_id(log.id, turn.seq)))

@@ -5,7 +5,7 @@ from components.conversation.answer_check import check_html
 from components.conversation.state import TOOLS, OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
-from components.widgets.artifacts import artifact_html
+from components.widgets.artifacts import artifact_html, cautions_html
 from components.widgets.clicks import button_html, copy_html, icon_html
 from components.widgets.pictures import thumbnails_html
 from components.widgets.safe_text import escaped, note_html, problem_html, prose_html
@@ -32,7 +32,7 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
     is_live = conversation.is_live(turn) and turn.status != "done"
     entries = timeline(log, turn, is_live=is_live)
     steps = [each for each in entries if not agent.is_chat or (isinstance(each, ModelEntry) and each.step.summarises)]
-    parts = [timeline_html(steps, selected), *(_artifact(log, each) for each in entries)]
+    parts = [timeline_html(steps, selected), *(_artifact(log, turn, each) for each in entries)]
     if is_live:
         parts.append(activity_html(log, with_text=True))
     else:
@@ -56,9 +56,10 @@ def _message(role: str, icon: str, content: str) -> str:
     return f'<div class="tg-chat tg-from-{role}" {label}>{icon_html(icon)}<div>{content}</div></div>'
 
 
-def _artifact(log: Log, entry: Entry) -> str:
+def _artifact(log: Log, turn: Turn, entry: Entry) -> str:
     if isinstance(entry, CallEntry) and entry.result and (digest := entry.result.artifact):
-        return artifact_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
+        shown = artifact_html(log.blob(digest), f"downloads/media/{log.id}/{digest}")
+        return shown + cautions_html(log.blob(digest), f"{turn.seq} {digest}")
     return ""
 
 

@@ -145,3 +145,17 @@ def test_an_mcp_tool_and_a_web_api_are_listed_called_and_inspected(tmp_path, vis
         button(page, "Approve").click()
         expect(replies(page)).to_contain_text("Noted")
         expect(inspector(page).locator(".tg-quote").first).to_contain_text("Added Tea")
+
+
+def test_a_doubt_about_a_sheet_is_shown_with_its_result_and_a_click_takes_the_other_reading(page, server):
+    drop_sheet(page, "costs.csv", b"Day,Item,Amount\n03/04/2026,Tea,5\n04/05/2026,Jam,7\nTotal,,12")
+    expect(inspector(page)).to_contain_text("read with the day first", timeout=30_000)
+    for _ in range(2):
+        in_april = call("costs", inputs("sum", "Amount", period="April"))
+        server.will(asks(in_april), lambda request: says(request.messages[-1]["content"].splitlines()[0]))
+    say(page, "How much in April?")
+    expect(replies(page).locator(".tg-prose")).to_contain_text("rows): 5")
+    expect(replies(page)).to_contain_text("Used 1 of 2 rows. Left out: 1 total row.")
+    button(replies(page), "Read 03/04/2026 as 4 March 2026 and ask again").click()
+    expect(replies(page).locator(".tg-prose")).to_contain_text("rows): 7", timeout=30_000)
+    expect(replies(page).locator(".tg-doubt")).to_have_count(0)

@@ -118,7 +118,10 @@ def test_conversations_go_on_as_they_would_have_in_the_release(engine, store, se
     log, agent = opened(engine, "waiting")
     for waiting in log.turns[0].waiting_calls:
         log = finish(engine.turns.decide(log, agent, Decision(call=waiting.id, is_approved=True)))
-    assert saved_content.outcome(log.turns[0]) == SHOWN["approved"]
+    outcome = saved_content.outcome(log.turns[0])
+    # A sheet's result now also accounts for the row that was left out.
+    outcome[3][1], omissions = outcome[3][1].split("\n")
+    assert (outcome, omissions) == (SHOWN["approved"], "Left out: 1 hand-picked row.")
 
     # This agent asks before it reads any page, but only an address that no search found is called made up.
     addresses = ("https://tea.example/green", "https://tea.example/other")

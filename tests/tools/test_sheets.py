@@ -4,13 +4,15 @@ import openpyxl
 import pytest
 
 from tests import samples, sheets
+from tests.scripted_server import Fails, asks, call, says
 from tests.sheet_questions import by_sheet, inputs
-from tests.support import sheet_agent, try_tool
+from tests.support import ask, results, retry, sheet_agent, try_tool
 from toolglass.documents.formats import read_document
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Layout
 from toolglass.sheets.tabulate import tabulate
 from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.artifacts import table_of
 
 
 def dataset_of(text):
@@ -101,7 +103,7 @@ def test_a_workbook_is_read_as_it_is_shown(engine, store):
     assert told("sum", "Price", None, ("Region", "=", "N")).endswith(
         ": 60\nPrice mixes $ and €, which weren't converted."
     )
-    assert "1 cell with no number" in told("sum", "Units")
+    assert "a formula with no saved value" in told("sum", "Units")
 
 
 def test_a_name_that_stands_under_two_headings_takes_its_heading():
@@ -206,3 +208,24 @@ def test_a_workbook_with_more_sheets_than_there_is_room_for_adds_nothing(engine,
     with pytest.raises(Refusal, match="needs 2 tools"):
         sheet_agent(engine, store, "a.xlsx", file.getvalue())
     assert (VisitorItems(store, "tool").all(), VisitorItems(store, "workbook").all()) == ({}, {})
+
+
+def test_trying_again_after_a_correction_uses_the_corrected_sheet(engine, store, server):
+    agent = sheet_agent(engine, store, "a.csv", b"Region,Amount\nN,5\nN,7\nS,30\nS,1")
+    server.will(Fails(400, {"error": {"message": "No"}}))
+    log = ask(engine, store, "How much?", agent=agent)
+    assert log.turns[-1].status == "failed"
+    toolbox = engine.toolbox(store)
+    engine.runner.submit(toolbox.custom_tools.lay_out(agent.tools[0].id, Layout(left_out=(5,)))).result()
+    server.will(asks(call("a", given := inputs("sum", "Amount", "Region"))), says("Done"))
+    agent = engine.roster(store).up_to_date(agent)
+    [result] = results(retry(engine, log, agent))
+    step = agent.tools[0].describe(given, result.content, log.blob(result.artifact))
+    assert ("S: 30\n" in result.content, step) == (True, "Sum of Amount by Region: 2 groups from 3 rows")
+
+
+def test_a_negative_bar_is_as_long_as_its_value_and_ends_at_zero(engine, store):
+    _, artifact = asking(engine, store, "Region,Amount\nN,25\nS,-75")("sum", "Amount", "Region")
+    assert [(bar.name, bar.start, bar.length) for bar in table_of(artifact).bars] == [("N", 75, 25), ("S", 0, 75)]
+    assert table_of(artifact | {"figures": []}).bars == table_of(artifact).bars
+    assert table_of(artifact | {"rows": [None]}) is None

@@ -1,8 +1,8 @@
 """Reading a sheet's cells as numbers and dates."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -17,18 +17,26 @@ WHOLE_DIGITS, PLACES = 20, 8
 
 Kind = Literal["text", "number", "date"]
 
-NO_VALUE = {"", "-", "–", "—", "--", "n/a", "#n/a", "n.a.", "null", "nan"}
-UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Za-z]{{3}}|Rs\.?|RM|kr\.?|zł|%)"
+NO_VALUE = {"", "-", "–", "—", "--", "n/a", "n.a.", "null", "nan"}
+UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Za-z]{{3}}|Rs\.?|RM|kr\.?|zł|Kč|Ft|S?Fr\.|руб\.?|円|元|원|%)"
 AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
+# 600.- and 600,- are whole amounts, and the dash is no minus.
+NO_CENTS = re.compile(r"(?<=\d)[.,][-—]{1,2}(?=$| ?[^\d\s-])")
+ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/?[ADV]|#NV|#{3,}|Err:\d+|\(a formula with no saved value\)")
+CODE = re.compile(r"0\d+|\d{16,}")
+SHORT_DATE = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)(?!\d)")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?")
+# The commonest spelling, which has only one meaning: 1.234 has two.
+PLAIN_DECIMAL = re.compile(r"-?\d{1,15}\.(?:\d\d?|\d{4,20})", re.ASCII)
 WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
 TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")
 # Full-width forms, as a Japanese or Chinese keyboard types them, and a dash for a minus.
 PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("–"): ord("-")}
 SAMPLED_VALUES = 400
-TYPED_SHARE = 0.7
+TYPED_SHARE = 0.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reading:
     """A cell's meanings, by the decimal mark or the order of day and month that each assumes, which may be ""."""
 
@@ -41,57 +49,63 @@ class Reading:
 
     @property
     def is_doubtful(self) -> bool:
-        return len(set(self.meanings.values())) > 1
+        return len(self.meanings) > 1 and len(set(self.meanings.values())) > 1
 
 
 def is_blank(cell: str) -> bool:
     return len(cell) < 5 and cell.casefold() in NO_VALUE
 
 
-def read_column(cells: list[str]) -> tuple[Kind, dict[str, Reading]]:
-    """Return a column's kind, and the reading of each distinct cell that can be read as that kind."""
+def is_error(cell: str) -> bool:
+    """Say whether a cell shows a formula's failure, such as #REF!, in any of Excel's languages."""
+    return ERROR.fullmatch(cell) is not None
+
+
+def read_column(cells: list[str], is_label: Callable[[str], bool]) -> tuple[Kind, dict[str, Reading]]:
+    """Return a column's kind, and the reading of each distinct cell that can be read as that kind.
+
+    Errors and the labels of totals say nothing about the kind.
+    """
     filled = [cell for cell in cells if not is_blank(cell)]
-    sample = filled[:: len(filled) // SAMPLED_VALUES + 1]
+    sample = [cell for cell in filled[:: len(filled) // SAMPLED_VALUES + 1] if not (is_error(cell) or is_label(cell))]
     readers: tuple[Kind, ...] = ("date", "number")
     for kind in readers:
         read = read_date if kind == "date" else read_number
         # Codes such as 00123 are text, however many of them could be numbers.
-        is_code = kind == "number" and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in sample)
+        is_code = kind == "number" and any(map(CODE.fullmatch, filled))
         if sample and not is_code and sum(read(cell) is not None for cell in sample) >= len(sample) * TYPED_SHARE:
             return kind, {cell: reading for cell in set(filled) if (reading := read(cell))}
     return "text", {}
 
 
-def shown_habit(readings: list[Reading]) -> str | None:
-    """Return the decimal mark or date order shown by unambiguous cells, such as 12,50 or 25/03/2026."""
-    votes = Counter(habit for each in readings if len(each.meanings) == 1 for habit in each.meanings if habit)
-    return votes.most_common(1)[0][0] if votes else None
-
-
 def read_number(cell: str) -> Reading | None:
     if len(cell) < WHOLE_DIGITS and cell.isascii() and cell.isdigit():
         return Reading({"": Decimal(cell)})
+    if PLAIN_DECIMAL.fullmatch(cell):
+        return Reading({".": Decimal(cell)})
     if WITH_EXPONENT.fullmatch(cell):
         return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
-    cell = " ".join(cell.translate(PLAIN).split())
+    cell = NO_CENTS.sub("", " ".join(cell.translate(PLAIN).split()))
     amount = AMOUNT.fullmatch(cell) if len(cell) < 60 else None
     if not amount:
         return None
     unit = amount[1] or amount[3] or ""
+    is_code = len(unit) == 3 and unit.isascii() and unit.isalpha()
     # ORD-1042 is a code, and so is ALL-7, although ALL is a currency.
-    if (len(unit) == 3 and unit.isalpha() and not _is_currency(unit.upper())) or re.match(r"[^\W\d]+-\d+$", cell):
+    if (is_code and not is_currency(unit.upper())) or re.match(r"[^\W\d]+-\d+$", cell):
         return None
     digits = "0" + amount[2] if amount[2][0] in ".," else amount[2]
     whole = next((each for each in numbers_in(digits) if (each.start, each.end) == (0, len(digits))), None)
     if whole is None or max(whole.readings.values()).adjusted() >= WHOLE_DIGITS:
         return None
     sign = -1 if re.search(r"[-−]|\(.*\)", cell) else 1
-    return Reading(
-        {mark: sign * value for mark, value in whole.readings.items()}, unit.upper() if len(unit) == 3 else unit
-    )
+    return Reading({mark: sign * value for mark, value in whole.readings.items()}, unit.upper() if is_code else unit)
 
 
 def read_date(cell: str) -> Reading | None:
+    if ISO_DATE.fullmatch(cell):
+        with suppress(ValueError):
+            return Reading({"": date.fromisoformat(cell[:10])})
     text = TIME.sub("", cell if cell.isascii() else cell.translate(PLAIN))
     if len(text) > 40 or text.isdigit():
         return None
@@ -107,7 +121,7 @@ def read_date(cell: str) -> Reading | None:
 
 
 @cache
-def _is_currency(code: str) -> bool:
-    from babel.numbers import is_currency
+def is_currency(code: str) -> bool:
+    from babel import numbers
 
-    return is_currency(code)
+    return numbers.is_currency(code)

@@ -1,12 +1,15 @@
 """A sheet's data rows with typed cells and without its totals, for turning rows into records."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from toolglass.documents.cells import Kind, read_column, shown_habit
+from toolglass.documents.cells import Kind
 from toolglass.documents.sheet import Sheet
-from toolglass.sheets.dataset import Layout
+from toolglass.sheets.columns import Cells, choose_habits, typed_cells
+from toolglass.sheets.row_roles import RowRoles
+from toolglass.sheets.total_words import HAS_TOTAL
 
 
 @dataclass(frozen=True)
@@ -31,20 +34,26 @@ class DataRows:
 
 def data_rows(sheet: Sheet, header: int) -> DataRows:
     """Return the rows below row `header`, as `Sheet.table` does, but with typed cells and without total rows."""
-    from toolglass.sheets.tabulate import tabulate
+    grid = sheet.grid(header)
+    columns = [typed_cells(name, written, sheet) for name, written in grid.columns.items()]
+    choose_habits(columns)
+    roles = RowRoles(columns, grid.numbers, sheet, grid.repeated_headers)
+    # A row that may be data stays, unless it is called a total.
+    totals = {
+        at
+        for at, role in roles.roles.items()
+        if role == "total" and (at not in roles.doubtful or any(map(HAS_TOTAL.search, roles.words[at])))
+    }
+    rows = {
+        number: dict(zip(grid.columns, cells, strict=True))
+        for at, (number, *cells) in enumerate(zip(grid.numbers, *map(_cells, columns), strict=True))
+        if at not in totals
+    }
+    return DataRows(list(grid.columns), rows, [grid.numbers[at] for at in sorted(totals)])
 
-    table = sheet.table(header)
-    rows: dict[int, dict[str, Cell]] = {number: {} for number in table.rows}
-    for name in table.columns:
-        kind, readings = read_column([cells[name] for cells in table.rows.values()])
-        habit = shown_habit(list(readings.values()))
-        for number, cells in table.rows.items():
-            reading = readings.get(text := cells[name])
-            if reading and (habit or not reading.is_doubtful):
-                rows[number][name] = Cell(text, kind, reading.meaning(habit or ""), reading.unit)
-            else:
-                rows[number][name] = Cell(text)
-    with_numbers = {number for number, cells in rows.items() if any(each.kind == "number" for each in cells.values())}
-    left_out = tabulate(sheet, Layout(header=header), lambda: None).left_out if with_numbers else {}
-    totals = with_numbers & left_out.keys()
-    return DataRows(table.columns, {at: cells for at, cells in rows.items() if at not in totals}, sorted(totals))
+
+def _cells(column: Cells) -> Iterator[Cell]:
+    for text, value in zip(column.written, column.values(), strict=True):
+        reading = column.readings.get(text)
+        is_typed = reading is not None and not (column.other_habits and reading.is_doubtful)
+        yield Cell(text, column.kind, value, reading.unit) if reading and is_typed else Cell(text)

@@ -6,6 +6,7 @@ from typing import Any
 
 from toolglass.documents.cells import read_number
 from toolglass.refusal import Refusal
+from toolglass.sheets.columns import tidy
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.periods import period_of, tests_for
 from toolglass.text import shorten
@@ -44,9 +45,7 @@ class Query:
         self.column = self._column(self.given["column"]) if self.given.get("column") else None
         self.factor = self._column(self.given["multiply_by"]) if self.given.get("multiply_by") else None
         groups = dict.fromkeys(filter(None, (self.given.get("group_by"), self.given.get("then_by"))))
-        self.groups = (
-            {} if self.calculation == "show_rows" else {name: groupings(self.dataset)[name] for name in groups}
-        )
+        self.groups = {} if self.calculation == "show_rows" else {name: self._grouping(name) for name in groups}
         self.filters: list[dict[str, Any]] = list(self.given.get("filters") or [])
         if dated := main_date(self.dataset):
             tests = tests_for(self.given.get("period") or "")
@@ -66,7 +65,15 @@ class Query:
         if self.column is None:
             return "NULL"
         if self.factor:
-            return f"({self.sql_name(self.column)}::DECIMAL(38, 8) * {self.sql_name(self.factor)})"
+            product = f"{self.sql_name(self.column)}::DECIMAL(38, 8) * {self.sql_name(self.factor)}"
+            # A percentage is kept as it is shown, so 5% is 5.
+            for column in (self.column, self.factor):
+                if column.units == ["%"]:
+                    product = f"({product})::DECIMAL(38, 10) * 0.01"
+                elif "%" in column.units:
+                    share = f"if(u{self.sql_name(column)[1:]} = '%', 0.01, 1.00)"
+                    product = f"({product})::DECIMAL(38, 10) * {share}"
+            return f"({product})"
         return self.sql_name(self.column)
 
     @property
@@ -83,15 +90,35 @@ class Query:
     @property
     def used_columns(self) -> list[Column]:
         names = {each["column"] for each in self.filters} | set(self.groups)
+        names |= {self.column.name} if self.column and self.calculation == "show_rows" else set()
         names |= {name.rpartition(" (")[0] for name in self.groups}
-        valued = (self.column, self.factor) if self.calculation != "count_rows" else ()
-        return [each for each in self.dataset.columns if each.name in names or each in valued]
+        return [each for each in self.dataset.columns if each.name in names or each in self.valued_columns]
+
+    @property
+    def valued_columns(self) -> list[Column]:
+        """The columns whose values are calculated with."""
+        is_calculated = self.calculation not in ("count_rows", "show_rows")
+        return [each for each in (self.column, self.factor) if each and is_calculated]
+
+    def without_filters_on(self, column: Column) -> "Query":
+        filters = [each for each in self.filters if each["column"] != column.name]
+        return Query(self.dataset, self.given | {"filters": filters, "period": None})
+
+    def asks_for_empty(self, column: Column) -> bool:
+        return any(each["column"] == column.name and not str(each["value"]).strip() for each in self.filters)
 
     def sql_name(self, column: Column) -> str:
         return f"c{self.dataset.columns.index(column)}"
 
     def _column(self, name: str) -> Column:
-        return next(column for column in self.dataset.columns if column.name == name)
+        for column in self.dataset.columns:
+            if column.name == name:
+                return column
+        names = ", ".join(each.name for each in self.dataset.columns)
+        raise Refusal(f"the sheet has no column “{shorten(name, 40)}”. Its columns are: {names}")
+
+    def _grouping(self, name: str) -> str:
+        return groupings(self.dataset).get(name) or self.sql_name(self._column(name))
 
     def _where(self) -> str:
         """Build the WHERE clause. Several “=” filters on one column are joined with OR, and the rest with AND."""
@@ -129,7 +156,9 @@ class Query:
                 raise Refusal(f"{column.name} holds numbers, so compare it with one, and not “{shorten(value, 40)}”")
             self.parameters.append(f"{Decimal(str(number.meaning('.'))):f}")
             return f"{name} {operator} ?::DECIMAL(38, 8)"
-        self.parameters.append(" ".join(value.split()))
+        if test not in ("=", "!=", "contains") and not "".join(column.values).isdigit() and read_number(value):
+            raise Refusal(f"{column.name} couldn't be read as numbers, so it can't be compared with one")
+        self.parameters.append(tidy(value))
         if test == "contains":
             return f"contains(lower({name}), lower(?))"
         return f"lower({name}) {operator} lower(?)"

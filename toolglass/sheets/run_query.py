@@ -1,15 +1,18 @@
 """Running a query on DuckDB, in memory and with no access to files, and putting its result in words and a table."""
 
-import asyncio
 import io
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from toolglass.refusal import Refusal
+from toolglass.sheets.columns import tidy
 from toolglass.sheets.query import CALCULATIONS, DATE_PARTS, Query
+from toolglass.sheets.result_notes import ResultNotes
+from toolglass.sheets.result_table import ResultDoubt, ResultTable
 from toolglass.text import counted, shorten
 
 MAX_ROWS, ROWS_FOR_THE_MODEL, MAX_BARS = 200, 20, 40
+LISTED_CHANGES = 2
 LOCKED: dict[str, Any] = {"enable_external_access": False, "autoload_known_extensions": False, "temp_directory": ""}
 LOCKED |= {"memory_limit": "1GB", "threads": 1, "lock_configuration": True}
 NEAREST = """SELECT {0}, lower({0}) = lower($1) AS is_it FROM sheet WHERE {0} IS NOT NULL GROUP BY 1
@@ -17,8 +20,9 @@ ORDER BY is_it DESC, jaro_winkler_similarity(lower({0}), lower($1)) DESC LIMIT 8
 ORDER_WORDS = {"DESC": "highest first", "ASC": "lowest first"}
 
 
-async def answer_query(query: Query, parquet: bytes) -> tuple[str, dict[str, Any]]:
-    return await asyncio.to_thread(lambda: _QueryRun(query, parquet).answer())
+def answer_query(query: Query, parquet: bytes) -> tuple[str, ResultTable]:
+    """Return a result as the model's text and as a table."""
+    return _QueryRun(query, parquet).answer()
 
 
 class _QueryRun:
@@ -27,43 +31,111 @@ class _QueryRun:
         from pyarrow.parquet import ParquetFile
 
         self._query, self._database = query, duckdb.connect(config=LOCKED)
-        self._database.register("sheet", ParquetFile(io.BytesIO(parquet)).read())
+        self._stored = ParquetFile(io.BytesIO(parquet)).read()
+        self._read_with(self._stored)
+        # A cell that couldn't be read is shown as it was written.
+        self._cells = ", ".join(
+            f"c{at}, {f'x{at}' if f'x{at}' in self._stored.column_names else 'NULL'}"
+            for at in range(len(query.dataset.columns))
+        )
         is_lowest = (query.given.get("order") or "").startswith("lowest")
         self._direction = (
             "ASC" if is_lowest or (query.calculation == "minimum" and not query.given.get("order")) else "DESC"
         )
         self._limit = min(query.given.get("limit") or MAX_ROWS, MAX_ROWS)
 
-    def answer(self) -> tuple[str, dict[str, Any]]:
+    def answer(self) -> tuple[str, ResultTable]:
         query = self._query
         with self._database:
             self._check_that_values_exist()
-            [(matching,)] = self._select("count(*)")
-            heading = f"{query.wording} ({matching:,} of {counted(query.dataset.rows, 'row')})"
-            if not matching and (query.groups or not query.calculation.startswith("count")):
+            about = ResultNotes(query, self._select_for, self._stored.column_names)
+            accounting = about.accounting
+            heading = f"{query.wording} ({accounting.matched:,} of {counted(query.dataset.rows, 'row')})"
+            if not accounting.matched and (query.groups or not query.calculation.startswith("count")):
                 lines, table = [f"{heading}: no row matches.{self._date_ranges()}"], _table([], [], 0)
             elif query.calculation == "show_rows":
-                lines, table = self._rows(heading, matching)
+                lines, table = self._rows(heading, accounting.matched)
             else:
                 lines, table = self._groups(heading) if query.groups else self._one_value(heading)
-            notes = self._notes()
-        return "\n".join([*lines, *notes]), table | {"title": query.wording, "notes": notes}
+            table.doubts = self._doubts_that_matter()
+        accounting.groups = table.count if query.groups else None
+        table.title, table.notes, table.accounting = query.wording, list(dict.fromkeys(about.notes)), accounting
+        lines += [accounting.omissions, *table.notes, *(each.text for each in table.doubts)]
+        return "\n".join(filter(None, lines)), table
+
+    def _read_with(self, stored: Any) -> None:
+        self._database.register("sheet", stored.filter(stored["used"]))
 
     def _select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
-        sql = f"SELECT {what} FROM sheet WHERE {self._query.where} {rest}"
-        return self._database.execute(sql, self._query.parameters).fetchall()
+        return self._select_for(self._query, what, rest)
 
-    def _one_value(self, heading: str) -> tuple[list[str], dict[str, Any]]:
+    def _select_for(self, query: Query, what: str, rest: str) -> list[tuple[Any, ...]]:
+        return self._database.execute(
+            f"SELECT {what} FROM sheet WHERE {query.where} {rest}", query.parameters
+        ).fetchall()
+
+    def _select_rows(self, rest: str) -> list[tuple[Any, ...]]:
+        rows = self._select(self._cells, rest)
+        return [
+            tuple(text if value is None else value for value, text in zip(row[::2], row[1::2], strict=True))
+            for row in rows
+        ]
+
+    def _doubts_that_matter(self) -> list[ResultDoubt]:
+        """Ask again under each other reading of the sheet, and return those that give another result."""
+        doubts: list[ResultDoubt] = []
+        taken = self._outcome() if self._query.dataset.doubts else {}
+        for index, doubt in enumerate(self._query.dataset.doubts):
+            stored = self._stored
+            for name in doubt.columns:
+                stored = stored.set_column(stored.column_names.index(name), name, stored[f"{name}_{index}"])
+            self._read_with(stored)
+            if (other := self._outcome()) != taken:
+                is_said = any(each.text.startswith(doubt.taken) for each in doubts)
+                difference = self._difference(taken, other)
+                text = difference if is_said and difference else f"{doubt.taken} {difference}".strip()
+                doubts.append(ResultDoubt(text=text, action=doubt.action, change=doubt.change))
+        return doubts
+
+    def _outcome(self) -> dict[tuple[Any, ...], Any]:
+        """Return the result's figures by their groups. Rows that are shown are represented by a checksum."""
+        query = self._query
+        if query.calculation == "show_rows":
+            [(count, checksum)] = self._select(f"count(*), sum(hash({self._cells}))")
+            return {(): count, ("checksum",): checksum}
+        keys = list(query.groups.values())
+        rows = self._select(
+            ", ".join([*keys, CALCULATIONS[query.calculation].format(query.value)]), "GROUP BY ALL ORDER BY ALL"
+        )
+        return {row[:-1]: row[-1] for row in rows if row[-1] is not None}
+
+    def _difference(self, taken: dict[tuple[Any, ...], Any], other: dict[tuple[Any, ...], Any]) -> str:
+        """Say briefly what the other reading gives."""
+        changed = [key for key in other | taken if taken.get(key) != other.get(key)]
+        if self._query.calculation == "show_rows":
+            figures = [counted(other[()], "row")] if () in changed else []
+        else:
+            figures = [
+                f"{shorten(_group_name(key), 30)} {_written(other.get(key)) or 'nothing'}".strip()
+                for key in changed[:LISTED_CHANGES]
+            ]
+        more = " and so on" if len(changed) > LISTED_CHANGES else ""
+        return f"Another reading gives {', '.join(figures)}{more}." if figures else ""
+
+    def _one_value(self, heading: str) -> tuple[list[str], ResultTable]:
         query = self._query
         [(value,)] = self._select(CALCULATIONS[query.calculation].format(query.value))
         lines = [f"{heading}: {_written(value) or 'no value'}"]
         if query.calculation in ("minimum", "maximum") and value is not None:
-            holders = self._select("*", f"QUALIFY {query.value} = {query.calculation[:3]}({query.value}) OVER ()")
+            holders = self._select_rows(f"QUALIFY {query.value} = {query.calculation[:3]}({query.value}) OVER ()")
             lines += [f"It is in {counted(len(holders), 'row')}:", *map(self._row_in_words, holders[:3])]
-            return lines, _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
-        return lines, _table([query.title], [(value,)], 1)
+            table = _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
+        else:
+            table = _table([query.title], [(value,)], 1)
+        table.figure = _written(value) or "no value"
+        return lines, table
 
-    def _groups(self, heading: str) -> tuple[list[str], dict[str, Any]]:
+    def _groups(self, heading: str) -> tuple[list[str], ResultTable]:
         query, keys = self._query, ", ".join(self._query.groups.values())
         value = CALCULATIONS[query.calculation].format(query.value)
         groups = self._select(f"{keys}, {value}", f"GROUP BY ALL ORDER BY {value} {self._direction} NULLS LAST, {keys}")
@@ -77,33 +149,31 @@ class _QueryRun:
         valued = [group for group in groups if group[-1] is not None]
         for name, pick in (("Highest", max), ("Lowest", min)) if len(valued) > 1 else ():
             best = pick(group[-1] for group in valued)
-            tied = [
-                " / ".join(_written(key, "") or "(empty)" for key in each[:-1]) for each in valued if each[-1] == best
-            ]
+            tied = [_group_name(each[:-1]) for each in valued if each[-1] == best]
             lines.append(f"{name}: {shorten(' and '.join(tied), 150)}, with {_written(best)}")
-        chart, [first, *_] = None, query.groups
-        if (
-            len(query.groups) == 1
-            and len(shown) > 1
-            and all(isinstance(each[-1], int | float | Decimal) for each in valued)
-        ):
-            dates = [each.name for each in query.dataset.columns if each.kind == "date"]
-            is_time = first in [
-                *dates,
-                *(f"{name} ({part})" for name in dates for part in DATE_PARTS if part != "weekday"),
-            ]
-            chart = "line" if is_time and len(shown) == len(groups) else "bar" if len(shown) <= MAX_BARS else None
-        table = _table(
-            [*query.groups, query.title],
-            sorted(shown, key=lambda each: each[0]) if chart == "line" else shown,
-            len(groups),
-        )
-        return lines, table | {"chart": chart}
+        is_numbers = all(isinstance(each[-1], int | float | Decimal) for each in valued)
+        chart = self._chart(len(shown), len(groups)) if is_numbers else None
+        if chart == "line":
+            shown.sort(key=lambda each: each[0])
+        table = _table([*query.groups, query.title], shown, len(groups))
+        if chart:
+            table.chart, table.figures = chart, [None if each[-1] is None else float(each[-1]) for each in shown]
+        return lines, table
 
-    def _rows(self, heading: str, matching: int) -> tuple[list[str], dict[str, Any]]:
+    def _chart(self, shown: int, groups: int) -> Literal["bar", "line"] | None:
+        query = self._query
+        if len(query.groups) > 1 or shown < 2:
+            return None
+        dates = [each.name for each in query.dataset.columns if each.kind == "date"]
+        times = {*dates, *(f"{name} ({part})" for name in dates for part in DATE_PARTS if part != "weekday")}
+        if times.issuperset(query.groups) and shown == groups:
+            return "line"
+        return "bar" if shown <= MAX_BARS else None
+
+    def _rows(self, heading: str, matching: int) -> tuple[list[str], ResultTable]:
         query = self._query
         order = f"ORDER BY {query.value} {self._direction} NULLS LAST" if query.column else ""
-        rows = self._select("*", f"{order} LIMIT {self._limit:d}")
+        rows = self._select_rows(f"{order} LIMIT {self._limit:d}")
         sorting = f", by {query.column.name}, {ORDER_WORDS[self._direction]}" if query.column else ""
         lines = [f"{heading}{sorting}:", *map(self._row_in_words, rows[: ROWS_FOR_THE_MODEL // 2])]
         if matching > len(lines) - 1:
@@ -118,43 +188,34 @@ class _QueryRun:
         """Refuse a filter on a value that no row has. A misspelt name would otherwise give zero."""
         columns = {each.name: each for each in self._query.dataset.columns if each.kind == "text"}
         for given in self._query.filters:
-            value = " ".join(str(given["value"]).split())
+            value = tidy(str(given["value"]))
             if (column := columns.get(given["column"])) and given["test"] in ("=", "!=") and value:
                 sql = NEAREST.format(self._query.sql_name(column))
                 nearest = self._database.execute(sql, [value]).fetchall()
                 if not (nearest and nearest[0][1]):
                     listed = ", ".join(shorten(each, 40) for each, _ in nearest)
-                    raise Refusal(f"No row has “{shorten(value, 40)}” in {column.name}. The nearest are: {listed}.")
+                    begins = (each.casefold() for each in self._query.dataset.left_out.values())
+                    aside = (
+                        ", apart from totals or notes that are left out"
+                        if any(value.casefold() in each for each in begins)
+                        else ""
+                    )
+                    raise Refusal(
+                        f"No row has “{shorten(value, 40)}” in {column.name}{aside}. The nearest are: {listed}."
+                    )
 
     def _date_ranges(self) -> str:
         dates = (each for each in self._query.used_columns if each.kind == "date")
         return "".join(f" {each.name} runs from {' to '.join(each.values)}." for each in dates)
 
-    def _notes(self) -> list[str]:
-        query, notes = self._query, []
-        for column in query.used_columns:
-            notes += column.cautions
-            if count := len(column.unreadable):
-                notes.append(f"{column.name} has {counted(count, 'cell')} with no {column.kind}, counted as empty.")
-            if len(column.units) > 1:
-                notes.append(f"{column.name} mixes {' and '.join(column.units)}, which weren't converted.")
-            elif column.units and column == query.column:
-                notes.append(f"{column.name} is in {column.units[0]}.")
-            if column.kind == "date" and query.dataset.guessed_date_order:
-                first = "day" if query.dataset.guessed_date_order == "DMY" else "month"
-                notes.append(f"Dates such as 03/04 were read with the {first} first.")
-            if column.kind == "date" and f"month({query.sql_name(column)})" in query.where:
-                years = [
-                    str(year) for (year,) in self._select(f"DISTINCT year({query.sql_name(column)})", "ORDER BY 1")
-                ]
-                if len(years) > 1:
-                    notes.append(f"This covers {' and '.join(years)} together.")
-        return list(dict.fromkeys(notes))
+
+def _group_name(keys: tuple[Any, ...]) -> str:
+    return " / ".join(_written(key, "") or "(empty)" for key in keys)
 
 
-def _table(columns: list[str], rows: list[Any], count: int) -> dict[str, Any]:
+def _table(columns: list[str], rows: list[Any], count: int) -> ResultTable:
     cells = [[shorten(_written(cell, "," if len(columns) < 3 else ""), 200) for cell in row] for row in rows]
-    return {"type": "table", "columns": columns, "rows": cells, "count": count, "chart": None}
+    return ResultTable(columns=columns, rows=cells, count=count)
 
 
 def _written(value: Any, grouping: str = ",") -> str:

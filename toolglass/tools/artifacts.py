@@ -2,44 +2,34 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from pydantic import ValidationError
+
 from toolglass.exact_json import exact_json, parse_arguments
+from toolglass.sheets.result_table import ResultTable
+
+__all__ = ["ResultTable", "input_rows", "media_of", "table_of"]
 
 MAX_ROWS = 200
 # Not SVG, which can carry scripts and addresses.
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif", "audio/wav", "audio/mpeg", "audio/ogg")
 
 
-@dataclass(frozen=True)
-class ResultTable:
-    columns: list[str]
-    rows: list[list[str]]
-    count: int
-    notes: list[str] = field(default_factory=list)
-    title: str = ""
-    chart: str | None = None
-
-    @property
-    def values(self) -> dict[str, float]:
-        """What its chart shows, if it has one."""
-        return {name: float(value.replace(",", "")) for name, value in self.rows if value} if self.chart else {}
-
-
 def table_of(artifact: Any) -> ResultTable | None:
     """Return an artifact as a table, or None if it isn't one."""
     match artifact:
-        case {"type": "table", "columns": [_, *_] as columns, "rows": list(rows), "count": int(count)}:
-            return ResultTable(
-                columns, rows, count, artifact.get("notes", []), artifact.get("title", ""), artifact.get("chart")
-            )
+        case {"type": "table"}:
+            # An imported run's artifact can hold anything.
+            with suppress(ValidationError):
+                table = ResultTable.model_validate(artifact)
+                return table if table.columns or table.accounting else None
         case [_, *_] if all(isinstance(row, dict) for row in artifact):
             columns = list(dict.fromkeys(name for row in artifact[:MAX_ROWS] for name in row))
-            return ResultTable(
-                columns, [[_cell(row.get(name), ",") for name in columns] for row in artifact[:MAX_ROWS]], len(artifact)
-            )
+            rows = [[_cell(row.get(name), ",") for name in columns] for row in artifact[:MAX_ROWS]]
+            return ResultTable.model_construct(columns=columns, rows=rows, count=len(artifact))
     return None
 
 

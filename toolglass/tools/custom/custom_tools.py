@@ -11,14 +11,14 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 
 from toolglass.refusal import Refusal, first_problem
-from toolglass.sheets.dataset import Dataset, Layout
+from toolglass.sheets.dataset import Layout
 from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import ToolServices
 from toolglass.tools.custom.design import key_of
 from toolglass.tools.custom.pretend import PretendDesign
-from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.custom.sheet import SheetDesign, without_rows
 from toolglass.tools.custom.web_api import WebApiDesign
 from toolglass.tools.tool import Tool
 
@@ -91,44 +91,53 @@ class CustomTools:
         return next(name for name in names if key_of(name).casefold() not in taken)
 
     async def add_workbook(self, file: str, data: bytes) -> list[str]:
-        """Add a tool for each sheet of a file, and return their ids. The same file again returns the same ids."""
-        workbook, designs = hashlib.sha256(data).hexdigest(), self.designs()
-        known = [key for key, each in designs.items() if isinstance(each, SheetDesign) and each.workbook == workbook]
-        if known:
-            return known
+        """Add a tool for each table of a file, and return their ids. The same file again returns the same ids."""
+        workbook = hashlib.sha256(data).hexdigest()
+        known = {
+            key: each
+            for key, each in self.designs().items()
+            if isinstance(each, SheetDesign) and each.workbook == workbook
+        }
+        # An earlier release may have missed some of its tables.
+        if known and not any(each.is_outdated or each.first_version for each in known.values()):
+            return list(known)
         datasets, file = await self.services.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
+        is_one_sheet = len({each.sheet for each in datasets}) == 1
+        datasets = [each for each in datasets if all(each.key != other.dataset.key for other in known.values())]
         if len(datasets) > (room := MAX_CUSTOM_TOOLS - len(self.designs())):
             raise Refusal(
-                f"This file needs {counted(len(datasets), 'tool')}, one for each sheet, and the limit of "
+                f"This file needs {counted(len(datasets), 'tool')}, one for each table, and the limit of "
                 f"{MAX_CUSTOM_TOOLS} tools of your own leaves room for {room}. Delete some first."
             )
-        made = []
+        made = list(known)
         for dataset in datasets:
-            stem = PurePath(file).stem
-            name = self.free_name(f"{stem} {dataset.sheet}" if len(datasets) > 1 else stem)
+            parts = [
+                PurePath(file).stem,
+                "" if is_one_sheet else dataset.sheet,
+                shorten(dataset.title, 40) if dataset.tables > 1 else "",
+            ]
+            name = self.free_name(" ".join(filter(None, parts)))
             columns = shorten(", ".join(column.name for column in dataset.columns), 300)
             about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
             design = SheetDesign(
-                name=name, description=about, file=file, workbook=workbook, dataset=_without_rows(dataset)
+                name=name, description=about, file=file, workbook=workbook, dataset=without_rows(dataset)
             )
             made.append(self.save(design, rows=dataset.parquet))
         VisitorItems(self.store, "workbook").put(workbook, {"file": file}, data)
         return made
 
-    async def lay_out(self, custom_id: str, layout: Layout) -> None:
-        """Read a tool's sheet again with another layout."""
-        design = self.designs().get(custom_id)
-        if not (
-            isinstance(design, SheetDesign) and (data := VisitorItems(self.store, "workbook").content(design.workbook))
-        ):
+    async def lay_out(self, custom_id: str, layout: Layout | None) -> None:
+        """Read a tool's sheet again, with another layout if one is given."""
+        await self._sheet(custom_id).read_again(self.store, self.services.reader, custom_id, layout)
+
+    async def take_reading(self, custom_id: str, change: dict[str, Any]) -> None:
+        """Settle a doubt about a sheet the other way, keeping every earlier correction."""
+        await self.lay_out(custom_id, self._sheet(custom_id).layout.changed(change))
+
+    def _sheet(self, custom_id: str) -> SheetDesign:
+        if not isinstance(design := self.designs().get(custom_id), SheetDesign):
             raise Refusal("That sheet was deleted.")
-        datasets = await self.services.reader.read_datasets(design.file, data, {design.dataset.sheet: layout})
-        dataset = next(each for each in datasets if each.sheet == design.dataset.sheet)
-        self.save(
-            design.model_copy(update={"layout": layout, "dataset": _without_rows(dataset)}),
-            custom_id,
-            rows=dataset.parquet,
-        )
+        return design
 
     def delete(self, custom_id: str) -> None:
         self._items.delete(custom_id)
@@ -150,7 +159,3 @@ class CustomTools:
 
     def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
         return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
-
-
-def _without_rows(dataset: Dataset) -> Dataset:
-    return dataset.model_copy(update={"parquet": b""})

@@ -1,0 +1,150 @@
+"""A table's columns as typed values, and the choice between two ways to read a date or a number."""
+
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from toolglass.documents.cells import SHORT_DATE, Kind, Reading, is_blank, read_column
+from toolglass.documents.sheet import Sheet
+from toolglass.sheets.total_words import HAS_TOTAL
+from toolglass.text import well_formed
+
+NEARBY = "nearby"
+"""The habit of a column that has both: a cell that could be either follows the last one above it that couldn't."""
+YEAR_DAYS = 366
+DITTO_MARKS = {'"', "''", "”", "〃", '-"-', "同上", "ditto", "Ditto"}
+
+
+@dataclass
+class Cells:
+    name: str
+    written: list[str]
+    kind: Kind
+    readings: dict[str, Reading]
+    habit: str = ""
+    """The decimal mark or date order that the cells with two meanings are read by."""
+    other_habits: list[str] = field(default_factory=list)
+    """Those that the sheet doesn't rule out."""
+    _values: dict[str, list[Any]] = field(default_factory=dict)
+
+    @cached_property
+    def shown_habits(self) -> set[str]:
+        """The habits shown by cells with one meaning, such as 12,50 or 25/03/2026."""
+        return {habit for each in self.readings.values() if len(each.meanings) == 1 for habit in each.meanings} - {""}
+
+    @cached_property
+    def example(self) -> str | None:
+        """The first cell with two meanings."""
+        doubtful = {cell for cell, reading in self.readings.items() if reading.is_doubtful}
+        return next((cell for cell in self.written if cell in doubtful), None) if doubtful else None
+
+    def values(self, chosen: str | None = None) -> list[Any]:
+        """Return each cell's value or None. A person's choice of habit counts only where the sheet leaves it open."""
+        habit = chosen if chosen in self.other_habits and chosen else self.habit
+        if habit not in self._values:
+            self._values[habit] = self._texts() if self.kind == "text" else self._meanings(habit)
+        return self._values[habit]
+
+    def _meanings(self, habit: str) -> list[Any]:
+        if habit != NEARBY:
+            meanings = {cell: reading.meaning(habit) for cell, reading in self.readings.items()}
+            return list(map(meanings.get, self.written))
+        readings = list(map(self.readings.get, self.written))
+        shown = [next(iter(each.meanings)) if each and len(each.meanings) == 1 else "" for each in readings]
+        habit, values = next(filter(None, shown)), []
+        for reading, own in zip(readings, shown, strict=True):
+            habit = own or habit
+            values.append(reading.meaning(habit) if reading else None)
+        return values
+
+    def _texts(self) -> list[str | None]:
+        # “north” and “North ” are one region, under its commonest spelling.
+        spellings: dict[str, str] = {}
+        same: dict[str, str | None] = {}
+        for cell, _ in Counter(self.written).most_common():
+            text = tidy(cell)
+            same[cell] = None if is_blank(text) else spellings.setdefault(text.casefold(), text)
+        texts = list(map(same.get, self.written))
+        for at in range(1, len(texts)) if DITTO_MARKS.intersection(same) else ():
+            if texts[at] in DITTO_MARKS:
+                texts[at] = texts[at - 1]
+        return texts
+
+
+def tidy(text: str) -> str:
+    """Return text without the differences that nobody can see: in spaces, and in how accents are stored."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", well_formed(text)).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
+
+
+def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
+    kind, readings = read_column(written, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
+    for cell in readings.keys() & set(sheet.stored_numbers) if kind == "number" else ():
+        readings[cell] = Reading({".": readings[cell].meaning(".")}, readings[cell].unit)
+    return Cells(tidy(name), written, kind, readings)
+
+
+def choose_habits(columns: list[Cells]) -> None:
+    """Give each column its decimal mark or date order: its own, else the rest of the sheet's, else a guess."""
+    for column in columns:
+        if column.kind == "date" and _takes_year_first(column):
+            continue
+        if column.example is None:
+            continue
+        both = [".", ","] if column.kind == "number" else ["DMY", "MDY"]
+        others = {habit for each in columns if each.kind == column.kind for habit in each.shown_habits}
+        if len(column.shown_habits) > 1:
+            column.habit, column.other_habits = NEARBY, both
+        elif len(shown := column.shown_habits or others) == 1:
+            [column.habit] = shown
+        elif column.kind == "number" and (mark := _mark_from_spelling(column)):
+            column.habit = mark
+        else:
+            column.habit = _likelier_habit(column)
+            column.other_habits = [habit for habit in both if habit != column.habit]
+
+
+def _mark_from_spelling(column: Cells) -> str | None:
+    """Return the decimal mark if a column has 950 and 1,250: with three decimals, it would have 950,000."""
+    doubtful = [cell for cell, reading in column.readings.items() if reading.is_doubtful]
+    plain = [abs(Decimal(str(each.meaning("")))) for each in column.readings.values() if not each.is_doubtful]
+    is_grouped = all("," in cell for cell in doubtful) and plain and 100 <= max(plain) < 1000
+    return "." if is_grouped else None
+
+
+def _likelier_habit(column: Cells) -> str:
+    if column.kind == "number":
+        # Money has no third decimal, so 1.500 € is over a thousand.
+        example = column.example or ""
+        return "," if "." in example and column.readings[example].unit not in ("", "%", "$", "£") else "."
+    # Dates that all fall on the first of a month are likelier than a run of days in January.
+    days = [each.meaning("MDY") for each in column.readings.values()]
+    return "MDY" if all(isinstance(day, date) and day.day == 1 for day in days) else "DMY"
+
+
+def _takes_year_first(column: Cells) -> bool:
+    """Read 26-03-14 with the year first if that keeps the dates together, and the other orders scatter them."""
+    days = {}
+    for cell in column.readings:
+        if found := SHORT_DATE.match(cell):
+            with suppress(ValueError):
+                days[cell] = date(2000 + int(found[1]), int(found[2]), int(found[3]))
+    if not days or len(days) < len(column.readings):
+        return False
+
+    def span(dates: list[Any]) -> int:
+        return int((max(dates) - min(dates)).days)
+
+    orders = [order for order in ("DMY", "MDY") if all(order in each.meanings for each in column.readings.values())]
+    spans = [span([each.meaning(order) for each in column.readings.values()]) for order in orders]
+    if spans and min(spans) < max(span(list(days.values())) * 2, YEAR_DAYS - 1):
+        return False
+    column.readings = {cell: Reading({**each.meanings, "YMD": days[cell]}) for cell, each in column.readings.items()}
+    column.habit, column.other_habits = "YMD", orders
+    return True

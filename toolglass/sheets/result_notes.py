@@ -1,0 +1,123 @@
+"""What must be said with a result: which rows it used, and what about them could mislead."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolglass.documents.cells import is_currency, is_error
+from toolglass.sheets.accounting import Accounting
+from toolglass.sheets.dataset import Column
+from toolglass.sheets.query import Query
+from toolglass.text import counted, shorten
+
+Select = Callable[[Query, str, str], list[tuple[Any, ...]]]
+"""Selects something from the rows that a query matches, with the rest of the statement after it."""
+
+
+@dataclass
+class ResultNotes:
+    query: Query
+    select: Select
+    stored: list[str]
+    """The names of the Parquet columns."""
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        query = self.query
+        matched, used, hidden = self._one(
+            f"count(*), count({query.value if query.valued_columns else '*'}), count(*) FILTER (hidden)"
+        )
+        self.accounting = Accounting(rows=query.dataset.rows, matched=matched, used=used, hidden=hidden)
+        self.accounting.left_out = dict(Counter(query.dataset.roles.values()))
+        for column in query.used_columns:
+            self._note_missing_cells(column)
+            self._note_units(column)
+            self._note_years(column)
+        self.accounting.empty = max(matched - used - self.accounting.unreadable, 0)
+        if query.column and query.calculation in ("sum", "average"):
+            self._note_own_totals(query.column)
+            self._note_currency_column()
+        self._note_tables()
+
+    def _one(self, what: str, query: Query | None = None) -> tuple[Any, ...]:
+        return self.select(query or self.query, what, "")[0]
+
+    def _mixed(self, name: str) -> list[str]:
+        """Return a column's values, if any one figure of the result covers more than one of them."""
+        keys = ", ".join(self.query.groups.values())
+        rest = f"{'GROUP BY ' + keys if keys else ''} HAVING count(DISTINCT {name}) > 1 ORDER BY 1 LIMIT 1"
+        found = self.select(self.query, f"list(DISTINCT {name} ORDER BY {name}) FILTER ({name} IS NOT NULL)", rest)
+        return list(found[0][0]) if found else []
+
+    def _note_missing_cells(self, column: Column) -> None:
+        query, name = self.query, self.query.sql_name(column)
+        if column.kind == "text":
+            return
+        # A row with no value here fails any filter on this column, though it may belong in the result.
+        others = query.without_filters_on(column)
+        unread = f"x{name[1:]}" if f"x{name[1:]}" in self.stored else "NULL"
+        missing, count, example = self._one(f"count(*) - count({name}), count({unread}), min({unread})", others)
+        if column in query.valued_columns:
+            self.accounting.unreadable += self._one(f"count({unread})")[0]
+        if column.kind == "date" and column not in query.valued_columns and not query.asks_for_empty(column):
+            self.accounting.undated += missing
+            if missing > count:
+                self.notes.append(f"{counted(missing - count, 'row')} with no {column.name} can't be placed in time.")
+        if count:
+            what = "an error" if is_error(example) else f"no {column.kind}"
+            cells = f"{counted(count, 'cell')} with {what}, such as “{shorten(example, 40)}”"
+            self.notes.append(f"{column.name} has {cells}, counted as empty.")
+
+    def _note_units(self, column: Column) -> None:
+        units, name = column.units, f"u{self.query.sql_name(column)[1:]}"
+        if len(units) > 1 and (mixed := self._mixed(name)):
+            named = " and ".join(each or "plain numbers" for each in mixed)
+            self.notes.append(f"{column.name} mixes {named}, which weren't converted.")
+        elif units and column in self.query.valued_columns and not (self.query.factor and units == ["%"]):
+            units = (
+                [unit for (unit,) in self.select(self.query, f"DISTINCT {name}", "ORDER BY 1")]
+                if len(units) > 1
+                else units
+            )
+            if named := " or ".join(filter(None, units)):
+                self.notes.append(f"{column.name} is in {named}.")
+
+    def _note_currency_column(self) -> None:
+        for column in self.query.dataset.columns:
+            holds_currencies = column.kind == "text" and column.distinct > 1 and all(map(is_currency, column.values))
+            if holds_currencies and (mixed := self._mixed(self.query.sql_name(column))):
+                self.notes.append(f"This mixes {' and '.join(mixed)}, which weren't converted. Group by {column.name}.")
+
+    def _note_years(self, column: Column) -> None:
+        name = self.query.sql_name(column)
+        if column.kind != "date" or f"month({name})" not in self.query.where:
+            return
+        is_apart = any(f"{column.name} ({part})" in self.query.groups for part in ("month", "quarter", "year"))
+        years = [year for (year,) in self.select(self.query, f"DISTINCT year({name})", "ORDER BY 1") if year]
+        if len(years) > 1 and not is_apart:
+            self.notes.append(f"This covers {' and '.join(map(str, years))} together.")
+
+    def _note_own_totals(self, column: Column) -> None:
+        if not column.mismatches:
+            self.accounting.agreeing_totals = column.agreeing_totals
+        else:
+            self.notes.append(mismatch_in_words(column))
+
+    def _note_tables(self) -> None:
+        dataset = self.query.dataset
+        column = next((each for each in dataset.columns if each.name == dataset.sections), None)
+        if column and self.query.calculation != "show_rows" and (mixed := self._mixed(self.query.sql_name(column))):
+            names = shorten(" and ".join(mixed), 80)
+            self.notes.append(
+                f"This covers {len(mixed)} tables together: {names}. Group by {column.name} to keep them apart."
+            )
+        if dataset.tables > 1:
+            self.notes.append(f"This is from table {dataset.table + 1} of the {dataset.tables} tables on the sheet.")
+
+
+def mismatch_in_words(column: Column) -> str:
+    first, *others = column.mismatches
+    more = f" Other totals differ too, as in row {others[-1].row}." if others else ""
+    figures = f"is {first.stated}, but its rows add up to {first.added} (row {first.row})"
+    return f"The sheet's own total for {column.name} {figures}.{more}"
