@@ -1,51 +1,49 @@
-"""Web pages and Word files, as text that keeps their tables."""
+"""Web pages and Markdown, as text that keeps its tables, headings and tick boxes."""
 
-import io
 import re
-from xml.etree import ElementTree
-from zipfile import ZipFile
+from typing import Any
 
-import mammoth
 from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
-from toolglass.documents.document import Document, OnPage
+from toolglass.documents.document import TICKED, UNTICKED, Document, Line, document_of
 
-WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 TABLE_RULE = re.compile(r"^\|(?: (?:---)? \|)+\n", re.MULTILINE)
 STYLING = ["img", "b", "strong", "i", "em"]
+# Carries a heading's level through the conversion. Unicode keeps this character for a program's own use.
+HEADING_MARK = "\ufdd0"
+MARKED_HEADING = re.compile(f"{HEADING_MARK}([1-6])")
 
 
-def html_text(html: str | bytes, *, is_from_the_web: bool = False) -> str:
+class _Converter(MarkdownConverter):
+    def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
+        if "_inline" in parent_tags or not text.strip():
+            return text
+        level = max(1, min(n, 6))
+        return f"\n\n{HEADING_MARK}{level}{'#' * level} {' '.join(text.split())}\n\n"
+
+
+def html_lines(html: str | bytes, *, is_from_the_web: bool = False) -> list[Line]:
     page, left_out = BeautifulSoup(html, "html.parser"), [*STYLING, "a"] if is_from_the_web else STYLING
     for part in page.select("nav, aside, footer, body > header, [role=navigation]") if is_from_the_web else []:
         part.decompose()
-    converter = MarkdownConverter(strip=left_out, escape_asterisks=False, escape_underscores=False, heading_style="atx")
-    text = converter.convert_soup(page)
-    return re.sub(r"\n\s*\n", "\n\n", TABLE_RULE.sub("", text + "\n")).strip()
+    for box in page.find_all("input", type=["checkbox", "radio"]):
+        box.replace_with(TICKED if box.has_attr("checked") else UNTICKED)
+    text = _Converter(strip=left_out, escape_asterisks=False, escape_underscores=False).convert_soup(page)
+    lines = []
+    for line in TABLE_RULE.sub("", text + "\n").split("\n"):
+        mark = MARKED_HEADING.search(line)
+        lines.append(Line(MARKED_HEADING.sub("", line), int(mark[1])) if mark else Line(line))
+    return lines
 
 
-def read_docx(data: bytes, on_page: OnPage) -> Document:
-    no_pictures = mammoth.images.img_element(lambda _: {})
-    body = html_text(mammoth.convert_to_html(io.BytesIO(data), convert_image=no_pictures).value)
-    archive = ZipFile(io.BytesIO(data))
-    # A letterhead, with the sender's name and bank details, is in the parts that mammoth leaves out.
-    parts = [_header_or_footer(archive, "header"), body, _header_or_footer(archive, "footer")]
-    pasted = [name for name in archive.namelist() if re.fullmatch(r"word/media/.*\.(png|jpe?g)", name)]
-    is_scanned = bool(pasted) and not body
-    if is_scanned:
-        from toolglass.documents.pictures import read_pictures
-
-        pasted.sort(key=lambda name: ([int(digits) for digits in re.findall(r"\d+", name)], name))
-        parts[1] = read_pictures(map(archive.read, pasted), on_page).text
-    return Document(text="\n\n".join(filter(None, parts)), is_scanned=is_scanned)
+def read_html(html: str | bytes, *, is_from_the_web: bool = False) -> Document:
+    return document_of([html_lines(html, is_from_the_web=is_from_the_web)])
 
 
-def _header_or_footer(archive: ZipFile, kind: str) -> str:
-    names = [name for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)]
-    paragraphs = (each for name in names for each in ElementTree.fromstring(archive.read(name)).iter(f"{WORD}p"))
-    lines = (
-        "".join(part.text or " " for part in each.iter() if part.tag in (f"{WORD}t", f"{WORD}tab", f"{WORD}br")).strip()
-        for each in paragraphs
-    )
-    return "\n".join(dict.fromkeys(filter(None, lines)))
+def read_markdown(text: str) -> Document:
+    from markdown_it import MarkdownIt
+
+    blocks = MarkdownIt().disable("inline").parse(text)
+    levels = {block.map[0]: int(block.tag[1]) for block in blocks if block.type == "heading_open" and block.map}
+    return document_of([[Line(line, levels.get(number, 0)) for number, line in enumerate(text.split("\n"))]])

@@ -1,17 +1,37 @@
-"""PDF files, with their scanned pages."""
+"""PDF files, in reading order, with their forms, pictures and scanned pages."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from toolglass.documents.document import MAX_PAGES, Document, OnPage
+from toolglass.documents import garbled
+from toolglass.documents.document import MAX_PAGES, MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
+from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph, text_of
+from toolglass.documents.pdf_pictures import (
+    Picture,
+    hide_text,
+    pictures_on,
+    recognise_page,
+    recognise_part,
+    was_recognised_before,
+)
+from toolglass.documents.pdf_text import Box, TextLayer, View, take_form_fields
 from toolglass.refusal import Refusal
 
-RENDERED_PIXELS = 2000
 # A scanner's stamp or a page number doesn't make a page a page of text.
 STAMP_CHARACTERS = 200
+# With more pictures than this, it is quicker to recognise the whole page once.
+SEPARATE_PICTURES = 3
+FIELD_LINE_POINTS = 24
+HEADING_CHARACTERS = 120
+HEADING_SCALE = 1.12
 
 
-def read_pdf(data: bytes, on_page: OnPage) -> Document:
+def read_pdf(data: bytes, on_page: OnPage, on_page_count: Callable[[int], None]) -> Document:
     try:
         pdf = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -19,32 +39,152 @@ def read_pdf(data: bytes, on_page: OnPage) -> Document:
             raise Refusal("It is locked with a password. Save a copy without one.") from None
         raise
     if len(pdf) > MAX_PAGES:
-        raise Refusal(f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES}. Split it into several files.")
+        raise Refusal(f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. Split it into several files.")
+    on_page_count(len(pdf))
     pdf.init_forms()
-    pages, is_scanned, warnings = [], False, []
+    if len(pdf) > MAX_SCANNED_PAGES and _pages_without_text(pdf) > MAX_SCANNED_PAGES:
+        raise Refusal(f"It has more than {MAX_SCANNED_PAGES} scanned pages. Split it into several files.")
+    reader, pages = _PageReader(pdf), []
     for index in range(len(pdf)):
-        # What was typed into a form is not part of a page's text until then.
-        raw.FPDFPage_Flatten(pdf[index], raw.FLAT_NORMALDISPLAY)
-        page = pdf[index]
-        text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").replace("\x02", "-\n").strip()
-        if _is_a_picture(page, text):
-            from toolglass.documents.pictures import RecognitionMissing, recognise
-
-            picture = page.render(scale=RENDERED_PIXELS / max(page.get_size())).to_pil()
-            try:
-                if len(recognised := recognise(picture)) > len(text):
-                    text, is_scanned = recognised, True
-            except RecognitionMissing as missing:
-                warnings = [str(missing)]
-        pages.append(text)
-        page.close()
+        pages.append(reader.read(index))
         on_page()
-    if warnings and not any(pages):
-        raise Refusal(warnings[0])
-    return Document(text="\n\n".join(filter(None, pages)), is_scanned=is_scanned, warnings=warnings)
+    if reader.warnings and not any(pages):
+        raise Refusal(reader.warnings[0])
+    document = document_of(_with_headings(pages), are_pages=True)
+    document.is_scanned, document.warnings = reader.is_scanned, reader.warnings
+    return document
 
 
-def _is_a_picture(page: pdfium.PdfPage, text: str) -> bool:
-    if not text:
-        return bool(raw.FPDFPage_CountObjects(page))
-    return len(text) < STAMP_CHARACTERS and any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+def _pages_without_text(pdf: pdfium.PdfDocument) -> int:
+    count = 0
+    for page in pdf:
+        if not page.get_textpage().count_chars():
+            count += 1
+        page.close()
+    return count
+
+
+@dataclass
+class _PageReader:
+    """Reads the pages of one file, and remembers what it needn't recognise again."""
+
+    pdf: pdfium.PdfDocument
+    is_scanned: bool = False
+    warnings: list[str] = field(default_factory=list)
+    _is_odd_text_real: bool = False
+    _writing: dict[tuple[bytes, Box], list[Span]] = field(default_factory=dict)
+
+    def read(self, index: int) -> list[Row]:
+        page = self.pdf[index]
+        fields = take_form_fields(self.pdf, page)
+        # Other annotations, such as a choice from a list or a typed note, are not part of a page's text until then.
+        if raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
+            page.close()
+            page = self.pdf[index]
+        directions = TextLayer(page).spans()
+        lengths = {degrees: _length(spans) for degrees, spans in directions.items() if degrees % 90 == 0}
+        degrees = max(lengths, key=lengths.__getitem__, default=page.get_rotation())
+        if degrees != page.get_rotation():
+            # PDFium finds the breaks between words by how the page is turned.
+            page.set_rotation(degrees)
+            page.close()
+            page = self.pdf[index]
+            directions = TextLayer(page).spans()
+        view = View(page.get_bbox(), degrees)
+        spans = directions.pop(degrees, [])
+        spans += [_field_span(text, view.place(*box)) for text, box in fields]
+        rows = self._rows(page, view, spans)
+        page.close()
+        # Text that runs another way, such as a note up the margin or a watermark, follows the rest.
+        for others in directions.values():
+            rows += in_reading_order([Span(s.text, s.left, s.top, s.right, s.bottom) for s in others])
+        return rows
+
+    def _rows(self, page: pdfium.PdfPage, view: View, spans: list[Span]) -> list[Row]:
+        sound = [span for span in spans if not garbled.is_garbled(span.text)]
+        text, pictures = " ".join(span.text for span in spans), pictures_on(page, view)
+        is_broken = len(sound) < len(spans)
+        is_doubted = not self._is_odd_text_real and garbled.looks_garbled(text)
+        is_textless = not spans and raw.FPDFPage_CountObjects(page) > 0
+        if not (is_broken or is_doubted or is_textless or pictures):
+            return in_reading_order(spans)
+        from toolglass.documents.pictures import RecognitionMissing
+
+        width, height = page.get_size()
+        is_scan = len(text) < STAMP_CHARACTERS and sum(each.area for each in pictures) > width * height / 2
+        try:
+            if is_textless or is_scan or is_doubted or (is_broken and not sound):
+                recognised = recognise_page(page)
+                is_wrong = (is_broken or is_doubted) and not garbled.agree(text, recognised)
+                if recognised and (is_wrong or (is_scan and len(recognised) > len(text)) or not sound):
+                    self.is_scanned = True
+                    return [[Span(recognised, 0, 0, width, height)]]
+                self._is_odd_text_real |= is_doubted
+                if is_textless:
+                    return []
+            found = recognise_part(page, (0, 0, width, height)) if is_broken else self._writing_in(page, pictures)
+        except RecognitionMissing as missing:
+            self.warnings = [str(missing)]
+            return in_reading_order(sound)
+        new = [each for each in found if not any(each.overlaps(span) for span in sound)]
+        self.is_scanned |= bool(new)
+        if is_broken and not new:
+            self.warnings = ["Some of its text is in a font that can't be read, and was left out."]
+        return in_reading_order(sound + new)
+
+    def _writing_in(self, page: pdfium.PdfPage, pictures: list[Picture]) -> list[Span]:
+        if not pictures or was_recognised_before(page):
+            return []
+        hide_text(page)
+        keys = [picture.key for picture in pictures]
+        if len(set(keys) - self._writing.keys()) > SEPARATE_PICTURES:
+            whole = recognise_part(page, (0, 0, page.get_width(), page.get_height()))
+            for key, (left, top, right, bottom) in ((key, key[1]) for key in keys):
+                self._writing[key] = [span for span in whole if Span("", left, top, right, bottom).overlaps(span)]
+        found: list[Span] = []
+        for key in keys:
+            if key not in self._writing:
+                self._writing[key] = recognise_part(page, key[1])
+            found += [span for span in self._writing[key] if not any(span.overlaps(other) for other in found)]
+        return found
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(len(span.text) for span in spans)
+
+
+def _field_span(text: str, box: Box) -> Span:
+    """Place a field's value on the first line of its box, where its label is."""
+    left, top, right, bottom = box
+    return Span(text, left, top, right, min(bottom, top + FIELD_LINE_POINTS))
+
+
+def _with_headings(pages: list[list[Row]]) -> list[list[Line]]:
+    """Write rows as lines. A short line by itself is a heading if it is larger than the usual text, or bold."""
+    styles = Counter[tuple[float, bool]]()
+    for span in (span for rows in pages for row in rows for span in row if span.size):
+        styles[span.size, span.is_bold] += len(span.text)
+    usual_size, is_usually_bold = max(styles, key=styles.__getitem__, default=(0, False))
+    larger = sorted({size for size, _ in styles if size >= usual_size * HEADING_SCALE}, reverse=True)
+
+    def level_of(row: Row) -> int:
+        # A clause's number often stands apart from its title.
+        title = row[-1]
+        is_alone = len(row) == 1 or (len(row) == 2 and len(row[0].text) <= 8 and row[0].text[0].isdigit())
+        if not (
+            is_alone and title.size and len(title.text) <= HEADING_CHARACTERS and any(map(str.isalpha, title.text))
+        ):
+            return 0
+        if title.size in larger:
+            return min(larger.index(title.size) + 1, 6)
+        return min(len(larger) + 1, 6) if title.is_bold and not is_usually_bold and title.size >= usual_size else 0
+
+    written = []
+    for rows in pages:
+        lines = [Line(text_of(row), level_of(row)) for row in rows[:1]]
+        for above, row in pairwise(rows):
+            if len(above) == len(row) == 1 and starts_paragraph(above, row):
+                lines.append(Line(""))
+            lines.append(Line(text_of(row), level_of(row)))
+        written.append(lines)
+    return written

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from statistics import median
 from typing import Any
@@ -11,12 +10,15 @@ import numpy as np
 from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, ImageSequence
 
-from toolglass.documents.document import MAX_PAGES, Document, OnPage
+from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
+from toolglass.documents.layout import Span, in_reading_order, text_of
 from toolglass.refusal import Refusal
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "HEIF")
 MAX_PIXELS = 120_000_000
 WORKING_PIXELS = 12_000_000
+# Below this confidence, what was found in a photo or a drawing is seldom writing.
+SURE = 0.8
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None
@@ -26,24 +28,18 @@ class RecognitionMissing(Refusal):
     """The libraries that read scans aren't there, as on a Mac with Python 3.14."""
 
 
-@dataclass(frozen=True)
-class Box:
-    text: str
-    left: float
-    middle: float
-    height: float
-
-
 def read_picture(data: bytes, on_page: OnPage) -> Document:
     return read_pictures([data], on_page)
 
 
 def read_pictures(pictures: Iterable[bytes], on_page: OnPage) -> Document:
     """Read pictures as the pages of one document, skipping any without text."""
-    pages = [page for data in pictures for page in _pages(data, on_page) if page]
-    if not pages:
+    pages = [page for data in pictures for page in _pages(data, on_page)]
+    if not any(pages):
         raise Refusal("No writing was found in this picture.")
-    return Document(text="\n\n".join(pages), is_scanned=True)
+    document = document_of(([Line(page)] for page in pages), are_pages=True)
+    document.is_scanned = True
+    return document
 
 
 def _pages(data: bytes, on_page: OnPage) -> list[str]:
@@ -53,8 +49,8 @@ def _pages(data: bytes, on_page: OnPage) -> list[str]:
     for frame in ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]:
         if frame.width * frame.height > MAX_PIXELS:
             raise Refusal(f"The picture has more than {MAX_PIXELS // 10**6} megapixels. Save a smaller copy.")
-        if len(pages) == MAX_PAGES:
-            raise Refusal(f"It has more than {MAX_PAGES} pages. Split it into several files.")
+        if len(pages) == MAX_SCANNED_PAGES:
+            raise Refusal(f"It has more than {MAX_SCANNED_PAGES} pages. Split it into several files.")
         pages.append(recognise(ImageOps.exif_transpose(frame)))
         on_page()
     return pages
@@ -69,7 +65,24 @@ def recognise(picture: Image.Image) -> str:
     if _uprightness(found) < 0.9:
         turned = (_engine()(page.rotate(angle, expand=True), use_cls=False) for angle in (90, 180, 270))
         found = max([found, *turned], key=lambda each: _uprightness(each) * len("".join(each.txts or ())))
-    return _in_lines(found.boxes, found.txts) if found.txts else ""
+    if not found.txts:
+        return ""
+    return "\n".join(map(text_of, in_reading_order(_levelled(found.boxes, found.txts))))
+
+
+def writing_in(picture: Image.Image) -> list[Span]:
+    """Return the clear writing in an upright picture that may have none, with its places in pixels."""
+    # The recogniser enlarges a thin strip, such as a letterhead, until it is slow and misread. A margin prevents that.
+    canvas = Image.new("RGB", (max(picture.width, 736), max(picture.height, 736)), "white")
+    canvas.paste(picture)
+    found = _engine()(canvas, use_cls=False)
+    if not found.txts:
+        return []
+    return [
+        Span(text, float(box[:, 0].min()), float(box[:, 1].min()), float(box[:, 0].max()), float(box[:, 1].max()))
+        for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
+        if score >= SURE and len(text.strip()) > 1
+    ]
 
 
 @cache
@@ -97,19 +110,14 @@ def _uprightness(found: Any) -> float:
     return float(np.average(sure, weights=[len(text) + 1 for text in found.txts]))
 
 
-def _in_lines(corners: Any, texts: list[str]) -> str:
-    """Join boxes that are side by side into lines, so an amount stays beside its label even on a tilted page."""
+def _levelled(corners: Any, texts: list[str]) -> list[Span]:
+    """Place the recognised texts as if the page were level, so an amount stays beside its label on a tilted page."""
     edges = corners[:, 1] - corners[:, 0]
     long_edges = edges[edges[:, 0] >= np.median(edges[:, 0])]
     slope = median(rise / max(run, 1) for run, rise in long_edges)
-    boxes = [
-        Box(text, box[:, 0].min(), box[:, 1].mean() - slope * box[:, 0].mean(), np.linalg.norm(box[3] - box[0]).item())
-        for box, text in zip(corners, texts, strict=True)
-    ]
-    lines: list[list[Box]] = []
-    for box in sorted(boxes, key=lambda box: box.middle):
-        if lines and box.middle - lines[-1][0].middle < min(box.height, lines[-1][0].height) / 2:
-            lines[-1].append(box)
-        else:
-            lines.append([box])
-    return "\n".join("  ".join(box.text for box in sorted(line, key=lambda box: box.left)) for line in lines)
+    spans = []
+    for box, text in zip(corners, texts, strict=True):
+        middle = float(box[:, 1].mean() - slope * box[:, 0].mean())
+        half = np.linalg.norm(box[3] - box[0]).item() / 2
+        spans.append(Span(text, float(box[:, 0].min()), middle - half, float(box[:, 0].max()), middle + half))
+    return spans
