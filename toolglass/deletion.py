@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from toolglass.agent.turns import Turns
 from toolglass.models.choice import Models
 from toolglass.storage.database import Database
+from toolglass.storage.purge import finish_purges
 from toolglass.storage.retention import delete_older_than
 from toolglass.storage.store import Store
 from toolglass.tools.custom.custom_tools import CustomTools
@@ -33,6 +34,13 @@ class Deletion:
         store.delete_everything()
         self.custom_tools_of(store).forget()
         self.turns.clear_caches()
+
+    async def finish_interrupted(self) -> None:
+        """Remove what is left of any deletion that was under way when Toolglass last stopped."""
+        try:
+            await asyncio.to_thread(finish_purges, self.database)
+        except (SQLAlchemyError, OSError):
+            logger.exception("An interrupted deletion could not be finished")
 
     async def keep_deleting_older_than(self, days: float) -> None:
         while True:

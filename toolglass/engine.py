@@ -97,7 +97,9 @@ class Engine:
                 assert tool.definition
 
         self.runner.submit(load()).result()
+        self.reader.keeps_a_spare = True
         self.jobs.keep_resuming(but_visitor=COMMAND_LINE_VISITOR)
+        self.runner.submit(self.deletion.finish_interrupted())
         if days := self.settings.retention_days:
             self.runner.submit(self.deletion.keep_deleting_older_than(days))
 

@@ -1,13 +1,17 @@
 """Taking in visitors' files from a page or the command line."""
 
+import weakref
+from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import SPREADSHEETS, Document
 from toolglass.documents.picture import AS_PICTURES
 from toolglass.extraction.uploads import Upload, Uploads
+from toolglass.reading.progress import Progress
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
@@ -15,10 +19,27 @@ from toolglass.text import shorten, well_formed
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
+T = TypeVar("T")
+
 
 def becomes_a_tool(name: str, *, is_chat: bool) -> bool:
     """Say whether a file that comes with a question is queried through a tool. Any other is attached."""
     return not is_chat and name.lower().endswith(SPREADSHEETS)
+
+
+@dataclass(eq=False)
+class Reading(Generic[T]):
+    """A file that is being read. Reading stops if this is dropped, as it is when a closed tab's session ends."""
+
+    name: str
+    future: Future[T]
+    progress: Progress = field(default_factory=Progress)
+
+    def __post_init__(self) -> None:
+        weakref.finalize(self, self.future.cancel)
+
+    def result(self) -> T:
+        return self.future.result()
 
 
 @dataclass(frozen=True)
@@ -28,44 +49,66 @@ class Files:
     reader: Reader
     runner: Runner
 
-    def read(self, name: str, data: bytes) -> Future[Document]:
-        return self.runner.submit(self.reader.read(name, data))
+    def read(self, name: str, data: bytes, visitor: str = "") -> Reading[Document]:
+        progress = Progress()
+        return self._start(name, self.reader.read(name, data, visitor, progress), progress)
 
     def attachment(self, name: str, data: bytes) -> Attachment:
         """Read a file to go with a question, and wait until that is done."""
-        name, problem = well_formed(name), None
+        return self.read_attachment(name, data).result()
+
+    def read_attachment(self, name: str, data: bytes, visitor: str = "") -> Reading[Attachment]:
+        progress = Progress()
+        return self._start(name, self._attachment(well_formed(name), data, visitor, progress), progress)
+
+    def sheet_tools(self, toolbox: Toolbox, name: str, data: bytes) -> list[Tool]:
+        """Save a tool for each sheet of a spreadsheet, and return those tools."""
+        return toolbox.find(self.read_sheets(toolbox, name, data).result())
+
+    def read_sheets(self, toolbox: Toolbox, name: str, data: bytes) -> Reading[list[str]]:
+        """Start making a tool of each sheet of a spreadsheet. The result is their ids."""
+
+        async def add() -> list[str]:
+            try:
+                return await toolbox.custom_tools.add_workbook(name, data)
+            except Refusal as refusal:
+                raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
+
+        return self._start(name, add(), Progress())
+
+    def add_upload(self, uploads: Uploads, name: str, data: bytes, visitor: str = "") -> Upload:
+        """Start reading a file. One that can't be read stays in the list, with its cause."""
         try:
-            document = self.read(name, data).result()
+            uploads.check_room_for(len(data))
+        except Refusal as refusal:
+            return uploads.add_unreadable(name, refusal)
+        progress, lock = Progress(), uploads.reading_lock
+
+        async def read_in_turn() -> Document:
+            # In order, so that the page can say which file is being read.
+            async with lock:
+                return await self.reader.read(name, data, visitor, progress)
+
+        upload = Upload(name, data, self.runner.submit(read_in_turn()), progress=progress)
+        weakref.finalize(upload, upload.reading.cancel)
+        uploads.files.append(upload)
+        return upload
+
+    def _start(self, name: str, work: Coroutine[Any, Any, T], progress: Progress) -> Reading[T]:
+        return Reading(well_formed(name), self.runner.submit(work), progress)
+
+    async def _attachment(self, name: str, data: bytes, visitor: str, progress: Progress) -> Attachment:
+        problem = None
+        try:
+            document = await self.reader.read(name, data, visitor, progress)
         except Refusal as refusal:
             # A photo without writing is still of use to a model that can see.
             document, problem = Document(), refusal
         scaled = Document()
         if problem or document.is_scanned:
             with suppress(Refusal):
-                scaled = self.read(AS_PICTURES, data).result()
+                scaled = await self.reader.read(AS_PICTURES, data, visitor)
         if problem and not scaled.pictures:
             raise Refusal(f"“{shorten(name, 60)}” can't be attached. {problem}")
         warnings = (*([str(problem)] if problem else document.warnings), *scaled.warnings)
         return Attachment(name=name, text=document.whole_text, warnings=warnings, pictures=tuple(scaled.pictures))
-
-    def sheet_tools(self, toolbox: Toolbox, name: str, data: bytes) -> list[Tool]:
-        """Save a tool for each sheet of a spreadsheet, and return those tools."""
-        try:
-            return toolbox.find(self.runner.submit(toolbox.custom_tools.add_workbook(name, data)).result())
-        except Refusal as refusal:
-            raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
-
-    def add_upload(self, uploads: Uploads, name: str, data: bytes) -> Upload:
-        """Start reading a file. One that can't be read stays in the list, with its cause."""
-        try:
-            uploads.check_room_for(len(data))
-        except Refusal as refusal:
-            return uploads.add_unreadable(name, refusal)
-
-        async def read_in_turn() -> Document:
-            # Only one of a visitor's files waits at a time, so that 200 scans don't hold up another visitor's one.
-            async with uploads.reading_lock:
-                return await self.reader.read(name, data)
-
-        uploads.files.append(Upload(name, data, self.runner.submit(read_in_turn())))
-        return uploads.files[-1]

@@ -3,13 +3,12 @@
 from typing import Literal
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.conversation.state import TOOLS, OpenConversation
-from components.runtime.services import roster, toolbox
+from components.runtime.services import engine, roster, toolbox
 from components.widgets.problems import attempting
+from components.widgets.reading import PendingFiles, finish_when_read
 from components.widgets.safe_text import literal
-from components.widgets.sheets import tools_from
 from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
@@ -42,19 +41,24 @@ def show_sheet_drop(conversation: OpenConversation) -> None:
 
     def take() -> None:
         if file := st.session_state[key]:
-            add_sheet(conversation, file)
+            reading = engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+            add = attempting(conversation, lambda: add_sheets(conversation, reading.result()))
+            finish_when_read(conversation, PendingFiles([reading], add, empty_box))
+
+    def empty_box() -> None:
+        conversation.visit += 1
 
     has_one = conversation.agent and conversation.agent.added
     label = "Add another spreadsheet" if has_one else "Or drop your own spreadsheet (Excel or CSV)"
     st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(conversation, take))
 
 
-def add_sheet(conversation: OpenConversation, file: UploadedFile) -> None:
+def add_sheets(conversation: OpenConversation, tool_ids: list[str]) -> None:
     """Give the agent a spreadsheet. In a new conversation, a preset agent is replaced by the sheet agent."""
     agent = conversation.agent
     assert agent
     is_replaced = not conversation.turns and agent.name in (each.name for each in OFFERED)
-    conversation.use((SHEET if is_replaced else agent).with_tools(tools_from(file)))
+    conversation.use((SHEET if is_replaced else agent).with_tools(toolbox().find(tool_ids)))
     conversation.select(TOOLS)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from components.runtime.services import engine, roster, store, toolbox
+from components.widgets.reading import PendingFiles, stop_reading
 from toolglass.agent.agents import Agent
 from toolglass.agent.draft import AgentDraft
 from toolglass.agent.presets import SHEET, SHOP
@@ -39,6 +40,8 @@ class OpenConversation:
     """The text of a refused question, until it is put back in the question box."""
     attachments: list[Attachment] = field(default_factory=list)
     """The attachments of a refused question. They wait here because the box can't be refilled with files."""
+    pending: PendingFiles | None = None
+    """Files that are still being read. Their question is asked when they are done."""
     turns_shown: int = TURNS_AT_FIRST
     listed: int = LISTED_AT_FIRST
     problem: str | None = None
@@ -100,6 +103,7 @@ class OpenConversation:
             self.problem = "That conversation isn't here. It was deleted, or the link is from another browser."
 
     def switch_to(self, log: Log | None) -> None:
+        stop_reading(self)
         if self.log and self.agent:
             self.unsent[self.log.id] = self.agent, self.definition
         self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST

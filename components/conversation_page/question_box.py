@@ -1,24 +1,27 @@
 """The box to ask in, with its attachments."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from components.agents.choice import add_sheet
+from components.agents.choice import add_sheets
 from components.conversation.actions import show_stop_button, start
 from components.conversation.model_notice import model_notice_html
 from components.conversation.state import MEMORY, TOOLS, OpenConversation
-from components.runtime.services import engine, store, timezone
+from components.runtime.services import engine, store, timezone, toolbox
 from components.widgets.clicks import button_html, icon_html, when_pressed
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import attempt, show_refusal
+from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
 from toolglass.conversation.pictures import with_pictures_loaded
+from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import MAX_FILE_MEGABYTES
-from toolglass.files import becomes_a_tool
+from toolglass.files import Reading, becomes_a_tool
 from toolglass.text import shorten
 
 
@@ -33,11 +36,13 @@ def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGene
                 st.info(literal(conversation.notice), icon=":material/info:")
                 conversation.notice = None
             _show_waiting_attachments(conversation)
+            show_pending_files(conversation)
             show_key_request(conversation, choice)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(
                 "Ask a question",
                 key=key,
+                disabled=conversation.pending is not None,
                 accept_file="multiple",
                 max_upload_size=MAX_FILE_MEGABYTES,
                 on_submit=lambda: ask_question(conversation, st.session_state[key].text, st.session_state[key].files),
@@ -81,27 +86,54 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
 
 
 def ask_question(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> None:
+    """Ask a question once its files have been read. If that is stopped, the question goes back into the box."""
+
+    def keep_what_was_read() -> None:
+        conversation.refused = text
+        _attach_all(conversation, [each for each in readings if not each.future.cancelled()])
+
+    if conversation.pending:
+        conversation.problem, conversation.refused = "A file is still being read. Wait for it, or press Stop.", text
+        return
+    readings = [_start_reading(conversation, file) for file in files]
+    ask = partial(_ask, conversation, text, readings)
+    if readings:
+        finish_when_read(conversation, PendingFiles(readings, ask, keep_what_was_read))
+    else:
+        ask()
+
+
+def _ask(conversation: OpenConversation, text: str, readings: list[Reading[Any]]) -> None:
     with conversation.asking:
-        if not (attempt(conversation, conversation.catch_up) and _attach_and_ask(conversation, text, files)):
+        if not (attempt(conversation, conversation.catch_up) and _attach_and_ask(conversation, text, readings)):
             conversation.refused = text
 
 
-def _attach_and_ask(conversation: OpenConversation, text: str, files: list[UploadedFile]) -> bool:
-    # Every file is tried, so that those which can be read stay attached.
-    are_read = [attempt(conversation, partial(_attach, conversation, file)) for file in files]
+def _attach_and_ask(conversation: OpenConversation, text: str, readings: list[Reading[Any]]) -> bool:
+    if not _attach_all(conversation, readings) or (readings and not (text.strip() or conversation.attachments)):
+        return False
     agent = conversation.agent
     assert agent
-    if not all(are_read) or (files and not (text.strip() or conversation.attachments)):
-        return False
     ask = partial(engine().turns.ask, store(), agent, text, conversation.log, timezone(), conversation.attachments)
     if is_asked := start(conversation, ask):
         conversation.attachments = []
     return is_asked
 
 
-def _attach(conversation: OpenConversation, file: UploadedFile) -> None:
+def _start_reading(conversation: OpenConversation, file: UploadedFile) -> Reading[Any]:
     if conversation.agent and becomes_a_tool(file.name, is_chat=conversation.agent.is_chat):
-        add_sheet(conversation, file)
-        return
-    with st.spinner(f"Reading {literal(file.name)}…"):
-        conversation.attachments.append(engine().files.attachment(file.name, file.getvalue()))
+        return engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+    return engine().files.read_attachment(file.name, file.getvalue(), store().visitor)
+
+
+def _attach_all(conversation: OpenConversation, readings: list[Reading[Any]]) -> bool:
+    # Every file is tried, so that those which can be read stay attached.
+    are_read = [attempt(conversation, partial(_attach, conversation, each)) for each in readings]
+    return all(are_read)
+
+
+def _attach(conversation: OpenConversation, reading: Reading[Any]) -> None:
+    if isinstance(result := reading.result(), Attachment):
+        conversation.attachments.append(result)
+    else:
+        add_sheets(conversation, result)

@@ -74,7 +74,7 @@ def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
 
 def _suggest(draft: FormDraft) -> None:
     file = st.session_state.sample
-    sample = engine().files.read(file.name, file.getvalue()).result().whole_text if file else ""
+    sample = engine().files.read(file.name, file.getvalue(), store().visitor).result().whole_text if file else ""
     run = suggest_fields(engine().turns, store(), f"{st.session_state.wish}\n\n{sample}")
     draft.suggestion = Log(run.log.store, run.log.listing)
 

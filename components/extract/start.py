@@ -31,7 +31,7 @@ def show_start(state: ExtractPageState) -> None:
         st.subheader("2. Add the documents", anchor=False)
         show_uploader(state)
         if state.uploads.unread:
-            show_reading(state.uploads)
+            show_reading(state)
         elif state.uploads.files:
             # The plan depends on the choices, but stands above them so that its button is on the screen.
             plan = st.container()

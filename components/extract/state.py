@@ -71,6 +71,12 @@ class ExtractPageState:
     def close_editor(self) -> None:
         self.draft = None
 
+    def stop_reading(self) -> None:
+        """Remove the files that haven't been read yet, and keep the others."""
+        self.uploads.files[:] = [each for each in self.uploads.files if not each.reading.cancel()]
+        self.in_uploader = {}
+        self.uploader_number += 1
+
     def clear_uploads(self) -> None:
         for upload in self.uploads.files:
             upload.reading.cancel()

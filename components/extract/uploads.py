@@ -3,7 +3,8 @@
 import streamlit as st
 
 from components.extract.state import ExtractPageState
-from components.runtime.services import engine
+from components.runtime.services import engine, store
+from components.widgets.reading import show_progress_bar
 from components.widgets.safe_text import literal, show_table
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.documents.sheet import Sheet
@@ -39,11 +40,11 @@ def show_uploader(state: ExtractPageState) -> None:
 
 
 @st.fragment(run_every=0.3)
-def show_reading(uploads: Uploads) -> None:
-    if not uploads.unread:
+def show_reading(state: ExtractPageState) -> None:
+    files = state.uploads.files
+    if not (unread := [each for each in files if not each.reading.done()]):
         st.rerun()
-    read = len(uploads.files) - uploads.unread
-    st.progress(read / len(uploads.files), f"Reading file {read + 1:,} of {len(uploads.files):,} on this computer…")
+    show_progress_bar(unread[0].name, unread[0].progress, len(files) - len(unread), len(files), state.stop_reading)
 
 
 def show_sheet_choices(uploads: Uploads) -> None:
@@ -112,4 +113,6 @@ def _take_files(state: ExtractPageState, key: str) -> None:
         state.uploads.files[:] = [each for each in state.uploads.files if each is not removed]
     for file_id, file in files.items():
         if file_id not in state.in_uploader:
-            state.in_uploader[file_id] = engine().files.add_upload(state.uploads, file.name, file.getvalue())
+            state.in_uploader[file_id] = engine().files.add_upload(
+                state.uploads, file.name, file.getvalue(), store().visitor
+            )

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from components.widgets.field_editor import FieldDraft
+from components.widgets.reading import PendingFiles
 from toolglass.conversation.log import Log
 
 
@@ -34,6 +35,7 @@ class ToolsPageState:
     trial: Future[Log] | None = None
     uploads: int = 0
     """A counter in the upload boxes' keys. Raising it empties them."""
+    pending: PendingFiles | None = None
     problem: str | None = None
 
     def select(self, tool_id: str | None) -> None:

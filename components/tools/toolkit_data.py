@@ -8,10 +8,13 @@ from components.runtime.services import engine, store
 from components.tools.state import ToolsPageState
 from components.widgets.facts import show_facts
 from components.widgets.problems import attempt
+from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from components.widgets.safe_text import show_text
 from components.widgets.sample_data import show_outbox, show_sample_database
 from components.widgets.values import show_label
+from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.files import Reading
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.kits.files import READ_FILE, save_file, saved_files
@@ -32,20 +35,29 @@ def show_toolkit_data(state: ToolsPageState, tool: Tool) -> None:
         show_facts()
 
 
+def _save(reading: Reading[Attachment]) -> None:
+    save_file(store(), reading.name, reading.result().text)
+
+
 def _show_files(state: ToolsPageState) -> None:
     key = f"files-{state.uploads}"
 
-    def add(name: str, data: bytes) -> None:
-        save_file(store(), name, engine().files.attachment(name, data).text)
+    def save_all(readings: list[Reading[Attachment]]) -> None:
+        for reading in readings:
+            if not reading.future.cancelled():
+                attempt(state, partial(_save, reading))
 
     def take() -> None:
         state.uploads += 1
-        with st.spinner("Reading…"):
-            for file in st.session_state[key]:
-                attempt(state, partial(add, file.name, file.getvalue()))
+        read = partial(engine().files.read_attachment, visitor=store().visitor)
+        readings = [read(file.name, file.getvalue()) for file in st.session_state[key]]
+        finish_when_read(state, PendingFiles(readings, partial(save_all, readings), partial(save_all, readings)))
 
     label = "Your files. An agent can read these and its conversation's attachments, and nothing else."
-    st.file_uploader(label, key=key, accept_multiple_files=True, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
+    if state.pending:
+        show_pending_files(state)
+    else:
+        st.file_uploader(label, key=key, accept_multiple_files=True, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
     for file_id, about in saved_files(store()).items():
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             show_text(f"{about['name']} · {about['characters']:,} characters")

@@ -101,3 +101,12 @@ def outlook_mail(subject, body):
         "<16x5H6x10I", 62, 3, 0xFFFE, 9, 6, 0, 1, directory, 0, 4096, end, 0, end, 0, 0
     )
     return header.ljust(512, b"\xff") + struct.pack(f"<{len(chain)}I", *chain).ljust(512, b"\xff") + sectors
+
+
+def scan(pages):
+    """A PDF whose every page is the same picture of an invoice."""
+    page = pdfium.PdfDocument(samples.picture([(f"Item number {row}", f"{row}.50") for row in range(16)], "PDF"))
+    pdf = pdfium.PdfDocument.new()
+    pdf.import_pages(page, [0] * pages)
+    pdf.save(file := io.BytesIO())
+    return file.getvalue()

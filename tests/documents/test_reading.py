@@ -13,7 +13,7 @@ from tests import samples
 from tests.support import make_engine, uploads_of
 from toolglass.documents.formats import read_document
 from toolglass.extraction.uploads import SheetChoice
-from toolglass.reading.reader import Reader
+from toolglass.reading.worker_process import enforce_memory_limit
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Column
 
@@ -110,7 +110,7 @@ def test_a_scan_is_read_line_by_line_however_it_lies(engine, kind, angle):
         ("a.png", samples.picture([]), "No writing"),
         ("a.csv", b'a,b\n1,"never closed\n2,x\n', "Row 2 has a quotation mark"),
         ("a.csv", b"a\n" * 60_000, "the limit is 50,000"),
-        ("a.txt", b"a" * 2_000_001, "the limit is 2,000,000"),
+        ("a.txt", b"a" * 6_000_001, "the limit is 6,000,000"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -221,7 +221,7 @@ def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher(engine):
     async def watch():
         worker = await asyncio.create_subprocess_exec(sys.executable, "-c", launcher, stdout=asyncio.subprocess.PIPE)
         async with asyncio.timeout(20):
-            await Reader(memory_bytes=90_000_000)._enforce_memory_limit(worker)
+            await enforce_memory_limit(worker, 90_000_000)
             # The pipe closes only when the child has gone too.
             await worker.communicate()
         return worker.returncode

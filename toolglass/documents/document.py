@@ -12,6 +12,8 @@ from toolglass.text import well_formed
 MAX_FILE_MEGABYTES = 50
 MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 10**6
 MAX_CHARACTERS = 2_000_000
+# Enough for a thousand closely printed pages. Only a part of such a file can be sent to a model.
+MAX_FILE_CHARACTERS = 6_000_000
 MAX_PAGES = 2_000
 MAX_SCANNED_PAGES = 500
 TICKED, UNTICKED = "☒", "☐"
@@ -94,8 +96,8 @@ def lines_of(document: Document) -> list[Line]:
     return lines
 
 
-def length_problem(text: str) -> str | None:
+def length_problem(text: str, limit: int = MAX_CHARACTERS) -> str | None:
     """Return a message if the text is over the limit, or else None."""
-    if len(text) <= MAX_CHARACTERS:
+    if len(text) <= limit:
         return None
-    return f"It has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it."
+    return f"It has {len(text):,} characters, and the limit is {limit:,}. Split it."

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from zipfile import ZipFile
 
-from toolglass.documents.document import MAX_ROWS, WEB_PAGE, Document, OnPage, length_problem
+from toolglass.documents.document import MAX_FILE_CHARACTERS, MAX_ROWS, WEB_PAGE, Document, OnPage, length_problem
 from toolglass.documents.mail import read_mail, read_outlook_mail
 from toolglass.documents.markup import read_html, read_markdown
 from toolglass.documents.open_document import read_odt
@@ -57,7 +57,7 @@ def read_document(
     except Exception as error:
         # Each library has errors of its own for a broken file, and many are plain ValueErrors and KeyErrors.
         raise Refusal(DAMAGED) from error
-    if problem := length_problem(document.text):
+    if problem := length_problem(document.text, MAX_FILE_CHARACTERS):
         raise Refusal(problem)
     if (rows := max((len(sheet.rows) for sheet in document.sheets), default=0)) > max_rows + TITLE_ROWS:
         raise Refusal(f"It has {rows:,} rows, and the limit is {max_rows:,}. Split it into several files.")

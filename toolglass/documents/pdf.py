@@ -13,6 +13,7 @@ from toolglass.documents.document import MAX_PAGES, MAX_SCANNED_PAGES, Document,
 from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph, text_of
 from toolglass.documents.pdf_pictures import (
     Picture,
+    fonts_on,
     hide_text,
     pictures_on,
     recognise_page,
@@ -71,7 +72,8 @@ class _PageReader:
     pdf: pdfium.PdfDocument
     is_scanned: bool = False
     warnings: list[str] = field(default_factory=list)
-    _is_odd_text_real: bool = False
+    _odd_fonts: set[bytes] = field(default_factory=set)
+    """Fonts whose text looked garbled, but was what the page showed."""
     _writing: dict[tuple[bytes, Box], list[Span]] = field(default_factory=dict)
 
     def read(self, index: int) -> list[Row]:
@@ -104,7 +106,7 @@ class _PageReader:
         sound = [span for span in spans if not garbled.is_garbled(span.text)]
         text, pictures = " ".join(span.text for span in spans), pictures_on(page, view)
         is_broken = len(sound) < len(spans)
-        is_doubted = not self._is_odd_text_real and garbled.looks_garbled(text)
+        is_doubted = garbled.looks_garbled(text) and not fonts_on(page) <= self._odd_fonts
         is_textless = not spans and raw.FPDFPage_CountObjects(page) > 0
         if not (is_broken or is_doubted or is_textless or pictures):
             return in_reading_order(spans)
@@ -119,7 +121,8 @@ class _PageReader:
                 if recognised and (is_wrong or (is_scan and len(recognised) > len(text)) or not sound):
                     self.is_scanned = True
                     return [[Span(recognised, 0, 0, width, height)]]
-                self._is_odd_text_real |= is_doubted
+                if is_doubted:
+                    self._odd_fonts |= fonts_on(page)
                 if is_textless:
                     return []
             found = recognise_part(page, (0, 0, width, height)) if is_broken else self._writing_in(page, pictures)

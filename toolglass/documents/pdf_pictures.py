@@ -1,5 +1,6 @@
 """The pictures on a PDF page, and the writing in them."""
 
+import ctypes
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -49,6 +50,14 @@ def was_recognised_before(page: pdfium.PdfPage) -> bool:
     """Return whether most of the page's text is invisible, as it is where a scanner has made a page searchable."""
     modes = [raw.FPDFTextObj_GetTextRenderMode(handle) for handle, _ in _objects(page, raw.FPDF_PAGEOBJ_TEXT)]
     return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+
+def fonts_on(page: pdfium.PdfPage) -> set[bytes]:
+    names, name = set(), ctypes.create_string_buffer(128)
+    for handle, _ in _objects(page, raw.FPDF_PAGEOBJ_TEXT):
+        raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(handle), name, len(name))
+        names.add(name.value)
+    return names
 
 
 def hide_text(page: pdfium.PdfPage) -> None:

@@ -16,6 +16,7 @@ from toolglass.documents.sheet import Sheet
 from toolglass.extraction.records import Origin, RecordInput
 from toolglass.extraction.source import SourceText
 from toolglass.fields.dates import dates_in
+from toolglass.reading.progress import Progress
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import cause_of
 from toolglass.sheets.data_rows import Cell, DataRows, data_rows
@@ -47,6 +48,7 @@ class Upload:
     is_one_record: bool = False
     totals: list[str] = field(default_factory=list)
     """Where the total rows are, which `entries` left out."""
+    progress: Progress = field(default_factory=Progress)
     _made: tuple[object, list[RecordInput]] | None = None
 
     @property

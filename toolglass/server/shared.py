@@ -1,6 +1,9 @@
 """The plain page behind a share link. It needs no password, no cookie and no Streamlit session."""
 
+import asyncio
+from functools import cached_property
 from urllib.parse import parse_qsl
+from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -14,8 +17,11 @@ from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY
 from toolglass.server.access import PAGE_HEAD, read_body
 from toolglass.server.visitors import SHARED
+from toolglass.storage.remarks import Remark
+from toolglass.storage.shares import Share
 
 MAX_FORM_BYTES = 100_000
+KEPT_SECONDS = 60
 HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "Cache-Control": "no-store",
@@ -28,15 +34,35 @@ NOTICE = f"""{PAGE_HEAD}
 </body></html>"""
 
 
+class _OpenLink:
+    """A link's run and its latest page. Only the comments can change, so a visit seldom has anything to work out."""
+
+    def __init__(self, share: Share) -> None:
+        self._share = share
+        self._page: tuple[list[Remark], bytes] | None = None
+
+    @cached_property
+    def run(self) -> SharedRun | None:
+        return SharedRun.open(self._share)
+
+    def page(self) -> bytes:
+        assert self.run
+        remarks = self.run.remarks()
+        if self._page is None or self._page[0] != remarks:
+            self._page = remarks, self.run.page({}).encode()
+        return self._page[1]
+
+
 def shared_route(engine: Engine) -> Route:
     views, comments = RateLimit(120), RateLimit(10)
+    links: dict[str, _OpenLink] = {}
+    owners_locks = WeakValueDictionary[str, asyncio.Lock]()
 
-    def answer(token: str, form: dict[str, str] | None) -> Response:
-        if not ((share := engine.find_share(token)) and views.admit(token) and (run := SharedRun.open(share))):
-            is_busy = share is not None and share.store.find(share.conversation) is not None
-            return _notice("Wait a minute, then reload.", 429) if is_busy else _notice(DEAD, 404)
+    def answer(token: str, link: _OpenLink, form: dict[str, str] | None) -> Response:
+        if (run := link.run) is None:
+            return _notice(DEAD, 404)
         if form is None:
-            return HTMLResponse(run.page({}), headers=HEADERS)
+            return HTMLResponse(link.page(), headers=HEADERS)
         try:
             if not comments.admit(token):
                 raise Refusal("There have been many comments in the last minute. Wait, then send yours again.")
@@ -47,12 +73,22 @@ def shared_route(engine: Engine) -> Route:
         return RedirectResponse("?sent#comments", 303, HEADERS)
 
     async def respond(request: Request) -> Response:
-        form = None
+        token, form = request.path_params["token"], None
         if request.method == "POST":
             if (body := await read_body(request, MAX_FORM_BYTES)) is None:
                 return _notice("That comment is too long. Go back and shorten it.", 413)
             form = dict(parse_qsl(body.decode(errors="replace")))
-        return await run_in_threadpool(answer, request.path_params["token"], form)
+        if (share := await run_in_threadpool(engine.find_share, token)) is None:
+            links.pop(token, None)
+            return _notice(DEAD, 404)
+        if not views.admit(token):
+            return _notice("Wait a minute, then reload.", 429)
+        # Visits to one owner's links take turns, and those that wait hold no thread.
+        async with owners_locks.setdefault(share.store.visitor, asyncio.Lock()):
+            if (link := links.get(token)) is None:
+                link = links[token] = _OpenLink(share)
+                asyncio.get_running_loop().call_later(KEPT_SECONDS, links.pop, token, None)
+            return await run_in_threadpool(answer, token, link, form)
 
     return Route(f"{SHARED}{{token}}", respond, methods=["GET", "POST"])
 

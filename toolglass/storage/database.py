@@ -76,6 +76,13 @@ def open_database(settings: Settings) -> Database:
     return database
 
 
+def copy_back(database: Database) -> None:
+    """Copy SQLite's write-ahead file into the database now, which holds up no writer, so that no commit has to."""
+    if database.name == "sqlite":
+        with database.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+
 def scrub(database: Database) -> None:
     """Empty SQLite's write-ahead file, which would otherwise keep deleted data."""
     if database.name == "sqlite":

@@ -13,6 +13,7 @@ from toolglass.refusal import Refusal
 from toolglass.storage.database import Database
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease, NewSteps
+from toolglass.storage.purge import DELETED
 from toolglass.storage.store import STALE_SECONDS, Listing, Store
 from toolglass.storage.tables import batches, conversations, files, records, runs
 
@@ -133,5 +134,6 @@ def abandoned_jobs(database: Database) -> list[JobStore]:
     ids = conversations.c.id
     with database.connect() as connection:
         query = sa.select(conversations.c.visitor, ids, conversations.c.kind)
-        rows = connection.execute(query.where(ids.in_(queued), ids.not_in(alive)))
+        is_deleted = conversations.c.visitor.startswith(DELETED)
+        rows = connection.execute(query.where(ids.in_(queued), ids.not_in(alive), ~is_deleted))
         return [JobStore(Store(database, visitor), job, kind) for visitor, job, kind in rows]

@@ -13,6 +13,7 @@ from toolglass.refusal import Refusal
 from toolglass.storage.database import Database, scrub
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease
+from toolglass.storage.purge import delete_conversations, delete_in_slices
 from toolglass.storage.tables import (
     belongings,
     blobs,
@@ -20,7 +21,6 @@ from toolglass.storage.tables import (
     facts,
     forms,
     preferences,
-    records,
     runs,
     steps,
     words,
@@ -156,24 +156,14 @@ class Store:
         A run that is still writing to it loses its lease.
         """
         columns = conversations.c
-        logs = sa.select(records.c.log).where(self.owns(records, conversation))
-        parts = (
-            columns.id.in_(logs),
-            sa.and_(columns.parent == conversation, columns.kind == ConversationKind.ASIDE),
-            columns.id == conversation,
-        )
-        self.erase(
-            runs.delete().where(self.owns(runs, conversation)),
-            *(conversations.delete().where(part, columns.visitor == self.visitor) for part in parts),
-        )
+        is_aside = sa.and_(columns.parent == conversation, columns.kind == ConversationKind.ASIDE)
+        is_part = sa.or_(columns.id == conversation, is_aside)
+        delete_conversations(self.database, sa.and_(columns.visitor == self.visitor, is_part))
 
     def delete_everything(self) -> None:
-        self.erase(
-            *(
-                table.delete().where(table.c.visitor == self.visitor)
-                for table in (conversations, belongings, forms, facts, preferences)
-            )
-        )
+        delete_conversations(self.database, conversations.c.visitor == self.visitor)
+        delete_in_slices(self.database, belongings.c.content, belongings.c.visitor == self.visitor)
+        self.erase(*(table.delete().where(table.c.visitor == self.visitor) for table in (forms, facts, preferences)))
 
     def erase(self, *deletions: sa.Delete) -> None:
         """Run deletions, then remove their traces from the database's files."""

@@ -101,7 +101,8 @@ class CustomTools:
         # An earlier release may have missed some of its tables.
         if known and not any(each.is_outdated or each.first_version for each in known.values()):
             return list(known)
-        datasets, file = await self.services.reader.read_datasets(file, data, {}), shorten(well_formed(file), 120)
+        datasets = await self.services.reader.read_datasets(file, data, {}, self.store.visitor)
+        file = shorten(well_formed(file), 120)
         is_one_sheet = len({each.sheet for each in datasets}) == 1
         datasets = [each for each in datasets if all(each.key != other.dataset.key for other in known.values())]
         if len(datasets) > (room := MAX_CUSTOM_TOOLS - len(self.designs())):

@@ -50,7 +50,7 @@ class SheetDesign(StableRepr, Design):
         tools = VisitorItems(store, "tool")
         if not (data := VisitorItems(store, "workbook").content(self.workbook)):
             raise Refusal("The sheet was deleted.")
-        datasets = await reader.read_datasets(self.file, data, {self.dataset.key: layout or self.layout})
+        datasets = await reader.read_datasets(self.file, data, {self.dataset.key: layout or self.layout}, store.visitor)
         dataset = next((each for each in datasets if each.key == self.dataset.key), None)
         if dataset is None or (saved := tools.get(custom_id)) is None:
             raise Refusal("The sheet was deleted.")

@@ -21,7 +21,8 @@ async def read_web_page(address: Annotated[str, "The page's full address"]) -> s
     kind = answer.headers.get("content-type", "text/html").partition(";")[0].strip().lower()
     if kind not in ENDINGS and not kind.startswith("text/"):
         raise Refusal(f"That address gives {shorten(kind, 40)}, and not a page, a text or a PDF.")
-    return (await caller().services.reader.read(f"page{ENDINGS.get(kind, '')}", answer.body)).whole_text
+    name = f"page{ENDINGS.get(kind, '')}"
+    return (await caller().services.reader.read(name, answer.body, caller().store.visitor)).whole_text
 
 
 READ_PAGE = Tool(
