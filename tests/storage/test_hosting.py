@@ -15,6 +15,7 @@ from toolglass.models.endpoint import Endpoint
 from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
 from toolglass.review.index import briefs_of
+from toolglass.storage.remarks import Remark, Remarks
 from toolglass.storage.retention import DAY_SECONDS, TIMES, delete_older_than
 from toolglass.storage.shares import share, share_of
 from toolglass.storage.spending import tokens_used
@@ -59,6 +60,16 @@ def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine,
     delete_older_than(store.database, 30, engine.deletion.delete_everything)
     assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["New"]
     assert [len(engine.toolbox(each).custom_tools.tools()) for each in (store, gone)] == [1, 0]
+
+
+def test_retention_counts_a_new_comment_or_verdict_as_activity(engine, store, server):
+    server.otherwise = says("Hello")
+    judged, forgotten = ask(engine, store, "Judged"), ask(engine, store, "Forgotten")
+    Remarks(store).add(forgotten.id, 0, Remark("Long ago", at=1))
+    let_a_month_pass(store)
+    Remarks(store).add(judged.id, 0, Remark("", "right", name="Guest"))
+    delete_older_than(store.database, 30, engine.deletion.delete_everything)
+    assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["Judged"]
 
 
 def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engine, store):

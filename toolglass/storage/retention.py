@@ -1,5 +1,6 @@
 """Deleting what has been left alone for longer than the operator keeps it."""
 
+import json
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from toolglass.storage.database import Database
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import EVERYONE, Store
-from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, runs, spending
+from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, remarks, runs, spending
 
 DAY_SECONDS = 24 * 3600
 TIMES = (
@@ -22,10 +23,13 @@ TIMES = (
 def delete_older_than(database: Database, days: float, delete_everything: Callable[[Store], None]) -> None:
     """Delete old conversations and extractions, and all data of visitors who have saved nothing for as long."""
     limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
+    discussed = _discussed_since(anyone, limit)
+    discussing = set(discussed.values())
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()
     visitors = sa.select(latest.c.visitor).where(latest.c.visitor != EVERYONE).group_by(latest.c.visitor)
     for (visitor,) in anyone.read(visitors.having(sa.func.max(latest.c.at) < limit)):
-        delete_everything(Store(database, visitor))
+        if visitor not in discussing:
+            delete_everything(Store(database, visitor))
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
     is_old = sa.and_(
         conversations.c.updated_at < limit,
@@ -33,5 +37,13 @@ def delete_older_than(database: Database, days: float, delete_everything: Callab
         ~is_running,
     )
     for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):
-        Store(database, visitor).delete(conversation)
+        if conversation not in discussed:
+            Store(database, visitor).delete(conversation)
     anyone.erase(spending.delete().where(spending.c.day < datetime.fromtimestamp(limit, UTC).date().isoformat()))
+
+
+def _discussed_since(anyone: Store, limit: float) -> dict[str, str]:
+    """Return the owner of each old conversation that has a newer comment or verdict, by the conversation's id."""
+    query = sa.select(conversations.c.id, conversations.c.visitor, remarks.c.payload).join_from(remarks, conversations)
+    rows = anyone.read(query.where(conversations.c.updated_at < limit))
+    return {conversation: visitor for conversation, visitor, payload in rows if json.loads(payload)["at"] >= limit}
