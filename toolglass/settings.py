@@ -39,6 +39,8 @@ class Settings(BaseSettings):
     public_url: str | None = None
     visitor_daily_tokens: int = Field(default=200_000, ge=0)
     daily_tokens: int = Field(default=5_000_000, ge=0)
+    visitor_megabytes: int = Field(default=500, ge=1)
+    total_megabytes: int = Field(default=5_000, ge=1)
     questions_a_minute: int = Field(default=30, ge=1)
     retention_days: float | None = Field(default=None, gt=0, le=36_500)
     retries: int = Field(default=4, ge=0, le=10)

@@ -16,7 +16,7 @@ from toolglass.conversation.forks import fork, up_to
 from toolglass.conversation.log import LeasedWriter, Log
 from toolglass.conversation.pictures import with_pictures_loaded, with_pictures_saved
 from toolglass.conversation.results import end_last_turn
-from toolglass.conversation.steps import Attachment, Call, Decision, Question
+from toolglass.conversation.steps import Attachment, Call, Decision, Question, dump
 from toolglass.conversation.turns import Turn
 from toolglass.models.choice import Models
 from toolglass.models.model import Model, Prompt
@@ -58,6 +58,7 @@ class Turns:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
         model = self.model_for(store, agent.model)
         question = checked_question(text, attachments, timezone, model, agent)
+        store.reserve(len(dump(question)))
         log = log or Log(store, store.create(agent.kind, title_from(question)))
         return self._ask(LeasedWriter(log), model, agent, question)
 
@@ -68,6 +69,7 @@ class Turns:
         model = self.model_for(log.store, agent.model)
         attachments = with_pictures_loaded(log, turn.question.attachments if attachments is None else attachments)
         question = checked_question(text, attachments, turn.question.timezone, model, agent)
+        log.store.reserve(len(dump(question)))
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
         writer = fork(log, turn, title_from(question) if is_new_opening else None)
         return self._ask(writer, model, agent, question)
@@ -126,6 +128,8 @@ class Turns:
             raise Refusal(
                 f"You can start {self._questions.a_minute} runs a minute here. Wait a moment, then try again."
             )
+        # A run that has started is never cut short for storage, so none starts without any.
+        store.reserve(0)
         if isinstance(model, RemoteModel) and model.budget:
             model.budget.check(RESERVED_FOR_A_REPLY)
         return model

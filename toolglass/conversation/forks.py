@@ -1,6 +1,7 @@
 """A fork: a new conversation that starts from a copy of another's first turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 
 from toolglass.conversation.log import LeasedWriter, Log, Writer
@@ -18,14 +19,15 @@ def fork(log: Log, before: Turn, title: str | None = None, then: Sequence[Step] 
         title = log.listing.plain_title
         taken = log.store.fork_numbers(kind, title)
         number = next(each for each in count(1) if each not in taken)
-    listing = log.store.create(kind, title, (log.id, before.seq), number)
-    copy = Writer(Log(log.store, listing))
+    copy = Writer(Log(log.store, log.listing))
     for step in [*log.steps[: before.seq], *then]:
         for digest in blobs_of(step):
             copy.attach(log.blob(digest))
         copy.append(step)
+    log.store.reserve(copy.unsaved.size)
+    listing = log.store.create(kind, title, (log.id, before.seq), number)
     writer = LeasedWriter(Log(log.store, listing))
-    writer.lease.append(copy.unsaved)
+    writer.lease.append(replace(copy.unsaved, conversation=listing.id))
     writer.refresh()
     return writer
 

@@ -7,6 +7,7 @@ from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import report
 from toolglass.review.story import Story, story_alone
+from toolglass.storage.quota import StorageFull
 from toolglass.storage.remarks import VERDICTS, Remark, Remarks
 from toolglass.storage.shares import Share
 from toolglass.text import shorten, well_formed
@@ -37,10 +38,11 @@ class SharedRun:
 
     def add(self, form: dict[str, str]) -> None:
         name = shorten(well_formed(form.get("name", "")), 60)
-        add_remark(
-            self.story,
-            Remark(form.get("text", ""), form.get("verdict"), form.get("step") or None, name, self.share.token),
-        )
+        remark = Remark(form.get("text", ""), form.get("verdict"), form.get("step") or None, name, self.share.token)
+        try:
+            add_remark(self.story, remark)
+        except StorageFull:
+            raise Refusal("This wasn't sent, as the run's owner has no storage left here. Tell them.") from None
 
 
 def add_remark(story: Story, remark: Remark) -> None:

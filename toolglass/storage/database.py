@@ -13,6 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
+from toolglass.storage.quota import Quota
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x700161A55
@@ -22,6 +23,7 @@ OUTAGE_SECONDS = 8
 class Database:
     def __init__(self, engine: sa.Engine) -> None:
         self.engine, self.name = engine, engine.name
+        self.quota: Quota | None = None
         # SQLite has one writer at a time, and another sleeps for up to 100 ms before it looks again. A lock wakes it.
         self._writing = threading.Lock() if self.name == "sqlite" else nullcontext()
         # None while it answers. One that has never answered isn't waited for.
@@ -73,6 +75,8 @@ def open_database(settings: Settings) -> Database:
         setting = "TOOLGLASS_DATABASE_URL" if settings.database_url else f"the data folder {settings.home}"
         cause = str(error.orig).splitlines()[0]
         raise Refusal(f"The database can't be opened ({cause}). Check {setting}.") from error
+    if settings.is_hosted:
+        database.quota = Quota(database.connect, settings.visitor_megabytes, settings.total_megabytes)
     return database
 
 

@@ -39,6 +39,8 @@ class JobStore:
         rows: list[dict[str, Any]],
         originals: Mapping[str, bytes],
     ) -> Self:
+        texts = (value for row in rows for value in row.values() if isinstance(value, str))
+        store.reserve(len(definition) + sum(map(len, texts)) + sum(map(len, originals.values())))
         job = secrets.token_hex(8)
         key = {"conversation": job}
         with store.database.begin() as connection:
@@ -75,6 +77,7 @@ class JobStore:
 
     def queue(self, model: str, status: Status, numbers: Collection[int] | None = None) -> None:
         """Queue the records that have `status`, or some of them, for the model that the visitor was shown."""
+        self.store.reserve(0)
         chosen = [] if numbers is None else [records.c.number.in_(numbers)]
         with self.store.database.begin() as connection:
             revision = self._revise(connection, model=model, problem=None)

@@ -32,6 +32,11 @@ class NewSteps:
     words: dict[int, str] = field(default_factory=dict)
     """The words to index for search, by seq."""
 
+    @property
+    def size(self) -> int:
+        payloads = (payload for _, _, payload in self.steps)
+        return sum(map(len, (*payloads, *self.blobs.values(), *self.words.values())))
+
     def insert(self, connection: sa.Connection) -> None:
         key = {"conversation": self.conversation}
         if self.steps:

@@ -38,6 +38,7 @@ class Remarks:
         if self.store.find(conversation) is None:
             raise Gone
         row = {"conversation": conversation, "id": remark.id, "seq": seq, "payload": json.dumps(asdict(remark))}
+        self.store.reserve(len(str(row["payload"])))
         with suppress(IntegrityError), self.store.database.begin() as connection:
             connection.execute(remarks.insert().values(row))
 

@@ -98,11 +98,17 @@ class Store:
     database: Database
     visitor: str
 
+    def reserve(self, size: int) -> None:
+        """Count `size` bytes against a hosted app's storage quotas, or refuse them. Call it before saving."""
+        if self.database.quota and self.visitor not in (EVERYONE, COMMAND_LINE_VISITOR):
+            self.database.quota.reserve(self.visitor, size)
+
     def create(
         self, kind: ConversationKind, title: str, parent: tuple[str, int] | None = None, fork_number: int | None = None
     ) -> Listing:
         if parent and self.find(parent[0]) is None:
             raise Gone
+        self.reserve(len(title))
         parent_id, parent_seq = parent or (None, None)
         listing = Listing(secrets.token_hex(8), kind, title, parent_id, parent_seq, fork_number)
         with self.database.begin() as connection:
@@ -220,6 +226,7 @@ class Store:
         if payload is None:
             self.erase(deletion)
             return
+        self.reserve(len(payload))
         with self.database.begin() as connection:
             connection.execute(deletion)
             connection.execute(

@@ -40,6 +40,7 @@ class VisitorItems:
     def put(self, key: str, payload: Any, content: bytes | None = None) -> None:
         """Save an item. Without `content`, it keeps any content that it had."""
         values = {"payload": json.dumps(payload)} | ({} if content is None else {"content": content})
+        self.store.reserve(sum(map(len, values.values())))
         with self.store.database.begin() as connection:
             connection.execute(self._upsert(key, values, values))
 

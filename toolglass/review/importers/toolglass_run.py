@@ -31,6 +31,7 @@ class Exported(BaseModel):
 
 def import_conversation(store: Store, data: bytes) -> Log:
     read = read_export(store, data, ConversationKind.IMPORTED)
+    store.reserve(read.unsaved.size)
     listing = store.create(ConversationKind.IMPORTED, read.listing.title)
     writer = LeasedWriter(Log(store, listing))
     try:

@@ -110,6 +110,7 @@ class CustomTools:
                 f"This file needs {counted(len(datasets), 'tool')}, one for each table, and the limit of "
                 f"{MAX_CUSTOM_TOOLS} tools of your own leaves room for {room}. Delete some first."
             )
+        self.store.reserve(len(data) + sum(len(each.parquet) for each in datasets))
         made = list(known)
         for dataset in datasets:
             parts = [
