@@ -44,7 +44,7 @@ patch_streamlit()
 app = st.App(
     main,
     routes=routes(engine),
-    middleware=middleware(settings_for_serving(), lambda: engine().salt),
+    middleware=middleware(settings_for_serving(), engine),
     lifespan=lifespan,
     on_script_error=show_unexpected_error,
 )

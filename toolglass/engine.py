@@ -21,6 +21,7 @@ from toolglass.settings import Settings
 from toolglass.storage.database import open_database
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.shares import Share, find_share
+from toolglass.storage.sign_outs import SignOuts
 from toolglass.storage.store import COMMAND_LINE_VISITOR, EVERYONE, Store
 from toolglass.tools.caller import ToolServices
 from toolglass.tools.catalogue import Catalogue
@@ -81,6 +82,10 @@ class Engine:
     @property
     def salt(self) -> str:
         return str(self.store(EVERYONE).preference("salt"))
+
+    @property
+    def sign_outs(self) -> SignOuts:
+        return SignOuts(self.store(EVERYONE))
 
     def check_health(self) -> None:
         """Raise if the database or the background loop doesn't respond."""

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -7,7 +8,7 @@ import pytest
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 from playwright.sync_api import expect
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.browser.app import App, button, question_box, replies, say
@@ -15,6 +16,15 @@ from tests.scripted_server import says
 from tests.support import ROOT, environment, free_port
 
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true", "--server.port")
+AS_AN_ACCOUNT = """
+import encodings.idna, http.client, os, sys
+os.setuid(int(sys.argv[2]))
+upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+for path, headers in (("/", {}), ("/_stcore/stream", upgrade | {"Sec-WebSocket-Key": "A" * 22 + "=="})):
+    connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+    connection.request("GET", path, headers=headers)
+    print(connection.getresponse().status)
+"""
 
 
 def get(app, path="/", **headers):
@@ -24,6 +34,14 @@ def get(app, path="/", **headers):
 def open_socket(app, **options):
     with connect(f"ws://127.0.0.1:{app.port}/_stcore/stream", proxy=None, **options) as socket:
         assert socket.ping().wait(10)
+
+
+def statuses_for_account(app, account):
+    """Ask for a page and for the socket from a child process that runs as another account."""
+    child = subprocess.run(
+        [sys.executable, "-c", AS_AN_ACCOUNT, str(app.port), str(account)], capture_output=True, text=True, check=True
+    )
+    return child.stdout.split()
 
 
 def test_streamlit_run_answers_only_this_computer_under_its_own_name(tmp_path):
@@ -37,6 +55,8 @@ def test_streamlit_run_answers_only_this_computer_under_its_own_name(tmp_path):
         open_socket(app, origin=app.url)
         with pytest.raises(InvalidStatus):
             open_socket(app, origin="http://localhost:1")
+        if sys.platform == "linux" and os.getuid() == 0:
+            assert [statuses_for_account(app, account) for account in (0, 54321)] == [["200", "101"], ["403", "403"]]
         assert f"URL: {app.url}" in app.output.read_text()
         assert "Network URL" not in app.output.read_text()
 
@@ -84,7 +104,7 @@ def test_an_account_is_one_visitor_in_any_browser_and_only_listed_accounts_get_i
 
     def sign_in(email, signed_by=key, **claims):
         site.pages["/login"] = "The provider's page"
-        page = browser.new_page()
+        page = browser.new_context().new_page()
         page.goto(app.url + "/chat")
         asked = next(each.query for each in reversed(site.seen) if each.target.startswith("/login"))
         claims = {"iss": site.address, "aud": "app", "sub": email, "email": email, "email_verified": True} | claims
@@ -115,6 +135,19 @@ def test_an_account_is_one_visitor_in_any_browser_and_only_listed_accounts_get_i
         ]
         assert [status for _, status in refused] == [403, 403, 401, 401]
         assert "'c@example.com' is not verified" in app.output.read_text()
-        first.goto(app.url + "/sign-out")
+        cookies = "; ".join(f"{each['name']}={each['value']}" for each in first.context.cookies())
+        elsewhere = sign_in("a@example.com")[0]
+        stream = f"ws://127.0.0.1:{app.port}/_stcore/stream"
+        beside = first.context.new_page()
+        beside.goto(app.url + "/chat")
+        expect(button(beside, "Mine alone")).to_be_visible()
+        with connect(stream, proxy=None, additional_headers={"Cookie": cookies}) as other_tab:
+            first.goto(app.url + "/sign-out")
+            with pytest.raises(ConnectionClosed):
+                other_tab.recv(10)
+        expect(beside.get_by_text("You are signed out")).to_be_visible()
+        assert get(app, Cookie=cookies).status_code == 302
+        elsewhere.reload()
+        expect(button(elsewhere, "Mine alone")).to_be_visible()
         first.goto(app.url)
         expect(first.get_by_text("The provider's page")).to_be_visible()

@@ -23,7 +23,7 @@ def key():
 
 
 @pytest.fixture
-def sign_in(site, key):
+def sign_in(site, key, engine):
     """Sign in with the given claims. It returns the callback's status, and whether the app then opens."""
 
     def sign_in(id_token, userinfo, allowed="@example.com", reply="code=1"):
@@ -37,7 +37,7 @@ def sign_in(site, key):
         oidc = {"oidc_issuer": site.address, "oidc_client_id": "app", "oidc_client_secret": "hush"}
         settings = Settings(**oidc, oidc_allowed=allowed, public_url="http://testserver")
         browser = TestClient(
-            AccountGate(PlainTextResponse("The app"), settings, lambda: "salt"), follow_redirects=False
+            AccountGate(PlainTextResponse("The app"), settings, lambda: engine), follow_redirects=False
         )
 
         asked = dict(parse_qsl(urlsplit(browser.get("/").headers["location"]).query))

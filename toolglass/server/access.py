@@ -8,12 +8,14 @@ from html import escape
 from ipaddress import ip_address
 from urllib.parse import parse_qs, urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from toolglass.rates import RateLimit
+from toolglass.server.peers import Address, is_another_account
 from toolglass.server.visitors import COOKIE as VISITOR_COOKIE
 from toolglass.server.visitors import is_open, set_cookie
 from toolglass.settings import HOW_TO_HOST, LOOPBACK_NAMES
@@ -24,8 +26,10 @@ PASS_COOKIE = "toolglass_pass"
 GUESSES_A_MINUTE, ALL_GUESSES_A_MINUTE = 10, 100
 FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 MAX_FORM_BYTES = 4096
+REMEMBERED_CONNECTIONS = 256
 
 LOCAL_ONLY = f"This Toolglass answers only on its own computer. Do you run it? {HOW_TO_HOST}"
+OWNER_ONLY = "This Toolglass belongs to another account on this computer. Start your own, on another port."
 PAGE_HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Toolglass</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">"""
 SIGN_IN_PAGE = f"""{PAGE_HEAD}
@@ -39,17 +43,31 @@ SIGN_IN_PAGE = f"""{PAGE_HEAD}
 
 
 class LocalOnly:
-    """Refuses other computers, proxies, other host names (DNS rebinding) and other sites' scripts."""
+    """Refuses other computers and accounts, proxies, other host names (DNS rebinding) and other sites' scripts."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        self._peers: dict[int, tuple[Address, bool]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _is_local(HTTPConnection(scope)):
+        if scope["type"] == "lifespan" or not (problem := await self._problem(scope)):
             await self.app(scope, receive, send)
         else:
-            refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse(LOCAL_ONLY, 403)
+            refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse(problem, 403)
             await refusal(scope, receive, send)
+
+    async def _problem(self, scope: Scope) -> str | None:
+        if not _is_local(HTTPConnection(scope)):
+            return LOCAL_ONLY
+        # Uvicorn gives every request of a connection the same address object, and holding it keeps its id unique. Its
+        # value wouldn't do as the key, since another account can take the same port later.
+        client = scope["client"]
+        if (peer := self._peers.get(id(client))) is None:
+            peer = client, await run_in_threadpool(is_another_account, client, scope["server"])
+            if len(self._peers) >= REMEMBERED_CONNECTIONS:
+                del self._peers[next(iter(self._peers))]
+            self._peers[id(client)] = peer
+        return OWNER_ONLY if peer[1] else None
 
 
 def _is_local(connection: HTTPConnection) -> bool:

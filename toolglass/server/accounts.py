@@ -3,34 +3,47 @@
 import hmac
 import logging
 import re
+import secrets
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from html import escape
+from typing import TYPE_CHECKING, Any
 
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from toolglass.server.access import PASS_COOKIE
+from toolglass.server.access import PAGE_HEAD, PASS_COOKIE
 from toolglass.server.allow_list import AccountRefused, AllowList, Claims, verdicts_in
+from toolglass.server.signing_out import EndedSignIns
 from toolglass.server.visitors import COOKIE, is_open, opens_a_page, set_cookie
 from toolglass.settings import Settings
+
+if TYPE_CHECKING:
+    from toolglass.engine import Engine
 
 logger = logging.getLogger(__name__)
 
 CALLBACK, SIGN_OUT = "/signed-in", "/sign-out"
 SIGNED_IN_SECONDS, SIGNING_IN_SECONDS = 24 * 3600, 600
+# The server has cut off the browser's other tabs. The message also takes what they show off the screen: see clicks.js.
+SIGNED_OUT_PAGE = f"""{PAGE_HEAD}
+<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem">
+<p>You are signed out. <a href="{{home}}">Sign in again</a></p>
+<script>new BroadcastChannel("toolglass-signed-out").postMessage(location.href)</script>
+</body></html>"""
 
 
 class AccountGate:
     """Requires sign-in on every page, route and socket that isn't public."""
 
-    def __init__(self, app: ASGIApp, settings: Settings, salt: Callable[[], str]) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, engine: Callable[[], "Engine"]) -> None:
         assert settings.oidc_client_secret and settings.public_url
-        self.app, self._settings, self._find_salt = app, settings, salt
+        self.app, self._settings, self._engine = app, settings, engine
+        self._ended = EndedSignIns(lambda: engine().sign_outs, SIGNED_IN_SECONDS)
         self._secret, self._home = settings.oidc_client_secret.get_secret_value(), settings.public_url.rstrip("/")
         self._allowed = AllowList(settings.oidc_allowed)
         self._signing_in = SessionMiddleware(
@@ -38,11 +51,16 @@ class AccountGate:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_ours = scope.get("path") in (CALLBACK, SIGN_OUT)
-        if scope["type"] == "lifespan" or is_open(scope) or (not is_ours and self._has_pass(HTTPConnection(scope))):
+        if scope["type"] == "lifespan" or is_open(scope):
             await self.app(scope, receive, send)
-        else:
+            return
+        sign_in = None if scope["path"] in (CALLBACK, SIGN_OUT) else self._sign_in_of(HTTPConnection(scope))
+        if sign_in is None or await self._ended.has_ended(sign_in):
             await (WebSocketClose() if scope["type"] == "websocket" else self._signing_in)(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await self._ended.serve_socket(self.app, sign_in, scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
 
     async def _sign_in(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -58,10 +76,7 @@ class AccountGate:
 
     async def _respond(self, request: Request) -> Response:
         if request.url.path == SIGN_OUT:
-            response: Response = PlainTextResponse(f"You are signed out. Open {self._home} to sign in again.")
-            for name in (COOKIE, PASS_COOKIE):
-                response.delete_cookie(name)
-            return response
+            return await self._sign_out(request)
         if request.url.path != CALLBACK:
             if not opens_a_page(request):
                 return PlainTextResponse("Sign in first.", 401)
@@ -73,12 +88,28 @@ class AccountGate:
         if not self._allowed.allows_everyone:
             self._allowed.check(await self._email_claims(tokens))
         token = hmac.new(
-            self._find_salt().encode(), f"{account['iss']} {account['sub']}".encode(), "sha256"
+            self._engine().salt.encode(), f"{account['iss']} {account['sub']}".encode(), "sha256"
         ).hexdigest()
-        until = int(time.time()) + SIGNED_IN_SECONDS
+        # The random part tells this sign-in from the account's others.
+        terms = f"{int(time.time()) + SIGNED_IN_SECONDS}.{secrets.token_hex(8)}"
         response = RedirectResponse(self._home + request.session.pop("wanted", "/"), 303)
         set_cookie(response, request, COOKIE, token)
-        set_cookie(response, request, PASS_COOKIE, f"{until}.{self._signed(f'{token} {until}')}")
+        set_cookie(response, request, PASS_COOKIE, f"{terms}.{self._signed(f'{token} {terms}')}")
+        return response
+
+    async def _sign_out(self, request: Request) -> Response:
+        from sqlalchemy.exc import SQLAlchemyError
+
+        try:
+            if sign_in := self._sign_in_of(request):
+                await self._ended.end(sign_in)
+        except SQLAlchemyError:
+            return PlainTextResponse(
+                "Signing out didn't finish, as the database is unreachable. Reload this page.", 503
+            )
+        response = HTMLResponse(SIGNED_OUT_PAGE.format(home=escape(self._home)))
+        for name in (COOKIE, PASS_COOKIE):
+            response.delete_cookie(name)
         return response
 
     async def _email_claims(self, tokens: dict[str, Any]) -> Claims:
@@ -95,10 +126,12 @@ class AccountGate:
         fuller: Claims = await self._client.userinfo(token=tokens)
         return fuller if fuller.get("email") else claims
 
-    def _has_pass(self, connection: HTTPConnection) -> bool:
-        until, _, signature = connection.cookies.get(PASS_COOKIE, "").partition(".")
-        expected = self._signed(f"{connection.cookies.get(COOKIE, '')} {until}")
-        return hmac.compare_digest(signature.encode(), expected.encode()) and int(until) > time.time()
+    def _sign_in_of(self, connection: HTTPConnection) -> str | None:
+        """Return the id of a request's sign-in, or None if its pass is missing, forged or out of date."""
+        terms, _, signature = connection.cookies.get(PASS_COOKIE, "").rpartition(".")
+        expected = self._signed(f"{connection.cookies.get(COOKIE, '')} {terms}")
+        is_genuine = hmac.compare_digest(signature.encode(), expected.encode())
+        return expected[:20] if is_genuine and int(terms.partition(".")[0]) > time.time() else None
 
     def _signed(self, text: str) -> str:
         """Sign a text. The allow-list is part of the signature, so changing it signs everybody out."""
