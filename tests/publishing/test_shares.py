@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.scripted_server import asks, call, says
+from tests.scripted_server import Fails, asks, call, says
 from tests.support import ask
 from toolglass.agent.presets import SHOP
 from toolglass.conversation.memory import Policy
@@ -45,6 +45,14 @@ def test_only_the_shared_turn_gets_out_under_every_memory_policy(engine, store, 
         assert ("Weather in Delhi?" in text, SECRET in text, AMOUNT in text) == (True, False, False)
     assert "after 2 earlier questions" in downloaded
     assert not any(step.requests or step.reasoning for step in held.turns[0].model_calls)
+
+
+def test_an_error_that_quotes_an_earlier_question_is_not_shared(engine, store, server):
+    server.will(says("Noted"), Fails(400, {"error": {"message": f"Invalid input: {SECRET}"}}))
+    log = ask(engine, store, "And now?", ask(engine, store, SECRET))
+    assert SECRET in log.turns[-1].last.message
+    page = shared(log, log.turns[-1]).page({})
+    assert (SECRET in page, "It failed" in page) == (False, True)
 
 
 def test_a_comment_that_is_sent_twice_at_once_is_saved_once_but_a_change_of_mind_is_kept(engine, store, server):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolglass.conversation.log import Earlier, Log
-from toolglass.conversation.steps import ModelCall, Step, blobs_of
+from toolglass.conversation.steps import Halt, ModelCall, Step, blobs_of
 from toolglass.conversation.turns import Turn
 from toolglass.storage.store import Listing
 
@@ -12,6 +12,7 @@ PUBLIC_MODEL_FIELDS = (
     *("at", "model", "status", "text", "refusal", "calls", "finish_reason", "within"),
     *("input_tokens", "output_tokens", "cached_tokens", "seconds", "host", "dollars"),
 )
+PRIVATE_CAUSE = "It failed. The cause isn't shown here, as it may quote an earlier question."
 
 
 class Excerpt(Log):
@@ -26,7 +27,7 @@ class Excerpt(Log):
         own = Turn(turn.question)
         for seq, step in turn.steps.items():
             if not (isinstance(step, ModelCall) and step.summarises is not None):
-                own.add(seq, _public(step))
+                own.add(seq, _public(step, self._earlier))
         self.turns, self.steps = [own], list(own.steps.values())
         self._blobs = {digest: log.blob(digest) for step in self.steps for digest in blobs_of(step)}
         # A tool that wasn't called may describe a file from another turn.
@@ -44,7 +45,10 @@ class Excerpt(Log):
         return self._blobs[digest]
 
 
-def _public(step: Step) -> Step:
+def _public(step: Step, earlier: Earlier) -> Step:
+    if isinstance(step, Halt) and step.status == "failed" and earlier.questions:
+        # A provider's error can quote its request, and a refusal to summarise can quote what it refused.
+        return step.model_copy(update={"message": PRIVATE_CAUSE})
     if not isinstance(step, ModelCall):
         return step
     kept = {name: getattr(step, name) for name in PUBLIC_MODEL_FIELDS}
