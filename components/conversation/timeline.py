@@ -2,7 +2,7 @@
 
 from components.conversation.state import MEMORY, TOOLS, OpenConversation
 from components.widgets.clicks import badge_html, button_html, icon_html
-from components.widgets.safe_text import escaped
+from components.widgets.safe_text import escaped, note_html
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, Status, timeline
 from toolglass.text import duration, shorten
 
@@ -35,7 +35,8 @@ def badges_html(entry: Entry) -> str:
 
 
 def heading_html(entry: Entry) -> str:
-    return f'<div class="tg-text tg-sentence" dir="auto">{escaped(entry.sentence)}</div>{badges_html(entry)}'
+    problem = note_html(entry.problem, "error") if isinstance(entry, ModelEntry) and entry.problem else ""
+    return f'<div class="tg-text tg-sentence" dir="auto">{escaped(entry.sentence)}</div>{badges_html(entry)}{problem}'
 
 
 def shown_entry(conversation: OpenConversation, *, follows: bool) -> Entry | None:

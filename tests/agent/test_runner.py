@@ -4,7 +4,7 @@ import threading
 import pytest
 from langchain_core.tools import tool
 
-from tests.scripted_server import HANG_UP, Pause, asks, call, delta, says
+from tests.scripted_server import HANG_UP, Fails, Pause, asks, call, delta, says
 from tests.support import KEY, agent_with, ask, finish, make_engine, results, retry, wait_until
 from toolglass.agent.graph import Graphs
 from toolglass.agent.presets import CHAT, SHOP
@@ -139,6 +139,15 @@ def test_a_broken_stream_runs_none_of_its_calls(engine, store, server):
     assert (log.turns[0].status, log.turns[0].calls) == ("failed", [])
     assert "broke off" in log.turns[0].last.message
     assert retry(engine, log).answer == "Better."
+
+
+def test_a_failed_retry_keeps_the_partial_answer_and_each_failure_keeps_its_cause(engine, store, server):
+    server.will([*says("Half of it")[:2], HANG_UP], Fails(400, {"error": {"message": "Not today"}}), says("Whole"))
+    log = ask(engine, store)
+    assert retry(engine, log).answer == "Half of "
+    assert retry(engine, log).answer == "Whole"
+    broken, refused, answered = (entry.problem for entry in timeline(log, log.turns[0], is_live=False))
+    assert ("broke off" in broken, "Not today" in refused, answered) == (True, True, "")
 
 
 def test_retrying_an_answered_turn_asks_nothing(engine, store, server):

@@ -75,6 +75,8 @@ class ModelCall(BaseStep):
     reasoning: str = ""
     refusal: str = ""
     """The model's words, if the provider marked them as a refusal."""
+    problem: str = ""
+    """Why it failed."""
     written_calls: str = ""
     """The text that `calls` were read from, if the model wrote them as text instead of making them."""
     calls: tuple[Call, ...] = ()

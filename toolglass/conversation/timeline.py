@@ -11,8 +11,10 @@ from toolglass.conversation.steps import (
     CallStarted,
     Decision,
     FormCheck,
+    Halt,
     ModelCall,
     ResultStatus,
+    Step,
     ToolResult,
     WhatIf,
 )
@@ -45,6 +47,8 @@ class Entry:
 @dataclass(frozen=True)
 class ModelEntry(Entry):
     step: ModelCall
+    problem: str
+    """Why it failed, if it did."""
 
 
 @dataclass(frozen=True)
@@ -101,9 +105,8 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     entries: list[Entry] = []
     for seq, step in turn.steps.items():
         if isinstance(step, ModelCall) and step.within is None:
-            entries.append(
-                ModelEntry(str(seq), _model_sentence(step, tools, is_form), step.status, step.seconds, step.at, step)
-            )
+            sentence, problem = _model_sentence(step, tools, is_form), _problem(step, turn.steps.get(seq + 1))
+            entries.append(ModelEntry(str(seq), sentence, step.status, step.seconds, step.at, step, problem))
             # A form may be sent back as a tool call, but nothing runs it.
             calls = () if is_form else step.calls
             entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in calls]
@@ -131,6 +134,11 @@ def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: 
     ]
     listed = names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
     return shorten(f"The model asked to use {listed}", 200)
+
+
+def _problem(step: ModelCall, following: Step | None) -> str:
+    # Release 0.1.0 kept the cause only in the step that ended the turn.
+    return step.problem or (following.message if step.status == "failed" and isinstance(following, Halt) else "")
 
 
 def _check_sentence(step: FormCheck, turn: Turn) -> str:

@@ -1,6 +1,7 @@
 """A turn: one question and every step that followed from it."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal, TypeVar
 
 from toolglass.conversation.steps import (
@@ -91,11 +92,11 @@ class Turn:
 
     @property
     def answer(self) -> str:
-        """The final reply, or as much of it as arrived."""
+        """The final reply, or as much of it as arrived. A try that brought nothing leaves the one before it."""
         if isinstance(self.last, DirectAnswer):
             return self.last.text
-        replies = self.model_calls
-        return replies[-1].text if replies and not replies[-1].calls else ""
+        tries = takewhile(lambda step: not step.calls, reversed(self.model_calls))
+        return next((step.text for step in tries if step.text), "")
 
     def result_of(self, call: Call) -> ToolResult | None:
         return self.step_for(call, ToolResult)

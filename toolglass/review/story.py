@@ -172,7 +172,7 @@ def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
             for call in calls
             for name, value in input_rows(call.arguments)
         ]
-        return Scene(number, entry, start, labels, asked, entry.step.text, note=spent)
+        return Scene(number, entry, start, labels, asked, entry.step.text, note=f"{entry.problem} {spent}".strip())
     assert isinstance(entry, CallEntry)
     result = entry.result
     artifact = log.blob(result.artifact) if result and result.artifact else None

@@ -78,7 +78,7 @@ class Run:
             reply.on_change = self.changed.set
         started, clock = time.time(), time.perf_counter()
         status: Literal["ok", "failed", "stopped"] = "failed"
-        written_calls = ""
+        written_calls = problem = ""
         self.under_way.set()
         try:
             await self.model.respond(prompt, reply)
@@ -90,6 +90,9 @@ class Run:
             status = "ok"
         except asyncio.CancelledError:
             status = "stopped"
+            raise
+        except Refusal as refusal:
+            problem = str(refusal)
             raise
         finally:
             requests = record_requests(self.log, reply.requests)
@@ -103,6 +106,7 @@ class Run:
                 text=well_formed(reply.text),
                 reasoning=well_formed(reply.reasoning),
                 refusal=well_formed(reply.refusal),
+                problem=well_formed(problem),
                 written_calls=well_formed(written_calls),
                 calls=self._calls(reply) if status == "ok" and may_call else (),
                 finish_reason=reply.finish_reason,
