@@ -96,7 +96,7 @@ def agent_file(engine, store):
 @damages
 def test_a_run_is_refused_or_can_be_shown(store, run_file, chance):
     try:
-        log = read_export(store, damaged(run_file, chance), "imported")
+        log, _ = read_export(store, damaged(run_file, chance), "imported")
     except Refusal:
         return
     story = story_of(log, log.turns[0])

@@ -49,7 +49,7 @@ def _show_links(story: Story) -> None:
             "Compare with another run", icon=":material/compare:", type="tertiary", on_click=_compare, args=(name,)
         )
         st.link_button(
-            "Export as JSON, with the questions before it",
+            "Export as JSON, with comments and earlier questions",
             f"downloads/runs/{log.id}/{story.turn.seq}.json",
             icon=":material/download:",
             type="tertiary",

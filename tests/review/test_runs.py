@@ -94,6 +94,26 @@ def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
         import_conversation(other, b'{"version": 2}')
 
 
+def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_person(engine, store, server, log):
+    share(store, log.id, 0, len(log.steps))
+    link = share_of(store, log.id, 0)
+    add_remark(story_of(log, log.turns[0]), Remark("Too dear", "wrong", step="1"))
+    SharedRun.open(link).add({"name": "Guest", "text": "I agree"})
+    server.will(says("Bye"))
+    longer = ask(engine, store, "Thanks", log)
+    add_remark(story_of(longer, longer.turns[1]), Remark("About a later run"))
+    exported = as_json(longer.until(log.turns[0].end))
+    assert (link.token.encode() in exported, b"later run" in exported) == (False, False)
+
+    other = engine.store("other")
+    imported = import_conversation(other, exported)
+    add_remark(story := story_of(imported, imported.turns[0]), Remark("", "right"))
+    page = report(story, Remarks(other).about(imported.id, 0))
+    credits = ["Wrong</b>, says the imported file", "Looks right</b>, says the person who imported it"]
+    assert [words for words in (*credits, "Too dear", "on step 1", "I agree") if words not in page] == []
+    assert [(each.verdict, each.comments) for each in briefs_of(other)] == [("right", 2)]
+
+
 def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):
     checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
     assert [bool(each.unsourced or each.inputs) for each in checks] == [False, False, True]

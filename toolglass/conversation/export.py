@@ -8,6 +8,7 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.remarks import Remarks
 
 VERSION = 1
 # Any element can fetch something through an attribute, so only bare tags and plain links are left as they are.
@@ -29,15 +30,25 @@ def as_markdown(log: Log) -> bytes:
 
 
 def as_json(log: Log) -> bytes:
-    """Export a conversation as JSON: a readable summary of its turns, then every stored step and blob."""
+    """Export a conversation as JSON: a readable summary of its turns, their comments, and every step and blob."""
     whole = {
         "version": VERSION,
         "title": log.listing.title,
         "turns": [_turn(log, turn) for turn in log.turns],
+        "comments": _comments(log),
         "steps": [json.loads(steps.dump(step)) for step in log.steps],
         "blobs": {digest: log.blob(digest) for step in log.steps for digest in steps.blobs_of(step)},
     }
     return json.dumps(whole, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _comments(log: Log) -> list[dict[str, object]]:
+    """List the turns' comments and verdicts. The token of the link that one came through would open that link."""
+    return [
+        {"run": seq, "step": each.step, "name": each.name, "verdict": each.verdict, "text": each.text, "at": each.at}
+        for seq, each in Remarks(log.store).in_conversation(log.id)
+        if seq < len(log.steps)
+    ]
 
 
 def _call_line(entry: CallEntry) -> str:

@@ -55,7 +55,8 @@ def add_remark(story: Story, remark: Remark) -> None:
     if remark.verdict not in (None, *VERDICTS) or remark.step not in (None, *(each.entry.key for each in story.scenes)):
         raise Refusal("That verdict or step isn't one of this run's. Choose again.")
     remark = replace(remark, text=text)
-    before = [each for each in remarks.about(story.log.id, story.turn.seq) if each.link == remark.link]
+    said = remarks.about(story.log.id, story.turn.seq)
+    before = [each for each in said if each.link == remark.link and not each.is_imported]
     if before and _content(before[-1]) == _content(remark) and remark.at - before[-1].at < DOUBLE_CLICK_SECONDS:
         return
     if len(before) >= MAX_REMARKS:

@@ -13,7 +13,7 @@ RECORDINGS = Path(__file__).with_name("recordings")
 
 def recordings(store: Store) -> dict[str, Log]:
     """Return the recorded runs by file name."""
-    return {name: read_export(store, data, ConversationKind.RECORDING) for name, data in _recorded().items()}
+    return {name: read_export(store, data, ConversationKind.RECORDING)[0] for name, data in _recorded().items()}
 
 
 @cache

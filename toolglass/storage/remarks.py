@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -25,8 +26,17 @@ class Remark:
     """The name that a guest typed. None for the owner."""
     link: str | None = None
     """The token of the share link through which it came."""
+    is_imported: bool = False
+    """Whether it came in an imported file. Then `name` is whatever the file said, and never None."""
     at: float = field(default_factory=time.time)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def size(self) -> int:
+        return len(self.dump())
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
 
 
 @dataclass(frozen=True)
@@ -37,10 +47,23 @@ class Remarks:
         """Save a remark, unless one with its id is already there."""
         if self.store.find(conversation) is None:
             raise Gone
-        row = {"conversation": conversation, "id": remark.id, "seq": seq, "payload": json.dumps(asdict(remark))}
-        self.store.reserve(len(str(row["payload"])))
-        with suppress(IntegrityError), self.store.database.begin() as connection:
-            connection.execute(remarks.insert().values(row))
+        self.store.reserve(remark.size)
+        with suppress(IntegrityError):
+            self.add_reserved(conversation, [(seq, remark)])
+
+    def add_reserved(self, conversation: str, said: Sequence[tuple[int, Remark]]) -> None:
+        """Save remarks, each with its run's seq, for which the caller has reserved the room."""
+        rows = [{"conversation": conversation, "id": each.id, "seq": seq, "payload": each.dump()} for seq, each in said]
+        if rows:
+            with self.store.database.begin() as connection:
+                connection.execute(remarks.insert(), rows)
+
+    def in_conversation(self, conversation: str) -> list[tuple[int, Remark]]:
+        """Return a conversation's remarks in order, each with its run's seq."""
+        rows = self.store.read(
+            sa.select(remarks.c.seq, remarks.c.payload).where(self.store.owns(remarks, conversation))
+        )
+        return sorted(((seq, Remark(**json.loads(payload))) for seq, payload in rows), key=lambda each: each[1].at)
 
     def about(self, conversation: str, seq: int) -> list[Remark]:
         query = sa.select(remarks.c.payload).where(self.store.owns(remarks, conversation), remarks.c.seq == seq)
