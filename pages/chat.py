@@ -6,7 +6,7 @@ from components.conversation_page.view import show_conversation
 from toolglass.agent.presets import CHAT
 
 conversation = open_conversation(CHAT.kind, CHAT)
-show_history(conversation, "conversation")
+show_history(conversation, "conversation", conversation)
 show_conversation(
     conversation,
     heading="Chat",

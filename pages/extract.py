@@ -15,7 +15,7 @@ from components.widgets.key_request import show_key_request
 state = extract_page_state()
 keep_draft(state, "form")
 state.uploads = kept_uploads(state.uploads)
-show_history(state.extraction, "extraction", on_new=state.close_editor)
+show_history(state.extraction, "extraction", state)
 with st.container(key="key-request"):
     show_key_request(state.extraction, engine().models.choice(store()), is_tested=True)
 if state.batch:

@@ -9,7 +9,7 @@ from toolglass.agent.presets import SHOP
 
 conversation = open_conversation(SHOP.kind, SHOP)
 keep_draft(conversation, "agent")
-show_history(conversation, "conversation")
+show_history(conversation, "conversation", conversation)
 if conversation.draft and not conversation.log:
     show_builder(conversation, conversation.draft)
 else:

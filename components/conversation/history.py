@@ -1,10 +1,9 @@
 """The sidebar's list of conversations, with its search, and the menu of the open one."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from components.conversation.state import OpenConversation
+from components.runtime.drafts import HasDraft
 from components.runtime.services import engine, store
 from components.widgets.clicks import button_html, icon_html, when_pressed
 from components.widgets.problems import attempting
@@ -17,14 +16,22 @@ from toolglass.storage.store import Listing
 from toolglass.text import shorten, well_formed
 
 
-def show_history(conversation: OpenConversation, noun: str, on_new: Callable[[], None] = lambda: None) -> None:
+def show_history(conversation: OpenConversation, noun: str, editor: HasDraft) -> None:
+    """Show the list. Choosing anything in it closes the draft that `editor` has open."""
     key = f"search-{conversation.kind}"
+
+    def start_new() -> None:
+        st.session_state[key], editor.draft = "", None
+        conversation.switch_to(None)
+
+    def open_listed(conversation_id: str) -> None:
+        editor.draft = None
+        conversation.open(conversation_id)
+
     search = st.session_state.get(key, "")
     listings = store().recent(conversation.kind, conversation.listed + 1, search)
     with st.sidebar:
-        st.button(
-            f"New {noun}", icon=":material/add:", width="stretch", on_click=_start_new, args=(conversation, key, on_new)
-        )
+        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=start_new)
         if not (listings or search):
             st.caption("Your history will appear here.")
             return
@@ -38,7 +45,7 @@ def show_history(conversation: OpenConversation, noun: str, on_new: Callable[[],
         )
         shown, log = listings[: conversation.listed], conversation.log
         place = next((place for place, each in enumerate(shown) if log and each.id == log.id), len(shown))
-        when_pressed("open", conversation.open)
+        when_pressed("open", open_listed)
         with st.container(gap=None, key="history"):
             st.html(_listings_html(shown[:place]))
             if log and shown[place:]:
@@ -98,9 +105,3 @@ def _delete(conversation: OpenConversation, log: Log) -> None:
 
 def _list_more(conversation: OpenConversation) -> None:
     conversation.listed *= 2
-
-
-def _start_new(conversation: OpenConversation, search_key: str, on_new: Callable[[], None]) -> None:
-    on_new()
-    st.session_state[search_key] = ""
-    conversation.switch_to(None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from components.runtime.services import engine, roster, store, toolbox
+from components.runtime.streamlit_patches import came_by_back_or_forward
 from components.widgets.reading import PendingFiles, stop_reading
 from toolglass.agent.agents import Agent
 from toolglass.agent.draft import AgentDraft
@@ -141,12 +142,10 @@ class OpenConversation:
         return {AGENT: self.agent.name} | ({SHEETS: " ".join(self.agent.added)} if self.agent.added else {})
 
     def write_address(self) -> None:
-        wanted, written = self.address, st.query_params.to_dict()
-        for name in (PARAMETER, AGENT, SHEETS):
-            if name in wanted and written.get(name) != wanted[name]:
-                st.query_params[name] = wanted[name]
-            elif name in written and name not in wanted:
-                del st.query_params[name]
+        written = st.query_params.to_dict()
+        others = {name: value for name, value in written.items() if name not in (PARAMETER, AGENT, SHEETS)}
+        if (wanted := others | self.address) != written:
+            st.query_params.from_dict(wanted)
 
 
 def _in_a_new_tab(kind: ConversationKind, usual: Agent | None) -> OpenConversation:
@@ -155,6 +154,16 @@ def _in_a_new_tab(kind: ConversationKind, usual: Agent | None) -> OpenConversati
         return OpenConversation(kind, usual)
     sheets = [each for each in toolbox().custom_tools.tools() if each.id in st.query_params.get(SHEETS, "").split()]
     return OpenConversation(kind, agent.with_tools(sheets), selected=TOOLS if sheets else None)
+
+
+def _return_to_start(conversation: OpenConversation, usual: Agent | None) -> None:
+    """Show the empty page, with the agent that the address names."""
+    fresh = _in_a_new_tab(conversation.kind, usual)
+    if fresh.address != conversation.address:
+        conversation.switch_to(None)
+        conversation.select(fresh.selected)
+        if fresh.agent:
+            conversation.use(fresh.agent)
 
 
 def open_conversation(kind: ConversationKind, agent: Agent | None = None) -> OpenConversation:
@@ -168,6 +177,8 @@ def open_conversation(kind: ConversationKind, agent: Agent | None = None) -> Ope
     named = st.query_params.get(PARAMETER)
     if named and (conversation.log is None or conversation.log.id != named):
         conversation.open(named)
+    elif not named and came_by_back_or_forward():
+        _return_to_start(conversation, agent)
     conversation.write_address()
     if log := conversation.log:
         # Another tab may have renamed or deleted it.

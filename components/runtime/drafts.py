@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import streamlit as st
 
 from components.runtime.services import store
+from components.runtime.streamlit_patches import came_by_back_or_forward
 from toolglass.extraction.uploads import MAX_UPLOADED_BYTES, Uploads
 
 PARAMETER = "draft"
@@ -24,12 +25,12 @@ class HasDraft(Protocol):
 
 
 def keep_draft(page: HasDraft, kind: str) -> None:
-    """Remember the page's draft under a key in the address, and restore it after a reload."""
-    visitor, is_new_tab = store().visitor, f"draft_of_{kind}" not in st.session_state
-    before = st.query_params.get(PARAMETER, "") if is_new_tab else st.session_state[f"draft_of_{kind}"]
+    """Remember the page's draft under a key in the address, and restore it after a reload, Back or Forward."""
+    visitor, follows_address = store().visitor, f"draft_of_{kind}" not in st.session_state or came_by_back_or_forward()
+    before = st.query_params.get(PARAMETER, "") if follows_address else st.session_state[f"draft_of_{kind}"]
     with _lock:
         kept = _drafts.pop((visitor, kind, before), None)
-        if is_new_tab and kept:
+        if follows_address:
             page.draft = kept
         if page.draft:
             _drafts[visitor, kind, page.draft.key] = page.draft

@@ -11,6 +11,7 @@ from typing import Any
 from streamlit import config, net_util
 from streamlit.components.v2 import manifest_scanner
 from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.session_state import WStates, _is_stale_widget
 
 SWEEP_SECONDS = 5
@@ -37,6 +38,12 @@ def _remove_with_their_callbacks(states: WStates, *drawn: Any) -> None:
         for name, each in dict(states.widget_metadata).items()
         if each.value_type in PRESSES or not _is_stale_widget(each, *drawn)
     }
+
+
+def came_by_back_or_forward() -> bool:
+    """Say whether the browser's Back or Forward button started this script. Streamlit knows, but has no call for it."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
 
 
 async def keep_sweeping() -> None:

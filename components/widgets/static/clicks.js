@@ -9,6 +9,7 @@ function listen() {
   keepPlace();
   browseGrid();
   saveBeforeDownloads();
+  keepHistoryShort();
   new BroadcastChannel("toolglass-signed-out").onmessage = ({ data }) => location.replace(data);
   document.addEventListener("keydown", leaveInspector, true);
   // Holding Enter down must not press each new button that replaces the last one.

@@ -1,4 +1,5 @@
-// Keeps the transcript's scroll position and an unsent question, which would be lost each time Streamlit draws.
+// Keeps the transcript's scroll position and an unsent question, which would be lost each time Streamlit draws,
+// and the way back through the browser's history.
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
@@ -79,5 +80,18 @@ function revealResult() {
     const outcome = document.querySelector(".st-key-outcome [data-testid='stAlert']");
     if (outcome && !revealed.has(outcome)) outcome.scrollIntoView({ block: "center" });
     if (outcome) revealed.add(outcome);
+  };
+}
+
+// Streamlit adds to the browser's history at each change of the address, and one press can make several.
+// Back should undo one press.
+function keepHistoryShort() {
+  let hasActed = false;
+  for (const kind of ["click", "keydown", "change", "drop"]) {
+    document.addEventListener(kind, () => (hasActed = true), true);
+  }
+  history.pushState = (...entry) => {
+    History.prototype[hasActed ? "pushState" : "replaceState"].apply(history, entry);
+    hasActed = false;
   };
 }
