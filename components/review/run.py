@@ -55,8 +55,9 @@ def _show_links(story: Story) -> None:
             type="tertiary",
         )
         if story.is_imported:
-            if st.button("Delete this import", icon=":material/delete:", type="tertiary"):
-                _confirm_deletion(story)
+            with st.expander("Delete this import", icon=":material/delete:", type="compact"):
+                st.caption(f"Its {counted(len(log.turns), 'run')}, comments and links can't be brought back.")
+                st.button("Delete for good", "once-delete-import", on_click=_delete_import, args=(story,))
         else:
             st.page_link(
                 f"pages/{log.listing.kind}.py",
@@ -141,13 +142,6 @@ def _compare(name: str) -> None:
     go_to()
 
 
-@st.dialog("Delete this import?")
-def _confirm_deletion(story: Story) -> None:
-    st.write(f"This deletes {counted(len(story.log.turns), 'run')}, with any comments and links. It can't be undone.")
-    with st.container(horizontal=True):
-        if st.button("Delete", "once-delete-import", type="primary"):
-            story.log.store.delete(story.log.id)
-            go_to()
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+def _delete_import(story: Story) -> None:
+    story.log.store.delete(story.log.id)
+    go_to()

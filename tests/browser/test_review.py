@@ -63,6 +63,7 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     button(other, "Import a run").click()
     other.locator("input[type=file]").set_input_files(exported)
     expect(other.get_by_text("Imported from a file, and unverified")).to_be_visible()
+    expect(other.locator(".rv-remark").filter(has_text="on step 2").first).to_contain_text("Only today")
     button(other, "More").click()
     other.get_by_role("link", name="Replay the conversation").click()
     stage = other.locator(".tg-stage")
@@ -71,6 +72,12 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     other.get_by_role("button", name="Play", exact=True).click()
     expect(stage).to_contain_text("41: No tool returned this")
     assert len(server.received) == asked
+    other.go_back()
+    button(other, "More").click()
+    other.get_by_text("Delete this import").click()
+    button(other, "Delete for good").dblclick()
+    expect(button(other, "Import a run")).to_be_visible()
+    expect(other.locator(".st-key-runs button")).to_have_count(0)
 
 
 def test_one_question_goes_to_two_agents(page, server):
