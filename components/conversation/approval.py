@@ -54,10 +54,10 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
                 ]
             )
         )
-        show_text(asked.sentence, "tg-sentence")
+        mode, given = st.session_state.get(mode_key), parse_arguments(entry.arguments)
+        show_text(f"Before your edit: {asked.sentence}" if mode == "edit" else asked.sentence, "tg-sentence")
         destination = ", ".join(asked.sites) if live and live.address_input and asked.sites else tool.sends_to
         st.caption(literal(f"{asked.reason} It sends the inputs to {destination}." if destination else asked.reason))
-        mode, given = st.session_state.get(mode_key), parse_arguments(entry.arguments)
         if mode == "edit":
             edited = show_input_form(tool.parameters, f"edit-{call.id}", given)
             if defaults := defaults_used(asked, edited):

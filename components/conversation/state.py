@@ -21,6 +21,7 @@ PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
 MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
+SAMPLE_DATABASE, OUTBOX = "sample-database", "outbox"
 
 
 @dataclass
@@ -33,7 +34,7 @@ class OpenConversation:
     log: Log | None = None
     is_running: bool = False
     selected: str | None = None
-    """What the inspector shows: a step's key, MEMORY, TOOLS or SOURCE."""
+    """What the inspector shows: a step's key, or the name of a panel such as MEMORY."""
     trace: Trace | None = None
     """The value of an answer that was clicked."""
     editing: int | None = None

@@ -2,7 +2,7 @@
 
 from components.conversation.activity import activity_html
 from components.conversation.answer_check import check_html
-from components.conversation.state import TOOLS, OpenConversation
+from components.conversation.state import OUTBOX, SAMPLE_DATABASE, OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
 from components.widgets.artifacts import artifact_html, cautions_html
@@ -64,13 +64,18 @@ def _artifact(log: Log, turn: Turn, entry: Entry) -> str:
 
 
 def _way_to_sample_data(entries: list[Entry]) -> str:
-    """Render a button that opens the sample database or the outbox, if the turn changed one."""
+    """Render buttons that open the sample database and the outbox, if the turn changed them."""
     tools = [each.tool for each in entries if isinstance(each, CallEntry) and each.tool and each.status == "ok"]
-    changed = {tool.name for tool in tools if tool.changes and (tool.sample or tool.name == SEND_EMAIL.name)}
-    if not changed:
-        return ""
-    label = "See the outbox" if changed == {SEND_EMAIL.name} else "See the sample database"
-    return f"<div>{button_html(icon_html('table_view') + label, 'select', TOOLS, 'tg-framed')}</div>"
+    ways = [
+        ("See the sample database", SAMPLE_DATABASE, any(tool.changes and tool.sample for tool in tools)),
+        ("See the outbox", OUTBOX, any(tool.name == SEND_EMAIL.name for tool in tools)),
+    ]
+    buttons = " ".join(
+        button_html(icon_html("table_view") + label, "select", panel, "tg-framed")
+        for label, panel, was_changed in ways
+        if was_changed
+    )
+    return f"<div>{buttons}</div>" if buttons else ""
 
 
 def _both_answers(turn: Turn, aside: Log) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components.conversation.answer_check import source_html
-from components.conversation.state import MEMORY, SOURCE, TOOLS, OpenConversation
+from components.conversation.state import MEMORY, OUTBOX, SAMPLE_DATABASE, SOURCE, TOOLS, OpenConversation
 from components.conversation.timeline import heading_html, shown_entry
 from components.inspector.agent_tools import show_agent_tools
 from components.inspector.call_details import happened_html, show_call
@@ -16,6 +16,7 @@ from components.inspector.memory import show_memory
 from components.inspector.model_details import show_model_call
 from components.inspector.what_if import show_what_if
 from components.widgets.safe_text import note_html
+from components.widgets.sample_data import show_outbox, show_sample_database
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, CheckEntry, Entry, ModelEntry
@@ -43,6 +44,10 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
             return st.container()
         elif entry:
             show_step(conversation, agent, entry)
+        elif selected == SAMPLE_DATABASE:
+            show_sample_database()
+        elif selected == OUTBOX:
+            show_outbox()
         elif selected == SOURCE:
             st.html(_above(conversation, agent))
         elif aside := _selected_aside(conversation):
