@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.app import App, button, download, go_to, upload
 from tests.scripted_server import Fails, Pause, fills, says
-from tests.support import environment, wait_until
+from tests.support import environment, make_engine, wait_until
+from toolglass.server.visitors import visitor_of
 
 
 def press(page, name):
@@ -303,6 +304,32 @@ def test_another_output_style_shows_its_parser(app, visit, server):
     expect(box(page, "Answer")).to_have_value("tea\nmilk")
     page.get_by_text("How it worked").click()
     expect(page.get_by_text("Parsed with LangChain's CommaSeparatedListOutputParser")).to_be_visible()
+
+
+def test_a_waiting_batch_tests_its_key_and_then_stops_asking_for_it(app, visit, server):
+    server.otherwise = fills(pros=["good"])
+    page = visit(app.url + "/extract")
+    choose(page, "Review")
+    upload(page, {"r.csv": "Text\n" + "".join(f"Review {n}\n" for n in range(6))})
+    button(page, "Try 5 first").click()
+    expect(button(page, "Continue with the other 1")).to_be_visible()
+    # A key that another process was given is gone for this one, as after a restart.
+    other = make_engine(app.output.with_name("home"))
+    store = other.store(visitor_of({each["name"]: each["value"] for each in page.context.cookies()}))
+    other.models.connect(store, other.models.own_endpoint(store, server.address, "mine", "right-key"))
+    other.close()
+    button(page, "Continue with the other 1").click()
+    server.will(Fails(401, {}))
+    page.get_by_label("Enter your key again").fill("wrong-key")
+    button(page, "Use this key").click()
+    expect(page.get_by_role("alert")).to_contain_text("refused")
+    page.get_by_label("Enter your key again").fill("right-key")
+    button(page, "Use this key").click()
+    expect(button(page, "Use this key")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    button(page, "Continue with the other 1").click()
+    expect(page.get_by_text("6 of 6 done")).to_be_visible()
+    assert server.received[-1].authorization == "Bearer right-key"
 
 
 def test_a_batch_survives_a_closed_tab_and_a_kill_without_paying_twice(tmp_path, visit, server):
