@@ -152,11 +152,16 @@ def _layout(columns: list[RecordColumn], cells: dict[str, list[Any]]) -> dict[st
             break
         widths[widest_column] -= 5
     return {
-        column.title: st.column_config.NumberColumn(width=width, format="%,.2f")
+        column.title: st.column_config.NumberColumn(width=width, format=_money_format(cells[column.title]))
         if _is_money(column) and not any(isinstance(cell, str) for cell in cells[column.title])
         else st.column_config.Column(width=width)
         for column, width in widths.items()
     }
+
+
+def _money_format(amounts: list[float | None]) -> str:
+    has_mills = any(amount != round(amount, 2) for amount in amounts if amount)
+    return "%,.3f" if has_mills else "%,.2f"
 
 
 def _has_many_fields(columns: list[RecordColumn]) -> bool:

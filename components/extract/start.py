@@ -83,7 +83,7 @@ def _show_plan(state: ExtractPageState, form: Form) -> None:
         st.caption(literal(destination(model)))
         if without_text := sum(entry.origin.has_no_text for entry in entries):
             st.caption(f"{counted(without_text, 'row')} with no text will be listed, but not read.")
-        if totals := [row for upload in state.uploads.files for row in upload.totals]:
+        if totals := [row for upload in state.uploads.files if not upload.keeps_totals for row in upload.totals]:
             st.caption(literal(left_out_note(totals)))
     show_refusal(state.extraction)
     with st.container(horizontal=True):

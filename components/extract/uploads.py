@@ -73,6 +73,11 @@ def show_sheet_choices(uploads: Uploads) -> None:
             upload.is_one_record = st.checkbox(
                 "Read the whole file as one document", was_one_record, key=f"whole-{key}", persist_state="session"
             )
+            if upload.entries() and upload.totals:
+                kept_before = st.session_state.setdefault(f"totals-before-{key}", upload.keeps_totals)
+                upload.keeps_totals = st.checkbox(
+                    "Read the total rows too", kept_before, key=f"totals-{key}", persist_state="session"
+                )
 
 
 def _show_sheet(sheet: Sheet, usual: SheetChoice, key: str, is_named: bool) -> SheetChoice:

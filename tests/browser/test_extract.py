@@ -258,6 +258,14 @@ def test_a_sheet_is_charted_filtered_and_opened_from_its_table(app, visit, serve
     expect(page.get_by_text("1 of 4 records")).to_be_visible()
 
 
+def test_a_total_row_is_named_and_can_be_read_after_all(app, visit):
+    page = visit(app.url + "/extract")
+    upload(page, {"a.csv": "Shop,Sum\nElm,6.40\nOak,80.00\nAsh,12.00\nTotal,98.40"})
+    expect(page.locator(".st-key-plan")).to_contain_text(re.compile("3 records.*Left out as a total: a.csv, row 5"))
+    page.get_by_text("Read the total rows too").click()
+    expect(page.locator(".st-key-plan")).to_contain_text("4 records")
+
+
 def test_a_form_is_suggested_changed_saved_exported_and_imported(app, visit, server):
     guest = {"name": "Guest", "description": "Who stays", "type": "text", "options": None, "is_opinion": False}
     server.will(fills(kind_of_document="Booking", columns=[guest, guest | {"name": "Nights", "type": "whole_number"}]))

@@ -40,7 +40,7 @@ def test_a_wrong_reply_is_flagged(bill):
 
 def test_when_the_readings_differ_the_models_is_kept_and_both_are_shown():
     found = read("Rechnung 03/04/2026|Summe 1.500 €", date="2026-03-04", total=Decimal("1.5"))
-    assert found["total"].flags == ["The model read “1.500” as 1.500, but the text seems to mean 1,500.00."]
+    assert found["total"].flags == ["The model read “1.500” as 1.50, but the text seems to mean 1,500.00."]
     assert (found["total"].value, found["total"].options) == ("1.500", ["1500", "1.500"])
     assert (found["date"].value, found["date"].options) == ("2026-03-04", ["2026-04-03", "2026-03-04"])
     assert "as 4 March 2026, but the text seems to mean 3 April 2026" in found["date"].flags[0]

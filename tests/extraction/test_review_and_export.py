@@ -139,6 +139,8 @@ def test_a_sheet_keeps_its_empty_rows_and_its_types_but_not_its_totals(engine, s
         ("Not flagged", datetime(2026, 3, 19), 12, 0, "009"),
     ]
     assert (len(server.received), uploads.files[0].totals) == (2, ["a.csv, row 5"])
+    uploads.files[0].keeps_totals = True
+    assert [entry.text for entry in uploads.entries()] == ["Elm", "", "Elm", "Total"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A text to look values up in."""
 
 import unicodedata
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -15,6 +16,7 @@ from toolglass.fields.numbers import WrittenNumber, numbers_in
 
 # Scripts without capitals may not put spaces between words, so each of their letters is a piece of its own.
 PIECE = regex.compile(r"\d+|[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*|[\p{L}\p{N}]\p{M}*")
+SORTED_LETTERS = 100
 
 Place = tuple[int, int]
 
@@ -61,11 +63,20 @@ class SourceText:
             return [found.span() for found in regex.finditer(regex.escape(words), self.text)]
         joined, first_pieces, last_pieces = self._index
         if wanted not in self._places:
-            places, start = [], -1
-            while (start := joined.find(wanted, start + 1)) >= 0:
-                if start in first_pieces and start + len(wanted) in last_pieces:
-                    places.append((first_pieces[start], last_pieces[start + len(wanted)]))
-            self._places[wanted] = places
+            beginning = wanted[:SORTED_LETTERS]
+
+            def letters_at(start: int) -> str:
+                return joined[start : start + len(beginning)]
+
+            starts = self._sorted_starts
+            alike = starts[
+                bisect_left(starts, beginning, key=letters_at) : bisect_right(starts, beginning, key=letters_at)
+            ]
+            self._places[wanted] = [
+                (first_pieces[start], last_pieces[start + len(wanted)])
+                for start in sorted(alike)
+                if start + len(wanted) in last_pieces and joined.startswith(wanted, start)
+            ]
         return list(self._places[wanted])
 
     @cached_property
@@ -75,6 +86,12 @@ class SourceText:
             for size in set(number.readings.values()):
                 by_size.setdefault(size, []).append(number)
         return by_size
+
+    @cached_property
+    def _sorted_starts(self) -> list[int]:
+        """Where each piece starts, in the order of the letters from there on, so that no search reads all the text."""
+        joined, first_pieces, _ = self._index
+        return sorted(first_pieces, key=lambda start: joined[start : start + SORTED_LETTERS])
 
     @cached_property
     def _index(self) -> tuple[str, dict[int, int], dict[int, int]]:

@@ -47,7 +47,9 @@ class Upload:
     """The sheets to make records from. None for all of them, with guessed header rows."""
     is_one_record: bool = False
     totals: list[str] = field(default_factory=list)
-    """Where the total rows are, which `entries` left out."""
+    """Where the rows are that `entries` took for totals."""
+    keeps_totals: bool = False
+    """Whether those rows become records after all."""
     progress: Progress = field(default_factory=Progress)
     _made: tuple[object, list[RecordInput]] | None = None
 
@@ -60,7 +62,7 @@ class Upload:
         return hashlib.sha256(self.data).hexdigest()
 
     def entries(self) -> list[RecordInput]:
-        choices = (self.is_one_record, self.sheets and dict(self.sheets))
+        choices = (self.is_one_record, self.keeps_totals, self.sheets and dict(self.sheets))
         if self._made is None or self._made[0] != choices:
             self._made = (choices, self._entries())
         return self._made[1]
@@ -82,7 +84,7 @@ class Upload:
         for sheet in document.sheets:
             if sheet.name in sheets:
                 origin.sheet = sheet.name if len(document.sheets) > 1 else ""
-                table = data_rows(sheet, sheets[sheet.name].header)
+                table = data_rows(sheet, sheets[sheet.name].header, keeps_totals=self.keeps_totals)
                 entries += _rows(origin, table, sheets[sheet.name], sheet.decimal_mark)
                 self.totals += [origin.model_copy(update={"row": row}).source for row in table.totals]
         if all(entry.origin.has_no_text for entry in entries):

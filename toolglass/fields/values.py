@@ -25,7 +25,9 @@ def written(field: Field, value: Value) -> str:
     if isinstance(value, list):
         return "; ".join(item if isinstance(item, str) else _written_row(field, item) for item in value)
     if field.type == "money":
-        return f"{Decimal(value):,f}" if len(value.partition(".")[2]) > 2 else f"{Decimal(value):,.2f}"
+        # Shown with its third zero, 1.500 would look like fifteen hundred.
+        decimals = max(len(value.partition(".")[2].rstrip("0")), 2)
+        return f"{Decimal(value):,.{decimals}f}"
     return label_of(value) if field.choices else value
 
 

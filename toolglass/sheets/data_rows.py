@@ -29,10 +29,10 @@ class DataRows:
     rows: dict[int, dict[str, Cell]]
     """By the number that a spreadsheet shows, and then by column."""
     totals: list[int]
-    """The numbers of the rows that were left out as totals."""
+    """The numbers of the rows that are totals. They aren't in `rows`, unless that was asked for."""
 
 
-def data_rows(sheet: Sheet, header: int) -> DataRows:
+def data_rows(sheet: Sheet, header: int, *, keeps_totals: bool = False) -> DataRows:
     """Return the rows below row `header`, as `Sheet.table` does, but with typed cells and without total rows."""
     grid = sheet.grid(header)
     columns = [typed_cells(name, written, sheet) for name, written in grid.columns.items()]
@@ -47,7 +47,7 @@ def data_rows(sheet: Sheet, header: int) -> DataRows:
     rows = {
         number: dict(zip(grid.columns, cells, strict=True))
         for at, (number, *cells) in enumerate(zip(grid.numbers, *map(_cells, columns), strict=True))
-        if at not in totals
+        if keeps_totals or at not in totals
     }
     return DataRows(list(grid.columns), rows, [grid.numbers[at] for at in sorted(totals)])
 
