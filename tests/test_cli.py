@@ -254,6 +254,14 @@ def test_a_sheet_becomes_the_only_tool_and_a_changed_file_replaces_it(toolglass,
     assert offered(server.received[-1]) == ["sales", "calculator"]
 
 
+def test_a_sheets_result_is_printed_with_the_rows_that_it_used_and_its_doubts(toolglass, server, tmp_path):
+    (tmp_path / "a.csv").write_text("Day,Amount\n03/04/2026,5\n04/05/2026,7\nTotal,12")
+    server.will(asks(call("a", '{"calculate": "sum", "column": "Amount", "period": "April"}')), says("Done."))
+    printed = toolglass("ask", "--file", "a.csv", "In April?").stderr
+    assert "Used 1 of 2 rows. Left out: 1 total row." in printed
+    assert "Another reading gives 7." in printed
+
+
 def test_listed_tools_can_be_added_and_unknown_ones_are_named(toolglass, server):
     listed = {each["name"]: each for each in map(json.loads, toolglass("tools", "--json").stdout.splitlines())}
     assert list(listed["send_email"]) == ["name", "toolkit", "description", "parameters", "changes"]

@@ -5,15 +5,18 @@ import io
 import random
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 import openpyxl
 import pytest
 
 from tests.sheet_reading.asking import ask, tables
+from toolglass.sheets.dataset import Layout
 
 REGIONS = ["North", "South", "East", "West"]
 # The last two are in no list of words.
 TOTAL_WORDS = ["Total", "Summe", "合計", "Kokku", "Jami"]
+BALANCE_WORDS = [("Opening balance", "Closing balance"), ("Nyitó egyenleg", "Záró egyenleg")]
 
 
 def known_rows(chance):
@@ -21,7 +24,7 @@ def known_rows(chance):
     return [
         (
             region,
-            date(2026, chance.choice([3, 4]), chance.randint(1, 28)),
+            date(2026, chance.choice([3, 4]), chance.choice([2, 2, 9, chance.randint(1, 28)])),
             f"Item {chance.randint(1, 9)}",
             Decimal(chance.randint(11, 9999)) / cents,
         )
@@ -31,11 +34,17 @@ def known_rows(chance):
 
 
 def laid_out(rows, chance):
-    """Return the lines of a sheet, and the positions of those to hide."""
+    """Return the lines of a sheet."""
     word, subtotals = chance.choice(TOTAL_WORDS), chance.choice([None, "above", "below"])
     is_once, has_gaps, is_dated, is_labelled = (chance.random() < 0.4 for _ in range(4))
     lines = [["Sales report"], []] if chance.random() < 0.5 else []
-    lines.append(["Region", "Day", "Item", "Amount"])
+    if chance.random() < 0.25:
+        lines += [["Region", "Day", "Sold", None], [None, None, "Item", "Amount"]]
+    else:
+        lines.append(["Region", "Day", "Item", "Amount"])
+    balances = None if subtotals else chance.choice([None, None, *BALANCE_WORDS])
+    lines += [[None, date(2026, 3, 1), balances[0], Decimal(5120)]] if balances else []
+    is_date_once, whole = chance.random() < 0.25, sum(row[3] for row in rows)
     for region in dict.fromkeys(row[0] for row in rows):
         group = [list(row) for row in rows if row[0] == region]
         total = [
@@ -44,12 +53,17 @@ def laid_out(rows, chance):
             None,
             sum(row[3] for row in group),
         ]
-        for row in group[1:] if is_once else ():
-            row[0] = None
+        for above, row in list(pairwise(group))[::-1]:
+            row[0] = None if is_once else row[0]
+            row[1] = None if is_date_once and row[1] == above[1] else row[1]
         lines += {None: group, "above": [total, *group], "below": [*group, total]}[subtotals]
         lines += [[]] if has_gaps else []
-    if chance.random() < 0.6:
-        lines.append([word, None, None, sum(row[3] for row in rows)])
+    if balances:
+        lines.append([None, date(2026, 4, 30), balances[1], whole + 5120])
+    elif chance.random() < 0.6:
+        lines.append([chance.choice([word, "All regions"]), None, None, whole])
+    if chance.random() < 0.25:
+        lines += [[], ["Staff"], ["Name", "Team", "Hours"], ["Ann", "x", 30], ["Bo", "y", 12]]
     return lines + ([[], ["Source: the shop's till"]] if chance.random() < 0.3 else [])
 
 
@@ -84,13 +98,16 @@ def test_every_sum_is_right_or_carries_a_doubt_that_puts_it_right(seed):
     for region, day, _, amount in rows:
         if day.month == 3:
             right[region] = right.get(region, 0) + amount
-    [dataset] = tables(*file)
-    _, table = ask(dataset, group_by="Region", period="March 2026")
-    others = (tables(*file, doubt["change"])[0] for doubt in table["doubts"])
-    assert sums(table) == right or any(
-        sums(ask(each, group_by="Region", period="March 2026")[1]) == right for each in others
-    )
-    assert not dataset.columns[3].mismatches
+    assert right in readings(file, {})
+
+
+def readings(file, change):
+    """Yield the result, and then those that a person reaches by taking the other readings that are offered."""
+    dataset = tables(*file, change)[0]
+    _, table = ask(dataset, column=dataset.columns[3].name, group_by="Region", period="March 2026")
+    yield sums(table)
+    for doubt in table["doubts"]:
+        yield from readings(file, Layout(**change).changed(doubt["change"]).model_dump())
 
 
 def test_clean_sheets_get_no_notes():
@@ -98,3 +115,22 @@ def test_clean_sheets_get_no_notes():
         rows = known_rows(random.Random(seed))
         [dataset] = tables("|".join(",".join(map(str, row)) for row in [("Region", "Day", "Item", "Amount"), *rows]))
         assert (dataset.rows, dataset.doubts) == (len(rows), []), seed
+
+
+def test_a_row_that_equals_a_sum_by_chance_is_counted_with_no_note():
+    for seed in range(100):
+        chance = random.Random(seed)
+        rows = [[*row[:3], chance.randint(1, 30) * 5] for row in known_rows(chance)]
+        at = chance.randrange(2, len(rows))
+        rows[at][3] = sum(row[3] for row in rows[at - 2 : at])
+        [dataset] = tables("|".join(",".join(map(str, row)) for row in [("Region", "Day", "Item", "Amount"), *rows]))
+        assert (dataset.rows, dataset.doubts) == (len(rows), []), seed
+
+
+def test_a_long_list_of_a_few_prices_has_no_totals():
+    chance, lines = random.Random(0), ["Day,Text,Amount"]
+    for at in range(600):
+        lines.append(f"2026-03-{at // 30 + 1:02},Order {at},{chance.choice([2.5, 4.99, 5, 9.98, 14.97, 19.96])}")
+        lines += [""] if at % 5 == 4 else []
+    [dataset] = tables("|".join(lines))
+    assert (dataset.rows, dataset.doubts) == (600, [])

@@ -20,6 +20,7 @@ from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
 from toolglass.runs.run import Run
 from toolglass.storage.store import COMMAND_LINE_VISITOR
+from toolglass.tools.artifacts import table_of
 
 NOT_SAVED = "The run was interrupted, because a step couldn't be saved. Check the disk's free space and try again."
 
@@ -66,6 +67,7 @@ class AskCommand:
         for entry in timeline(run.log, turn, is_live=False):
             if isinstance(entry, CallEntry):
                 say(f"- {entry.line}", err=True)
+                _explain_table(run.log, entry)
         if turn.answer:
             say(turn.answer)
         if error:
@@ -84,6 +86,13 @@ class AskCommand:
         except KeyboardInterrupt:
             self.engine.runner.stop(run.log)
         return run.log.turn
+
+
+def _explain_table(log: Log, entry: CallEntry) -> None:
+    """Say which rows a sheet's result used, and what is in doubt."""
+    if entry.result and entry.result.artifact and (table := table_of(log.blob(entry.result.artifact))):
+        for remark in table.remarks:
+            say(f"  {remark}", err=True)
 
 
 def _explain_waiting(log: Log, turn: Turn) -> None:

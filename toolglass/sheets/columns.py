@@ -1,10 +1,11 @@
 """A table's columns as typed values, and the choice between two ways to read a date or a number."""
 
+import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,8 @@ from toolglass.text import well_formed
 NEARBY = "nearby"
 """The habit of a column that has both: a cell that could be either follows the last one above it that couldn't."""
 YEAR_DAYS = 366
+EXCEL_EPOCH, SERIAL_DAYS = date(1899, 12, 30), range(32_874, 54_789)  # From 1990 to 2049.
+NAMES_A_DATE = re.compile(r"^(?:day|data|date|datum|fecha|дата|日付|日期)$|(?<!to)[ _]date$", re.IGNORECASE)
 DITTO_MARKS = {'"', "''", "”", "〃", '-"-', "同上", "ditto", "Ditto"}
 
 
@@ -87,7 +90,16 @@ def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
     kind, readings = read_column(written, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
     for cell in readings.keys() & set(sheet.stored_numbers) if kind == "number" else ():
         readings[cell] = Reading({".": readings[cell].meaning(".")}, readings[cell].unit)
+    if kind == "number" and NAMES_A_DATE.search(name) and (days := _serial_dates(readings)):
+        return Cells(tidy(name), written, "date", days)
     return Cells(tidy(name), written, kind, readings)
+
+
+def _serial_dates(readings: dict[str, Reading]) -> dict[str, Reading]:
+    """Return the cells as dates if all are Excel's numbers for days, as a date that lost its format is."""
+    if not all(cell.isdecimal() and int(cell) in SERIAL_DAYS for cell in readings):
+        return {}
+    return {cell: Reading({"": EXCEL_EPOCH + timedelta(int(cell))}) for cell in readings}
 
 
 def choose_habits(columns: list[Cells]) -> None:

@@ -8,7 +8,9 @@ The points say whether it is data, a total, or in doubt.
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise, permutations, product
+from math import log10
 from statistics import fmean, median
 
 from toolglass.sheets import total_words
@@ -29,6 +31,7 @@ DOUBTFUL, LIKELY, CERTAIN = 3, 4, 6
 # How many earlier totals a higher one may reach back over, as a year's does over its weeks.
 REACH = 60
 ROUNDED_SHARE = 0.001
+COMMON_USES = 2
 MAX_STATISTICS = 8
 MAX_CHAINED_COLUMNS = 6
 
@@ -244,7 +247,7 @@ class Totals:
                 points = self._points_for_sum(at, added, 1 if is_copy else count - counted, is_at_end=at == places[-1])
                 if not is_downwards and at != places[-1] and self._may_be_a_name(at, added):
                     points = min(points, DOUBTFUL)
-                if is_downwards and count - counted > 1 and self._opens_balance(first, at) and points >= DOUBTFUL:
+                if is_downwards and count - counted > 1 and points >= DOUBTFUL and self._opens_balance(first, at):
                     self._judge([first, at], points + 2, "balance")
                 elif not self._judge([at], points):
                     continue
@@ -278,9 +281,11 @@ class Totals:
             points += 2 if hint or row.is_sparse else 1
         elif not (hint or row.is_sparse or self._is_unsigned):
             # Money in and out adds up to little, so some row is often equal to it.
-            points -= 2
+            points -= 3
         elif not (hint or is_bare or (terms >= 3 and agreement > 1 and self._is_unsigned)):
             points -= 1
+        if not (hint or row.is_sparse or is_at_end):
+            points -= self._points_by_chance(at, added)
         if hint >= 3:
             points += 3
         elif hint:
@@ -289,6 +294,16 @@ class Totals:
         elif not row.is_sparse and self._is_ordinary(row):
             points -= 2
         return points
+
+    def _points_by_chance(self, at: int, added: tuple[float, ...]) -> int:
+        """Return how much of a row's agreement luck explains: in a long table, or with a figure that many rows have."""
+        agreeing = [own for own, total in zip(self.rows[at].numbers, added, strict=True) if own and is_near(own, total)]
+        is_common = all(self._figure_uses[own] > COMMON_USES for own in agreeing)
+        return max(int(log10(len(self.rows))) - 1, self._agreement(at, added) if is_common else 0)
+
+    @cached_property
+    def _figure_uses(self) -> Counter[float]:
+        return Counter(figure for row in self.rows for figure in row.numbers)
 
     def _may_be_a_name(self, at: int, added: tuple[float, ...]) -> bool:
         """Say whether a row is described like the others, is the only one with its hint, and has a round figure."""
@@ -400,6 +415,9 @@ class Totals:
         names = [pieces_of(self.rows[at].words) for at, role in self.roles.items() if role == "total"]
         shared = set.intersection(*names) if len(names) > 1 else set()
         alike = {word for word in self._uses if shared <= pieces_of((word,))} if shared else set()
+        if len(alike) > len(names) * 2:
+            # Ordinary rows are named like that too.
+            alike = set()
         for at in set(self._data()) - self._summed:
             row = self.rows[at]
             is_bare = self.usual_labels > 2 and row.labels <= 1 and all(self._uses[word] == 1 for word in row.words)

@@ -135,7 +135,7 @@ def _describe(given: Arguments, _result: str, artifact: dict[str, Any]) -> str:
     )
     if not is_grouped:
         return f"{table.title}: {counted(table.count, 'row')}"
-    rows = f" from {counted(table.accounting.used, 'row')}" if table.accounting else ""
+    rows = f" from {counted(table.accounting.matched, 'row')}" if table.accounting else ""
     return f"{table.title}: {counted(table.count, 'group')}{rows}"
 
 
