@@ -133,6 +133,12 @@ SETTLED = {
     "a brand called New Balance": ("Brand,Amount|New Balance,400|Nike,120|Puma,95|Asics,30", {}, "645"),
     "ditto marks": ("Region,Amount|N,120|〃,80|S,15", BY_REGION, "N 200; S 15"),
     "dates that lost their format": ("Date,Amount|46085,5|46106,6|46114,9", {"period": "March 2026"}, "11"),
+    "dated subtotals": (
+        "Region,Day,Item,Amount|N,2026-03-02,a,5|N,2026-03-09,b,9|N Summe,2026-03-31,,14|S,2026-03-02,a,4"
+        "|S,2026-03-05,b,2|S Summe,2026-03-31,,6|All regions,,,20",
+        BY_REGION,
+        "N 14; S 6",
+    ),
     "equal payments": ("Month,Amount|Jan,950|Feb,950|Mar,950|Apr,950", {}, "3,800"),
     "payments and their refunds": ("Item,Amount|a,19.99|b,-19.99|c,5.25|d,5.25", {}, "10.50"),
     "a remark that is seldom filled": (

@@ -140,6 +140,8 @@ class TableReading:
                     or column is first_date
                 ):
                     found[column.name] = place == 1 and share >= 0.5 and (recurs or column is first_date)
+                elif column is first_date:
+                    found[column.name] = False
             is_leading = is_leading and found.get(column.name, False)
         return found
 

@@ -41,6 +41,11 @@ def summed_groups(values: list[float]) -> list[range]:
     return groups[::-1]
 
 
+def holds_sums(row: Row, sums: tuple[float, ...]) -> bool:
+    """Say whether a row has figures, and each is the sum for its column."""
+    return any(row.numbers) and all(is_near(own, total) for own, total in zip(row.numbers, sums, strict=True) if own)
+
+
 def points_for_word(word: str) -> int:
     if total_words.HAS_ANY.search(word):
         if total_words.IS_TOTAL.fullmatch(word):

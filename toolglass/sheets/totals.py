@@ -18,6 +18,7 @@ from toolglass.sheets.dataset import Role
 from toolglass.sheets.total_evidence import (
     ROUNDING,
     Row,
+    holds_sums,
     is_near,
     pieces_of,
     points_for_word,
@@ -79,6 +80,7 @@ class Totals:
         self._doubt_lookalikes()
         self._weigh_near_sum()
         self._doubt_opening()
+        self._confirm_grand_total()
 
     def _data(self) -> list[int]:
         return [at for at in range(len(self.rows)) if at not in self.roles]
@@ -119,10 +121,10 @@ class Totals:
         for above, below in pairwise([-1, *totals, len(self.rows)]) if totals else ():
             added = self._sums(group := list(range(above + 1, below)))
             for at in (above, below):
-                stated = self.rows[at].numbers if 0 <= at < len(self.rows) else ()
-                matches = [is_near(own, total) for own, total in zip(stated, added, strict=False) if own]
-                if matches and all(matches):
+                if 0 <= at < len(self.rows) and holds_sums(self.rows[at], added):
                     self._summed.update(each for each in group if not self._hint(each))
+                    if len(group) > 1 and self._hint(at) and self.roles.get(at) == "total":
+                        self.doubtful.discard(at)
 
     def _take_statistics(self) -> None:
         """Take the last rows if they are named for a mean, a maximum or the like, and hold it. Max is a name too."""
@@ -219,7 +221,8 @@ class Totals:
                     running += sign * value
             digits = sum(significant_digits(self.rows[at].numbers[column]) - 1 for at in results)
             is_chain = len(results) > 1 and results[-1] == data[-1] and digits >= len(results)
-            if is_chain and self.usual_labels <= 2 and self._judge(results, digits + len(results) - 1):
+            points = min(digits + len(results) - 1, CERTAIN if len(results) > 2 else LIKELY)
+            if is_chain and self.usual_labels <= 2 and self._judge(results, points):
                 return
 
     def _take_sums(self, places: range) -> None:
@@ -451,6 +454,14 @@ class Totals:
         if self.roles == {last: "total"} and is_like_an_entry and not self._is_unsigned:
             self.opening = 0
             self.doubtful.add(0)
+
+    def _confirm_grand_total(self) -> None:
+        """Settle a total that is named as one, and adds up all the data."""
+        data = self._data()
+        whole = self._sums(data)
+        for at in [at for at in self.doubtful if self.roles.get(at) == "total" and self._hint(at) and len(data) > 1]:
+            if holds_sums(self.rows[at], whole):
+                self.doubtful.discard(at)
 
     def _sums(self, places: list[int]) -> tuple[float, ...]:
         return tuple(map(sum, zip(*(self.rows[at].numbers for at in places), strict=True))) or (0.0,) * self._width
