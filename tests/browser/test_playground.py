@@ -177,7 +177,8 @@ def test_a_providers_refusal_is_plain_and_the_question_is_kept(page, server):
 def test_text_from_visitors_models_and_tools_stays_text(page, server, text):
     server.will(asks(call("get_weather", {"city": text})), says(f"{text}\n\n![picture](http://127.0.0.1:9/b.png)"))
     say(page, text)
-    expect(replies(page).locator(".tg-prose p").first).to_have_text(text)
+    # Only in an answer is a formula drawn as one.
+    expect(replies(page).locator(".tg-prose p").first).to_have_text(text.replace("$x$", "x"))
     wait_until_idle(page)
     expect(page.get_by_label("Chat message from user").locator(".tg-text")).to_have_text(text)
     expect(inspector(page).get_by_role("cell", name=text)).to_be_visible()
