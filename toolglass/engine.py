@@ -1,6 +1,7 @@
 """The engine's parts, wired together, and their lifetime."""
 
 import asyncio
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,8 @@ class Engine:
         self.catalogue = Catalogue(settings)
         self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader)
         self.turns = Turns(self._database, self.models, self.runner, self.services)
-        self.jobs = JobQueue(self._database, self.models, self.runner, {ConversationKind.EXTRACT: BatchRun})
+        job_kinds = {ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader)}
+        self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)
         self.deletion = Deletion(self._database, self.models, self.turns, self._custom_tools)
         self._built_tools = BuiltTools()

@@ -23,4 +23,5 @@ def destination(model: Model) -> str:
     """Say where the documents' text will be sent."""
     if model.address is None:
         return "The built-in model reads the text. It doesn't leave the computer that Toolglass runs on."
-    return f"The text will be sent to {model.name} at {urlsplit(model.address).netloc}."
+    pictures = ", and any scans," if model.may_see else ""
+    return f"The text{pictures} will be sent to {model.name} at {urlsplit(model.address).netloc}."

@@ -183,6 +183,8 @@ class FormCheck(BaseStep):
     problem: str | None = None
     part: tuple[int, int] | None = None
     """The stretch of the text that the model was given. None where it combined the answers for several."""
+    saw_pictures: bool = False
+    """Whether the model was shown the scan beside its text."""
     chances: dict[str, float] = Field(default_factory=dict)
     """The model's own probability for each field's value, if it reports one."""
 

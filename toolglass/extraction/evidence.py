@@ -92,6 +92,8 @@ def _examine(field: Field, value: Value, source: SourceText | None, is_deduction
         finding = _examine_number(field, str(value), source, is_deduction)
     else:
         finding = (_examine_date if field.type == "date" else _examine_words)(str(value), source)
+    if source and source.has_pictures and finding.standing == "not_found":
+        finding = _read_from_picture(field, value, finding)
     if problem := field.broken_rule(finding.value):
         finding.flags.append(problem)
     return finding
@@ -101,6 +103,14 @@ def _judged(field: Field, value: Value) -> Finding:
     if field.type != "date":
         return Finding(value=value, standing="judged")
     return _examine_date(str(value), SourceText(str(value))).model_copy(update={"standing": "judged", "places": []})
+
+
+def _read_from_picture(field: Field, value: Value, in_text: Finding) -> Finding:
+    """Keep a value that the recognised text lacks, since recognition misses and misreads things."""
+    finding = _judged(field, value)
+    finding.standing, finding.places = "not_found", in_text.places
+    finding.flags.append("Not in the recognised text: the model may have read it from the picture. Check it there.")
+    return finding
 
 
 def _not_found(value: str) -> Finding:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from toolglass.conversation.steps import FormCheck
+from toolglass.documents.message_pictures import MessagePicture, message_with
 from toolglass.exact_json import exact_json, parse_object
 from toolglass.extraction.evidence import Finding
 from toolglass.extraction.form import Form
 from toolglass.extraction.grammar import grammar_for
-from toolglass.extraction.instructions import COMBINING, ONE_PART, instructions_for
+from toolglass.extraction.instructions import COMBINING, ONE_PART, WITH_PICTURES, instructions_for
 from toolglass.extraction.merging import disputed_judgements, findings_of
 from toolglass.extraction.replies import CUT_OFF, chances_by_field, parse_reply, raw_reply
 from toolglass.extraction.source import Habits, Place, SourceText
@@ -58,6 +59,8 @@ class Filling:
     habits: Habits | None = None
     on_part: Callable[[], None] = lambda: None
     """Called when a part is finished and others are still to come."""
+    pictures: Sequence[MessagePicture] = ()
+    """A scan's pages. They go only with the whole text, since a part can't be matched to its pages."""
 
     async def findings(self) -> dict[str, Finding]:
         text = self.run.log.turn.question.text
@@ -80,6 +83,9 @@ class Filling:
                 try:
                     check = await self._ask(self.form, text[start:end], remark, (start, end))
                 except (TooLong, WroteTooMuch) as error:
+                    if self.pictures and isinstance(error, TooLong):
+                        self.pictures = ()
+                        continue
                     if end - start < 2 * SMALLEST_PART:
                         raise error if isinstance(error, WroteTooMuch) else Refusal(TOO_LITTLE_ROOM) from None
                     longest = (end - start) * 3 // 5
@@ -108,9 +114,18 @@ class Filling:
             pass  # The disagreement is then flagged.
         return {}
 
+    def _pictures_that_fit(self, text: str) -> Sequence[MessagePicture]:
+        if not self.pictures:
+            return ()
+        room = self.run.model.room(instructions_for(self.form, text, WITH_PICTURES), [])
+        needed = estimate_tokens(text) + sum(each.picture.tokens for each in self.pictures)
+        return self.pictures if room is None or needed <= room else ()
+
     async def _ask(self, form: Form, text: str, remark: str, part: Place | None) -> FormCheck:
         """Ask the model to fill the form. A reply that doesn't validate is retried once, with the reason."""
-        messages: list[BaseMessage] = [SystemMessage(instructions_for(form, text, remark)), HumanMessage(text)]
+        pictures = () if remark else self._pictures_that_fit(text)
+        instructions = instructions_for(form, text, WITH_PICTURES if pictures else remark)
+        messages: list[BaseMessage] = [SystemMessage(instructions), message_with(text, pictures)]
         schema = object_schema(form.fields) if form.style == "fields" else None
         for _ in range(ATTEMPTS):
             reply = Reply()
@@ -126,7 +141,8 @@ class Filling:
                     if schema and self.run.model.address is None
                     else {}
                 )
-                check = FormCheck(values=values, part=part, chances=chances)
+                saw_pictures = bool(call.requests[-1].pictures)
+                check = FormCheck(values=values, part=part, chances=chances, saw_pictures=saw_pictures)
             except ValueError as error:
                 check = FormCheck(problem=str(error), part=part)
             self.run.log.append(check)

@@ -30,6 +30,7 @@ def findings_of(
     for part in parts:
         start, end = part.part or (0, len(text))
         part_text = document if len(parts) == 1 else SourceText(text[start:end], document.habits)
+        part_text.has_pictures = part.saw_pictures
         source = None if is_from_knowledge(form, text) else part_text
         values = parse_object(part.values or "{}")
         for field in form.fields:

@@ -28,6 +28,8 @@ class SourceText:
     text: str
     wider_habits: Habits | None = None
     """The habits of the whole document or sheet, where the text is only a part of it."""
+    has_pictures: bool = False
+    """The model was also shown the scan, so it may have read what the text lacks."""
     _places: dict[str, list[Place]] = field(default_factory=dict)
 
     @cached_property
