@@ -5,6 +5,7 @@ import streamlit as st
 from components.conversation.model_notice import download_sentence
 from components.runtime.services import engine, store
 from components.settings.effort import show_effort
+from components.settings.key_status import show_key_status, show_remember_box
 from components.settings.own_model import show_own_model, test_connection
 from components.widgets.frame import show_problem
 from components.widgets.safe_text import literal
@@ -27,10 +28,11 @@ def show_model_picker() -> None:
         "own": "From OpenAI, Anthropic, Gemini, Ollama and others.",
     }
     sources = [source for source in LABELS if source != "server" or models.server_model_name or choice.source == source]
+    if st.session_state.get("model_source") not in sources:
+        st.session_state.model_source = choice.source
     source = st.radio(
         "Which model should answer you?",
         sources,
-        index=sources.index(choice.source),
         format_func=LABELS.__getitem__,
         captions=[captions[source] for source in sources],
         key="model_source",
@@ -42,6 +44,10 @@ def show_model_picker() -> None:
         if models.choice(store()).source == "own":
             show_effort()
         return
+    if choice.has_key and models.holds_key(store(), choice.address):
+        with st.expander("The key that you entered is still kept", type="compact"):
+            show_remember_box()
+            show_key_status()
     if source == "builtin":
         builtin = models.builtin.source
         st.caption(f"It is {literal(builtin.name)}, and runs on the same computer as Toolglass: no text leaves it.")

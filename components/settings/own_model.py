@@ -5,6 +5,7 @@ import time
 import streamlit as st
 
 from components.runtime.services import engine, store
+from components.settings.key_status import show_key_status, show_remember_box
 from components.widgets.frame import show_problem
 from components.widgets.safe_text import literal
 from toolglass.models.choice import Choice
@@ -22,10 +23,10 @@ SMALL_CONTEXT = 16_000
 
 
 def show_own_model(choice: Choice) -> None:
-    models, is_hosted, current = engine().models, engine().settings.is_hosted, provider_at(choice.address)
+    models, current = engine().models, provider_at(choice.address)
     provider = st.selectbox("Provider", PROVIDERS, PROVIDERS.index(current), lambda each: each.title, key="provider")
     is_current, tag = provider.title == current.title, provider.title
-    with st.form(f"own-{tag}", enter_to_submit=False):
+    with st.container(border=True):
         address = provider.address
         if not provider.is_fixed:
             address = st.text_input("Address", choice.address if is_current else address, key=f"address-{tag}")
@@ -37,25 +38,16 @@ def show_own_model(choice: Choice) -> None:
             hint = "Leave empty to keep the key that you entered"
         key = st.text_input("Key", type="password", key=f"key-{tag}", autocomplete="off", placeholder=hint)
         link = f"[Get a key]({provider.keys_at}). " if provider.keys_at else ""
-        st.caption(f"{link}It goes only to this provider, and is kept in memory until Toolglass restarts.")
-        is_remembered = not is_hosted and st.checkbox(
-            "Remember on this computer", is_current and choice.is_remembered, key=f"remember-{tag}"
-        )
-        listed = st.session_state.get(f"listed-{tag}", [])
-        names = list(dict.fromkeys([choice.model, *listed] if is_current else listed))
+        st.caption(f"{link}It goes only to this provider.")
+        is_remembered = show_remember_box()
+        key_status = st.container()
+        # This is a text box, because a list forgets a typed name unless Enter is pressed.
+        st.session_state.setdefault(f"model-{tag}", choice.model if is_current else "")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.selectbox(
-                "Model name",
-                names,
-                0 if is_current else None,
-                key=f"model-{tag}",
-                accept_new_options=True,
-                placeholder="Choose one, or type its name",
-            )
-            is_listing = provider.title != AZURE.title and st.form_submit_button("List its models")
-        if listed:
-            st.caption(f"It has {len(listed):,} to choose from.")
-        is_submitted = st.form_submit_button("Test and use this model", type="primary")
+            name = st.text_input("Model name", key=f"model-{tag}", autocomplete="off")
+            is_listing = provider.title != AZURE.title and st.button("List its models")
+        _show_listed_models(tag)
+        is_submitted = st.button("Test and use this model", type="primary")
     outcome = st.container(key="outcome")
     try:
         if is_listing:
@@ -67,18 +59,34 @@ def show_own_model(choice: Choice) -> None:
             st.session_state[f"listed-{tag}"] = found
             st.rerun()
         if is_submitted:
-            endpoint = models.own_endpoint(store(), address, name or "", key, HERE)
+            endpoint = models.own_endpoint(store(), address, name, key, HERE)
             with outcome:
                 words = test_connection(models.remote(store(), endpoint))
                 models.connect(store(), endpoint, is_remembered=is_remembered)
                 st.success(f"{words} It answers you from now on.", icon=":material/check_circle:")
                 st.page_link("pages/playground.py", label="Try it in the Playground", icon=":material/arrow_forward:")
-            return
     except Refusal as refusal:
         with outcome:
             show_problem(str(refusal))
-    if choice.source != "own":
+    with key_status:
+        show_key_status()
+    if models.choice(store()).source != "own":
         st.caption("The present model keeps answering until this one has passed the test.")
+
+
+def _show_listed_models(tag: str) -> None:
+    """Offer the provider's models, once they have been listed. Choosing one fills in its name."""
+    key = f"listed-choice-{tag}"
+
+    def fill_in() -> None:
+        st.session_state[f"model-{tag}"] = st.session_state[key] or st.session_state[f"model-{tag}"]
+        st.session_state[key] = None
+
+    if listed := st.session_state.get(f"listed-{tag}"):
+        hint = f"It has {len(listed):,} to choose from"
+        st.selectbox(
+            "Its models", listed, None, key=key, placeholder=hint, on_change=fill_in, label_visibility="collapsed"
+        )
 
 
 def test_connection(model: Model) -> str:

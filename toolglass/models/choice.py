@@ -75,6 +75,23 @@ class Models:
             "model", asdict(Choice("own", endpoint.address, endpoint.model, bool(endpoint.key), is_remembered))
         )
 
+    def remembered_in(self, store: Store) -> str | None:
+        """Describe where the visitor's key is saved on this computer, or return None if it isn't."""
+        choice = self.choice(store)
+        return keys.place_of(store.visitor, choice.address) if choice.is_remembered else None
+
+    def set_remembered(self, store: Store, is_remembered: bool) -> None:
+        """Save the visitor's present key on this computer, or remove it from there. It stays in memory."""
+        choice = self.choice(store)
+        key = self._key(store, choice.address)
+        if is_remembered := is_remembered and bool(key) and not self._settings.is_hosted:
+            keys.remember(store.visitor, choice.address, key)
+        else:
+            self._forget_remembered(store)
+            if place := self.remembered_in(store):
+                raise Refusal(f"The key couldn't be removed from {place}. Unlock that, and try again.")
+        store.set_preference("model", asdict(replace(choice, is_remembered=is_remembered)))
+
     def enter_key(self, store: Store, key: str) -> None:
         choice = self.choice(store)
         self._keys.hold(store.visitor, choice.address, self.own_endpoint(store, choice.address, choice.model, key).key)

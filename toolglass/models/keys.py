@@ -56,6 +56,14 @@ def forget(visitor: str, address: str) -> None:
     _file(_name(visitor, address)).unlink(missing_ok=True)
 
 
+def place_of(visitor: str, address: str) -> str | None:
+    """Describe where a key is saved, or return None if it isn't."""
+    name = _name(visitor, address)
+    if not _recall(name):
+        return None
+    return f"the file {_file(name)}, unencrypted" if _file(name).exists() else "this computer's keyring"
+
+
 def _recall(name: str) -> str | None:
     import keyring
 
