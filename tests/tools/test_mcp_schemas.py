@@ -50,6 +50,7 @@ def listing(folder, **files):
         (of({"$ref": "#/$defs/Node"}, **{"$defs": {"Node": NODE}}), '{"next": {"n": 1}}', '{"next": {"n": "a"}}'),
         ({"allOf": [of(NUMBER), of({"minimum": 2})]}, "2", "1"),
         (EITHER, '"a"', "1"),
+        (of({**TEXT, "pattern": r"^\p{L}$", **DRAFT_7}), '"é"', '"1"'),
     ],
 )
 def test_a_schema_is_applied_as_written_and_sent_in_a_form_that_providers_take(schema, good, bad):
@@ -67,13 +68,14 @@ def test_a_bad_tool_fails_alone_long_names_differ_and_links_keep_their_address(c
     tools = [
         {"name": "find", "inputSchema": EITHER, "outputSchema": of({"pattern": r"\p{L}"})},
         {"name": "broken", "inputSchema": {"type": "string"}},
+        {"name": "odd", "description": 5, "inputSchema": of(NUMBER)},
         *({"name": long + kind, "inputSchema": of(NUMBER)} for kind in ("pdf", "csv")),
     ]
     (file := tmp_path / "tools.json").write_text(json.dumps({"tools": tools}))
     engine, store = connected(mcp_config=listing(tmp_path, bank=file))
     found = [tool for tool in engine.toolbox(store).all().values() if tool.toolkit == "MCP: bank"]
     assert len(found) == 3
-    assert ["“broken”" in problem for problem in engine.catalogue.problems] == [True]
+    assert [re.findall("“(broken|odd)”", problem) for problem in engine.catalogue.problems] == [["broken"], ["odd"]]
     assert "sets of inputs: id; x" in found[0].definition["function"]["description"]
     assert "Report: https://example.com/report" in try_tool(engine, store, "bank_find", id=4)[0].content
     assert "it needs id, or it needs x" in try_tool(engine, store, "bank_find")[0].content

@@ -1,6 +1,5 @@
 """Checking a call's arguments before the tool runs. Nothing is converted or completed."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,6 +23,22 @@ TYPE_NAMES = {
     "array": "a list",
     "object": "an object",
     "null": "empty (null)",
+}
+RULES = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be more than {}",
+    "exclusiveMaximum": "must be less than {}",
+    "multipleOf": "must be a multiple of {}",
+    "minLength": "is too short: its least length is {}",
+    "maxLength": "is too long: its greatest length is {}",
+    "minItems": "has too few items: the least is {}",
+    "maxItems": "has too many items: the most is {}",
+    "items": "has too many items",
+    "additionalItems": "has too many items",
+    "uniqueItems": "has the same item twice",
+    "const": "must be {}",
+    "pattern": "must match the pattern {}",
 }
 
 
@@ -88,8 +103,24 @@ def _describe(error: SchemaError) -> str:
             return ", or ".join(list(dict.fromkeys(map(_describe, error.context)))[:MAX_PROBLEMS])
         case "type" | "anyOf" | "enum" if wanted := expected(schema):
             return f"“{name}” must be {wanted}, not {given}"
-    message = shorten(re.sub(r"Decimal\('([^']*)'\)", r"\1", error.message), 160)
-    return f"“{name}”: {message}" if name else message
+        case "dependencies" | "dependentRequired":
+            lists = ((key, rule) for key, rule in schema[error.validator].items() if isinstance(rule, list))
+            wanted_by = ((key, other) for key, others in lists if key in instance for other in others)
+            return ", and ".join(f"{key} also needs {other}" for key, other in wanted_by if other not in instance)
+    return f"{f'“{name}”' if name else 'the inputs'} {_broken_rule(error)}"
+
+
+def _broken_rule(error: SchemaError) -> str:
+    rule, schema = str(error.validator), error.schema
+    exclusive = f"exclusive{rule.capitalize()}"
+    # In draft 4, `exclusiveMinimum` is a switch beside `minimum`.
+    if isinstance(schema, dict) and schema.get(exclusive) is True:
+        rule = exclusive
+    if rule == "oneOf" and not error.context:
+        return "must fit only one of the alternatives"
+    wanted = error.validator_value
+    written = shorten(wanted if isinstance(wanted, str) else exact_json(wanted), 160)
+    return RULES[rule].format(written) if rule in RULES else f"can't be {shorten(exact_json(error.instance), 60)}"
 
 
 def expected(schema: Any) -> str:

@@ -56,7 +56,7 @@ class Server:
     @property
     def problems(self) -> list[str]:
         left_out = [
-            f"The tool “{shorten(name, 64)}” of the MCP server “{self.name}” is left out: its schema is invalid."
+            f"The tool “{shorten(name, 64)}” of the MCP server “{self.name}” is left out: its definition is invalid."
             for name in sorted(self.left_out)
         ]
         return [self.problem, *left_out] if self.problem else left_out

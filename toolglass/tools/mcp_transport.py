@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from toolglass.refusal import Refusal
 
@@ -89,13 +89,20 @@ async def with_usable_tools(transport: Any, on_left_out: Callable[[str], None]) 
 
 
 def _usable(tools: list[Any], on_left_out: Callable[[str], None]) -> list[Any]:
+    from mcp.types import Tool
+
     usable = []
     for tool in tools:
         match tool:
             case {"name": str(), "inputSchema": dict(schema)} if _is_of_an_object(schema):
                 # The client would check results against the output schema, and fail a call that has already run.
                 tool.pop("outputSchema", None)
-                usable.append(tool | {"inputSchema": {"type": "object", **schema}})
+                mended = tool | {"inputSchema": schema | {"type": "object"}}
+                try:
+                    Tool.model_validate(mended, strict=True)
+                    usable.append(mended)
+                except ValidationError:
+                    on_left_out(tool["name"])
             case {"name": name}:
                 on_left_out(str(name))
     return usable
@@ -103,8 +110,9 @@ def _usable(tools: list[Any], on_left_out: Callable[[str], None]) -> list[Any]:
 
 def _is_of_an_object(schema: dict[str, Any]) -> bool:
     properties, required = schema.get("properties") or {}, schema.get("required") or []
+    kind = schema.get("type", "object")
     return (
-        schema.get("type", "object") == "object"
+        (kind == "object" or (isinstance(kind, list) and "object" in kind))
         and isinstance(properties, dict)
         and all(isinstance(rule, dict | bool) for rule in properties.values())
         and isinstance(required, list)

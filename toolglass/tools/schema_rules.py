@@ -21,11 +21,10 @@ Rule = Callable[[Any, Any, Any, dict[str, Any]], Any]
 
 
 def errors_in(value: Any, schema: dict[str, Any]) -> Iterator[ValidationError]:
+    named = str(schema.get("$schema", ""))
     # Arguments have exact numbers, and the float 0.1 is more than one tenth.
-    schema = json.loads(exact_json(schema), parse_float=Decimal)
-    draft = _draft_of(schema)
-    # At a reference to the root, jsonschema would go back to the draft's own rules.
-    schema.pop("$schema", None)
+    schema = json.loads(exact_json(schema), parse_float=Decimal, object_hook=_without_draft)
+    draft = _draft_of(schema, named)
 
     def reference(validator: Any, name: str, instance: Any, holder: dict[str, Any]) -> Iterator[ValidationError]:
         try:
@@ -58,9 +57,13 @@ def follows_draft(schema: Any, draft: Any) -> bool:
     return bool(draft(draft.META_SCHEMA).is_valid(schema))
 
 
-def _draft_of(schema: dict[str, Any]) -> Any:
-    """Return the draft that a schema names, or else the newest in which it is valid."""
-    named = str(schema.get("$schema", ""))
+def _without_draft(part: dict[str, Any]) -> dict[str, Any]:
+    """Remove `$schema`. Wherever jsonschema meets it, it goes back to that draft's rules and drops ours."""
+    return {name: rule for name, rule in part.items() if name != "$schema" or not isinstance(rule, str)}
+
+
+def _draft_of(schema: dict[str, Any], named: str) -> Any:
+    """Return the draft that is named, or else the newest in which the schema is valid."""
     if "draft-07" in named or "draft-06" in named:
         return Draft7Validator
     drafts = (Draft202012Validator, Draft7Validator, Draft4Validator)
