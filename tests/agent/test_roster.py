@@ -60,6 +60,20 @@ def test_an_export_has_no_secret_or_rows_and_an_import_trusts_nothing(engine, st
     assert (again.title, again.tools) == ("Helper 2", agent.tools)
 
 
+def test_importing_again_uses_the_same_tools_even_if_they_were_renamed(engine, store):
+    def pretend(owner, name, reply):
+        parts = {"kind": "pretend", "name": name, "description": "Finds", "replies": [{"reply": reply}]}
+        return engine.toolbox(owner).custom_tools.save(checked_design(parts))
+
+    tools = {pretend(store, name, "Theirs"): {} for name in ("Stock", "Stock 2", "Long " * 12 + "name")}
+    file = export_agent(engine.roster(store), build(engine, store, tools=tools))
+    other = engine.store("other")
+    pretend(other, "Stock", "Mine")
+    first, second = (engine.roster(other).find(import_agent(engine.roster(other), file)[0]) for _ in range(2))
+    assert (len(first.tools), first.tools) == (3, second.tools)
+    assert len(engine.toolbox(other).custom_tools.designs()) == 4
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -1,7 +1,10 @@
+import base64
+import io
 import json
 from decimal import Decimal
 
 import pytest
+from PIL import Image
 
 from tests.site import Page
 from tests.support import try_tool
@@ -67,6 +70,17 @@ def test_a_secret_goes_only_to_its_own_host_and_is_never_stored(connected, site,
         custom_tools.designs()[tool].model_copy(update={"address": f"http://localhost:{site.server_port}"}), tool
     )
     assert "Enter it again" in try_tool(engine, store, tool)[0].content
+
+
+def test_a_web_apis_picture_is_shown_and_another_file_is_not_called_empty(connected, site):
+    engine, store = connected()
+    Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "PNG")
+    tool = make(engine, store, "web_api", address=site.address + "/a")
+    site.pages["/a"] = Page(body=file.getvalue())
+    result, artifact = try_tool(engine, store, tool)
+    assert ("a picture" in result.content, base64.b64decode(artifact["base64"])) == (True, file.getvalue())
+    site.pages["/a"] = Page(body=bytes(range(256)) * 4)
+    assert "a file of" in try_tool(engine, store, tool)[0].content
 
 
 def test_a_web_api_passes_the_address_guard(connected, site):

@@ -57,7 +57,7 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
     try:
         designs: dict[str, PretendDesign | WebApiDesign] = {**file.pretend_tools, **file.web_api_tools}
         for key, design in ((key, each) for key, each in designs.items() if key in file.agent.tools):
-            tool_id = next((own for own, each in existing.items() if each == design), None)
+            tool_id = next((own for own in custom_tools.copies_of(design) if own not in ids.values()), None)
             if tool_id is None:
                 tool_id = custom_tools.save(design.model_copy(update={"name": custom_tools.free_name(design.name)}))
                 made.append(tool_id)

@@ -19,7 +19,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 from toolglass.tools.arguments import Unreadable, check_arguments
 from toolglass.tools.search_results import SearchResults
-from toolglass.tools.tool import Tool
+from toolglass.tools.tool import Details, Tool
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _result(
     if isinstance(given, SearchResults):
         addresses = [hit.address for hit in given.hits]
         given = given.rows
-    if given is not None:
+    if given is not None and not isinstance(given, Details):
         written = json.dumps(given, default=str)
         if len(written) > limits.artifact_bytes:
             raise Refusal(f"The result is over {limits.artifact_bytes // 10**6} MB, too large to keep. Ask for less.")

@@ -1,5 +1,6 @@
 """A call's inputs and its artifact, in the few shapes that pages and reports know how to show."""
 
+import base64
 import json
 import re
 from contextlib import suppress
@@ -16,6 +17,12 @@ __all__ = ["ResultTable", "input_rows", "media_of", "table_of"]
 MAX_ROWS = 200
 # Not SVG, which can carry scripts and addresses.
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif", "audio/wav", "audio/mpeg", "audio/ogg")
+PICTURE_SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/webp": rb"RIFF....WEBP",
+    "image/gif": rb"GIF8[79]a",
+}
 
 
 def table_of(artifact: Any) -> ResultTable | None:
@@ -39,6 +46,12 @@ def media_of(artifact: Any) -> tuple[str, str] | None:
         case {"mime_type": str(kind), "base64": str(data)} if kind in MEDIA_TYPES and re.fullmatch(r"[\w+/=]*", data):
             return kind.partition("/")[0], f"data:{kind};base64,{data}"
     return None
+
+
+def picture_artifact(data: bytes) -> dict[str, str] | None:
+    """Return a picture as an artifact, or None if `data` isn't one that pages can show."""
+    kind = next((kind for kind, start in PICTURE_SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
+    return {"type": "image", "mime_type": kind, "base64": base64.b64encode(data).decode()} if kind else None
 
 
 def input_rows(raw: str) -> list[tuple[str, str]]:

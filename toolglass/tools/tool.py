@@ -17,6 +17,10 @@ Number = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 """An exact number. Pydantic would also offer the model a string."""
 
 
+class Details:
+    """What a function gives in the place of an artifact, only for its tool's sentence. It isn't stored."""
+
+
 @dataclass(frozen=True, eq=False)
 class Tool:
     """A function that a model can call, with what people are told about it.
@@ -27,7 +31,7 @@ class Tool:
     function: "Function | BaseTool"
     title: str
     describe: Callable[[Arguments, str, Any], str]
-    """One plain sentence about a call that worked, from its arguments, its result and its artifact."""
+    """One plain sentence about a call that worked, from its arguments, its result and its artifact or `Details`."""
     toolkit: str = "Everyday"
     examples: tuple[str, ...] = ()
     """Messages that need this tool, from which a small model learns when to choose it."""

@@ -86,9 +86,15 @@ class CustomTools:
         )
 
     def free_name(self, wanted: str) -> str:
-        taken, wanted = self._taken(self.designs()), shorten(well_formed(wanted), 52) or "Sheet"
-        names = (wanted if number == 1 else f"{wanted} {number}" for number in range(1, len(taken) + 2))
-        return next(name for name in names if key_of(name).casefold() not in taken)
+        taken = self._taken(self.designs())
+        return next(name for name in _numbered(wanted, len(taken) + 1) if key_of(name).casefold() not in taken)
+
+    def copies_of(self, design: AnyDesign) -> list[str]:
+        """Return the ids of the tools with this design, under its own name or one that `free_name` made from it."""
+        by_name = {each.name: (key, each) for key, each in self.designs().items()}
+        names = dict.fromkeys([design.name, *_numbered(design.name, len(self.reserved_names) + MAX_CUSTOM_TOOLS)])
+        named = (by_name[name] for name in names if name in by_name)
+        return [key for key, each in named if each == design.model_copy(update={"name": each.name})]
 
     async def add_workbook(self, file: str, data: bytes) -> list[str]:
         """Add a tool for each table of a file, and return their ids. The same file again returns the same ids."""
@@ -161,3 +167,8 @@ class CustomTools:
 
     def _taken(self, designs: dict[str, AnyDesign]) -> set[str]:
         return {name.casefold() for name in (*self.reserved_names, *(each.function_name for each in designs.values()))}
+
+
+def _numbered(wanted: str, count: int) -> list[str]:
+    wanted = shorten(well_formed(wanted), 52) or "Sheet"
+    return [wanted, *(f"{wanted} {number}" for number in range(2, count + 1))]

@@ -1,6 +1,7 @@
 """A tool with canned replies, to show what isn't built yet."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, Self
 
@@ -12,7 +13,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten
 from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, Input, as_text, key_of, value_for
 from toolglass.tools.function import Arguments, Function
-from toolglass.tools.tool import Tool
+from toolglass.tools.tool import Details, Tool
 
 MAX_REPLIES = 200
 NOTE = " (pretend)"
@@ -26,6 +27,11 @@ class CannedReply(BaseModel):
     when: dict[str, str] = {}
     """The value that each input must have, by name. The first reply whose conditions all hold is given."""
     reply: str = pydantic.Field(min_length=1, max_length=4000)
+
+
+@dataclass(frozen=True)
+class Replied(Details):
+    reply: str
 
 
 class PretendDesign(DesignWithInputs):
@@ -55,12 +61,13 @@ class PretendDesign(DesignWithInputs):
 
     def tool(self, custom_id: str) -> Tool:
         async def work(given: Arguments) -> tuple[str, Any]:
-            return self._reply(self.completed(given)) + NOTE, None
+            reply = self._reply(self.completed(given))
+            return reply + NOTE, Replied(reply)
 
         return Tool(
             Function(self.function_name, self.description, work, self.schema_of_inputs()),
             self.name,
-            lambda _, reply, __: f"{self.name}: {shorten(reply.removesuffix(NOTE), 140)}",
+            lambda _, __, replied: f"{self.name}: {shorten(replied.reply, 140)}",
             toolkit="Made by you",
             label="Pretend",
             changes=self.changes,

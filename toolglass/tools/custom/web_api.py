@@ -11,7 +11,8 @@ from pydantic import model_validator
 from toolglass.addresses import checked_address
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal
-from toolglass.text import decode, shorten
+from toolglass.text import counted, decode, shorten
+from toolglass.tools.artifacts import picture_artifact
 from toolglass.tools.caller import caller
 from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, as_text, folded_key, value_for
 from toolglass.tools.custom.redaction import redacted
@@ -81,11 +82,17 @@ class WebApiDesign(DesignWithInputs):
                 raise Refusal("Its secret is never saved. Enter it again on the Tools page.")
             url, parts = self._request(given, secret)
             answer = await caller().web.request(Service.chosen(url), method=self.method, **parts)
-            text = redacted(decode(answer.body) or "", secret, self._secret_names, answer.status >= 400).strip()
+            picture = picture_artifact(answer.body)
+            decoded = None if picture else decode(answer.body)
+            text = redacted(decoded or "", secret, self._secret_names, answer.status >= 400).strip()
             try:
                 answer.checked()
             except Refusal as refusal:
                 raise Refusal(f"{refusal} It said: {shorten(text, 300)}" if text else str(refusal)) from None
+            if picture:
+                return "It answered with a picture, which is shown to the user.", picture
+            if answer.body and decoded is None:
+                return f"It answered with a file of {counted(len(answer.body), 'byte')}, which isn't text.", None
             return text or f"It answered with status {answer.status}, and no text.", None
 
         def announce(given: Arguments) -> str:

@@ -1,6 +1,7 @@
 """Reading what the visitor uploaded. A name is looked up among their own files, and is never a path."""
 
 import hashlib
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -11,11 +12,22 @@ from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
-from toolglass.tools.tool import Tool
+from toolglass.tools.tool import Details, Tool
 
 MAX_FILES = 50
 PART_CHARACTERS = 6_000
 NO_FILES = "The user has no files. They can add some on the Tools page."
+
+
+@dataclass(frozen=True)
+class FilePart(Details):
+    file: str
+    part: int
+    parts: int
+
+    @property
+    def title(self) -> str:
+        return self.file if self.parts == 1 else f"{self.file}, part {self.part} of {self.parts}"
 
 
 def saved_files(store: Store) -> dict[str, dict[str, Any]]:
@@ -42,7 +54,7 @@ async def list_files() -> tuple[str, list[dict[str, Any]]]:
 async def read_file(
     name: Annotated[str, "The file's name"],
     part: Annotated[int, Field(description="A long file is read in parts, from 1", ge=1)] = 1,
-) -> str:
+) -> tuple[str, FilePart]:
     """Read one of the files that the user has uploaded."""
     names, wanted = _names(), name.strip().casefold()
     found = [each for each in names if each.casefold() == wanted] or [
@@ -58,8 +70,8 @@ async def read_file(
     parts = -(-len(text) // PART_CHARACTERS)
     if part > parts:
         raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
-    heading = found[0] if parts == 1 else f"{found[0]}, part {part} of {parts}"
-    return f"{heading}\n\n{text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS]}"
+    read = FilePart(found[0], part, parts)
+    return f"{read.title}\n\n{text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS]}", read
 
 
 def _names() -> list[str]:
@@ -78,7 +90,7 @@ LIST_FILES = Tool(
 READ_FILE = Tool(
     read_file,
     "Read your file",
-    lambda _, text, __: f"Read {text.splitlines()[0]}",
+    lambda _, __, read: f"Read {read.title}",
     toolkit="Your files",
     examples=("What does my lease.pdf say about pets?",),
     reads_files=True,

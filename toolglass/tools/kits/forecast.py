@@ -1,12 +1,13 @@
 """Live weather from Open-Meteo."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel
 
 from toolglass.text import shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
+from toolglass.tools.kits.weather import Weather, describe_weather
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service
 
@@ -55,7 +56,9 @@ class Forecast(BaseModel):
 
 
 @tool
-async def get_forecast(city: Annotated[str, "The city, and after a comma its country if the user names one"]) -> str:
+async def get_forecast(
+    city: Annotated[str, "The city, and after a comma its country if the user names one"],
+) -> tuple[str, Weather | None]:
     """Get the live weather in any city: now, and for today and the next two days."""
     web, (name, _, region) = caller().web, city.partition(",")
     found = (await web.request(PLACES, "/v1/search", params={"name": name.strip(), "count": 10})).read(Places).results
@@ -66,30 +69,27 @@ async def get_forecast(city: Annotated[str, "The city, and after a comma its cou
     )
     if (place := next(fitting, None)) is None:
         others = f" It knows: {'; '.join(each.title for each in found[:5])}." if found else ""
-        return f"Open-Meteo knows no place “{shorten(city, 60)}”.{others}"
+        return f"Open-Meteo knows no place “{shorten(city, 60)}”.{others}", None
     wanted = {"current": ",".join(Now.model_fields), "daily": ",".join(list(Days.model_fields)[1:])}
     where = {"latitude": place.latitude, "longitude": place.longitude, "timezone": "auto", "forecast_days": 3}
     forecast = (await web.request(FORECAST, "/v1/forecast", params=where | wanted)).read(Forecast)
     now = forecast.current
-    lines = [f"{place.title}: {now.temperature_2m:g} °C, {_sky(now.weather_code)}, wind {now.wind_speed_10m:g} km/h"]
+    conditions = f"{now.temperature_2m:g} °C, {_sky(now.weather_code)}, wind {now.wind_speed_10m:g} km/h"
+    lines = [f"{place.title}: {conditions}"]
     for day, code, low, high in zip(*forecast.daily.model_dump().values(), strict=False):
         if low is not None and high is not None:
             lines.append(f"{day}: {low:g} to {high:g} °C, {_sky(code)}")
-    return "\n".join([*lines, "Weather data by Open-Meteo.com (CC BY 4.0)"])
+    return "\n".join([*lines, "Weather data by Open-Meteo.com (CC BY 4.0)"]), Weather(place.title, conditions)
 
 
 def _sky(code: int | None) -> str:
     return next((sky for highest, sky in SKIES.items() if code is not None and code <= highest), "sky unknown")
 
 
-def _describe(_arguments: dict[str, Any], result: str, _artifact: Any) -> str:
-    return f"Looked up the weather in {result.splitlines()[0]}" if "\n" in result else result
-
-
 LIVE_WEATHER = Tool(
     get_forecast,
     "Live weather",
-    _describe,
+    describe_weather,
     toolkit="Research",
     examples=("Will it snow in Oslo tomorrow?",),
     sends_to="Open-Meteo",

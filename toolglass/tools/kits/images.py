@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
+from toolglass.tools.artifacts import picture_artifact
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import NotServed, Service
 
 COUNTS_AS_TOKENS = 20_000
-KINDS = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
 
 
 class Picture(BaseModel):
@@ -43,9 +43,9 @@ async def generate_image(
         picture = base64.b64decode(data, validate=True)
     except ValueError:
         picture = b""
-    if (kind := next((kind for start, kind in KINDS.items() if picture.startswith(start)), None)) is None:
+    if (artifact := picture_artifact(picture)) is None:
         raise Refusal("The provider sent no picture.")
-    return "The picture is made, and the user can see it.", {"type": "image", "mime_type": kind, "base64": data}
+    return "The picture is made, and the user can see it.", artifact
 
 
 IMAGE = Tool(

@@ -1,12 +1,12 @@
 """Sample weather for a few cities."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from toolglass.text import shorten
 from toolglass.tools.function import tool
-from toolglass.tools.tool import Tool
+from toolglass.tools.tool import Details, Tool
 
-SAMPLE = " (sample data)"
 # Each city with its temperature in °C, its sky, and the other names that it goes by.
 CITIES = {
     "Delhi": (38, "sunny", ["new delhi"]),
@@ -22,20 +22,28 @@ CITIES = {
 }
 
 
+@dataclass(frozen=True)
+class Weather(Details):
+    place: str
+    conditions: str
+
+
 @tool
-async def get_weather(city: Annotated[str, "The city's full name"]) -> str:
+async def get_weather(city: Annotated[str, "The city's full name"]) -> tuple[str, Weather | None]:
     """Get the weather in one city now: how hot or cold it is, and whether it rains."""
     asked = " ".join(city.partition(",")[0].replace(".", "").casefold().split())
     for name, (temperature, sky, other_names) in CITIES.items():
         if asked in (name.casefold(), *other_names):
-            return f"{name}: {temperature} °C, {sky}{SAMPLE}"
-    return f"There is no sample weather for “{shorten(city, 60)}”. The cities that have some: {', '.join(CITIES)}."
+            conditions = f"{temperature} °C, {sky}"
+            return f"{name}: {conditions} (sample data)", Weather(name, conditions)
+    known = ", ".join(CITIES)
+    return f"There is no sample weather for “{shorten(city, 60)}”. The cities that have some: {known}.", None
 
 
-def _describe(arguments: dict[str, Any], result: str, _artifact: Any) -> str:
-    if result.endswith(SAMPLE):
-        return f"Looked up the weather in {result.removesuffix(SAMPLE)}"
+def describe_weather(arguments: dict[str, Any], _result: str, weather: Weather | None) -> str:
+    if weather:
+        return f"Looked up the weather in {weather.place}: {weather.conditions}"
     return f"Found no weather for “{shorten(arguments['city'], 60)}”"
 
 
-WEATHER = Tool(get_weather, "Weather", _describe, examples=("Is it windy in Oslo?",), label="Sample data")
+WEATHER = Tool(get_weather, "Weather", describe_weather, examples=("Is it windy in Oslo?",), label="Sample data")
