@@ -128,8 +128,13 @@ def _start_reading(conversation: OpenConversation, file: UploadedFile) -> Readin
 
 def _attach_all(conversation: OpenConversation, readings: list[Reading[Any]]) -> bool:
     # Every file is tried, so that those which can be read stay attached.
-    are_read = [attempt(conversation, partial(_attach, conversation, each)) for each in readings]
-    return all(are_read)
+    problems = []
+    for reading in readings:
+        if not attempt(conversation, partial(_attach, conversation, reading)):
+            problems.append(conversation.problem or "")
+    if problems:
+        conversation.problem = " ".join(dict.fromkeys(problems))
+    return not problems
 
 
 def _attach(conversation: OpenConversation, reading: Reading[Any]) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components.agents.choice import show_agent_choice, show_sheet_drop
+from components.conversation.changed_settings import keep_changed_settings
 from components.conversation.live import View, watch
 from components.conversation.model_notice import show_download_notice, warm_model
 from components.conversation.state import MEMORY, TOOLS, OpenConversation
@@ -21,6 +22,7 @@ from toolglass.conversation.turns import Turn
 
 
 def show_conversation(conversation: OpenConversation, heading: str, introduction: str) -> None:
+    keep_changed_settings(conversation)
     agent = conversation.agent
     assert agent
     stop = show_question_box(conversation, agent)

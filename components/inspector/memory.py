@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from components.conversation.changed_settings import change_settings
 from components.conversation.state import OpenConversation
 from components.inspector.messages import forgotten_html, latest, message_html, messages_html, show_meter
 from components.runtime.services import engine, roster, store
@@ -63,7 +64,7 @@ def _show_policy(conversation: OpenConversation, agent: Agent) -> None:
     def change() -> None:
         assert conversation.agent
         policy = Policy(st.session_state[keeps_key], st.session_state.get(count_key, agent.memory.exchanges))
-        conversation.agent = replace(conversation.agent, memory=policy)
+        change_settings(conversation, replace(conversation.agent, memory=policy))
 
     st.session_state[keeps_key], st.session_state[count_key] = agent.memory.keeps, agent.memory.exchanges
     with st.container(horizontal=True, wrap=False):
@@ -90,9 +91,8 @@ def _show_instructions(conversation: OpenConversation, agent: Agent) -> None:
         instructions = (
             well_formed(st.session_state[text_key]).strip() or (roster().find(agent.name) or agent).instructions
         )
-        conversation.agent = replace(
-            conversation.agent, instructions=instructions, creativity=CREATIVITY[st.session_state[level_key]]
-        )
+        creativity = CREATIVITY[st.session_state[level_key]]
+        change_settings(conversation, replace(conversation.agent, instructions=instructions, creativity=creativity))
 
     level = next((name for name, value in CREATIVITY.items() if value == agent.creativity), "Default")
     st.session_state.setdefault(text_key, agent.instructions)

@@ -24,10 +24,10 @@ class HasDraft(Protocol):
     draft: Any
 
 
-def keep_draft(page: HasDraft, kind: str) -> None:
+def keep_draft(page: HasDraft, kind: str, parameter: str = PARAMETER) -> None:
     """Remember the page's draft under a key in the address, and restore it after a reload, Back or Forward."""
     visitor, follows_address = store().visitor, f"draft_of_{kind}" not in st.session_state or came_by_back_or_forward()
-    before = st.query_params.get(PARAMETER, "") if follows_address else st.session_state[f"draft_of_{kind}"]
+    before = st.query_params.get(parameter, "") if follows_address else st.session_state[f"draft_of_{kind}"]
     with _lock:
         kept = _drafts.pop((visitor, kind, before), None)
         if follows_address:
@@ -37,7 +37,7 @@ def keep_draft(page: HasDraft, kind: str) -> None:
         if len(_drafts) > MAX_DRAFTS:
             del _drafts[next(iter(_drafts))]
     st.session_state[f"draft_of_{kind}"] = key = page.draft.key if page.draft else ""
-    _write_address(PARAMETER, key)
+    _write_address(parameter, key)
 
 
 def kept_uploads(uploads: Uploads) -> Uploads:

@@ -28,7 +28,8 @@ def show_label(label: str) -> None:
 
 
 def show_raw_message(message: AIMessage | ToolMessage) -> None:
-    fields = {name: value for name, value in message if value or name == "content"}
+    # LangChain makes up a new id each time that a message is built. It is never stored or sent.
+    fields = {name: value for name, value in message if (value and name != "id") or name == "content"}
     if isinstance(artifact := fields.get("artifact"), dict) and isinstance(artifact.get("base64"), str):
         fields["artifact"] = artifact | {"base64": f"[{len(artifact['base64']):,} characters]"}
     show_label(type(message).__name__)

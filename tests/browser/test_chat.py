@@ -86,6 +86,25 @@ def choose_policy(page, name):
     page.get_by_role("option", name=name).click()
 
 
+def test_a_reload_keeps_a_changed_policy_and_every_unreadable_file_is_named(app, visit, server):
+    page = visit(app.url + "/chat")
+    policy = page.get_by_role("combobox", name="It remembers")
+    for name in ("The last few exchanges", "Nothing"):
+        expect(page).not_to_have_url(re.compile("settings="))
+        choose_policy(page, name)
+        expect(page).to_have_url(re.compile("settings="))
+        page.reload()
+        expect(policy).to_have_value(name)
+        chat(page, server, f"With {name}", f"Remembering {name}")
+    assert contents(server.received[-1]) == ["With Nothing"]
+
+    files = [{"name": name, "mimeType": "application/pdf", "buffer": b"%PDF-1.4 no"} for name in ("a.pdf", "b.pdf")]
+    page.get_by_test_id("stChatInput").locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
+    say(page, "Read these")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("a.pdf.*b.pdf|b.pdf.*a.pdf"))
+
+
 def test_the_panel_shows_what_is_sent_next_and_one_click_shows_the_answer_without_memory(app, visit, server):
     page = visit(app.url + "/chat")
     chat(page, server, "I am Kit", "Hello Kit")

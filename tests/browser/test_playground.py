@@ -56,6 +56,7 @@ def test_the_inspector_shows_a_call_and_the_exact_request(page, server):
     expect(open_tab(page, "Raw messages")).to_contain_text(
         re.compile(r'AIMessage.*"id": "call_shared".*ToolMessage.*"tool_call_id": "call_shared"', re.DOTALL)
     )
+    expect(inspector(page)).not_to_contain_text('"id": "lc_')
 
     button(page, "Searched for").click()
     expect(inspector(page).get_by_role("row", name="Budget Laptop Z 35,000 4.1")).to_be_visible()
