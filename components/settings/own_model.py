@@ -70,6 +70,8 @@ def show_own_model(choice: Choice) -> None:
             show_problem(str(refusal))
     with key_status:
         show_key_status()
+        if not (is_remembered or models.choice(store()).has_key):
+            st.caption("A key is kept only in memory, until Toolglass restarts.")
     if models.choice(store()).source != "own":
         st.caption("The present model keeps answering until this one has passed the test.")
 
