@@ -102,6 +102,7 @@ async def read_scan(session: Session, data: bytes, seconds: float) -> None:
     watching = asyncio.create_task(session.until(lambda: False))
     await asyncio.sleep(seconds)
     watching.cancel()
+    await asyncio.wait([watching])
     await session.press("Stop")
 
 

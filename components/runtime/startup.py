@@ -20,6 +20,7 @@ from components.runtime.streamlit_patches import keep_sweeping
 from toolglass.logs import keep_text_out_of_logs
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings, load_settings
+from toolglass.thread_switching import switching_often
 
 if TYPE_CHECKING:
     from toolglass.engine import Engine
@@ -106,10 +107,8 @@ def _wait_for_engine() -> bool:
 @contextmanager
 def _loading() -> Iterator[None]:
     """Tune thread switching and garbage collection for a burst of imports."""
-    with _LOADING:
-        usual = sys.getswitchinterval()
-        # The browser is fetching its scripts meanwhile, and would wait for each piece of them.
-        sys.setswitchinterval(usual / 20)
+    # The browser is fetching its scripts meanwhile, and would wait for each piece of them.
+    with _LOADING, switching_often():
         gc.disable()
         try:
             yield
@@ -118,4 +117,3 @@ def _loading() -> Iterator[None]:
             gc.freeze()
             gc.set_threshold(20_000)
             gc.enable()
-            sys.setswitchinterval(usual)

@@ -49,6 +49,27 @@ def test_a_table_drawn_column_by_column_keeps_its_rows():
     assert lines(page_of(content)) == [" ".join(row) for row in rows]
 
 
+def test_a_table_below_columns_is_not_taken_for_their_last_lines():
+    pieces = [drawn(text, x, 500 - 12 * row) for x, side in ((40, LEFT), (300, RIGHT)) for row, text in enumerate(side)]
+    table = drawn("Hay", 40, 454) + drawn("75.00", 400, 454)
+    assert lines(page_of("".join(pieces) + table)) == [*LEFT, *RIGHT, "Hay 75.00"]
+
+
+def test_an_empty_cell_shows_which_column_an_amount_is_in():
+    rows = [("Date", "Debit", "Credit", "Balance"), ("1 May", "10.00", "", "90.00"), ("2 May", "", "20.00", "110.00")]
+    content = "".join(
+        drawn(cell, 40 + 120 * column, 500 - 14 * place)
+        for place, row in enumerate(rows)
+        for column, cell in enumerate(row)
+    )
+    assert read(page_of(content)).text.splitlines() == [f"| {' | '.join(row)} |" for row in rows]
+
+
+def test_a_footnotes_mark_does_not_become_a_digit_of_its_number():
+    content = "BT /F 10 Tf 40 500 Td (Fee 100) Tj /F 7 Tf 4 Ts (1) Tj ET"
+    assert lines(page_of(content)) == ["Fee 100¹"]
+
+
 def test_right_to_left_text_is_read_from_the_right():
     # The font shows a to z as the Hebrew alphabet, and the page holds the letters from left to right.
     content = drawn("fed cba", 400, 500, font="G") + drawn("75.00", 100, 500)

@@ -16,6 +16,7 @@ UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
 # Gaps, in heights of a line.
 WORD_GAP = 0.7
 PARAGRAPH_GAP = 0.7
+TABLE_GAP = 0.5
 SECTION_GAP = 1.8
 MIN_COLUMN_LINES = 2
 TRIED_GUTTERS = 8
@@ -139,7 +140,20 @@ def _clear_stretches(rows: list[Row], gutter: float) -> list[tuple[int, int]]:
         elif place > start and _gap_between(rows[place - 1], row) > SECTION_GAP:
             stretches.append((start, place))
             start = place
-    return [(start, end) for start, end in [*stretches, (start, len(rows))] if end - start >= MIN_COLUMN_LINES]
+    trimmed = (_without_tables(rows, start, end) for start, end in [*stretches, (start, len(rows))])
+    return [(start, end) for start, end in trimmed if end - start >= MIN_COLUMN_LINES]
+
+
+def _without_tables(rows: list[Row], start: int, end: int) -> tuple[int, int]:
+    """Narrow a stretch to leave out rows of short cells that stand apart above or below its running text."""
+    with_text = [place for place in range(start, end) if any(map(_is_long, rows[place]))]
+    if not with_text:
+        return start, start
+    gaps = [place for place in range(start + 1, end) if _gap_between(rows[place - 1], rows[place]) > TABLE_GAP]
+    # One row above may be the columns' own headings.
+    above = (place for place in gaps if place <= with_text[0] and sum(len(row) > 1 for row in rows[start:place]) > 1)
+    below = (place for place in gaps if place > with_text[-1] and len(rows[place]) > 1)
+    return max(above, default=start), min(below, default=end)
 
 
 def _are_columns(first: list[Span], second: list[Span]) -> bool:

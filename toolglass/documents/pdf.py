@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from toolglass.documents import garbled
 from toolglass.documents.document import MAX_PAGES, MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
-from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph, text_of
+from toolglass.documents.empty_cells import texts_of
+from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph
 from toolglass.documents.pdf_pictures import (
     Picture,
     fonts_on,
@@ -184,10 +184,10 @@ def _with_headings(pages: list[list[Row]]) -> list[list[Line]]:
 
     written = []
     for rows in pages:
-        lines = [Line(text_of(row), level_of(row)) for row in rows[:1]]
-        for above, row in pairwise(rows):
-            if len(above) == len(row) == 1 and starts_paragraph(above, row):
+        lines = []
+        for place, (row, text) in enumerate(zip(rows, texts_of(rows), strict=True)):
+            if place and len(rows[place - 1]) == len(row) == 1 and starts_paragraph(rows[place - 1], row):
                 lines.append(Line(""))
-            lines.append(Line(text_of(row), level_of(row)))
+            lines.append(Line(text, level_of(row)))
         written.append(lines)
     return written

@@ -21,6 +21,10 @@ HYPHENS = str.maketrans("\x02\ufffe", "--")
 WORD = regex.compile(r"[^ \t\r\n\xa0\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
 # In heights of a line.
 SPACE_GAP = 0.12
+LETTER_GAP = 0.45
+RAISED_BY = 0.15
+LAST_DIGITS = regex.compile(r"(?r)(?<=.)[0-9]+")
+RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 LIGATURES = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 BOLD = regex.compile(rb"bold|black|heavy|demi|cmbx|-medi$", regex.IGNORECASE)
 Box = tuple[float, float, float, float]
@@ -82,9 +86,33 @@ class TextLayer:
         text = self._text[start:end]
         span = self._span(start, end, view)
         if not self._is_by_letter and span.right - span.left < 1.5 * len(text) * span.height:
+            span.text = self._with_raised_digits(span, start, view)
             yield span
         else:
             yield from (self._span(index, index + 1, view) for index in range(start, end))
+
+    def _with_raised_digits(self, word: Span, start: int, view: View) -> str:
+        """Write small raised digits as such, or 100 with a footnote's 1 would be read as 1001."""
+        if (digits := LAST_DIGITS.search(word.text)) is None:
+            return word.text
+        first = end = digits.end()
+        while first > digits.start():
+            _, top, _, bottom = view.place(*self._box(start + first - 1))
+            if bottom > word.bottom - RAISED_BY * word.height or bottom - top > 0.9 * word.height:
+                break
+            first -= 1
+        return word.text[:first] + word.text[first:end].translate(RAISED_DIGITS) + word.text[end:]
+
+    def _run_text(self, run: list[Span]) -> str:
+        """Join words. PDFium takes widely spaced letters, as in a heading, for words of their own."""
+        is_spaced_out = (
+            len(run) >= 4 and all(len(word.text) == 1 for word in run) and not all(word.text.isdigit() for word in run)
+        )
+        parts = [run[0].text]
+        for before, word in pairwise(run):
+            is_same_word = is_spaced_out and word.left - before.right < LETTER_GAP * word.height
+            parts += ["" if is_same_word else " ", word.text]
+        return "".join(parts)
 
     def _span(self, start: int, end: int, view: View) -> Span:
         left, top, right, bottom = view.place(*self._box(start))
@@ -118,7 +146,7 @@ class TextLayer:
                 runs.append([word])
         spans = []
         for run in runs:
-            text = as_read(_shapes(run)) if self._is_by_letter else " ".join(word.text for word in run)
+            text = as_read(_shapes(run)) if self._is_by_letter else self._run_text(run)
             text = LIGATURES.sub(lambda found: normalize("NFKC", found[0]), text.translate(HYPHENS))
             longest = max(run, key=lambda word: len(word.text))
             size = self._size(longest)

@@ -11,7 +11,8 @@ from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, ImageSequence
 
 from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
-from toolglass.documents.layout import Span, in_reading_order, text_of
+from toolglass.documents.empty_cells import texts_of
+from toolglass.documents.layout import Span, in_reading_order
 from toolglass.refusal import Refusal
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "HEIF")
@@ -67,7 +68,7 @@ def recognise(picture: Image.Image) -> str:
         found = max([found, *turned], key=lambda each: _uprightness(each) * len("".join(each.txts or ())))
     if not found.txts:
         return ""
-    return "\n".join(map(text_of, in_reading_order(_levelled(found.boxes, found.txts))))
+    return "\n".join(texts_of(in_reading_order(_levelled(found.boxes, found.txts))))
 
 
 def writing_in(picture: Image.Image) -> list[Span]:

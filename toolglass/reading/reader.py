@@ -18,8 +18,6 @@ from toolglass.sheets.dataset import Dataset, Layout
 
 IDLE_SECONDS = 20
 MAX_IDLE_WORKERS = 3
-# A file that takes longer than this gets a spare worker started, as starting one takes far longer than a small file.
-SPARE_AFTER_SECONDS = 0.25
 
 
 @dataclass
@@ -120,8 +118,6 @@ class Reader:
                     attempt.push_async_callback(_abandon, answer, worker)
                 if lane is not self.lanes[0]:
                     worker.lower_priority()
-                if not (await asyncio.wait([answer], timeout=SPARE_AFTER_SECONDS))[0]:
-                    await self._start_spare()
                 if (await asyncio.wait([answer], timeout=lane.seconds))[0]:
                     break
             assert answer
@@ -133,13 +129,14 @@ class Reader:
         self._idle = [each for each in self._idle if each.process.returncode is None]
         own = [each for each in self._idle if each.last_visitor == visitor]
         if usable := own or [each for each in self._idle if not each.is_low_priority]:
-            self._idle.remove(worker := usable[-1])
+            self._idle.remove(worker := max(usable, key=lambda each: (each.is_ready, each.is_low_priority)))
         else:
             worker = await WorkerProcess.start(self.memory_bytes)
         worker.last_visitor = visitor
         self._busy.add(worker)
         try:
             await worker.wait_until_ready()
+            await self._start_spare()
             yield worker
         except asyncio.CancelledError:
             await worker.close()
@@ -155,6 +152,7 @@ class Reader:
                 await self._idle.pop(0).close()
 
     async def _start_spare(self) -> None:
+        """Have a worker ready for the next visitor, as starting one takes far longer than reading a small file."""
         async with self._starting_spare:
             if self.keeps_a_spare and all(each.is_low_priority for each in self._idle):
                 self._idle.append(await WorkerProcess.start(self.memory_bytes))

@@ -19,6 +19,7 @@ from toolglass.server.access import PAGE_HEAD, read_body
 from toolglass.server.visitors import SHARED
 from toolglass.storage.remarks import Remark
 from toolglass.storage.shares import Share
+from toolglass.thread_switching import switching_often
 
 MAX_FORM_BYTES = 100_000
 KEPT_SECONDS = 60
@@ -43,13 +44,15 @@ class _OpenLink:
 
     @cached_property
     def run(self) -> SharedRun | None:
-        return SharedRun.open(self._share)
+        with switching_often():
+            return SharedRun.open(self._share)
 
     def page(self) -> bytes:
         assert self.run
         remarks = self.run.remarks()
         if self._page is None or self._page[0] != remarks:
-            self._page = remarks, self.run.page({}).encode()
+            with switching_often():
+                self._page = remarks, self.run.page({}).encode()
         return self._page[1]
 
 
