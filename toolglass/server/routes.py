@@ -1,5 +1,6 @@
 """The addresses that aren't pages. Their modules are slow to import, so that waits for the first request."""
 
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from toolglass.engine import Engine
 
 NOT_READY = "Toolglass can't reach its database just now. Try again in a moment."
+_BUILDING = threading.Lock()
 
 
 def routes(engine: Callable[[], "Engine"]) -> list[Route]:
@@ -44,8 +46,14 @@ class _LazyRoutes:
             await not_ready(scope, receive, send)
 
 
-@cache
 def _router(engine: "Engine") -> Router:
+    # Requests that arrive together must share one router, which holds the rate limits and the opened share links.
+    with _BUILDING:
+        return _build_router(engine)
+
+
+@cache
+def _build_router(engine: "Engine") -> Router:
     from toolglass.server.downloads import download_routes
     from toolglass.server.health import health_route
     from toolglass.server.shared import shared_route
