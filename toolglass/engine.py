@@ -104,7 +104,7 @@ class Engine:
                 assert tool.definition
 
         self.runner.submit(load()).result()
-        self.reader.keeps_a_spare = self.settings.is_hosted
+        self.reader.is_shared = self.settings.is_hosted
         self.jobs.keep_resuming(but_visitor=COMMAND_LINE_VISITOR)
         self.runner.submit(self.deletion.finish_interrupted())
         if days := self.settings.retention_days:

@@ -1,6 +1,7 @@
 """Scans and photos, read on this computer."""
 
 import io
+import os
 from collections.abc import Iterable
 from functools import cache
 from statistics import median
@@ -91,7 +92,10 @@ def _engine() -> Any:
     try:
         from rapidocr import RapidOCR
 
-        return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3})
+        # ONNX Runtime doesn't read this usual setting itself.
+        threads = os.environ.get("OMP_NUM_THREADS", "")
+        limit = {"EngineConfig.onnxruntime.intra_op_num_threads": int(threads)} if threads.isdecimal() else {}
+        return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3, **limit})
     except ImportError as error:
         raise RecognitionMissing(
             "Scans and photos can't be read on this computer, because text recognition isn't installed or won't "

@@ -64,8 +64,8 @@ class Reader:
     page_seconds: float = 60
     memory_bytes: int = 3_000_000_000
     lanes: tuple[Lane, ...] = field(default_factory=lambda: (Lane(2, 3), Lane(30, 2), Lane(None, 2)))
-    keeps_a_spare: bool = False
-    """Whether other visitors are expected."""
+    is_shared: bool = False
+    """Whether other visitors are expected, for whom a spare worker and some of the cores are kept."""
     _busy: set[WorkerProcess] = field(default_factory=set)
     _idle: list[WorkerProcess] = field(default_factory=list)
     _starting_spare: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -131,7 +131,7 @@ class Reader:
         if usable := own or [each for each in self._idle if not each.is_low_priority]:
             self._idle.remove(worker := max(usable, key=lambda each: (each.is_ready, each.is_low_priority)))
         else:
-            worker = await WorkerProcess.start(self.memory_bytes)
+            worker = await WorkerProcess.start(self.memory_bytes, uses_half_the_cores=self.is_shared)
         worker.last_visitor = visitor
         self._busy.add(worker)
         try:
@@ -154,8 +154,8 @@ class Reader:
     async def _start_spare(self) -> None:
         """Have a worker ready for the next visitor, as starting one takes far longer than reading a small file."""
         async with self._starting_spare:
-            if self.keeps_a_spare and all(each.is_low_priority for each in self._idle):
-                self._idle.append(await WorkerProcess.start(self.memory_bytes))
+            if self.is_shared and all(each.is_low_priority for each in self._idle):
+                self._idle.append(await WorkerProcess.start(self.memory_bytes, uses_half_the_cores=self.is_shared))
 
     async def _close_when_idle(self) -> None:
         """End the workers once nothing is being read. After a scan, one holds over half a gigabyte."""

@@ -34,13 +34,15 @@ class WorkerProcess:
     is_low_priority: bool = False
 
     @classmethod
-    async def start(cls, longest_answer: int) -> Self:
+    async def start(cls, longest_answer: int, *, uses_half_the_cores: bool) -> Self:
+        threads = {"OMP_NUM_THREADS": str(max((psutil.cpu_count() or 1) // 2, 1))} if uses_half_the_cores else {}
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "toolglass.reading.worker"),
             stdin=PIPE,
             stdout=PIPE,
             stderr=DEVNULL,
             cwd=PACKAGE_PARENT,
+            env=threads | dict(os.environ),
             limit=longest_answer,
             start_new_session=True,
         )
