@@ -21,6 +21,9 @@ def page(text):
         ("1. Add:\n   \\[\n   4\n   - 3\n   \\]\n2. Stop", ["4−3"]),
         (r"It costs $5, or \(\$5 \times 18% = \$0.90\) more than $4.", ["$5×18%=$0.90"]),
         ("| a |\n|---|\n| $x^2$ |", ["x2"]),
+        (r"The $n$th is $50\%$ of $(x+1)^2$ on $[0,1]$.", ["n", "50%", "(x+1)2", "[0,1]"]),
+        (r"With $ r = 2 $, the area $ A $ is $ \pi r^2 $.", ["r=2", "A", "πr2"]),
+        (r"So \( 3 \times $4 = $12 \), or \boxed{\frac{24}{2}}.", ["3×$4=$12", "242"]),
     ],
 )
 def test_a_formula_is_drawn(text, formulas):
@@ -39,10 +42,25 @@ def test_a_formula_is_drawn(text, formulas):
         "Prices run from $ to $$$, and from $$ to $$$$.",
         "Set $HOME and $PATH, or $a/$b.",
         "It was $5 (about 4 €, in CA$).",
+        "So $ 5 + 1 = $ 6, and 5 $ + 1 = 6 $ too.",
+        "From $ to $ it is =$A$1+$B$2.",
     ],
 )
 def test_prices_stay_prices(text):
     assert page(text).text.strip() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$\\begin{aligned}\na &= 1 \\\\\nb &= 2\n\\end{aligned}$$",
+        "So:\n\\begin{align}\na &= 1 \\\\\nb &= 2\n\\end{align}",
+        r"\begin{equation}\begin{split} a &= 1 \\ b &= 2 \end{split}\end{equation}",
+        r"\[ a = 1 \\ b = 2 \]",
+    ],
+)
+def test_the_lines_of_a_formula_stay_apart(text):
+    assert [row.text for row in page(text).select("mtr")] == ["a=1", "b=2"]
 
 
 def test_code_and_escaped_brackets_are_left_alone():

@@ -47,7 +47,7 @@ def _read_inline_formula(state: "StateInline", only_checking: bool) -> bool:
 def _read_block_formula(state: "StateBlock", line: int, end_line: int, only_checking: bool) -> bool:
     """Read a formula on lines of its own, in which Markdown would find lists and headings."""
     start = state.bMarks[line] + state.tShift[line]
-    if not state.src.startswith(("$$", "\\["), start):
+    if not state.src.startswith(("$$", "\\[", "\\begin{"), start):
         return False
     text = state.getLines(line, min(end_line, line + MAX_FORMULA_LINES), state.blkIndent, False).lstrip()
     formula = formula_at(text, 0)

@@ -7,18 +7,28 @@ from xml.etree.ElementTree import Element
 
 MAX_FORMULA_CHARACTERS = 2_000
 _BODY = rf"(?P<latex>(?:[^\\$`]|\\.){{1,{MAX_FORMULA_CHARACTERS}}}?)"
-# Each with whether it stands on a line of its own. The last follows Pandoc: no space just inside the dollar signs, and
-# no letter or digit just outside them.
-DELIMITED = (
-    (re.compile(rf"\\\[{_BODY}\\\]", re.DOTALL), True),
-    (re.compile(rf"\\\({_BODY}\\\)", re.DOTALL), False),
-    (re.compile(rf"(?<!\$)\$\${_BODY}\$\$(?!\$)", re.DOTALL), True),
-    (re.compile(rf"(?<![A-Za-z0-9$])\$(?!\s){_BODY}(?<!\s)\$(?![A-Za-z0-9$])"), False),
+_BODY_WITH_PRICES = _BODY.replace("$", "")
+_BRACED = r"\{(?:[^{}`]|\{(?:[^{}`]|\{[^{}`]{0,200}\}){0,200}\}){1,200}\}"
+_ENVIRONMENT = (
+    rf"\\begin\{{(?P<name>(?:align|equation|gather|cases|[pbv]?matrix)\w*\*?)\}}[^`]{{1,{MAX_FORMULA_CHARACTERS}}}?"
 )
-LATEX_SIGN = re.compile(r"\\[A-Za-z]|[\^_]\{|\w\^\w|\{,\}")
+# Each with whether it stands on a line of its own. Single dollar signs follow Pandoc: no space just inside them, and no
+# letter or digit just outside, except an ending as in “$n$th”. With a space inside both, no number may be beside them.
+DELIMITED = (
+    (re.compile(rf"\\\[{_BODY_WITH_PRICES}\\\]", re.DOTALL), True),
+    (re.compile(rf"\\\({_BODY_WITH_PRICES}\\\)", re.DOTALL), False),
+    (re.compile(rf"(?<!\$)\$\${_BODY}\$\$(?!\$)", re.DOTALL), True),
+    (re.compile(rf"(?<![A-Za-z0-9$])\$(?!\s){_BODY}(?<!\s)\$(?:(?![A-Za-z0-9$])|(?=(?:th|s)\b))"), False),
+    (re.compile(rf"(?<![A-Za-z0-9$])(?<!\d )\$ {_BODY} \$(?![A-Za-z0-9$]| \d)"), False),
+    (re.compile(rf"(?P<latex>{_ENVIRONMENT}\\end\{{(?P=name)\}})"), True),
+    (re.compile(rf"(?P<latex>\\boxed{_BRACED})"), False),
+)
+LATEX_SIGN = re.compile(r"\\[A-Za-z%{]|[\^_]\{|[\w)\]]\^[\w(-]|\{,\}")
 # Such as “2x + 1 = y”: single letters, numbers and operators, ending on a value.
-PLAIN_FORMULA = re.compile(r"(?:[A-Za-z](?![A-Za-z]{2})|[\d\s.,+\-−*/×÷=<>()|_!'])*[A-Za-z\d)|!']\s*")
+PLAIN_FORMULA = re.compile(r"(?:[A-Za-z](?![A-Za-z]{2})|[\d\s.,+\-−*/×÷=<>()\[\]|_!'])*[A-Za-z\d)\]|!']\s*")
 OPERATOR = re.compile(r"[=+*/×÷<>]|\s-\s")
+# Of the environments that set lines under each other, the converter would run most together.
+LINES = re.compile(r"\\(begin|end)\{(?:align(?:ed)?|gather(?:ed)?|split|eqnarray|multline)\*?\}")
 # Those that only lay a formula out. The converter can also write links, styles and colours.
 KEPT_ATTRIBUTES = frozenset(
     (
@@ -50,7 +60,10 @@ def as_mathml(formula: Formula) -> str | None:
     from latex2mathml.converter import convert_to_element
 
     # Models write 18% for 18\%, and LaTeX would drop the rest of the line as a comment.
-    latex = re.sub(r"(?<!\\)%", r"\\%", formula.latex)
+    latex = re.sub(r"(?<!\\)([%$])", r"\\\1", formula.latex)
+    latex = LINES.sub(r"\\\1{align*}", re.sub(r"\\(begin|end)\{equation\*?\}", "", latex))
+    if "\\\\" in latex and "\\begin" not in latex and "\\substack" not in latex:
+        latex = rf"\begin{{align*}}{latex}\end{{align*}}"
     # As an operator, the comma in 1,000 would get a space after it.
     latex = re.sub(r"(?<=\d)(\{,\}|,)(?=\d{3})", r"\\text{,}", latex)
     # A few macros can expand without end.
@@ -65,6 +78,8 @@ def as_mathml(formula: Formula) -> str | None:
 def _is_mathematics(latex: str, opening: str) -> bool:
     if opening == "\\(" or LATEX_SIGN.search(latex):
         return True
+    if opening == "$ " and "=" not in latex:
+        return len(latex) == 1 and latex.isalpha()
     # Markdown's \[1\] is a number in brackets.
     return bool(OPERATOR.search(latex) if opening == "\\[" else PLAIN_FORMULA.fullmatch(latex))
 
