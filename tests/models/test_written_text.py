@@ -21,6 +21,9 @@ THOUGHTS = [
     ("Hm.</think>Yes", "Hm.", "Yes"),
     ("<think>Hm, and then", "Hm, and then", ""),
     ("<think>A</think>One\n<think>B</think>\nTwo", "A\n\nB", "One\nTwo"),
+    ("<thinking>Hm</thinking>\nYes", "Hm", "Yes"),
+    ("<thought>Hm</thought>Yes", "Hm", "Yes"),
+    ("[THINK]Hm[/THINK][1] Yes", "Hm", "[1] Yes"),
     ("<thin", "", "<thin"),
     ("<b>Yes</b>", "", "<b>Yes</b>"),
 ]
@@ -76,6 +79,10 @@ def calls_in(text, question="How hot is Delhi?"):
         '<function=get_weather>{"city": "Delhi"}</function>',
         "<tool_call>\n<function=get_weather>\n<parameter=city>\nDelhi\n</parameter>\n</function>\n</tool_call>",
         'get_weather(city="Delhi")',
+        'get_weather {"city": "Delhi"}',
+        '<get_weather>{"city": "Delhi"}</get_weather>',
+        DELHI.replace('"', "'"),
+        f"functools[{DELHI}]",
         "`get_weather('Delhi')`",
         '[get_weather(\n  city="Delhi"\n)]',
         'functions.get_weather({"city": "Delhi"})',
@@ -90,6 +97,8 @@ def test_a_call_written_as_text_is_read(text):
     "text",
     [
         "I have a tool named get_weather.",
+        "Models write <tool_call> to ask for a tool. I have one: get_weather.",
+        "Action: get_weather is the one to use.",
         'It is 31 degrees, from get_weather(city="Delhi").',
         "get_weather(city) gives the weather in a city.",
         f"A call looks like this:\n```json\n{DELHI}\n```",
@@ -104,6 +113,41 @@ def test_a_call_written_as_text_is_read(text):
 )
 def test_an_answer_that_only_mentions_or_shows_a_call_stays_an_answer(text):
     assert calls_in(text) == []
+
+
+MARKUPS = [
+    "<tool_call>get_weather\n<arg_key>city</arg_key>\n<arg_value>Delhi</arg_value>\n</tool_call>",
+    '<function_calls><invoke name="get_weather">\n<parameter name="city">Delhi</parameter></invoke></function_calls>',
+    '<｜DSML｜invoke name="get_weather"><｜DSML｜parameter name="city">Delhi</｜DSML｜parameter></｜DSML｜invoke>',
+    '<｜tool▁call▁begin｜>function<｜tool▁sep｜>get_weather\n```json\n{"city": "Delhi"}\n```<｜tool▁call▁end｜>',
+    '<|tool_call_begin|>functions.get_weather:0<|tool_call_argument_begin|>{"city": "Delhi"}<|tool_call_end|>',
+    '<|channel|>commentary to=functions.get_weather <|constrain|>json<|message|>{"city": "Delhi"}<|call|>',
+    '<|START_ACTION|>[{"id": "0", "tool_name": "get_weather", "parameters": {"city": "Delhi"}}]<|END_ACTION|>',
+    'Action: get_weather\nAction Input: {"city": "Delhi"}',
+    f"<tool_use>\n{DELHI}\n</tool_use>",
+    f"<TOOLCALL>[{DELHI}]</TOOLCALL>",
+    f"[TOOL_REQUEST]{DELHI}[END_TOOL_REQUEST]",
+]
+
+
+@pytest.mark.parametrize("text", MARKUPS)
+def test_a_call_in_any_markup_is_read_unless_it_is_only_shown(text):
+    assert calls_in(text) == calls_in(f"Einen Moment.\n{text}") == [("get_weather", {"city": "Delhi"})]
+    assert calls_in(f"A call looks like this:\n{text}") == []
+
+
+@pytest.mark.parametrize("text", [*MARKUPS[:5], f"{DELHI};"])
+def test_two_written_calls_are_both_read(text):
+    assert [inputs["city"] for _, inputs in calls_in(f"{text} {text.replace('Delhi', 'Oslo')}")] == ["Delhi", "Oslo"]
+
+
+@pytest.mark.parametrize(
+    "text", ['<|tool_call>call:get_weather{city:<|"|>Delhi<|"|>}<tool_call|>', MARKUPS[1].partition("lhi")[0]]
+)
+def test_a_written_call_that_cannot_be_read_is_invalid_and_no_answer(engine, store, server, text):
+    server.will(says(text), says("Done."))
+    [turn] = ask(engine, store).turns
+    assert (turn.answer, [result.status for result in results(turn)]) == ("Done.", ["invalid"])
 
 
 def test_a_call_that_the_visitor_asked_to_see_is_not_made():

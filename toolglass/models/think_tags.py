@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-OPENING, CLOSING = "<think>", "</think>"
+OPENING = "<think>"
+# A reply may also begin with Claude's, Gemini's or Magistral's tag.
+CLOSING_OF = {OPENING: "</think>", "<thinking>": "</thinking>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
 # After a space or a quotation mark, the tag is being talked about.
 LONE_CLOSING = re.compile(r"""(?:^[ \t]*|(?<![ `"'“‘(]))</think>""", re.MULTILINE)
 CODE_OR_BLOCK = re.compile(r"```.*?(?:```|\Z)|^<think>(?P<thought>.*?)(?:</think>\s*|\Z)", re.DOTALL | re.MULTILINE)
@@ -14,6 +16,7 @@ class LeadingThought:
     """Splits off the reasoning at the start of a reply while it streams. A tag may be spread over several chunks."""
 
     pending: str = ""
+    closing: str = ""
     is_inside: bool = False
     was_closed: bool = False
     has_answer_begun: bool = False
@@ -26,15 +29,15 @@ class LeadingThought:
         thought = ""
         while True:
             if self.is_inside:
-                before, closing, after = self.pending.partition(CLOSING)
+                before, closing, after = self.pending.partition(self.closing)
                 if not closing:
-                    self.pending = before[-len(CLOSING) :]
-                    return thought + before[: -len(CLOSING)], ""
+                    self.pending = before[-len(self.closing) :]
+                    return thought + before[: -len(self.closing)], ""
                 thought, self.pending, self.is_inside, self.was_closed = thought + before, after, False, True
             start = self.pending.lstrip()
-            if start.startswith(OPENING):
-                self.pending, self.is_inside = start.removeprefix(OPENING), True
-            elif OPENING.startswith(start):
+            if opening := next(filter(start.startswith, CLOSING_OF), None):
+                self.pending, self.closing, self.is_inside = start.removeprefix(opening), CLOSING_OF[opening], True
+            elif any(opening.startswith(start) for opening in CLOSING_OF):
                 return thought, ""
             else:
                 answer = start if self.was_closed else self.pending

@@ -7,6 +7,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, takewhile
@@ -21,7 +22,7 @@ from toolglass.models.reply import DraftCall, Reply
 MAX_CANDIDATES = 200
 NAME_KEYS = ("name", "tool", "tool_name", "function", "function_name", "action", "recipient_name")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input", "tool_input", "action_input")
-WRAPPER_KEYS = ("function", "function_call", "tool_call", "tool_calls")
+WRAPPER_KEYS = ("function", "function_call", "tool_call", "tool_calls", "tool_uses")
 OTHER_KEYS = ("type", "id", "index", "thought")
 
 # Each alternative is a place where a call could stand. Inline code matches too, so that a marker in it is skipped.
@@ -31,11 +32,25 @@ CANDIDATE = re.compile(
     r"|(?:\[TOOL_CALLS\]|<\|python_tag\|>)(?P<marked>.*?)(?=\[TOOL_CALLS\]|\Z)"
     r"|(?P<function><function=.*?(?:</function>|\Z))"
     r"|\A\s*`(?P<quoted>[^`\n]+)`\s*\Z|`[^`\n]*`"
-    r"|(?:^[ \t]*|(?<=[:.] ))(?:(?P<json>(?=\{|\[\s*\{))|(?P<python>\[?[\w.-]{1,80}\((?:[^\n]|\n(?=[ \t)]))*))",
+    r"|(?:^[ \t]*|(?<=[:.;] ))(?:(?P<json>(?=\{|\[\s*\{))|(?P<python>\[?[\w.-]{1,80}\((?:[^\n]|\n(?=[ \t)]))*))",
     re.DOTALL | re.MULTILINE,
 )
 NAME_THEN_JSON = re.compile(r"(?:<function=)?([\w.-]+)>?\s*(?:\[ARGS\])?\s*(\{.*\})\s*(?:</function>)?", re.DOTALL)
-XML_PARAMETER = re.compile(r"<parameter=([\w-]+)>\s*(.*?)\s*</parameter>", re.DOTALL)
+XML_PARAMETER = re.compile(
+    r"\s{0,40}<[^<>]{0,20}(?:parameter=|parameter name=\"|arg_key>)([\w-]+)(?:</arg_key>\s*<arg_value>|[^<>]{0,40}>)"
+    r"(.*?)</[^<>]{0,20}(?:parameter|arg_value)>",
+    re.DOTALL,
+)
+# Each family of models has a markup of its own. What they share is an opening, then the tool's name, then its inputs.
+OPENING = (
+    r"<[^<>\s]{0,20}(?:(?:tool|function).?(?:call|use)|invoke|start_action)|\[TOOL_[A-Z]+\]|\bfunctools(?=\[)"
+    r"|(?:<\|\w+\|>\w* ?){0,4}\bto=(?=functions\.)|^Action(?=: ?\S+\s+Action Input:)"
+)
+CODE = r"```.*?(?:```|\Z)|`[^`\n]*`"
+BEFORE_JSON = re.compile(r"(?:<(?!/)[^<>]{0,40}>|[^<{}]){0,40}(?=\{)")
+CLOSINGS = re.compile(r"""(?:<[^<>]{0,40}end\W?>|<\|call\|>|</[^<>]{0,40}>|<\|END_\w+\|>|\[[/\w]+\]|[\s}\]`"'>])*""")
+SENTENCE = re.compile(r"\w \w+ \w")
+MAX_MARKUP_CHARACTERS = 200
 BROKEN_JSON = re.compile(r'\[?\s*\{\s*"name":\s*"([\w.-]+)",\s*"(?:arguments|parameters)":\s*(.*)', re.DOTALL)
 INTENDS = re.compile(r"\b(i['’]ll|i will|let me|let['’]s|i need to|i['’]m going to|i am going to|calling)\b", re.I)
 SHOWS = re.compile(
@@ -66,16 +81,18 @@ def take_written_calls(prompt: Prompt, reply: Reply) -> str:
     """Move calls from a reply's text to its `calls`. Return the text as it was, or nothing if it had none."""
     text = reply.text
     tools = {each["function"]["name"]: each["function"]["parameters"].get("properties", {}) for each in prompt.tools}
-    if reply.calls or not any(name in text for name in tools) or not (found := list(_find(text, tools))):
+    if reply.calls or not any(name in text for name in tools):
         return ""
-    starts, ends = [0, *(each.end for each in found)], [*(each.start for each in found), len(text)]
-    prose = [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
     question = next((each.text for each in reversed(prompt.messages) if isinstance(each, HumanMessage)), "")
-    if not _is_meant(found, prose, question) or (any(prose) and _only_repeats(found, prompt)):
-        return ""
-    # Whatever follows a call was written without its result.
-    reply.text, reply.calls = prose[0], [call for each in found for call in each.calls]
-    return text
+    for find in (_find, _find_in_other_markup):
+        found = list(find(text, tools))
+        starts, ends = [0, *(each.end for each in found)], [*(each.start for each in found), len(text)]
+        prose = [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+        if found and _is_meant(found, prose, question) and not (any(prose) and _only_repeats(found, prompt)):
+            # Whatever follows a call was written without its result.
+            reply.text, reply.calls = prose[0], [call for each in found for call in each.calls]
+            return text
+    return ""
 
 
 def _is_meant(found: list[Written], prose: list[str], question: str) -> bool:
@@ -110,10 +127,53 @@ def _find(text: str, tools: Tools) -> Iterator[Written]:
             try:
                 done = json.JSONDecoder().raw_decode(text, found.end())[1]
             except (ValueError, RecursionError):
-                done = len(text) if BROKEN_JSON.match(text, found.end()) else done
+                if BROKEN_JSON.match(text, done):
+                    done = len(text)
+                elif text.startswith(("{'", "[{'"), done):
+                    done += len(text[done:].partition("\n")[0])
             body = text[found.end() : done]
         if calls := _calls_in(body.strip(), tools):
             yield Written(found.start(), done, calls, is_marked=kind in ("tagged", "marked", "function"))
+
+
+def _find_in_other_markup(text: str, tools: Tools) -> Iterator[Written]:
+    """Find calls by the tool's name in any markup. One whose inputs can't be read is still a call, and is invalid."""
+    names = "|".join(map(re.escape, tools))
+    opening = rf"{CODE}|(?P<opening>{OPENING}|\A\s*<(?=(?:{names})>\s*[<{{])|\A(?=\s*(?:{names})\s*\{{))"
+    naming = re.compile(rf"""(?:\A\s*|[<>"'=:.\]]\s?)({names})(?![\w-]| [a-z]+ [a-z])""")
+    marks = re.finditer(opening, text, re.DOTALL | re.MULTILINE | re.IGNORECASE)
+    if not (mark := next((each for each in marks if each.lastgroup), None)):
+        return
+    calls: list[DraftCall] = []
+    end = mark.start()
+    while len(calls) < MAX_CANDIDATES and (named := naming.search(text, end, end + MAX_MARKUP_CHARACTERS)):
+        before = text[end : named.start(1)]
+        if SENTENCE.search(before) or (calls and not before.startswith(("<", ",", ";", "{", "Action:"))):
+            break
+        call, end = _read_inputs(named[1], text, named.end(), tools[named[1]])
+        calls.append(call)
+        end = _after_closings(text, end)
+    if calls:
+        yield Written(mark.start(), end, calls, is_marked=bool(mark[0]))
+
+
+def _read_inputs(name: str, text: str, start: int, inputs: dict[str, Any]) -> tuple[DraftCall, int]:
+    """Read the inputs that follow a tool's name, as tags or as JSON. Return the call and where they end."""
+    end = first = start + len('">') if text.startswith('">', start) else start
+    while parameter := XML_PARAMETER.match(text, end):
+        end = parameter.end()
+    if text[end:].lstrip().startswith("</"):
+        return _from_xml(name, text[first:end], inputs), end
+    if end == first and (gap := BEFORE_JSON.match(text, start)):
+        with suppress(ValueError, RecursionError):
+            end = json.JSONDecoder().raw_decode(text, gap.end())[1]
+            return DraftCall(name=name, arguments=text[gap.end() : end]), end
+    return DraftCall(name=name, arguments=text[start:].strip() or name), len(text)
+
+
+def _after_closings(text: str, start: int) -> int:
+    closings = CLOSINGS.match(text, start)
+    return closings.end() if closings else start
 
 
 def _calls_in(body: str, tools: Tools) -> list[DraftCall]:
@@ -151,7 +211,8 @@ def _from_json(value: Any) -> list[DraftCall]:
 def _from_xml(name: str, body: str, inputs: dict[str, Any]) -> DraftCall:
     """Read Qwen's form, in which only the tool's schema tells a number from a text."""
     arguments = {}
-    for key, text in XML_PARAMETER.findall(body):
+    for key, padded in XML_PARAMETER.findall(body):
+        text = padded.strip()
         try:
             is_text = inputs.get(key, {}).get("type") == "string"
             arguments[key] = text if is_text else json.loads(text, parse_float=Decimal)
