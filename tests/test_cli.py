@@ -27,6 +27,11 @@ def toolglass(tmp_path, server, monkeypatch):
         yield lambda *arguments: CliRunner().invoke(app, list(arguments), catch_exceptions=False)
 
 
+def test_ask_says_that_an_answer_was_cut_off(toolglass, server):
+    server.will([delta(content="It is 1"), delta(finish="length")])
+    assert "cut off at the model's length limit" in toolglass("ask", "--json", "How many?").stderr
+
+
 def test_ask_prints_one_object_and_can_continue_its_conversation(toolglass, server):
     add = '{"operation": "add", "a": 0.10000000000000000001, "b": 0.2}'
     server.will(asks(call("calculator", add), call("calculator", "{oops")), says("About 0.3."), says("Yes."))

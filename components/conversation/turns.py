@@ -13,13 +13,12 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment, DirectAnswer, Halt
 from toolglass.conversation.timeline import CallEntry, Entry, ModelEntry, timeline
-from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
+from toolglass.conversation.turns import ANSWER_WAS_CUT, REQUEST_WAS_CUT, Turn
 from toolglass.documents.message_pictures import MAX_PICTURES_SENT
 from toolglass.text import counted
 from toolglass.tools.kits.outbox import SEND_EMAIL
 
 INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so far is saved."
-CUT_OFF = {"length": "at the model's length limit", "content_filter": "by the provider's content filter"}
 
 
 def question_html(log: Log, turn: Turn) -> str:
@@ -106,8 +105,8 @@ def _remarks(turn: Turn) -> list[str]:
         remarks.append("This is the tool's own result. The model didn't write it.")
     elif reply.status != "ok":
         remarks.append("This is only part of an answer.")
-    elif reply.finish_reason in CUT_OFF:
-        remarks.append(f"The answer was cut off {CUT_OFF[reply.finish_reason]}.")
+    elif reply.finish_reason in ANSWER_WAS_CUT:
+        remarks.append(ANSWER_WAS_CUT[reply.finish_reason])
     if turn.was_request_cut:
         remarks.append(REQUEST_WAS_CUT)
     if "temperature" in reply.left_out:

@@ -63,12 +63,31 @@ def test_a_request_that_the_server_cut_is_noticed_and_the_next_is_shorter(engine
     [
         {"error": {"code": "context_length_exceeded", "message": "Reduce the length of the messages."}},
         [{"error": {"code": 400, "message": "The input token count (9) exceeds the maximum number of tokens allowed"}}],
+        {"error": {"message": "Range of input length should be [1, 30720]"}},
+        {"error": {"message": "Your request exceeded model token limit: 8192"}},
+        {"error": {"message": "Prompt exceeds max length"}},
+        {"error": "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8193."},
     ],
 )
 def test_each_wording_of_too_long_trims_the_history(engine, store, server, body):
     server.will(says("One"), Fails(400, body), says("Two"))
     turn = ask(engine, store, "Next", ask(engine, store, "word " * 900, agent=CHAT), CHAT).turns[1]
     assert (turn.answer, turn.last.forgotten_turns) == ("Two", 1)
+
+
+@pytest.mark.parametrize(
+    ("reason", "status", "meant"),
+    [
+        ("model_length", "done", "length"),
+        ("content_filter: RECITATION", "done", "content_filter"),
+        ("insufficient_system_resource", "failed", None),
+        ("error", "failed", None),
+    ],
+)
+def test_a_providers_own_word_for_an_early_end_is_understood(engine, store, server, reason, status, meant):
+    server.will([delta(content="It is 1"), delta(finish=reason)])
+    [turn] = ask(engine, store).turns
+    assert (turn.status, turn.answer, turn.model_calls[-1].finish_reason) == (status, "It is 1", meant)
 
 
 @pytest.mark.parametrize("model", ["scripted", "gpt-6-astra"])

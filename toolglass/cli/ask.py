@@ -14,7 +14,7 @@ from toolglass.cli.setup import set_up
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Call, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
-from toolglass.conversation.turns import REQUEST_WAS_CUT, Turn
+from toolglass.conversation.turns import ANSWER_WAS_CUT, REQUEST_WAS_CUT, Turn
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
@@ -59,6 +59,8 @@ class AskCommand:
         status, error = (turn.status, None) if turn.status in ("done", "waiting") else _failure(turn)
         if turn.was_request_cut:
             say(REQUEST_WAS_CUT, err=True)
+        if turn.answer and (reason := turn.model_calls[-1].finish_reason) in ANSWER_WAS_CUT:
+            say(ANSWER_WAS_CUT[reason], err=True)
         if self.as_json:
             calls = [_call_report(turn, call) for call in turn.calls]
             report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}

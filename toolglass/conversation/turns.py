@@ -23,6 +23,10 @@ REQUEST_WAS_CUT = (
     "The model read only a part of what it was sent, because its server dropped the rest. "
     "Give it a larger context, or start a new conversation."
 )
+ANSWER_WAS_CUT = {
+    "length": "The answer was cut off at the model's length limit.",
+    "content_filter": "The answer was cut off by the provider's content filter.",
+}
 AboutACall = TypeVar("AboutACall", ApprovalAsked, Decision, WhatIf, CallStarted, ToolResult)
 
 

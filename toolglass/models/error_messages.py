@@ -28,7 +28,8 @@ SILENCES = (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError)
 # These patterns are matched against the error's code, type and message, in lower case.
 TOO_LONG = re.compile(
     r"context[ _](length|window|size)|(prompt|input) is too long|too many tokens|maximum prompt length"
-    r"|input token count.{0,40}exceeds|input tokens exceed"
+    r"|input token count.{0,40}exceeds|(prompt|input)( length| tokens?)? (exceed|is longer than)"
+    r"|range of input length|inputs?\W+tokens.{0,40}must be|model token limit|maximum model length"
 )
 # Not the word "quota" alone: Gemini and Azure also use it for limits by the minute.
 NO_CREDIT = re.compile(
@@ -36,7 +37,10 @@ NO_CREDIT = re.compile(
     r"|spend(ing)?[_ ](limit|cap)|usage_limit_exceeded|specified (workspace )?api usage limits|key limit exceeded"
 )
 BAD_KEY = re.compile(r"api.key.(not valid|invalid|expired)|valid api key|invalid_api_key")
-NO_TOOLS = re.compile(r"support (tool|function)|(tools?|tool use|(tool|function) calling)\W+(is |are )?not supported")
+NO_TOOLS = re.compile(
+    r"support (tool|function)|(tools?|tool use|(tool|function) calling)\W+(is |are )?not (supported|enabled)"
+    r"|tools? (choice|param) requires --"
+)
 NO_MODEL = re.compile(r"model.{0,200}(not[ _]found|not exist)|(unknown|invalid|no such) model|not a valid model")
 NO_PATH = re.compile(
     r"^\W*(404\W*)?((page|resource|route|file|path) )?not found|(invalid|unknown|unexpected) (url|path|route|endpoint)"

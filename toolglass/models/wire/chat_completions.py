@@ -2,16 +2,21 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 
 from toolglass.models.reply import DraftCall, Reply, token_count
 from toolglass.models.wire.gemini_schemas import tool_for_gemini
 from toolglass.models.wire.history import echo_of, with_portable_ids
-from toolglass.models.wire.interface import Convert, Json, ModelRequest
+from toolglass.models.wire.interface import Convert, Json, ModelRequest, StreamFailed
 
 # Gemini's documented stand-in for the signature of a call that it didn't make itself.
 UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+# Providers have words of their own for why a reply ended early.
+OUT_OF_ROOM = re.compile(r"length|max_(output_)?tokens|context_window", re.IGNORECASE)
+FILTERED = re.compile(r"content_filter|safety|recitation|sensitive|prohibited|blocklist|guardrail", re.IGNORECASE)
+BROKE_OFF = re.compile(r"error|abort|insufficient|malformed", re.IGNORECASE)
 
 
 class ChatCompletions:
@@ -61,7 +66,6 @@ def _read_chunk(reply: Reply, chunk: Json) -> None:
 
     for choice in (chunk.get("choices") or [])[:1]:
         delta = choice.get("delta") or {}
-        reply.finish_reason = choice.get("finish_reason") or reply.finish_reason
         reply.reasoning += delta.get("reasoning_content") or delta.get("reasoning") or ""
         reply.has_reasoning_content |= bool(delta.get("reasoning_content"))
         reply.refusal += delta.get("refusal") or ""
@@ -72,6 +76,17 @@ def _read_chunk(reply: Reply, chunk: Json) -> None:
             reply.chances.append((len(reply.text), math.exp(min(token.get("logprob") or 0, 0))))
         for part in delta.get("tool_calls") or []:
             _read_call(reply, part)
+        if reason := choice.get("finish_reason"):
+            _read_ending(reply, reason, choice.get("error"))
+
+
+def _read_ending(reply: Reply, reason: str, error: Json | None) -> None:
+    if BROKE_OFF.search(reason):
+        raise StreamFailed(error or {"message": reason})
+    if OUT_OF_ROOM.search(reason):
+        reply.finish_reason = "length"
+    else:
+        reply.finish_reason = "content_filter" if FILTERED.search(reason) else reason
 
 
 def _read_usage(reply: Reply, usage: Json) -> None:
