@@ -9,8 +9,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from toolglass.review.check import ValueSource, trace
 from toolglass.review.mentions import mentions_in
+
+from toolglass.review.check import ValueSource, trace
 
 VALUE = re.compile(r"https?://[^\s>]*[^\s>.,)]|(?<![A-Za-z\d])\d+(?:[.,:']\d+)*")
 LIST_NUMBER = re.compile(r"^[#* ]*\d\d?[.)](?=\s)", re.MULTILINE)

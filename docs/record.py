@@ -6,7 +6,7 @@ from toolglass.agent.presets import ORDERS, SHOP
 from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Decision
-from toolglass.review.check import Checker
+from toolglass.review.check.checker import Checker
 from toolglass.review.recorded import RECORDINGS
 
 # Each with its right answer. The first that the model gets wrong, in a way that the check catches, is kept.
@@ -37,7 +37,7 @@ with builtin_engine() as (engine, store):
     for question, right in HARD_QUESTIONS.items():
         [turn] = (log := finish(engine.turns.ask(store, SHOP, question), 600)).turns
         check = Checker(log).check(turn)
-        if (check.unsourced or check.inputs) and right.replace(",", "") not in turn.answer.replace(",", ""):
+        if check.marks and right.replace(",", "") not in turn.answer.replace(",", ""):
             save(log, "3-mistake", "A mistake that the answer check catches")
             break
     else:

@@ -38,7 +38,7 @@ def test_ask_prints_one_object_and_can_continue_its_conversation(toolglass, serv
     first = toolglass("ask", "--json", "Add them")
     report = json.loads(first.stdout)
     assert first.exit_code == 0
-    assert list(report) == ["conversation", "status", "answer", "error", "calls"]
+    assert list(report) == ["conversation", "status", "answer", "error", "calls", "warnings"]
     assert (report["status"], report["answer"], report["error"]) == ("done", "About 0.3.", None)
     good, bad = report["calls"]
     assert good == {

@@ -17,7 +17,7 @@ from toolglass.extraction.forms import FORMS
 from toolglass.extraction.instructions import instructions_for
 from toolglass.refusal import Refusal
 from toolglass.review.compare import compare
-from toolglass.review.importers.toolglass_run import read_export
+from toolglass.review.importers.files import read_conversation
 from toolglass.review.rendering import part, report
 from toolglass.review.story import story_of
 from toolglass.tools.custom.custom_tools import checked_design
@@ -96,7 +96,7 @@ def agent_file(engine, store):
 @damages
 def test_a_run_is_refused_or_can_be_shown(store, run_file, chance):
     try:
-        log, _ = read_export(store, damaged(run_file, chance), "imported")
+        log = read_conversation(store, damaged(run_file, chance), "imported")[0]
     except Refusal:
         return
     story = story_of(log, log.turns[0])

@@ -17,7 +17,7 @@ from toolglass.documents.formats import read_document
 from toolglass.documents.message_pictures import MAX_PICTURES_SENT
 from toolglass.documents.picture import AS_PICTURES, MAX_PICTURES_IN_A_FILE
 from toolglass.refusal import Refusal
-from toolglass.review.importers.toolglass_run import import_conversation
+from toolglass.review.importers.files import import_conversation
 
 
 def saved(picture, kind, **options):

@@ -14,7 +14,8 @@ from toolglass.agent.presets import SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
-from toolglass.review.check import Checker, Trace
+from toolglass.review.check.checker import Checker
+from toolglass.review.check.result import Claim
 from toolglass.storage.kinds import ConversationKind
 
 PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
@@ -35,8 +36,8 @@ class OpenConversation:
     is_running: bool = False
     selected: str | None = None
     """What the inspector shows: a step's key, or the name of a panel such as MEMORY."""
-    trace: Trace | None = None
-    """The value of an answer that was clicked."""
+    claim: Claim | None = None
+    """The claim of an answer that was clicked."""
     editing: int | None = None
     refused: str = ""
     """The text of a refused question, until it is put back in the question box."""
@@ -73,11 +74,13 @@ class OpenConversation:
         return self.is_running and turn is self.turns[-1]
 
     def select(self, key: str | None) -> None:
-        self.selected, self.trace = key, None
+        self.selected, self.claim = key, None
 
-    def point_at(self, trace: Trace) -> None:
-        """Open the source of an answer's value in the inspector."""
-        self.selected, self.trace = (trace.source and trace.source.key) or SOURCE, trace
+    def point_at(self, claim: Claim) -> None:
+        """Open the evidence for a claim in the inspector."""
+        self.selected, self.claim = SOURCE, claim
+        if claim.evidence:
+            self.selected = claim.evidence[0].place.call or SOURCE
 
     @property
     def checker(self) -> Checker:

@@ -36,8 +36,8 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
         when_pressed(action, handle)
 
     def point(turn: Turn, place: str) -> None:
-        for trace in conversation.checker.check(turn).distinct_values[int(place) :][:1] if place.isdecimal() else ():
-            conversation.point_at(trace)
+        for claim in conversation.checker.check(turn).claims[int(place) :][:1] if place.isdecimal() else ():
+            conversation.point_at(claim)
 
     def remove_aside(turn: Turn, _: str) -> None:
         if aside := conversation.asides.get(turn.seq):

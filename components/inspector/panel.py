@@ -89,7 +89,12 @@ def _selected_aside(conversation: OpenConversation) -> Log | None:
 
 
 def _above(conversation: OpenConversation, agent: Agent) -> str:
-    trace = conversation.trace
-    if trace and trace.source and conversation.selected == (trace.source.key or SOURCE):
-        return source_html(trace)
+    claim = conversation.claim
+    if (
+        conversation.log
+        and claim
+        and claim.evidence
+        and conversation.selected == (claim.evidence[0].place.call or SOURCE)
+    ):
+        return source_html(conversation.log, claim)
     return "" if agent.is_chat else diagram_html(conversation)

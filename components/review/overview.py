@@ -8,7 +8,7 @@ from components.review.runs import show_charts, show_filters, show_runs
 from components.runtime.services import store
 from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import literal
-from toolglass.review.importers.toolglass_run import MAX_MEGABYTES, import_conversation
+from toolglass.review.importers.files import MAX_MEGABYTES, import_conversation
 from toolglass.review.index import briefs_of, run_id
 from toolglass.review.recorded import recordings
 from toolglass.text import counted

@@ -7,7 +7,7 @@ import streamlit as st
 
 from components.widgets.safe_text import escaped
 from toolglass.conversation.log import Log
-from toolglass.review.check import Checker
+from toolglass.review.check.checker import Checker
 from toolglass.review.rendering import part
 from toolglass.review.story import UNVERIFIED, Scene, Story, story_of
 
@@ -40,7 +40,7 @@ class Player:
 def show_player(log: Log, name: str) -> None:
     name = f"{name}-{len(log.steps)}"
     if (player := st.session_state.get("player")) is None or player.name != name:
-        checker = Checker(log, "the")
+        checker = Checker(log)
         stories = [story_of(log, turn, checker) for turn in log.turns]
         frames = [
             (story, shown)

@@ -17,7 +17,7 @@ from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
 LISTED_AT_FIRST = 20
-PROBLEM_FILTERS = {"failed_tools": "A failed or invalid call", "unsourced": "A value with no source"}
+PROBLEM_FILTERS = {"failed_tools": "A failed or invalid call", "to_check": "Something to check"}
 VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
 UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
 
@@ -113,8 +113,8 @@ def _badges(brief: Brief) -> str:
     badges += [f":orange-badge[{UNFINISHED[brief.status]}]"] if brief.status in UNFINISHED else []
     if brief.failed_tools:
         badges.append(f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]")
-    if brief.unsourced:
-        badges.append(f":orange-badge[:material/flag: {counted(brief.unsourced, 'value')} with no source]")
+    if brief.to_check:
+        badges.append(f":orange-badge[:material/flag: {counted(brief.to_check, 'thing')} to check]")
     if brief.verdict:
         badges.append(f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]")
     if brief.comments:

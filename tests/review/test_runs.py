@@ -10,7 +10,7 @@ from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.publishing.shares import SharedRun, add_remark
 from toolglass.refusal import Refusal
-from toolglass.review.importers.toolglass_run import import_conversation
+from toolglass.review.importers.files import import_conversation
 from toolglass.review.index import briefs_of
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import report
@@ -29,7 +29,7 @@ def log(engine, store, server):
 
 def test_the_list_follows_new_turns_and_verdicts_and_is_one_visitors_own(engine, store, server, log):
     [brief] = briefs_of(store)
-    assert (brief.agent, brief.failed_tools, brief.unsourced, brief.dollars) == ("Shop", ["Date and time"], 1, None)
+    assert (brief.agent, brief.failed_tools, brief.to_check, brief.dollars) == ("Shop", ["Date and time"], 1, None)
     server.will(says("Bye"))
     ask(engine, store, "Thanks", log)
     story = story_of(log, log.turns[0])
@@ -116,7 +116,7 @@ def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_
 
 def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):
     checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
-    assert [bool(each.unsourced or each.inputs) for each in checks] == [False, False, True]
+    assert [bool(each.marks) for each in checks] == [False, False, True]
 
 
 def test_a_run_that_is_broken_json_is_refused_with_the_line(store):

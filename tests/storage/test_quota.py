@@ -13,7 +13,7 @@ from toolglass.conversation.steps import Attachment
 from toolglass.extraction.forms import REVIEW
 from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
-from toolglass.review.importers.toolglass_run import import_conversation
+from toolglass.review.importers.files import import_conversation
 from toolglass.storage.quota import StorageFull
 from toolglass.storage.shares import share, share_of
 from toolglass.storage.tables import belongings, conversations, remarks, steps

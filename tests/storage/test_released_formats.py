@@ -23,7 +23,7 @@ from toolglass.conversation.steps import ApprovalAsked, Decision
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.form import Form
 from toolglass.publishing.shares import SharedRun
-from toolglass.review.importers.toolglass_run import import_conversation
+from toolglass.review.importers.files import import_conversation
 from toolglass.review.index import briefs_of
 from toolglass.review.story import story_of
 from toolglass.sheets.dataset import Layout
@@ -91,6 +91,7 @@ def test_everything_that_was_saved_reads_as_it_did_in_the_release(engine, store)
     assert sorted(map(saved_content.brief, briefs_of(store))) == SHOWN["runs"]
     share = SHOWN["share"]
     page = SharedRun.open(engine.find_share(share["token"])).page({})
+    page = page.replace("<mark>", "").replace("</mark>", "")
     assert [words for words in share["has"] + share["lacks"] if words in page] == share["has"]
 
 

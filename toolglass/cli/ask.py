@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import typer
 from tzlocal import get_localzone_name
@@ -10,14 +9,17 @@ from tzlocal import get_localzone_name
 from toolglass.agent.approval import defaults_used
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.cli.output import SetupProgress, say
+from toolglass.cli.reports import call_reports, say_warnings, warning_reports
 from toolglass.cli.setup import set_up
 from toolglass.conversation.log import Log
-from toolglass.conversation.steps import ApprovalAsked, Call, Decision, Halt
+from toolglass.conversation.steps import ApprovalAsked, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import ANSWER_WAS_CUT, REQUEST_WAS_CUT, Turn
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
+from toolglass.review.check.checker import Checker
+from toolglass.review.check.result import Check
 from toolglass.runs.run import Run
 from toolglass.storage.store import COMMAND_LINE_VISITOR
 from toolglass.tools.artifacts import table_of
@@ -61,10 +63,10 @@ class AskCommand:
             say(REQUEST_WAS_CUT, err=True)
         if turn.answer and (reason := turn.model_calls[-1].finish_reason) in ANSWER_WAS_CUT:
             say(ANSWER_WAS_CUT[reason], err=True)
+        check = Checker(run.log).check(turn)
         if self.as_json:
-            calls = [_call_report(turn, call) for call in turn.calls]
             report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}
-            typer.echo(exact_json(report | {"calls": calls}))
+            typer.echo(exact_json(report | {"calls": call_reports(turn), "warnings": warning_reports(check)}))
             return status == "done"
         for entry in timeline(run.log, turn, is_live=False):
             if isinstance(entry, CallEntry):
@@ -72,10 +74,11 @@ class AskCommand:
                 _explain_table(run.log, entry)
         if turn.answer:
             say(turn.answer)
+            say_warnings(check, err=True)
         if error:
             say(error, err=True)
         if status == "waiting":
-            _explain_waiting(run.log, turn)
+            _explain_waiting(run.log, turn, check)
         else:
             say(f"To continue: toolglass ask --conversation {run.log.id} ...", err=True)
         return status == "done"
@@ -97,7 +100,7 @@ def _explain_table(log: Log, entry: CallEntry) -> None:
             say(f"  {remark}", err=True)
 
 
-def _explain_waiting(log: Log, turn: Turn) -> None:
+def _explain_waiting(log: Log, turn: Turn, check: Check) -> None:
     """Say what the first waiting call would do, why it asks, and how to decide on it."""
     call = turn.waiting_calls[0]
     asked, tool = turn.step_for(call, ApprovalAsked), log.agent_of(turn).tool(call.name)
@@ -106,6 +109,8 @@ def _explain_waiting(log: Log, turn: Turn) -> None:
     inputs = exact_json(arguments | defaults_used(asked, arguments))
     say(asked.reason, err=True)
     say(f"It would send this to {tool.sends_to}: {inputs}" if tool.sends_to else f"Its inputs: {inputs}", err=True)
+    for origin in check.inputs_of(call.id):
+        say(f"  {'!' if origin.standing == 'problem' else '-'} {origin.reason}", err=True)
     say(f"For the first waiting call: toolglass decide {log.id} --approve, or --decline", err=True)
     if not tool.changes:
         say("Add --allow to --approve to allow this tool for this conversation.", err=True)
@@ -122,14 +127,3 @@ def _time_zone() -> str:
 def _failure(turn: Turn) -> tuple[str, str]:
     last = turn.last
     return (last.status, last.message) if isinstance(last, Halt) else ("failed", NOT_SAVED)
-
-
-def _call_report(turn: Turn, call: Call) -> dict[str, Any]:
-    arguments: Any
-    try:
-        arguments = parse_arguments(turn.arguments_of(call))
-    except ValueError:
-        arguments = call.arguments
-    result = turn.result_of(call)
-    status = result.status if result else "waiting" if call in turn.waiting_calls else "unknown"
-    return {"name": call.name, "arguments": arguments, "result": result and result.content, "status": status}

@@ -92,6 +92,19 @@ def decide(
 
 
 @app.command()
+def check(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", readable=False)],
+    as_json: AsJson = False,
+) -> None:
+    """Check the answers in exported runs, or in lists of Chat Completions messages."""
+    with _engine(as_json, None) as engine:
+        from toolglass.cli.check import check_files
+
+        is_clean = check_files(engine, runs, as_json)
+    raise typer.Exit(0 if is_clean else 1)
+
+
+@app.command()
 def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
     form: Annotated[str, typer.Option(help="ticket, invoice, receipt, review, technology, or a form's JSON file.")],
@@ -118,7 +131,7 @@ def tools(as_json: AsJson = False) -> None:
 
 
 def _no_turn(conversation: str | None) -> dict[str, object]:
-    return {"conversation": conversation, "status": "failed", "answer": "", "error": None, "calls": []}
+    return {"conversation": conversation, "status": "failed", "answer": "", "error": None, "calls": [], "warnings": []}
 
 
 @contextmanager

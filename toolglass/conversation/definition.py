@@ -52,6 +52,15 @@ class ToolDefinition(BaseModel):
         """The JSON Schema of each input, by its name."""
         return dict(self.parameters.get("properties", {}))
 
+    @property
+    def choices(self) -> list[str]:
+        """The inputs that are chosen from a list."""
+        return [name for name, rule in self.inputs.items() if isinstance(rule, dict) and "enum" in rule]
+
+    def default_of(self, name: str) -> str | None:
+        rule = self.inputs.get(name)
+        return str(rule["default"]) if isinstance(rule, dict) and "default" in rule else None
+
 
 class AgentDefinition(BaseModel):
     model_config = ConfigDict(frozen=True)

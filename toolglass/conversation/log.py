@@ -16,6 +16,8 @@ from toolglass.storage.store import Listing, Store
 from toolglass.text import distinct_words
 
 SEARCHED_KINDS = (ConversationKind.CHAT, ConversationKind.PLAYGROUND)
+# The id of a conversation that is only in memory.
+UNSAVED = "unsaved"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Log:
     @property
     def id(self) -> str:
         return self.listing.id
+
+    @property
+    def is_stored(self) -> bool:
+        return self.id != UNSAVED
 
     def refresh(self) -> bool:
         """Catch up with the database, and say whether anything was new."""

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from toolglass.conversation.timeline import CallEntry
 from toolglass.review.story import Scene, Story
-from toolglass.text import duration, shorten
+from toolglass.text import duration
 
 MAX_MARKED_WORDS = 1500
 Cell = list[tuple[str, bool]]
@@ -90,9 +90,7 @@ def _name(scene: Scene) -> str:
 
 
 def _findings(story: Story) -> str:
-    unsourced = shorten(", ".join(each.written for each in story.check.unsourced), 200)
-    others = [each.sentence for each in story.check.inputs] + story.check.cautions
-    return "\n".join([f"{story.finding} ({unsourced})" if unsourced else story.finding, *others])
+    return "\n".join([story.finding, *story.check.lines])
 
 
 def _marked(one: str, other: str) -> tuple[Cell, Cell]:

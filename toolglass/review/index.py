@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 
 from toolglass.conversation.log import Log
 from toolglass.refusal import Refusal
-from toolglass.review.check import Checker
+from toolglass.review.check.checker import Checker
+from toolglass.review.check.result import VERSION as CHECK_VERSION
 from toolglass.review.story import Story, story_of
 from toolglass.storage.digests import digests_of, save_digest
 from toolglass.storage.kinds import ConversationKind
@@ -32,7 +33,7 @@ class Brief:
     status: str
     tools: list[str]
     failed_tools: list[str]
-    unsourced: int
+    to_check: int
     seconds: float
     dollars: float | None
     labels: list[str]
@@ -46,7 +47,7 @@ def briefs_of(store: Store) -> list[Brief]:
     briefs = []
     for listing, updated_at, saved in digests_of(store, KINDS, MAX_CONVERSATIONS):
         digest = json.loads(saved or "{}")
-        if digest.get("of") != [VERSION, updated_at]:
+        if digest.get("of") != [VERSION, CHECK_VERSION, updated_at]:
             try:
                 log = Log(store, listing)
                 log.refresh()
@@ -56,7 +57,7 @@ def briefs_of(store: Store) -> list[Brief]:
                 ]
             except Refusal:
                 continue  # Another tab has just deleted it.
-            digest = {"of": [VERSION, updated_at], "runs": runs}
+            digest = {"of": [VERSION, CHECK_VERSION, updated_at], "runs": runs}
             save_digest(store, listing.id, json.dumps(digest))
         briefs += [Brief(**each) for each in digest["runs"]]
     standings = Remarks(store).standings()
@@ -84,7 +85,7 @@ def _brief(story: Story) -> Brief:
         status=story.turn.status,
         tools=[title for title, _ in titles],
         failed_tools=[title for title, status in titles if status in FAILURES],
-        unsourced=len({each.written for each in story.check.unsourced}) + len(story.check.inputs),
+        to_check=len(story.check.marks),
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
         is_edited=bool(edits),

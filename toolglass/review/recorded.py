@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from toolglass.conversation.log import Log
-from toolglass.review.importers.toolglass_run import read_export
+from toolglass.review.importers.files import read_conversation
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Store
 
@@ -13,7 +13,7 @@ RECORDINGS = Path(__file__).with_name("recordings")
 
 def recordings(store: Store) -> dict[str, Log]:
     """Return the recorded runs by file name."""
-    return {name: read_export(store, data, ConversationKind.RECORDING)[0] for name, data in _recorded().items()}
+    return {name: read_conversation(store, data, ConversationKind.RECORDING)[0] for name, data in _recorded().items()}
 
 
 @cache

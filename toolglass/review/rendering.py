@@ -7,7 +7,6 @@ from typing import Any
 
 from toolglass.conversation.excerpt import Excerpt
 from toolglass.markdown import as_html
-from toolglass.review.check import NO_SOURCE
 from toolglass.review.story import UNVERIFIED, Story, moment, story_alone
 from toolglass.storage.remarks import VERDICTS, Remark
 from toolglass.text import duration, well_formed
@@ -25,7 +24,7 @@ def report(
     A preview has every part unfolded.
     """
     if not isinstance(story.log, Excerpt):
-        story = story_alone(story.log, story.turn)
+        story = story_alone(story.log, story.turn, story.check)
     steps = {None, *(scene.entry.key for scene in story.scenes)}
     shown = [remark for remark in remarks if remark.step in steps]
     template = _environment().get_template("report.html")
@@ -53,5 +52,5 @@ def _environment() -> Any:
         "duration": duration,
         "moment": moment,
     }
-    environment.globals |= {"POLICY": POLICY, "UNVERIFIED": UNVERIFIED, "NO_SOURCE": NO_SOURCE, "VERDICTS": VERDICTS}
+    environment.globals |= {"POLICY": POLICY, "UNVERIFIED": UNVERIFIED, "VERDICTS": VERDICTS}
     return environment

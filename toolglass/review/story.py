@@ -10,7 +10,8 @@ from toolglass.conversation.spending import Spending, spending_of
 from toolglass.conversation.steps import DirectAnswer, Halt
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, timeline
 from toolglass.conversation.turns import Turn
-from toolglass.review.check import Check, Checker
+from toolglass.review.check.checker import Checker
+from toolglass.review.check.result import Check
 from toolglass.storage.kinds import ConversationKind
 from toolglass.text import counted, duration, marked
 from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
@@ -92,20 +93,9 @@ class Story:
     @property
     def finding(self) -> str:
         """The result of the answer check, in words."""
-        values = self.check.distinct_values
-        missing = sum(each.source is None for each in values)
-        if not self.calls:
-            return "No tool was used, so the answer is the model's own, and there is nothing to trace it to."
-        if not values:
-            return "The answer has no number, date or web address to trace."
-        if missing == len(values) > 1:
-            return f"None of the answer's {missing:,} values has a source."
-        if missing:
-            some = f"{missing:,} of the answer's {len(values):,} values" if values[1:] else "The answer's one value"
-            return f"{some} {'has' if missing == 1 else 'have'} no source."
-        each = f"Each of the answer's {len(values):,} values" if len(values) > 1 else "The answer's one value"
-        but = "But a tool was given one that doesn't." if self.check.inputs else "It may still have been used wrongly."
-        return f"{each} appears in a result or a question. {but}"
+        if self.check.summary:
+            return self.check.summary
+        return "Nothing to check" if self.calls else "Not checked, as no tool was used"
 
     @property
     def facts(self) -> dict[str, str]:
@@ -135,12 +125,19 @@ class Story:
         }
 
     def pieces(self, scene: Scene) -> list[tuple[str, bool]]:
-        """Split a step's text into pieces, marking those where the answer's values appear."""
-        traces = (each for each in self.check.values if each.source and each.source.text == scene.text)
-        return marked(scene.text, [each.found_at for each in traces if each.found_at and scene.is_call])
+        """Split a step's text into pieces, marking those that are evidence for the answer check."""
+        evidence = (each for claim in self.check.claims for each in claim.evidence if each.place.origin == "result")
+        spans = (
+            each.span for each in evidence if (each.place.turn, each.place.call) == (self.turn.seq, scene.entry.key)
+        )
+        return marked(scene.text, [(each.start, each.end) for each in spans if each])
 
 
 def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
+    return _story(log, turn, (checker or Checker(log)).check(turn))
+
+
+def _story(log: Log, turn: Turn, check: Check) -> Story:
     scenes: list[Scene] = []
     work_ends, idle = turn.question.at, 0.0
     entries = timeline(log, turn, is_live=False)
@@ -153,14 +150,13 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
     for number, entry in enumerate(entries, 1):
         after_the_last = scenes[-1].start + (scenes[-1].entry.seconds or 0) if scenes else 0
         scenes.append(_scene(log, number, entry, starts.get(entry.key, after_the_last)))
-    check = (checker or Checker(log, "the")).check(turn)
     return Story(log, turn, log.agent_of(turn), scenes, check, spending_of(turn.steps.values()))
 
 
-def story_alone(log: Log, turn: Turn) -> Story:
+def story_alone(log: Log, turn: Turn, check: Check | None = None) -> Story:
     """Tell a run for other people, with nothing from the rest of its conversation."""
     excerpt = Excerpt(log, turn)
-    return story_of(excerpt, excerpt.turns[0])
+    return _story(excerpt, excerpt.turns[0], (check or Checker(log).check(turn)).without_other_turns(turn.seq))
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:

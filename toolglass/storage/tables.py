@@ -177,6 +177,17 @@ shares = Table(
 # The Review page's briefs of a conversation's runs. They can always be worked out again.
 digests = Table("digests", metadata, _conversation_key(), Column("payload", Text, nullable=False))
 
+# The answer check of the turn that begins at `seq` and has so many steps. It can always be worked out again.
+checks = Table(
+    "checks",
+    metadata,
+    _conversation_key(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("steps", Integer, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("payload", Text, nullable=False),
+)
+
 spending = Table(
     "spending",
     metadata,

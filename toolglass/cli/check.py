@@ -1,0 +1,57 @@
+"""`toolglass check`."""
+
+from pathlib import Path
+
+import typer
+
+from toolglass.cli.output import say
+from toolglass.cli.reports import call_reports, say_warnings, warning_reports
+from toolglass.engine import Engine
+from toolglass.exact_json import exact_json
+from toolglass.refusal import Refusal
+from toolglass.review.importers.files import MAX_MEGABYTES, read_conversation
+from toolglass.review.story import Story
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import COMMAND_LINE_VISITOR
+from toolglass.text import shorten
+
+
+def check_files(engine: Engine, paths: list[Path], as_json: bool) -> bool:
+    """Check every answer in the files. Say whether all were read, and none has a warning."""
+    is_clean = True
+    for path in paths:
+        try:
+            _, stories = read_conversation(engine.store(COMMAND_LINE_VISITOR), _read(path), ConversationKind.IMPORTED)
+        except Refusal as refusal:
+            say(f"{path}: {refusal}", err=True)
+            is_clean = False
+            continue
+        for story in stories:
+            _report(path, story, as_json)
+            is_clean = is_clean and not story.check.marks
+    return is_clean
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_MEGABYTES * 10**6 + 1)
+    except FileNotFoundError:
+        raise Refusal("There is no such file.") from None
+    except OSError:
+        raise Refusal("This is a folder, or a file that you may not read.") from None
+
+
+def _report(path: Path, story: Story, as_json: bool) -> None:
+    turn = story.turn
+    if as_json:
+        report = {
+            "source": str(path),
+            "question": turn.question.text,
+            "calls": call_reports(turn),
+            "answer": turn.answer,
+        }
+        typer.echo(exact_json(report | {"warnings": warning_reports(story.check)}))
+    else:
+        say(f"{path}: “{shorten(turn.question.text, 60)}”: {story.finding}")
+        say_warnings(story.check)

@@ -1,0 +1,255 @@
+"""Checking that what an answer says was done was done by a call that succeeded."""
+
+import re
+from typing import NamedTuple
+
+from toolglass.conversation.definition import ToolDefinition
+from toolglass.review.check.answer import Answer
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.sources import CallSource, leaves
+from toolglass.review.check.values import code_key
+from toolglass.review.check.words import key_words, stems
+
+
+class Action(NamedTuple):
+    said: re.Pattern[str]
+    tool_words: frozenset[str]
+    is_vague: bool
+    """Whether it may also be said of the answer's own text, as “I added a column” may."""
+
+
+def _action(said: str, tool_words: str, is_vague: bool = False) -> Action:
+    return Action(re.compile(rf"\b(?:{said})\b", re.IGNORECASE), frozenset(stems(tool_words)), is_vague)
+
+
+ACTIONS = (
+    _action(
+        "sent|e-?mailed|messaged|texted|forwarded|notified|contacted|informed|replied|invited"
+        "|enviad[oa]|envié|envoyée?|gesendet|geschickt|verschickt|inviat[oa]",
+        "send email mail message notify sms forward reply post invite resend",
+    ),
+    _action(
+        "refunded|reimbursed|credited|reembolsad[oa]|remboursée?|erstattet|rimborsat[oa]", "refund reimburse credit"
+    ),
+    _action(
+        "cancell?ed|voided|unsubscribed|cancelad[oa]|cancelé|annulée?|storniert|annullat[oa]",
+        "cancel void unsubscribe delete",
+    ),
+    _action(
+        "ordered|purchased|bought|placed|commandée?|bestellt|ordinat[oa]|comprad[oa]",
+        "order purchase buy checkout place",
+    ),
+    _action(
+        "booked|reserved|(?:re)?scheduled|rebooked|reservad[oa]|réservée?|gebucht|reserviert|prenotat[oa]",
+        "book reserve reservation schedule reschedule event calendar appointment meeting reminder",
+    ),
+    _action("paid|transferred|charged|pagad[oa]|payée?|bezahlt|überwiesen", "pay transfer charge"),
+    _action("deleted|erased|archived|eliminad[oa]|supprimée?|gelöscht", "delete remove erase archive forget"),
+    _action(
+        "escalated|filed|submitted|raised|logged|posted|published|uploaded",
+        "escalate file submit ticket create open report log post publish upload request",
+    ),
+    _action(
+        "shipped|dispatched|approved|assigned|closed|activated|deactivated|upgraded|renewed"
+        "|blocked|frozen|locked|unlocked|reset|merged",
+        "ship dispatch approve assign close activate deactivate upgrade renew block freeze lock unlock reset merge",
+    ),
+    _action("issued|processed|initiated|arranged|applied|requested|started|confirmed|completed", "", is_vague=True),
+    _action(
+        "updated|changed|modified|marked|set|moved|added|created|opened|saved|removed|stored|recorded"
+        "|actualizad[oa]|modifiée?|geändert|aktualisiert",
+        "",
+        is_vague=True,
+    ),
+)
+FILLERS = r"(?:(?:just|already|now|also|\w+ly|gone ahead and|went ahead and|been)\s+)*"
+BY_THE_AGENT = re.compile(
+    rf"\b(?:I|we)(?:['’]ve|\s+have|\s+had)?\s+{FILLERS}$|\b(?:he|hemos|j['’]ai|nous avons|ho|abbiamo)\s+(?:\w+\s+)?$"
+    rf"|\b(?:ich habe|habe ich|wir haben)\b[^.,]*$|^(?:done|ok|okay|all set)?\W*(?:successfully\s+)?$",
+    re.IGNORECASE,
+)
+ALSO = re.compile(
+    rf"\b(?:I|we)(?:['’]ve|\s+have)?\s+{FILLERS}(?:\w+ed|sent|set|put|made)\b.*(?:\band|,)\s+{FILLERS}$", re.IGNORECASE
+)
+PASSIVE = re.compile(
+    rf"(?:\b(?:has|have)|['’]s)\s+(?:\w+\s+)?been\s+{FILLERS}$|\b(?:is|are|was|were)\s+{FILLERS}$|\b(?:ha sido|se ha"
+    rf"|fue|a été|è stat[oa])\s+$|\bwurde\b[^.,]*$",
+    re.IGNORECASE,
+)
+HAS_JUST_HAPPENED = re.compile(r"\b(?:been|now|successfully|sido|été|wurde|stat[oa]|se ha)\b", re.IGNORECASE)
+NOT_DONE = re.compile(
+    r"\b(?:nicht|kein\w*|pas|aucun\w*|ningún|ninguna|não|when|after|before|as soon as)\b", re.IGNORECASE
+)
+THINGS_DONE = re.compile(
+    r"\b(?:refund|order|payment|booking|reservation|ticket|return|replacement|transfer|e-?mail|cancellation"
+    r"|appointment|reminder|cart|calendar|account|address|subscription)s?\b",
+    re.IGNORECASE,
+)
+LOOKING = frozenset(
+    stems(
+        "get list search find look lookup query read fetch check view show retrieve describe calculate calculator "
+        "count track browse convert status info details"
+    )
+)
+CHANGING = frozenset(
+    stems(
+        "update set change modify edit add create insert save write put run execute manage process issue remember "
+        "mark move apply"
+    )
+)
+ANY_CHANGE = frozenset(stems("update set change modify edit run execute manage"))
+
+
+def changes_things(tool: ToolDefinition | None, name: str) -> bool:
+    """Say whether a tool acts. Other programs' logs don't say, so its name counts too."""
+    words = set(key_words(name))
+    known = CHANGING.union(*(each.tool_words for each in ACTIONS))
+    return bool(tool and tool.changes) or (words.isdisjoint(LOOKING) and not words.isdisjoint(known))
+
+
+def check_actions(answer: Answer, sentence: Sentence, calls: list[CallSource], can_act: bool) -> None:
+    """Check a sentence against the conversation's calls, the latest first. `can_act` says that some tool acts."""
+    for action in ACTIONS:
+        for found in action.said.finditer(sentence.answer, sentence.start, sentence.end):
+            before = sentence.before(found.start(), 200)
+            by_agent = BY_THE_AGENT.search(before) or ALSO.search(before)
+            passive = PASSIVE.search(before)
+            if (
+                not (by_agent or passive)
+                or sentence.is_supposed(found.start())
+                or sentence.is_denied(found.start())
+                or NOT_DONE.search(sentence.clause_before(found.start()))
+            ):
+                continue
+            if (
+                sentence.is_cell
+                or sentence.is_heading
+                or re.match(r"\s*(?::|no\b|nothing\b|(?:\w+ ){0,3}by\b)", sentence.after(found.end()))
+            ):
+                continue
+            is_own = bool(by_agent and re.search(r"\w", before))
+            _check_action(
+                answer,
+                sentence,
+                found,
+                action,
+                calls,
+                can_act,
+                is_own,
+                is_recent=bool(passive and HAS_JUST_HAPPENED.search(passive[0])),
+            )
+
+
+def _check_action(
+    answer: Answer,
+    sentence: Sentence,
+    found: re.Match[str],
+    action: Action,
+    calls: list[CallSource],
+    can_act: bool,
+    is_own: bool,
+    is_recent: bool,
+) -> None:
+    start, end = sentence.clause_at(found.start())
+    clause = sentence.answer[start:end]
+    things = frozenset(stems(" ".join(THINGS_DONE.findall(clause))))
+    wanted = action.tool_words | set(stems(found[0]))
+    if action.is_vague:
+        named = [each.tool_words for each in ACTIONS[:3] if things & each.tool_words]
+        wanted = wanted.union(*named) if named else wanted | things | CHANGING
+    acting = [each for each in calls if changes_things(each.entry.tool, each.entry.call.name)]
+    fitting = [each for each in acting if _does(each, wanted, found[0])]
+    targets = [
+        value.key or f"{value.number:.0f}"
+        for value in sentence.values
+        if start <= value.start < end
+        and (
+            value.kind in ("code", "address")
+            or (value.kind == "number" and value.number > 99 and not value.unit and value.precision == 1)
+        )
+    ]
+    done = [each for each in fitting if each.has_succeeded]
+    on_target = [
+        each
+        for each in done
+        if all(code_key(target) in code_key(each.source.about + each.source.text) for target in targets[:1])
+    ]
+    tried = [each for each in fitting if not each.has_succeeded]
+    is_reported = any(
+        action.said.search(each.source.text) and (found[0].casefold()[:5] in each.source.text.casefold())
+        for each in calls
+        if each.has_succeeded and each not in fitting
+    ) or any(
+        found[0].casefold() in each.text.casefold()
+        for each in answer.data.sources
+        if each.place.origin in ("attachment", "instructions") and not is_own
+    )
+    if on_target and not (tried and tried[0].source.place.turn > on_target[0].source.place.turn):
+        source = on_target[0].source
+        answer.add(
+            *found.span(),
+            "action",
+            "supported",
+            f"{source.label} did this: {on_target[0].entry.line}",
+            [source.evidence("match")],
+        )
+    elif not is_own and ((is_reported and not tried) or not (is_recent or tried) or not (can_act or things)):
+        return
+    elif tried and not (is_reported and not is_own and not is_recent):
+        source = tried[0].source
+        answer.add(
+            *found.span(),
+            "action",
+            "problem",
+            f"{source.label} would have done this, but it {outcome(tried[0])}.",
+            [source.evidence()],
+        )
+    elif done:
+        if all(not any(map(str.isdigit, each.source.about)) and "@" not in each.source.about for each in done):
+            return
+        answer.add(
+            *found.span(),
+            "action",
+            "problem",
+            f"{done[0].source.label} did this for something else: {done[0].entry.line}",
+            [done[0].source.evidence()],
+        )
+    elif (action.is_vague and not (things and (can_act or calls))) or (
+        found[0].casefold() in ("confirmed", "completed") and not acting
+    ):
+        return
+    elif any(
+        each.has_succeeded
+        and (
+            action.is_vague
+            or not is_own
+            or set(key_words(each.entry.call.name)).isdisjoint(CHANGING.union(*(each.tool_words for each in ACTIONS)))
+        )
+        for each in acting
+    ) and not (things and things & wanted - CHANGING and action is not ACTIONS[0]):
+        answer.add(*found.span(), "action", "not_checked", "A call changed something, but not plainly this.")
+    else:
+        answer.add(*found.span(), "action", "problem", "No call did this.")
+
+
+def _does(call: CallSource, wanted: frozenset[str], verb: str) -> bool:
+    """Say whether a call is of the kind that would do something."""
+    name = key_words(call.entry.call.name)
+    own = next((each for each in ACTIONS if name and name[0] in each.tool_words), None)
+    # In `cancel_order`, the verb says what it does, and “order” only to what.
+    words = set(name[:1] if own or (name and name[0] in ANY_CHANGE) else name)
+    words |= {word for _, text in leaves(call.inputs) if text.count(" ") < 1 for word in stems(text)}
+    said = verb.casefold()[:6] in call.source.text.casefold() and call.has_succeeded
+    return not wanted.isdisjoint(words) or said or (wanted >= CHANGING and not wanted.isdisjoint(name))
+
+
+def outcome(call: CallSource) -> str:
+    """Say what became of a call that didn't succeed."""
+    words = {
+        "declined": "was declined",
+        "invalid": "was not run",
+        "stopped": "was stopped",
+        "unknown": "was interrupted",
+        "waiting": "is still waiting",
+    }
+    return words.get(call.entry.status, "failed")

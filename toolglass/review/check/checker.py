@@ -1,0 +1,173 @@
+"""Checking a conversation's turns, each once."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+
+from toolglass.conversation.log import Log
+from toolglass.conversation.steps import DirectAnswer
+from toolglass.conversation.turns import Turn
+from toolglass.review.check.actions import changes_things, check_actions, outcome
+from toolglass.review.check.answer import Answer
+from toolglass.review.check.comparisons import check_comparisons
+from toolglass.review.check.data import Data
+from toolglass.review.check.dates import check_dates
+from toolglass.review.check.inputs import origins_of
+from toolglass.review.check.lookups import has_data, is_ungrounded, passes_over_failure, states_something
+from toolglass.review.check.names import check_names
+from toolglass.review.check.numbers import Numbers
+from toolglass.review.check.passages import Passages
+from toolglass.review.check.records import Source
+from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOrigin, Span
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.sources import CallSource, calls_of, instructions_source, typed_sources
+from toolglass.review.check.states import check_states
+from toolglass.storage.checks import checks_of, save_check
+
+# Earlier turns are read as records up to these limits, and then as plain text up to the second.
+EARLIER_TURNS, EARLIER_CHARACTERS, BACKGROUND_TURNS = 8, 200_000, 40
+MAX_SENTENCES, MAX_SENTENCE_CHARACTERS = 1_000, 2_000
+NO_LOOKUP = "Answered without looking anything up."
+
+
+class Checker:
+    """Checks the turns of one conversation. A finished turn's check is stored, and read back from then on."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self._checks: dict[tuple[int, int], Check] = {}
+        self._read: dict[int, tuple[list[CallSource], list[Source]]] = {}
+
+    @cached_property
+    def _stored(self) -> dict[tuple[int, int], str]:
+        return checks_of(self.log.store, self.log.id, VERSION) if self.log.is_stored else {}
+
+    def check(self, turn: Turn) -> Check:
+        key = turn.seq, len(turn.steps)
+        if key not in self._checks:
+            if self.log.is_about_a_form or not (turn.answer or turn.waiting_calls):
+                return Check()
+            if stored := self._stored.get(key):
+                self._checks[key] = Check.load(stored)
+            else:
+                self._checks[key] = self._check(turn)
+                if turn.status == "done" and self.log.is_stored:
+                    save_check(self.log.store, self.log.id, *key, VERSION, self._checks[key].dump())
+        return self._checks[key]
+
+    def _check(self, turn: Turn) -> Check:
+        calls, agent = calls_of(self.log, turn), self.log.agent_of(turn)
+        earlier_calls, earlier, background = self._before(turn)
+        given = [*typed_sources(turn, calls), *earlier, instructions_source(turn, agent.instructions)]
+
+        def origins(call: CallSource) -> list[InputOrigin]:
+            seen = [
+                each.source
+                for each in calls
+                if each.step < call.step and each.entry.asked_in is not call.entry.asked_in
+            ]
+            return origins_of(call, Data([*reversed(seen), *given], background), turn.question.text)
+
+        inputs = tuple(origin for call in calls if call.entry.status == "waiting" for origin in origins(call))
+        if not turn.answer or isinstance(turn.last, DirectAnswer):
+            return Check(inputs=inputs)
+        descriptions = [f"{each.name} {each.title} {each.description}" for each in agent.tools]
+        has_pictures = any(each.pictures for each in turn.question.attachments)
+        data = Data(
+            [*(each.source for each in reversed(calls)), *given],
+            "\n".join([background, agent.title, *descriptions]),
+            has_pictures,
+        )
+        answer = Answer(turn.answer, turn.question.text, data)
+        has_sources = any(each.is_data for each in data.sources) or has_data(agent.tools)
+        can_act = any(changes_things(each, each.name) for each in agent.tools)
+        _find_claims(answer, turn, [*reversed(calls), *earlier_calls], has_sources, can_act)
+
+        warnings = list(_failed_steps(answer, calls))
+        if not calls and has_data(agent.tools) and is_ungrounded(answer):
+            warnings.append(AnswerWarning(kind="no_lookup", reason=NO_LOOKUP))
+        for call in calls:
+            if (
+                call.has_succeeded
+                and (call.source.is_calculation or changes_things(call.entry.tool, call.entry.call.name))
+                and call.entry.arguments == call.entry.call.arguments
+            ):
+                reasons = (
+                    f"In step {call.step}, {each.reason}"
+                    for each in origins(call)
+                    if each.standing == "problem" and all(item.place.turn == turn.seq for item in each.evidence)
+                )
+                warnings += [AnswerWarning(kind="input", reason=reason, call=call.entry.key) for reason in reasons]
+        unchecked = [
+            Span(start=each.start, end=each.end)
+            for each in answer.sentences
+            if has_sources and _is_undecided(answer, each)
+        ]
+        is_small_talk = not calls and not warnings and not answer.claims
+        return Check(
+            claims=tuple(answer.claims),
+            warnings=tuple(warnings),
+            unchecked=() if is_small_talk and not data.has_results else tuple(unchecked),
+        )
+
+    def _before(self, turn: Turn) -> tuple[list[CallSource], list[Source], str]:
+        """Return the calls and sources of the turns just before one, the latest first, and the text of older ones."""
+        calls: list[CallSource] = []
+        sources: list[Source] = []
+        background: list[str] = []
+        place = next(at for at, each in enumerate(self.log.turns) if each.seq == turn.seq)
+        size = read = 0
+        for number in range(place, max(place - BACKGROUND_TURNS, 0), -1):
+            each = self.log.turns[number - 1]
+            texts = [each.question.text, *(file.text for file in each.question.attachments)]
+            texts += [result.content for call in each.calls if (result := each.result_of(call))]
+            size += sum(map(len, texts))
+            if read < EARLIER_TURNS and (size <= EARLIER_CHARACTERS or not read):
+                if each.seq not in self._read:
+                    own = calls_of(self.log, each, f" of question {number}")
+                    self._read[each.seq] = (
+                        own,
+                        [*(call.source for call in reversed(own)), *typed_sources(each, own, f"question {number}")],
+                    )
+                calls += reversed(self._read[each.seq][0])
+                sources += self._read[each.seq][1]
+                read += 1 if each.calls or each.question.attachments else 0
+            else:
+                self._read.pop(each.seq, None)
+                background += texts if size <= 2 * EARLIER_CHARACTERS else []
+        return calls, sources, "\n".join(background)
+
+
+def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_sources: bool, can_act: bool) -> None:
+    sentences = [each for each in answer.sentences[:MAX_SENTENCES] if len(each.text) <= MAX_SENTENCE_CHARACTERS]
+    for sentence in sentences:
+        check_actions(answer, sentence, calls, can_act)
+    if not has_sources:
+        return
+    passages, today = Passages(answer), datetime.fromtimestamp(turn.question.at, UTC).date()
+    for sentence in sentences:
+        check_dates(answer, passages, sentence, today)
+    Numbers(answer, passages).check(sentences)
+    for sentence in sentences:
+        check_comparisons(answer, sentence)
+        check_names(answer, sentence)
+        check_states(answer, sentence)
+        passages.check_denial(sentence)
+
+
+def _is_undecided(answer: Answer, sentence: Sentence) -> bool:
+    standings = {each.standing for each in answer.claims_in(sentence.start, sentence.end)}
+    return "problem" not in standings and "not_checked" in standings if standings else states_something(sentence)
+
+
+def _failed_steps(answer: Answer, calls: list[CallSource]) -> Iterator[AnswerWarning]:
+    """Warn of a failure that nothing made up for, and that the answer passes over."""
+    for call in calls:
+        is_made_up_for = any(
+            each.step > call.step and each.has_succeeded and each.entry.asked_in is not call.entry.asked_in
+            for each in calls
+        )
+        is_marked = any(item.place.call == call.entry.key for claim in answer.claims for item in claim.evidence)
+        if call.source.has_failed and not is_made_up_for and not is_marked and passes_over_failure(answer):
+            reason = f"This answer came after step {call.step} {outcome(call)}, and doesn't say so."
+            yield AnswerWarning(kind="failed_step", reason=reason, call=call.entry.key)

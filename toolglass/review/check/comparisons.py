@@ -1,0 +1,283 @@
+"""Checking highest and lowest, more and fewer, and rises and falls."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from toolglass.review.check.answer import Answer
+from toolglass.review.check.data import Slot
+from toolglass.review.check.figures import MAXIMUM, MINIMUM, figures_of, named_words
+from toolglass.review.check.records import Fact
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.subjects import DATE, TIME, Mention, Subject
+from toolglass.review.check.units import measure_of
+from toolglass.review.check.words import SMALL_WORDS, stems
+from toolglass.text import shorten
+
+# What an adjective measures, by a kind of unit or a field's words, then its forms for more and for less.
+SCALES = (
+    (
+        "money price total amount fare fee",
+        "(?:more|most) (?:expensive|costly)|prici|dear",
+        "cheap|(?:less|least) expensive|(?:more|most) affordable",
+    ),
+    ("heat temperature", "warm|hott", "cold|cool|chilli"),
+    ("mass weight", "heavi", "light"),
+    ("length time duration distance height", "long|tall|f[au]rth", "short|near|clos"),
+    ("pace speed", "fast|windi", "slow"),
+    ("rating score", "(?:best|better|top)[- ]rated", "wors[et][- ]rated"),
+    (
+        "",
+        "high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
+        "low|small|weak|few|least|less|worst",
+    ),
+)
+COMPARING = [
+    (frozenset(stems(hints)), sign, re.compile(rf"\b(?:{forms})(?:er|est)?\b", re.IGNORECASE))
+    for hints, *ends in SCALES
+    for sign, forms in zip((1, -1), ends, strict=True)
+]
+SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*)\b", re.IGNORECASE)
+COMPARATIVE = re.compile(r"er\b|more|less|worse", re.IGNORECASE)
+NARROWED = re.compile(
+    r"\b(?:second|third|next|one of|among|two|three|\d(?:nd|rd|th)|after|apart|except|other|under|within|over|that"
+    r"|available|in stock|but|followed|value)\b|\btop \d|\bat (?:least|most)\b|\bmost (?:of|recent\w*|likely)\b",
+    re.IGNORECASE,
+)
+WINS = re.compile(r"\b(?:(won|wins|beat|defeated|defeating|victorious|outscored)|(lost|loses))\b(?!['’]| by [A-Z])")
+WINNING_FIELDS = frozenset(stems("score points votes"))
+RISES = re.compile(
+    r"\b(?:(increas\w+|ros[e]|ris\w+|gr[eo]w\w*|climb\w+|up)|(decreas\w+|f[ae]ll\w*|drop\w*|declin\w+"
+    r"|down))\b(?:(?!\b(?:and|then|before)\b)[^,;])*?\bfrom\s+$",
+    re.IGNORECASE,
+)
+
+
+def check_comparisons(answer: Answer, sentence: Sentence) -> None:
+    if sentence.is_question:
+        return
+    taken: set[int] = set()
+    for hints, sign, pattern in COMPARING:
+        for found in pattern.finditer(sentence.answer, sentence.start, sentence.end):
+            if (
+                found.start() in taken
+                or sentence.is_denied(found.start())
+                or re.search(r"\bif\b", sentence.before(found.start(), 200), re.IGNORECASE)
+            ):
+                continue
+            taken.update(range(*found.span()))
+            if any(each.start <= found.start() < each.end for each in answer.subjects.mentions(sentence)):
+                continue
+            if SUPERLATIVE.search(found[0]):
+                _check_superlative(answer, sentence, found, hints, sign)
+            elif COMPARATIVE.search(found[0]):
+                _check_comparative(answer, sentence, found, hints, sign)
+    for found in WINS.finditer(sentence.answer, sentence.start, sentence.end):
+        _check_winner(answer, sentence, found)
+    _check_direction(answer, sentence)
+
+
+def _facts(answer: Answer, mention: Mention) -> dict[Slot, list[Fact]]:
+    return answer.scope_of([Subject([mention])]).columns
+
+
+def _slot(
+    answer: Answer, sentence: Sentence, found: re.Match[str], hints: frozenset[str], slots: Iterable[Slot]
+) -> Slot | None:
+    """Return the one field that a comparison is about, if that is clear."""
+    slots = [each for each in slots if len(answer.data.columns.get(each, ())) > 1]
+    start, end = sentence.phrase_at(found.start())
+    after = frozenset(word.stem for word in sentence.words_in(found.end(), end)[:3] if word.text not in SMALL_WORDS)
+    around = frozenset(word.stem for word in sentence.words_in(start, end) if word.text not in SMALL_WORDS) - {
+        MAXIMUM,
+        MINIMUM,
+    }
+    by_unit = [each for each in slots if each[1] and stems(measure_of(each[1]))[0] in hints]
+    choices = (
+        [by_unit, [each for each in by_unit or slots if named_words(each[0], hints)]]
+        if hints
+        else [[each for each in slots if named_words(each[0], words)] for words in (after, around)]
+    )
+    if not hints and stems("price")[0] in around:
+        choices.append([each for each in slots if measure_of(each[1]) == "money"])
+    if (
+        len(slots) == 1
+        and not any(choices)
+        and (not hints or not slots[0][1])
+        and (not hints or not slots[0][0] or "valu" in slots[0][0])
+        and found[0].casefold() not in ("best", "top")
+    ):
+        return slots[0]
+    return next((each[0] for each in choices if len(each) == 1), None)
+
+
+def _subjects(answer: Answer, sentence: Sentence) -> list[Mention]:
+    return [each for each in answer.subjects.mentions(sentence) if each.is_subject and each.keys]
+
+
+def _told(fact: Fact) -> str:
+    return f"{fact.written} for {shorten(fact.record.title, 60)}" if fact.record.title else fact.written
+
+
+def _check_superlative(
+    answer: Answer, sentence: Sentence, found: re.Match[str], hints: frozenset[str], sign: int
+) -> None:
+    start, end = sentence.clause_at(found.start())
+    if NARROWED.search(sentence.answer, start, end) or (
+        not re.search(r"(?:\b(?:the|our|your|its)|['’]s|^)\s*$", sentence.before(found.start()), re.IGNORECASE)
+        and not found[0].startswith("peak")
+    ):
+        return
+    for subject in sorted(
+        answer.subjects.of(sentence, *found.span()),
+        key=lambda each: (each.field in (DATE, TIME), not each.mentions[0].is_key),
+    ):
+        own = answer.scope_of([subject]).columns
+        slot = _slot(answer, sentence, found, hints, own)
+        if (
+            (subject.is_carried and not sentence.starts_with_pronoun)
+            or slot is None
+            or len(own[slot]) == len(answer.data.columns[slot])
+            or subject.mentions[0].is_span
+        ):
+            continue
+        if found[0].startswith("peak") and (
+            subject.field != DATE
+            or not own[slot][0].record.table.is_series
+            or re.search(r"\b(?:a|wave|another|first|initial)\b", sentence.text)
+        ):
+            continue
+        column = answer.data.columns[slot]
+        mine = max(own[slot], key=lambda each: each.number * sign)
+        groups = [
+            [each for each in column if each.record.table is mine.record.table],
+            *_narrowings(answer, sentence, subject, column),
+        ]
+        groups = [
+            column,
+            *(each for each in groups if mine in each and any(not subject.holds(fact.record) for fact in each)),
+        ]
+        bests = [max(each, key=lambda fact: fact.number * sign) for each in groups]
+        if any(each.number == mine.number for each in bests):
+            end_word = "highest" if sign > 0 else "lowest"
+            answer.add(
+                *found.span(),
+                "comparison",
+                "worked_out",
+                f"Worked out: {_told(mine)} is the {end_word} of these in {mine.source.label}.",
+                [mine.evidence("operand")],
+            )
+        elif not _leads_in_sum(subject, own[slot], column, sign):
+            best = bests[-1]
+            answer.add(
+                *found.span(),
+                "comparison",
+                "problem",
+                f"{best.source.label} gives {_told(best)}, against {_told(mine)}.",
+                [best.evidence("instead"), mine.evidence("elsewhere")],
+            )
+        return
+
+
+def _narrowings(answer: Answer, sentence: Sentence, subject: Subject, column: list[Fact]) -> Iterable[list[Fact]]:
+    """Return the parts of a column that a sentence may compare among: a kind, or the things that were asked about."""
+    asked = [each for question in answer.question for each in answer.subjects.mentions(question)]
+    for mention in [*asked, *answer.subjects.mentions(sentence)]:
+        if mention.keys != subject.keys:
+            yield [each for each in column if not mention.keys.isdisjoint(each.record.keys)]
+    for word in (
+        word for each in [*answer.question, sentence] for word in each.words[:60] if word.text not in SMALL_WORDS
+    ):
+        if 1 < len(names := answer.data.names_with.get(word.stem, set())) < 50:
+            yield [each for each in column if not names.isdisjoint(each.record.keys)]
+    keys = {key for each in asked if each.field == subject.field for key in each.keys}
+    yield [each for each in column if not keys.isdisjoint(each.record.keys)]
+
+
+def _leads_in_sum(subject: Subject, own: list[Fact], column: list[Fact], sign: int) -> bool:
+    """Say whether a subject with several records comes first once each one's are added up."""
+    fields = {cell.field for each in subject.mentions for cell in each.cells[:20]}
+    totals: dict[str, float] = defaultdict(float)
+    for fact in column:
+        totals[next((cell.text for cell in fact.record.cells if cell.field in fields), "")] += fact.number * sign
+    return 1 < len(totals) < len(column) and sum(each.number * sign for each in own) >= max(totals.values()) - 1e-9
+
+
+def _check_comparative(
+    answer: Answer, sentence: Sentence, found: re.Match[str], hints: frozenset[str], sign: int
+) -> None:
+    mentions = _subjects(answer, sentence)
+    than = re.compile(r"[^,;]{0,40}?\bthan\b").match(sentence.answer, found.end(), sentence.end)
+    one = next((each for each in reversed(mentions) if each.end <= found.start()), None)
+    if than:
+        other = next((each for each in mentions if than.end() <= each.start < than.end() + 25), None)
+        if one is None and (carried := answer.subjects.carried_into(sentence, other)):
+            one = carried
+    else:
+        # “Of the two, A is cheaper” compares with the only other thing that the answer names.
+        rivals = {
+            frozenset(each.keys): each
+            for part in answer.sentences[:20]
+            for each in _subjects(answer, part)
+            if one and each.field == one.field and each.keys.isdisjoint(one.keys)
+        }
+        is_predicate = one and re.fullmatch(
+            r"\s*(?:\([^)]*\)\s*)?(?:is|was|are|has)(?: the| a| much| slightly)? ",
+            sentence.answer[one.end : found.start()],
+        )
+        other = next(iter(rivals.values())) if len(rivals) == 1 and is_predicate else None
+    if one is None or other is None or one.field != other.field or not one.keys.isdisjoint(other.keys):
+        return
+    mine, theirs = _facts(answer, one), _facts(answer, other)
+    slot = _slot(answer, sentence, found, hints, [each for each in mine if each in theirs])
+    if slot and len({each.number for each in mine[slot]}) == 1 == len({each.number for each in theirs[slot]}):
+        _compare(answer, found, mine[slot][0], theirs[slot][0], sign)
+
+
+def _compare(answer: Answer, found: re.Match[str], mine: Fact, theirs: Fact, sign: int) -> None:
+    is_right = (mine.number - theirs.number) * sign > 0
+    reason = f"{mine.source.label} gives {_told(mine)}, against {_told(theirs)}."
+    evidence = [each.evidence("operand" if is_right else "instead") for each in (mine, theirs)]
+    answer.add(*found.span(), "comparison", "worked_out" if is_right else "problem", reason, evidence)
+
+
+def _check_winner(answer: Answer, sentence: Sentence, found: re.Match[str]) -> None:
+    """Check who won, where exactly two records have a score."""
+    one = next(
+        (each for each in reversed(_subjects(answer, sentence)) if each.end <= found.start() and each.cells), None
+    )
+    if (
+        one is None
+        or sentence.is_denied(found.start())
+        or sentence.is_supposed(found.start())
+        or found.start() - one.end > 25
+    ):
+        return
+    said = frozenset(word.stem for word in sentence.words_in(found.end(), sentence.phrase_at(found.start())[1])[:4])
+    own = _facts(answer, one)
+    slots = [
+        each
+        for each in own
+        if named_words(each[0], WINNING_FIELDS) and len(own[each]) == 1 and len(answer.data.columns[each]) == 2
+    ]
+    if slots and not any(
+        map(str.isdigit, said & {"1", "2", "3", "4"})
+        if re.search(r"\b(?:first|second|third|fourth)\b", sentence.after(found.end(), 20))
+        else ()
+    ):
+        [mine] = own[slots[0]]
+        theirs = next(each for each in answer.data.columns[slots[0]] if each != mine)
+        _compare(answer, found, mine, theirs, 1 if found[1] else -1)
+
+
+def _check_direction(answer: Answer, sentence: Sentence) -> None:
+    """Object to “rose from 9 to 5”."""
+    figures = figures_of(sentence, answer.subjects.mentions(sentence))
+    for one, other in itertools.pairwise(figures):
+        found = RISES.search(sentence.answer, sentence.start, one.value.start)
+        if found and sentence.before(other.value.start).endswith("to ") and one.value.unit in ("", other.value.unit):
+            change = other.value.number - one.value.number
+            if change and (change > 0) != bool(found[1]):
+                reason = f"From {one.written} to {other.written} is a {'rise' if change > 0 else 'fall'}."
+                answer.add(*found.span(found.lastindex or 0), "comparison", "problem", reason)

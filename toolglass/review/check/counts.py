@@ -1,0 +1,141 @@
+"""Checking a number that counts records, as in “3 orders are pending”."""
+
+import re
+
+from toolglass.review.check.answer import Answer
+from toolglass.review.check.figures import Figure, named_words
+from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact, Record, Table
+from toolglass.review.check.subjects import Mention
+from toolglass.review.check.words import key_words, stems
+
+ANY_RECORDS = frozenset(stems("results rows records entries items options matches"))
+# With one of these, the sentence may count only some of the records.
+NARROWED = re.compile(
+    r"\b(?:here|top|first|last|next|other|more|another|these|those|following|best|that|which|who|with|without|over"
+    r"|under|above"
+    r"|below|than|not|no|of|\w{3,}est|most|only|still|yet|remaining|since|before|after|and|or)\b|n['’]t",
+    re.IGNORECASE,
+)
+WHOLE_COUNT = re.compile(
+    r"\b(?:there (?:are|were|is)|found|ha(?:s|ve)|total of|all|sells?|lists?|contains?|returned|placed"
+    r"|shows?)\s+(?:\w+ly )?$",
+    re.IGNORECASE,
+)
+
+
+def check_count(answer: Answer, figure: Figure, may_object: bool) -> bool:
+    """Add a claim if a figure counts a table's records, and say whether it did."""
+    value, sentence = figure.value, figure.sentence
+    if value.unit or value.precision != 1 or figure.partner or figure.limit or figure.is_rough:
+        return False
+    nouns = {word.stem for word in figure.noun}
+    start, end = sentence.phrase_at(value.start)
+    near = [each for each in figure.mentions if start <= each.start < end]
+    objection = None
+    for table in answer.data.tables[:50]:
+        if table.is_prose or table.is_count or table.name == INPUTS or not table.source.is_data or not table.records:
+            continue
+        is_named = not nouns.isdisjoint(_nouns_for(table))
+        is_bare = not nouns and re.match(
+            r" (?:of (?:them|these|those) )?(?:are|were|have|is)\b", sentence.after(value.end)
+        )
+        if (
+            not is_named
+            and not is_bare
+            and nouns.isdisjoint(ANY_RECORDS)
+            and not (near and (not nouns or near[-1].start > value.start))
+        ):
+            continue
+        inherited = [
+            each for subject in answer.subjects.of(sentence, value.start, value.end) for each in subject.mentions
+        ]
+        choices = [_holding(table, mentions) for mentions in (near, figure.mentions, near + inherited)]
+        distinct = {
+            cell.text
+            for each in choices[0]
+            for cell in each.cells
+            if cell.name and not nouns.isdisjoint(key_words(cell.field))
+        }
+        if field := next((cell.field for cell in table.records[0].cells if _is_amount_named(cell, figure)), None):
+            choices.append(
+                [
+                    each
+                    for each in choices[0]
+                    if any(cell.field == field and cell.text.casefold() not in (*NO, "0") for cell in each.cells)
+                ]
+            )
+        for records in choices:
+            if (
+                records
+                and (len(records) == value.number or len(distinct) == value.number)
+                and (is_named or len(table.records) > 1)
+            ):
+                reason = f"Worked out by counting: {table.source.label} has {value.number:,.0f} of these."
+                answer.add(
+                    value.start,
+                    value.end,
+                    "number",
+                    "worked_out",
+                    reason,
+                    [Fact.of(each.cells[0]).evidence("operand") for each in records[:20] if each.cells],
+                )
+                return True
+        if is_named and len(table.records) > 1 and not table.is_partial and not table.is_series:
+            objection = objection or (table, choices[0])
+    if not objection or not may_object:
+        return False
+    table, records = objection
+    known = {word.start for each in near for word in sentence.words_in(each.start, each.end)}
+    is_plain = all(
+        word.start in known or word.stem in _nouns_for(table) or word is figure.noun[-1] for word in figure.noun[:-1]
+    )
+    is_filtered = len(records) < len(table.records)
+    is_whole = (
+        is_plain
+        and not NARROWED.search(sentence.answer[start:end].replace("total of", ""))
+        and (is_filtered or WHOLE_COUNT.search(sentence.before(value.start)))
+    )
+    rest = [
+        word
+        for word in sentence.words_in(figure.noun[-1].end, end)
+        if word.start not in known and len(word.text) > 4 and word.stem != "total"
+    ]
+    if not records or not is_whole or (rest and value.number < len(records)):
+        return False
+    evidence = [Fact.of(each.cells[0]).evidence("instead") for each in records[:20] if each.cells]
+    answer.add(
+        value.start, value.end, "number", "problem", f"{table.source.label} has {len(records):,} of these.", evidence
+    )
+    return True
+
+
+def _is_amount_named(cell: Cell, figure: Figure) -> bool:
+    """Say whether the words after a count name a field that a record can have or lack, as in “2 are in stock”."""
+    said = frozenset(word.stem for word in figure.sentence.words_in(figure.value.end, figure.right))
+    return bool(named_words(cell.field, said)) and (cell.text.isdigit() or cell.text.casefold() in (*YES, *NO))
+
+
+def _nouns_for(table: Table) -> set[str]:
+    """Return the words that may name a table's records."""
+    keys = [cell.field for cell in table.records[0].cells if cell.is_key]
+    return set(
+        key_words(
+            " ".join(
+                [
+                    table.name,
+                    table.source.about if table.records[0].parent and not table.records[0].parent_is_named else "",
+                    *keys,
+                ]
+            )
+        )
+    )
+
+
+def _holding(table: Table, mentions: list[Mention]) -> list[Record]:
+    """Return the records that hold one mention of each field, among the fields that the table has."""
+    records = [each for each in table.records if not each.is_summary]
+    for field in dict.fromkeys(each.field for each in mentions):
+        keys = {key for each in mentions if each.field == field for key in each.keys}
+        if any(not keys.isdisjoint(each.keys) for each in table.records):
+            records = [each for each in records if not keys.isdisjoint(each.keys)]
+    return records

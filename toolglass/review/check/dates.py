@@ -1,0 +1,201 @@
+"""Checking an answer's dates and times."""
+
+import itertools
+import re
+from datetime import UTC, date, datetime
+
+from toolglass.review.check.answer import Answer, evidence_instead, gives
+from toolglass.review.check.figures import named_words
+from toolglass.review.check.passages import Passages, says
+from toolglass.review.check.records import Fact
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.subjects import DATE, THROUGH, TIME, date_after, dates_of, order
+from toolglass.review.check.units import converted
+from toolglass.review.check.values import WEEKDAYS, Value, When, dated
+
+DESCRIBES_THE_DATA = re.compile(
+    r"\b(?:data(?:set)?|chart|graph|table|series|records|sheet|file|report|covers?|spans?)\b", re.IGNORECASE
+)
+# Seconds since 1970, from 2001 to 2065.
+EPOCH_MIDDLE, EPOCH_REACH = 2e9, 1e9
+
+
+def check_dates(answer: Answer, passages: Passages, sentence: Sentence, today: date) -> None:
+    for weekday in sentence.values:
+        following = (
+            date_after(sentence, weekday) if weekday.kind == "date" and weekday.when[:3] == (None, None, None) else None
+        )
+        days = (
+            {following.when.weekday}
+            if following and following.when.year
+            else {each.value.when.weekday for each in _matches(answer, following)}
+            if following
+            else set()
+        )
+        if len(days) == 1 and (day := days.pop()) not in (None, weekday.when.weekday) and day is not None:
+            answer.add(weekday.start, weekday.end, "date", "problem", f"That date is a {WEEKDAYS[day]}.")
+    values = dates_of(sentence, answer.data)
+    for first, last in itertools.pairwise(values):
+        _check_period(answer, sentence, first, last)
+    names = [each for each in answer.subjects.mentions(sentence) if each.cells]
+    for value in values:
+        if not any(each.start <= value.start and value.end <= each.end for each in names):
+            _check_date(answer, passages, sentence, value, today)
+
+
+def _is_same(said: Value, fact: Value) -> bool:
+    for mine in filter(None, (said.when, said.other_when)):
+        for theirs in filter(None, (fact.when, fact.other_when)):
+            wanted = mine._replace(
+                year=mine.year if theirs.year or not theirs.month else None, weekday=None if mine.day else mine.weekday
+            )
+            if wanted.fits(theirs):
+                return True
+    return False
+
+
+def _matches(answer: Answer, value: Value) -> list[Fact]:
+    return [fact for fact in answer.data.dates_like(value) if _is_same(value, fact.value)]
+
+
+def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value) -> None:
+    """Object if the data is said to run from one date to another, and it runs further."""
+    gap = sentence.answer[first.end : last.start].replace(",", "")
+    series = [each for each in answer.data.tables if each.is_series]
+    has_figures = any(each.kind == "number" and (each.precision < 1 or each.unit) for each in sentence.values)
+    if (
+        len(series) != 1
+        or has_figures
+        or not THROUGH.fullmatch(gap)
+        or not DESCRIBES_THE_DATA.search(sentence.before(first.start, 200))
+    ):
+        return
+    if (
+        re.search(r"\b(?:increas|decreas|ris|f[ae]ll|drop|declin|grow|peak|stable|steady)", sentence.text)
+        or series[0].is_partial
+    ):
+        return
+    facts = [each for each in answer.data.dates if each.record.table is series[0]]
+    for value, pick, verb in ((first, min, "begins"), (last, max, "ends")) if facts else ():
+        end = pick(facts, key=lambda each: order(each.value.when))
+        if value.when.year and not _is_same(value, end.value):
+            answer.add(
+                value.start,
+                value.end,
+                "date",
+                "problem",
+                f"The data in {end.source.label} {verb} at {end.written}.",
+                [end.evidence("instead")],
+            )
+
+
+def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: Value, today: date) -> None:
+    matches = _matches(answer, value)
+    found = [each for each in matches if each.source.is_evidence]
+    scope = answer.scope_of(
+        [each for each in answer.subjects.of(sentence, value.start, value.end) if each.field not in (DATE, TIME)]
+    )
+    is_stated = not sentence.is_conditional(value.start) and not sentence.is_denied(value.start)
+    own = [
+        Fact(cell, each)
+        for record in (scope.records if scope.subjects else answer.data.only_records)[:20]
+        if not record.table.is_prose and not record.table.is_series
+        for cell in record.cells
+        for each in cell.values
+        if each.kind in ("date", "time")
+        and (each.when.minute is not None if value.kind == "time" else each.kind == "date")
+    ]
+    said = frozenset(word.stem for word in sentence.words_in(sentence.phrase_at(value.start)[0], value.start)[-5:])
+    named = (
+        [each for each in own if named_words(each.cell.field, said) - {"dat", "date", "tim", "time"}]
+        if len(sentence.values) < 6
+        else []
+    )
+    fitting = (
+        [each for each in found if each in named]
+        if named and all(each.cell.only_value for each in own)
+        else [each for each in found if not each.record.table.is_prose and (scope.holds(each.record) or not own)]
+    )
+    in_prose = [each for each in found if each.record.table.is_prose]
+    verdict = passages.judge(sentence, value, in_prose) if not fitting else None
+    span = value.start, value.end
+    if fitting:
+        answer.add(
+            *span,
+            "date",
+            "supported",
+            gives(fitting[:1], "" if fitting[0].record.table.is_series else None),
+            [fitting[0].evidence()],
+        )
+    elif verdict and verdict.match and not verdict.rival:
+        answer.add(*span, "date", "supported", says(verdict.match), [verdict.match.evidence()])
+    elif (
+        (matches and not found)
+        or not is_stated
+        or _is_same(value, Value("date", 0, 0, when=dated(today.year, today.month, today.day)))
+    ):
+        return
+    elif not found and (how := _worked_out(answer, value, today)):
+        answer.add(*span, "date", "worked_out", how[0], [each.evidence("operand") for each in how[1]])
+    elif own and (value.when.day or value.when.year or found or value.kind == "time"):
+        instead = named or own
+        other = (
+            f" {answer.text[slice(*span)]} is for {found[0].record.title}."
+            if found and found[0].record.title and not scope.holds(found[0].record)
+            else ""
+        )
+        answer.add(
+            *span,
+            "date",
+            "problem",
+            gives(instead, scope.suffix) + other,
+            evidence_instead(instead, found[0] if found else None),
+        )
+    elif verdict and verdict.rival:
+        answer.add(*span, "date", "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+    elif (
+        not found
+        and answer.data.has_results
+        and (value.when.day or value.when.year)
+        and not _is_within_series(answer, value.when)
+        and not answer.data.is_in_remarks(answer.text[slice(*span)])
+    ):
+        answer.add(*span, "date", "problem", f"No result has the date {answer.text[slice(*span)]}.")
+    elif value.when.day or value.kind == "time":
+        answer.add(*span, "date", "not_checked", "Nothing in the results is plainly about this.")
+
+
+def _is_within_series(answer: Answer, when: When) -> bool:
+    """Say whether a month or a year lies in a gap of the records' dates."""
+    whens = [order(each) for each in answer.data.whens if each.year]
+    return bool(whens and when.year and not when.day) and min(whens) <= order(when) <= max(whens)
+
+
+def _worked_out(answer: Answer, value: Value, today: date) -> tuple[str, list[Fact]] | None:
+    """Return how a date follows from a timestamp, or from another date and a number of days."""
+    data, when = answer.data, value.when
+    for fact in data.numbers_near(EPOCH_MIDDLE, EPOCH_REACH)[:50]:
+        moment = datetime.fromtimestamp(abs(fact.number), UTC)
+        if when._replace(weekday=None).fits(
+            dated(moment.year, moment.month, moment.day, moment.hour * 60 + moment.minute)
+        ):
+            return f"Worked out from the timestamp in {fact.source.label}.", [fact]
+    periods = [
+        each
+        for each in data.numbers[:200]
+        if each.value.unit in ("days", "weeks") or each.value.unit == "months" or each.value.unit == "years"
+    ]
+    starts = [each for each in data.dates[:20] if each.value.when.weekday is not None and each.value.when.day]
+    for start in [*starts, None] if when.day and when.month else ():
+        first = date(*(each or 1 for each in start.value.when[:3])) if start else today
+        for period in periods:
+            days = converted(period.number, period.value.unit, "days") or period.number
+            slack = 0 if period.value.unit in ("days", "weeks") else 2
+            for ordinal in range(round(first.toordinal() + days) - slack, round(first.toordinal() + days) + slack + 1):
+                last = date.fromordinal(min(max(ordinal, 1), date.max.toordinal()))
+                if (last.month, last.day) == (when.month, when.day) and when.year in (None, last.year):
+                    return (
+                        f"Worked out: {period.written} after {start.written if start else 'the day of the question'}.",
+                        [*filter(None, [start]), period],
+                    )
+    return None

@@ -1,0 +1,513 @@
+"""Checking each number of an answer against the record and field that its sentence speaks of."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
+from toolglass.review.check.arithmetic import Arithmetic, Operand
+from toolglass.review.check.counts import check_count
+from toolglass.review.check.figures import Figure, figures_of, named_words
+from toolglass.review.check.passages import Passages, says
+from toolglass.review.check.records import Fact
+from toolglass.review.check.result import Evidence, Standing
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.subjects import DATE, TIME
+from toolglass.review.check.units import converted, measure_of, units_agree
+from toolglass.review.check.words import key_words
+from toolglass.text import shorten
+
+SAYS_NEGATIVE = re.compile(
+    r"\b(?:minus|negative|below|loss|lost|down|f[ae]ll\w*|drop\w*|decl\w+|decreas\w+|less|lower|cheaper|owe\w*|debit"
+    r"|deficit|refund\w*"
+    r"|credit|discount|off|overdrawn|short|spent|paid|charge\w*|withdr\w+|payment|south|west|behind|differen\w+)\b"
+    r"|°\s?[SW]\b",
+    re.IGNORECASE,
+)
+OVERALL = re.compile(r"\b(?:highest|lowest|maximum|minimum)\b", re.IGNORECASE)
+SCALE = re.compile(r"(?:out of|/|\d (?:of|sur|von|de|sobre|su|van))\s*$")
+STATES = re.compile(r"\b(?:is|are|was|costs?|at|of)\s+(?:indeed\s+)?$")
+MAX_MATCHES = 300
+# How far a series may pass a stated end of its range, as a share of that range, before that is worth a mark.
+RANGE_SLACK = 0.1
+
+
+class Numbers:
+    def __init__(self, answer: Answer, passages: Passages) -> None:
+        self._answer, self._data, self._passages = answer, answer.data, passages
+        self._arithmetic = Arithmetic(answer)
+
+    def check(self, sentences: list[Sentence]) -> None:
+        """Check the numbers that stand in the data first, as the others may follow from them."""
+        for sentence in sentences:
+            figures = figures_of(sentence, self._answer.subjects.mentions(sentence))
+            for figure in figures if self._answer.is_english else ():
+                figure.value.other_number = None
+            missing = [each for each in figures if not self._find(each)]
+            for figure in missing:
+                self._explain(figure)
+
+    def _add(self, figure: Figure, standing: Standing, reason: str, evidence: Iterable[Evidence] = ()) -> None:
+        self._answer.add(figure.value.start, figure.value.end, "number", standing, reason, evidence)
+
+    def _scope(self, figure: Figure) -> Scope:
+        return self._answer.scope_at(figure.sentence, *figure.span)
+
+    def _same_size(self, figure: Figure, scope: Scope) -> list[Fact]:
+        """Return the facts with a figure's digits, whatever their sign and unit. Those in scope come first."""
+        value = figure.value
+        readings = [each for each in (value.number, value.other_number) if each is not None]
+        facts = [fact for number in readings for fact in self._data.numbers_near(number, figure.tolerance)]
+        facts += self._data.other_readings.get(value.number, [])
+        if value.key:
+            facts = [each for each in facts if each.value.key == value.key]
+        return sorted(facts, key=lambda fact: not scope.holds(fact.record))[:MAX_MATCHES]
+
+    def _is_same(self, figure: Figure, fact: Fact) -> bool:
+        said = figure.value
+        is_signed_right = (
+            (said.number < 0) == (fact.number < 0)
+            or not said.number
+            or (said.number > 0 and SAYS_NEGATIVE.search(figure.sentence.text))
+        )
+        return bool(is_signed_right) and units_agree(said.unit, fact.value.unit)
+
+    def _find(self, figure: Figure) -> bool:
+        """Add a claim for a figure that stands where its sentence says, and say whether it does."""
+        scope, value = self._scope(figure), figure.value
+        if value.is_word and value.number == 1 and not figure.noun and not value.unit:
+            return True
+        if (figure.is_tally and self._check_tally(figure)) or self._names_a_field(figure):
+            return True
+        matches = [
+            each for each in self._same_size(figure, scope) if each.source.is_evidence and self._is_same(figure, each)
+        ]
+        slots, is_named = figure.slots_among(scope.columns)
+        in_records = [
+            each
+            for each in matches
+            if not each.record.table.is_prose and scope.holds(each.record) and not each.cell.is_id
+        ]
+        fitting = [each for each in in_records if each.slot in slots]
+        if not fitting:
+            fitting = [
+                each
+                for each in in_records
+                if not (is_named and _is_other_field(figure, each, scope.columns[slots[0]][0]))
+            ]
+            if check_count(
+                self._answer,
+                figure,
+                may_object=not slots
+                and not any(
+                    each.cell.only_value and each.number == value.number and scope.subjects and len(scope.records) == 1
+                    for each in fitting
+                ),
+            ):
+                return True
+            is_chance = (
+                figure.is_small and not (scope.subjects and len(scope.records) < 4) and len(self._data.numbers) > 6
+            )
+            fitting = [
+                each
+                for each in fitting
+                if not is_chance or (value.unit and each.value.unit) or _shares_noun(figure, each)
+            ]
+        fitting = fitting or [
+            each
+            for each in matches
+            if each.source.is_calculation
+            and not (slots and scope.is_firm and any(other.slot in slots for other in matches))
+        ]
+        if fitting:
+            column = [each for slot in slots for each in scope.columns[slot]] if figure.extreme else []
+            if not self._misses_extreme(figure, scope, column) and not self._misses_one_of_a_list(
+                figure, scope, fitting
+            ):
+                self._support(figure, fitting)
+            return True
+        in_prose = [each for each in matches if each.record.table.is_prose]
+        if in_prose and not (
+            slots and scope.is_firm and is_named and not any(scope.holds(each.record) for each in in_prose)
+        ):
+            verdict = self._passages.judge(figure.sentence, value, in_prose)
+            if verdict.match and not verdict.rival:
+                self._support(figure, [verdict.match])
+                return True
+        return False
+
+    def _names_a_field(self, figure: Figure) -> bool:
+        """Say whether a number is part of a field's name, or counts numbered fields such as `line1` and `line2`."""
+        noun = figure.noun[0].stem if figure.noun else ""
+        is_numbered = any(key_words(field)[-2:] == (noun, f"{figure.value.number:.0f}") for field in self._data.fields)
+        return is_numbered or (
+            bool(figure.value.unit)
+            and any(field.startswith(figure.written.replace(" ", "")) for field in self._data.fields)
+        )
+
+    def _check_tally(self, figure: Figure) -> bool:
+        """Check a pair such as 3-1 against the fields that exactly two records have. Say whether there are any."""
+        pairs = {
+            slot: facts
+            for slot, facts in self._data.columns.items()
+            if len(facts) == 2 and not slot[1] and facts[0].record is not facts[1].record
+        }
+        slots, _ = figure.slots_among(pairs)
+        slots = slots or list(pairs)
+        if not slots or not figure.partner:
+            return False
+        said = sorted((figure.value.number, figure.partner.value.number))
+        is_running = (
+            not re.search(r"\b(?:final|end(?:ed|ing))\b", figure.sentence.text) or "after" in figure.sentence.text
+        )
+        totals = [
+            sorted(
+                sum(
+                    pairs[slot][side].number
+                    for slot in pairs
+                    if key_words(slot[0])[:-1] == key_words(last[0])[:-1] and slot <= last
+                )
+                for side in (0, 1)
+            )
+            for last in pairs
+            if last[0][-1:].isdigit()
+        ]
+        if facts := next((pairs[slot] for slot in slots if sorted(each.number for each in pairs[slot]) == said), None):
+            self._answer.add(*figure.span, "number", "supported", gives(facts, ""), [each.evidence() for each in facts])
+        elif said in totals or (is_running and not any(slot[0][-1:].isdigit() for slot in slots)):
+            self._answer.add(*figure.span, "number", "not_checked", "It may be a count at some moment along the way.")
+        else:
+            self._answer.add(
+                *figure.span, "number", "problem", gives(pairs[slots[0]], ""), evidence_instead(pairs[slots[0]])
+            )
+        return True
+
+    def _support(self, figure: Figure, facts: list[Fact]) -> None:
+        fact = next((each for each in facts if not each.is_echo), facts[0])
+        self._arithmetic.stated.append(Operand(fact.number, fact.value.unit or figure.value.unit, fact))
+        if fact.is_echo:
+            self._add(
+                figure, "not_checked", f"{fact.source.label} only repeats what the model gave it.", [fact.evidence()]
+            )
+        elif not SCALE.search(figure.sentence.before(figure.value.start)) or figure.value.number > 10:
+            reason = says(fact) if fact.record.table.is_prose else gives([fact])
+            is_unnamed = (
+                measure_of(figure.value.unit) == "money"
+                and not fact.value.unit
+                and figure.value.unit not in self._data.currencies
+            )
+            if is_unnamed and self._data.currencies:
+                self._add(
+                    figure,
+                    "problem",
+                    f"{reason} No result or question names the currency {figure.value.unit}.",
+                    [fact.evidence("instead")],
+                )
+            else:
+                self._add(
+                    figure, "supported", f"{reason} It names no currency." if is_unnamed else reason, [fact.evidence()]
+                )
+
+    def _misses_one_of_a_list(self, figure: Figure, scope: Scope, facts: list[Fact]) -> bool:
+        """Object to “A and B both cost 5” if one of them doesn't."""
+        if (
+            not re.search(r"\b(?:both|each|all)\b", figure.sentence.text, re.IGNORECASE)
+            or sum(each.kind == "number" and each.unit == figure.value.unit for each in figure.sentence.values) > 1
+        ):
+            return False
+        for mention in (
+            each
+            for subject in scope.subjects
+            if not subject.is_carried and subject.mentions[1:]
+            for each in subject.mentions
+        ):
+            own = [
+                each for each in scope.columns.get(facts[0].slot, []) if not mention.keys.isdisjoint(each.record.keys)
+            ]
+            if own and not any(figure.equals(each.number) for each in own):
+                self._add(figure, "problem", gives(own, f" for {mention.written}"), evidence_instead(own))
+                return True
+        return False
+
+    def _misses_extreme(self, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
+        """Object to a lowest or highest value, or an end of a range, that the data goes beyond."""
+        if not column or not all(each.cell.only_value for each in column[:5]):
+            return False
+        is_series = column[0].record.table.is_series
+        if is_series and not figure.partner and OVERALL.search(figure.sentence.answer, figure.left, figure.value.start):
+            # In “the lowest is 3, on Friday”, the date says when it is, and doesn't limit what it is the lowest of.
+            dates = [
+                each
+                for each in scope.subjects
+                if each.field in (DATE, TIME) and each.mentions[0].start > figure.left and not each.mentions[0].is_span
+            ]
+            scope = self._answer.scope_of(
+                [each for each in scope.subjects if each not in dates and not each.is_carried]
+            )
+            column = [
+                each for slot in dict.fromkeys(each.slot for each in column) for each in scope.columns.get(slot, [])
+            ]
+        elif not is_series and (not figure.partner or figure.mentions or len({each.slot for each in column}) > 1):
+            return False
+        low, high = min(column, key=figure.number_of), max(column, key=figure.number_of)
+        fact = low if figure.extreme == "low" else high
+        slack = max(figure.tolerance * 2, (figure.number_of(high) - figure.number_of(low)) * RANGE_SLACK)
+        if abs(figure.number_of(fact) - figure.value.number) <= slack:
+            return False
+        end = "lowest" if figure.extreme == "low" else "highest"
+        where = f" ({shorten(fact.record.title, 40)})" if fact.record.title else ""
+        self._add(
+            figure,
+            "problem",
+            f"The {end} in {fact.source.label}{scope.suffix} is {fact.written}{where}.",
+            [fact.evidence("instead")],
+        )
+        return True
+
+    def _explain(self, figure: Figure) -> None:
+        """Add a claim for a figure that doesn't stand where its sentence says."""
+        scope, value, sentence = self._scope(figure), figure.value, figure.sentence
+        same_size = self._same_size(figure, scope)
+        found = [each for each in same_size if each.source.is_evidence and not each.cell.is_id]
+        elsewhere = [each for each in found if self._is_same(figure, each)]
+        typed = next((each for each in same_size if not each.source.is_evidence and self._is_same(figure, each)), None)
+        slots, is_named = figure.slots_among(scope.columns)
+        if (
+            not slots
+            and scope.subjects
+            and (
+                not figure.is_small
+                or (
+                    scope.is_firm
+                    and len(scope.records) == 1
+                    and not value.is_word
+                    and not value.unit
+                    and not figure.noun
+                )
+            )
+        ):
+            slots = [slot for slot in dict.fromkeys(each.slot for each in elsewhere) if slot in scope.columns]
+        column = [each for slot in slots for each in scope.columns[slot]]
+        if self._is_converted(figure, scope, column) or (
+            figure.limit and self._check_limit(figure, scope, column, is_typed=bool(typed))
+        ):
+            return
+        is_in_column = any(each.slot in slots for each in elsewhere)
+        if not (typed and not is_in_column) and (working := self._arithmetic.working_for(figure, scope, is_in_column)):
+            self._arithmetic.stated.append(Operand(working.number, working.unit or value.unit, None))
+            self._add(figure, "worked_out", working.sentence, working.evidence)
+            return
+        if (value.is_word and value.number == 1 and not is_named) or (figure.limit and value.is_word):
+            return
+        is_unstated = sentence.is_supposed(value.start) or sentence.is_denied(value.start)
+        if typed:
+            is_contradicted = (
+                column
+                and scope.is_firm
+                and (is_in_column or STATES.search(sentence.before(value.start)))
+                and not is_unstated
+                and not figure.noun
+                and (value.unit or is_named)
+            )
+            if not is_contradicted or re.search(
+                r"\b(?:budget|limit|you)\w*\b", sentence.clause_before(value.start), re.IGNORECASE
+            ):
+                self._arithmetic.stated.append(Operand(typed.number, typed.value.unit, typed))
+                if typed.source.place.origin == "edited_inputs":
+                    self._add(figure, "supported", f"It is in {typed.source.label}.", [typed.evidence()])
+                return
+        if (
+            figure.is_small
+            and not value.unit
+            and (
+                SCALE.search(sentence.before(value.start)) or (not column and not found and len(self._data.numbers) > 1)
+            )
+        ):
+            self._leave(figure)
+            return
+        if (
+            is_unstated
+            and not (column and scope.is_firm and not sentence.is_denied(value.start) and value.unit)
+            and (elsewhere or figure.is_small or not self._data.has_results or sentence.is_question or not value.unit)
+        ):
+            return
+        self._object(figure, scope, column, found, elsewhere)
+
+    def _object(
+        self, figure: Figure, scope: Scope, column: list[Fact], found: list[Fact], elsewhere: list[Fact]
+    ) -> None:
+        value = figure.value
+        in_prose = [each for each in elsewhere if each.record.table.is_prose]
+        verdict = self._passages.judge(figure.sentence, value, in_prose)
+        mistaken = [
+            each
+            for each in found
+            if scope.holds(each.record) and not elsewhere and (each.value.unit or each.number * value.number < 0)
+        ]
+        if self._data.is_in_remarks(figure.written) and not elsewhere and not mistaken:
+            self._leave(figure, "It is only in a remark, an error or a much earlier result.")
+        elif mistaken and (not figure.is_small or (measure_of(value.unit) == measure_of(mistaken[0].value.unit))):
+            differs = "sign" if units_agree(value.unit, mistaken[0].value.unit) else "unit"
+            self._add(
+                figure, "problem", f"{gives(mistaken[:1])} The {differs} differs.", evidence_instead(mistaken[:1])
+            )
+        elif (
+            column
+            and (scope.subjects or not elsewhere or any(each.cell.only_value for each in elsewhere))
+            and not (verdict.rival and not scope.subjects)
+        ):
+            column = [each for each in column if each.slot == column[0].slot]
+            other = next((each for each in elsewhere if scope.holds(each.record)), None) or next(
+                (each for each in elsewhere if each.slot == column[0].slot), None
+            )
+            self._add(
+                figure,
+                "problem",
+                gives(column, scope.suffix) + _belongs(figure, scope, other),
+                evidence_instead(column, other),
+            )
+        elif verdict.rival:
+            self._add(figure, "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+        elif (
+            scope.is_firm
+            and all(each.table.source.gave_nothing and not each.parent for each in scope.records)
+            and not figure.is_small
+        ):
+            source = scope.records[0].table.source
+            self._add(figure, "problem", f"{source.label} gave nothing{scope.suffix}.", [source.evidence()])
+        elif elsewhere or any(each.cell.is_id for each in self._same_size(figure, scope)):
+            self._leave(figure, "The results have this number, but not plainly for the same thing.")
+        elif (
+            not self._data.has_results
+            or (figure.is_small and measure_of(value.unit) in ("", "time") and len(self._data.numbers) > 1)
+            or value.is_word
+        ):
+            self._leave(figure)
+        else:
+            self._add(figure, "problem", f"No result has {figure.written}, and it doesn't follow from their numbers.")
+
+    def _leave(self, figure: Figure, reason: str = "Nothing in the results is plainly about this.") -> None:
+        if not figure.value.is_word and not SCALE.search(figure.sentence.before(figure.value.start)):
+            self._add(figure, "not_checked", reason)
+
+    def _is_converted(self, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
+        """Add a claim if a figure is a fact in another unit, a fraction as a percentage, or cents as money."""
+        value = figure.value
+        sizes = {unit: converted(value.number, value.unit, unit) for unit in self._data.units}
+        candidates = [
+            fact
+            for unit, size in sizes.items()
+            if size is not None
+            for fact in self._data.numbers_near(
+                size, abs((converted(value.number + figure.tolerance, value.unit, unit) or 0) - size) + abs(size) / 50
+            )[:MAX_MATCHES]
+            if fact.value.unit == unit
+            and (
+                figure.equals(figure.number_of(fact))
+                or (measure_of(unit) == "time" and abs(size - fact.number) < abs(size) / 50)
+            )
+        ]
+        if value.unit == "%":
+            candidates += [
+                each
+                for each in self._data.numbers_near(value.number / 100, figure.tolerance / 100)
+                if not each.value.unit and 0 < abs(each.number) < 1
+            ]
+        elif measure_of(value.unit) == "money":
+            candidates += [
+                each
+                for each in self._data.numbers_near(value.number * 100, 0)
+                if not each.value.unit and not {"cent", "amount", "minor"}.isdisjoint(key_words(each.cell.field))
+            ]
+        slots = {each.slot for each in column[:MAX_MATCHES]}
+        for fact in candidates:
+            if fact.source.is_evidence and (
+                fact.record.table.is_prose or (scope.holds(fact.record) and (not slots or fact.slot in slots))
+            ):
+                self._arithmetic.stated.append(Operand(value.number, value.unit, fact))
+                self._add(
+                    figure,
+                    "worked_out",
+                    f"Worked out from {fact.written}, in {fact.source.label}.",
+                    [fact.evidence("operand")],
+                )
+                return True
+        return False
+
+    def _check_limit(self, figure: Figure, scope: Scope, column: Sequence[Fact], is_typed: bool) -> bool:
+        """Check “over 90” or “under 50”, and say whether that settled the figure."""
+        number, sentence = figure.value.number, figure.sentence
+        if not column:
+            near = [
+                each
+                for each in self._data.numbers_near(number, abs(number) / 5)
+                if each.source.is_evidence
+                and units_agree(each.value.unit, figure.value.unit)
+                and not each.record.table.is_prose
+            ]
+            if not near or is_typed:
+                return False
+            column = near
+        passing = [
+            each
+            for each in column
+            if (figure.number_of(each) >= number) == (figure.limit == "low") or each.number == number
+        ]
+        if (
+            sentence.is_denied(figure.value.start)
+            or sentence.is_supposed(figure.value.start)
+            or (is_typed and not scope.subjects)
+        ):
+            return True
+        if passing:
+            fact = min(passing, key=lambda each: abs(each.number - number))
+            if scope.subjects or abs(fact.number - number) <= abs(number) / 5:
+                self._add(figure, "worked_out", gives([fact]), [fact.evidence("operand")])
+            else:
+                self._leave(figure)
+        elif (
+            figure.limit == "low"
+            and sum(each.number for each in column) >= number
+            and len(column) > 1
+            and not column[0].record.table.is_series
+        ):
+            self._leave(figure)
+        else:
+            self._add(figure, "problem", gives(column, scope.suffix), evidence_instead(column))
+        return True
+
+
+def _is_other_field(figure: Figure, fact: Fact, wanted: Fact) -> bool:
+    """Say whether a fact is plainly of another field than the one that the sentence names."""
+    said = frozenset(word.stem for word in figure.cues[0])
+    is_also_named = fact.cell.field and len(named_words(fact.cell.field, said)) == len(set(key_words(fact.cell.field)))
+    is_unit_apart = figure.value.unit == fact.value.unit != wanted.value.unit
+    return len(fact.cell.values) == 1 == len(wanted.cell.values) and not (
+        is_also_named
+        or is_unit_apart
+        or fact.cell.name
+        or fact.record.table.is_count
+        or fact.source.is_calculation
+        or not fact.cell.field
+    )
+
+
+def _shares_noun(figure: Figure, fact: Fact) -> bool:
+    return (
+        any(word.text.casefold()[:4] in fact.cell.text.casefold() for word in figure.noun) or fact.record.table.is_count
+    )
+
+
+def _belongs(figure: Figure, scope: Scope, fact: Fact | None) -> str:
+    """Say where a figure really belongs, as in “ 15 °C is London's.”"""
+    if fact is None:
+        return ""
+    if scope.holds(fact.record):
+        return f" {figure.written} is the “{shorten(fact.cell.field, 40)}”." if fact.cell.field else ""
+    title = shorten(fact.record.title, 60)
+    if not title:
+        return ""
+    return (
+        f" {figure.written} is for {title}."
+        if title[-1].isdigit() or title[-1] == "s"
+        else f" {figure.written} is {title}'s."
+    )

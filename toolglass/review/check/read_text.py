@@ -1,0 +1,209 @@
+"""Reading text as records: delimited tables, “name: value” lines, and prose, a clause at a time."""
+
+import re
+from itertools import groupby
+
+from toolglass.review.check.records import Record, Source, Table
+from toolglass.review.check.units import unit_named
+from toolglass.review.check.words import SMALL_WORDS, WORD, stems
+
+Stretch = tuple[int, int]
+
+LINE = re.compile(r"^[ \t]*(?:[-*•#]+ +|\d{1,3}[.)] +)?(.*?)[ \t\r]*$", re.MULTILINE)
+RULE = re.compile(r"[-|:=+ ]+")
+LABELLED = re.compile(r"\**([^:=\n|;]{1,70}?)\**(?::\**[ \t]+| ?= ?| [-–—] )(?=\S)")
+NEXT_LABEL = re.compile(r"(?:[,;|] |\t)\s*([^\W\d][^:=,;|\n]{0,30})(?:: |=)")
+PART = re.compile(r"(?:[^,;|()]|,(?=\d))+")
+CLAUSE_END = re.compile(r"(?<=[.!?;])\s+(?=[^a-z])|; |\\n|\n|,? (?:but|while|whereas) |, (?:and|or) ")
+DELIMITED = {mark: re.compile(rf'[ ]*(?:"((?:[^"]|"")*)"|([^{mark}]*?))[ ]*(?:[{mark}]|$)') for mark in "|\t,;"}
+MAX_LABEL_WORDS, MAX_VALUE_WORDS = 7, 12
+
+
+def read_text(source: Source, parent: Record | None, start: int = 0) -> None:
+    """Add the records in a source's text."""
+    text = source.text
+    lines = [
+        (max(found.start(1), start), found.end(1))
+        for found in LINE.finditer(text)
+        if found.end(1) >= start and not RULE.fullmatch(found[1])
+    ]
+    blocks = [list(block) for is_blank, block in groupby(lines, lambda line: line[0] == line[1]) if not is_blank]
+    reader = _Reader(source, parent)
+    for block in blocks:
+        reader.read_block(block)
+
+
+def read_prose(
+    source: Source, parent: Record | None, start: int, end: int, table: Table | None = None, heading: str = ""
+) -> None:
+    """Add a record for each clause of a stretch of the source's text."""
+    table = table or source.add_table(is_prose=True)
+    breaks = [found.span() for found in CLAUSE_END.finditer(source.text, start, end)]
+    for stop, following in [*breaks, (end, end)]:
+        if stop > start:
+            record = table.add_record(parent)
+            record.heading = heading
+            record.add("", start, stop)
+        start = following
+
+
+class _Reader:
+    def __init__(self, source: Source, parent: Record | None) -> None:
+        self._source, self._text, self._parent = source, source.text, parent
+        self._tables: dict[str, Table] = {}
+        self._unit = self._heading = self._measure = ""
+
+    def read_block(self, lines: list[Stretch]) -> None:
+        """Read lines that have no blank line between them."""
+        labelled: list[tuple[re.Match[str], int]] = []
+        heading, at = None, 0
+        while at < len(lines):
+            start, end = lines[at]
+            label = LABELLED.match(self._text, start, end)
+            if label and self._is_field(label, end):
+                labelled.append((label, end))
+                at += 1
+                continue
+            self._read_labelled(labelled, heading)
+            labelled = []
+            if taken := self._read_table(lines, at):
+                at += taken
+                continue
+            heading = lines[at] if self._text.count(" ", start, end) < MAX_LABEL_WORDS else None
+            read_prose(self._source, self._parent, start, end, self._table("prose", is_prose=True), self._heading)
+            # A line that ends in a colon says what the figures below it are.
+            self._measure = (
+                re.split(r"[(,:]", self._text[start:end])[0].strip() if self._text.endswith(":", start, end) else ""
+            )
+            if heading and not self._text.endswith(".", start, end):
+                self._heading = self._text[start:end]
+            at += 1
+        self._read_labelled(labelled, heading)
+
+    def _table(self, kind: str, *, is_prose: bool = False) -> Table:
+        if kind not in self._tables:
+            self._tables[kind] = self._source.add_table(is_prose=is_prose)
+        return self._tables[kind]
+
+    def _is_field(self, label: re.Match[str], end: int) -> bool:
+        """Say whether a line with a colon is a field or a row, as opposed to a sentence."""
+        if label[1].count(" ") >= MAX_LABEL_WORDS:
+            return False
+        rest = self._text[label.end() : end]
+        small = sum(word in SMALL_WORDS for word in rest.split())
+        return small < 3 and (rest.count(" ") < MAX_VALUE_WORDS or ". " not in rest)
+
+    def _cells(self, line: Stretch, mark: str) -> list[Stretch]:
+        start, end = line
+        if mark == "|":
+            start, end = start + self._text.startswith("|", start), end - self._text.endswith("|", start, end)
+        cells = [each.span(each.lastindex or 0) for each in DELIMITED[mark].finditer(self._text, start, end)]
+        return cells if self._text.endswith(mark, start, end) else cells[:-1]
+
+    def _read_table(self, lines: list[Stretch], at: int) -> int:
+        """Read a table whose headings are on this line. Return how many lines it has, or 0 if there is none."""
+        first = self._text[slice(*lines[at])]
+        mark = next((mark for mark in DELIMITED if mark in first), None)
+        if mark is None or first.endswith(".") or (mark in ",;" and first.count(" ") > 3 * first.count(mark) + 2):
+            return 0
+        headings = [self._text[start:end] for start, end in self._cells(lines[at], mark)]
+        rows = []
+        for place in range(at + 1, len(lines)):
+            if len(cells := self._cells(lines[place], mark)) != len(headings):
+                break
+            rows.append(cells)
+        if not rows or len(headings) < 2:
+            return 0
+        if any(heading[:1].isdigit() for heading in headings[:1]) or (mark == "," and re.search(r"\d,\d{3}", first)):
+            return 0
+        table = self._source.add_table()
+        for cells in rows:
+            record = table.add_record(self._parent)
+            for heading, (start, end) in zip(headings, cells, strict=True):
+                cell = record.add(heading, start, end)
+                if self._unit:
+                    cell.give_unit(self._unit)
+        return len(rows) + 1
+
+    def _read_labelled(self, lines: list[tuple[re.Match[str], int]], heading: Stretch | None) -> None:
+        fields = []
+        for label, end in lines:
+            if NEXT_LABEL.search(self._text, label.end(), end):
+                self._read_row(label, end)
+            else:
+                fields.append((label, end))
+        if self._are_things(fields):
+            table = self._source.add_table()
+            for label, end in fields:
+                self._read_thing(table.add_record(self._parent), label, end)
+            for cell in (cell for record in table.records for cell in record.cells[1:] if not cell.field):
+                cell.field = self._measure
+        elif fields:
+            self._read_fields(fields, heading)
+
+    def _read_row(self, label: re.Match[str], end: int) -> None:
+        """Read a line such as “Order: 7, Status: open”, or “Order 7: status: open, total: 5”."""
+        record = self._table("rows").add_record(self._parent)
+        if (inner := LABELLED.match(self._text, label.end(), end)) and "," not in inner[1]:
+            record.add("", *label.span(1)).is_key = True
+            label = inner
+        name, start = label[1], label.end()
+        for following in NEXT_LABEL.finditer(self._text, start, end):
+            record.add(name, start, following.start())
+            name, start = following[1], following.end()
+        record.add(name, start, end)
+
+    def _are_things(self, lines: list[tuple[re.Match[str], int]]) -> bool:
+        """Say whether each label names a thing, as in “North: 120”, as opposed to a field of one thing."""
+        labels = [stems(label[1]) for label, _ in lines]
+        if self._parent and any(label in self._parent.keys or self._is_about(label) for label in labels):
+            return True
+        shapes = [_shape(self._text[label.end() : end]) for label, end in lines]
+        numbered = [shape for shape in shapes if "#" in shape]
+        if len(set(labels)) < len(labels) or not numbered:
+            return False
+        if len(lines) == 1:
+            return ", " in self._text[lines[0][0].end() : lines[0][1]]
+        return len(numbered) > 1 and max(map(numbered.count, set(numbered))) >= 0.5 * len(shapes) + 0.1
+
+    def _is_about(self, label: tuple[str, ...]) -> bool:
+        return (
+            bool(self._parent) and any(cell.name and set(cell.name) <= set(label) for cell in self._parent.cells)
+            if self._parent
+            else False
+        )
+
+    def _read_thing(self, record: Record, label: re.Match[str], end: int) -> None:
+        record.add("", *label.span(1)).is_key = True
+        for part in PART.finditer(self._text, label.end(), end):
+            text = part[0].strip(" .")
+            if text:
+                start = part.start() + part[0].index(text)
+                cell = record.add("", start, start + len(text))
+                words = [
+                    word for word in WORD.findall(text) if word.isalpha() and len(word) > 1 and not unit_named(word)
+                ]
+                has_number = any(value.kind == "number" for value in cell.values)
+                cell.field = (
+                    " ".join(word for word in words if word not in SMALL_WORDS) if has_number else "description"
+                )
+                cell.is_field_guessed = True
+
+    def _read_fields(self, lines: list[tuple[re.Match[str], int]], heading: Stretch | None) -> None:
+        first = lines[0][0][1]
+        table = self._table(f"fields {first}")
+        record, previous = None, first
+        for label, end in lines:
+            if record is None or (label[1] == first != previous):
+                record = table.add_record(self._parent)
+                if heading and len(table.records) and label is lines[0][0]:
+                    record.add("", heading[0], heading[1] - self._text.endswith(":", *heading)).is_key = True
+            cell, previous = record.add(label[1], label.end(), end), label[1]
+            if label[1].casefold() in ("unit", "units"):
+                self._unit = unit_named(cell.text)
+
+
+def _shape(text: str) -> str:
+    """Return a text up to the end of its first number and the sign after it, with the number blanked."""
+    found = re.match(r"(\D{0,12}?)-?\d[\d.,]*( ?[^\w\s,(]?)", text)
+    return f"{found[1]}#{found[2].strip()}" if found else ""

@@ -1,0 +1,171 @@
+"""What the answer check found. Pages, reports and the command line show this, and it is stored as JSON."""
+
+import json
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from toolglass.conversation.steps import to_json
+from toolglass.text import counted, shorten
+
+# Raise it when a check would come out differently. Stored checks are then worked out again.
+VERSION = 1
+
+Standing = Literal["supported", "worked_out", "problem", "not_checked"]
+ClaimKind = Literal["number", "date", "name", "category", "comparison", "action"]
+Origin = Literal["result", "edited_inputs", "question", "attachment", "instructions"]
+STANDING_WORDS: dict[Standing, str] = {
+    "supported": "Matches the data",
+    "worked_out": "Worked out",
+    "problem": "To check",
+    "not_checked": "Not checked",
+}
+FROM_EARLIER: dict[Standing, str] = {
+    "supported": "It matches what an earlier question found, which isn't shown here.",
+    "worked_out": "It follows from what an earlier question found, which isn't shown here.",
+    "problem": "It doesn't match what an earlier question found, which isn't shown here.",
+    "not_checked": "It may come from an earlier question, which isn't shown here.",
+}
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Span(Frozen):
+    """Characters of a text, from `start` up to but not including `end`."""
+
+    start: int
+    end: int
+
+
+class Place(Frozen):
+    """A text that an answer may draw on. `sources.text_at` returns the text itself."""
+
+    origin: Origin
+    turn: int
+    """The seq of its turn."""
+    call: str = ""
+    """The id of its call, which is also the step's key in the timeline."""
+    step: int | None = None
+    """The step's number in its turn's timeline."""
+    attachment: int | None = None
+    """Its index among the question's attachments."""
+
+
+class Evidence(Frozen):
+    """One thing in the data that bears on a claim."""
+
+    role: Literal["match", "instead", "elsewhere", "operand"]
+    """The claim's own value; what the data has instead; where the value really belongs; or what it follows from."""
+    place: Place
+    label: str
+    """The place in words, such as “step 2” or “step 2 of question 1”."""
+    span: Span | None = None
+    """Where it is in the place's text. None for a whole step, or a cell that is only in the table artifact."""
+    record: str = ""
+    field: str = ""
+    value: str = ""
+    row: int | None = None
+    column: int | None = None
+    """These two are indexes into `table_of(artifact)`, if the step has a table."""
+
+
+class Claim(Span):
+    """Something that an answer states. Its span is in the answer's Markdown source, and overlaps no other claim's."""
+
+    written: str
+    kind: ClaimKind
+    standing: Standing
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+class AnswerWarning(Frozen):
+    """A problem with the answer as a whole."""
+
+    kind: Literal["no_lookup", "failed_step", "input"]
+    reason: str
+    call: str = ""
+
+
+class InputOrigin(Frozen):
+    """Where one input of a call came from. `reason` is a whole sentence that names the input."""
+
+    call: str
+    step: int
+    name: str
+    written: str
+    standing: Standing
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Mark(Span):
+    """A warning as the command line prints it. Its span is empty if it is about the whole answer."""
+
+    reason: str
+
+
+class Check(Frozen):
+    """The check of one turn."""
+
+    claims: tuple[Claim, ...] = ()
+    """In the order of the answer."""
+    warnings: tuple[AnswerWarning, ...] = ()
+    unchecked: tuple[Span, ...] = ()
+    """The sentences that state something which code couldn't decide."""
+    inputs: tuple[InputOrigin, ...] = ()
+    """The inputs of the calls that wait for approval."""
+
+    @classmethod
+    def load(cls, stored: str) -> Self:
+        return cls.model_validate(json.loads(stored))
+
+    def dump(self) -> str:
+        return to_json(self.model_dump(exclude_defaults=True))
+
+    @property
+    def problems(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.standing == "problem"]
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Everything that a reader should check."""
+        whole = [Mark(start=0, end=0, reason=each.reason) for each in self.warnings]
+        return whole + [Mark(start=each.start, end=each.end, reason=each.reason) for each in self.problems]
+
+    @property
+    def lines(self) -> list[str]:
+        """The same in words, for places that don't show the answer's own text."""
+        problems = (f"{shorten(each.written, 60)}: {each.reason}" for each in self.problems)
+        return [*(each.reason for each in self.warnings), *problems]
+
+    @property
+    def summary(self) -> str:
+        """The one line below an answer. It is empty if there is nothing to say, and never calls an answer true."""
+        if marks := self.marks:
+            return f"{counted(len(marks), 'thing')} to check"
+        standings = [claim.standing for claim in self.claims]
+        parts = []
+        if matches := standings.count("supported"):
+            parts.append(f"{counted(matches, 'value')} {'matches' if matches == 1 else 'match'} the data")
+        if worked_out := standings.count("worked_out"):
+            parts.append(f"{counted(worked_out, 'value')} worked out")
+        if self.unchecked:
+            parts.append(f"{counted(len(self.unchecked), 'sentence')} not checked")
+        return "; ".join(parts)
+
+    def inputs_of(self, call: str) -> list[InputOrigin]:
+        return [each for each in self.inputs if each.call == call]
+
+    def without_other_turns(self, turn: int) -> Self:
+        """Return the same findings with nothing that quotes another turn, for readers who may see only this one."""
+
+        def hidden(finding: Claim | InputOrigin) -> Claim | InputOrigin:
+            if all(each.place.turn == turn for each in finding.evidence):
+                return finding
+            return finding.model_copy(update={"reason": FROM_EARLIER[finding.standing], "evidence": ()})
+
+        changes = {"claims": tuple(map(hidden, self.claims)), "inputs": tuple(map(hidden, self.inputs))}
+        return self.model_copy(update=changes)

@@ -1,0 +1,230 @@
+"""Turning a turn's steps into the sources that its answer is checked against."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from toolglass.conversation.log import Log
+from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.exact_json import parse_arguments
+from toolglass.review.check.read_json import read_json
+from toolglass.review.check.read_text import read_prose, read_text
+from toolglass.review.check.records import ID_WORDS, INPUTS, Record, Source, identify
+from toolglass.review.check.result import Place
+from toolglass.review.check.values import values_in
+from toolglass.review.check.words import key_words
+from toolglass.text import shorten
+from toolglass.tools.artifacts import ResultTable, table_of
+
+# Other programs' logs have no status, so a failure shows only in the result's text.
+FAILURE = re.compile(
+    r"""\W*(?:\w*(?:error|exception)\b(?!["']?:\s*(?:null|none|false|0|""|\[\]))|fail(?:ed|ure)\b(?!["'])
+    |traceback|denied|declined
+    |(?:the[ ])?user[ ](?:has[ ])?(?:declined|denied|rejected|refused)|could[ ]?n[o']t|cannot|unable[ ]to|timed[ ]out)
+    |\s*\{[^{\[]{0,200}?(?:["'](?:ok|success)["']:\s*false|["']error["']:\s*["'{](?!["'}]))
+    |\s*\{\s*["']status["']:\s*["'](?:error|failed|declined|denied|rejected)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+NOTHING_FOUND = re.compile(
+    r"\s*(?:(?:no|nothing|there (?:is|are|were) no|0 (?:results|matches))\b(?![.:])|[^\n.{]{0,80}\bnot found\b)"
+    r"[^\n]*?(?:\.(?=\s)|$)|\s*(?:\[\s*\]|\{\s*\}|null)?\s*\Z",
+    re.IGNORECASE | re.MULTILINE,
+)
+BARE_NUMBER = re.compile(r"""\s*(?:\{\s*["']\w+["']:\s*)?-?[\d.,]+(?: \(\w+\))?\s*\}?\s*""")
+# These inputs say how much to fetch, and claim nothing about the world.
+PAGING = re.compile(r"limit|part|page|offset|count|days|(?:max|num)_results|top_k")
+
+
+@dataclass(eq=False)
+class CallSource:
+    """A call, with its result read as a source."""
+
+    entry: CallEntry
+    step: int
+    inputs: dict[str, Any]
+    source: Source
+
+    @property
+    def has_succeeded(self) -> bool:
+        return not self.source.has_failed and not (self.source.found_nothing and len(self.source.text.strip()) > 4)
+
+    def is_id(self, name: str) -> bool:
+        """Say whether an input names a record, as `order_id` does, or `order` for `update_order`."""
+        return not ID_WORDS.isdisjoint(key_words(name)[-1:]) or name in self.entry.call.name.split("_")[1:]
+
+
+def calls_of(log: Log, turn: Turn, suffix: str = "") -> list[CallSource]:
+    """Read a turn's calls. `suffix` follows each step's number, as in “step 2 of question 1”."""
+    calls = []
+    for step, entry in enumerate(timeline(log, turn, is_live=False), 1):
+        if isinstance(entry, CallEntry):
+            label = f"step {step}{suffix} (edited)" if entry.what_if else f"step {step}{suffix}"
+            place = Place(origin="result", turn=turn.seq, call=entry.key, step=step)
+            # An invalid call's result only repeats what the model wrote.
+            text = entry.result.content if entry.result and entry.status != "invalid" else ""
+            call = CallSource(entry, step, _inputs(entry.arguments), Source(place, label, text))
+            _read_result(call, log.blob(entry.result.artifact) if entry.result and entry.result.artifact else None)
+            calls.append(call)
+    return calls
+
+
+def typed_sources(turn: Turn, calls: list[CallSource], name: str = "the question") -> Iterator[Source]:
+    """Read what a person gave in a turn: the inputs that they changed, the attachments and the question."""
+    for call in calls:
+        before = _inputs(call.entry.call.arguments)
+        if changed := [
+            text for key, value in call.inputs.items() if before.get(key) != value for _, text in leaves(value)
+        ]:
+            place = call.source.place.model_copy(update={"origin": "edited_inputs"})
+            source = Source(place, f"the edited inputs of step {call.step}", call.entry.arguments)
+            record = source.add_table(is_prose=True).add_record()
+            for text in changed:
+                record.add("", 0, 0, text)
+            yield source
+    for index, attachment in enumerate(turn.question.attachments):
+        place = Place(origin="attachment", turn=turn.seq, attachment=index)
+        yield read(Source(place, f"the attachment {shorten(attachment.name, 30)}", attachment.text))
+    question = Source(Place(origin="question", turn=turn.seq), name, turn.question.text)
+    read_prose(question, None, 0, len(question.text))
+    yield question
+
+
+def instructions_source(turn: Turn, instructions: str) -> Source:
+    return read(Source(Place(origin="instructions", turn=turn.seq), "the agent's instructions", instructions))
+
+
+def text_at(log: Log, place: Place) -> str:
+    """Return the text that an evidence's span counts in, or an empty string if the log lacks it."""
+    if (turn := log.turn_at(place.turn)) is None:
+        return ""
+    if place.origin == "instructions":
+        return log.agent_of(turn).instructions
+    if place.attachment is not None:
+        return turn.question.attachments[place.attachment].text
+    if (call := next((each for each in turn.calls if each.id == place.call), None)) is None:
+        return turn.question.text
+    result = turn.result_of(call)
+    return turn.arguments_of(call) if place.origin == "edited_inputs" else result.content if result else ""
+
+
+def read(source: Source, parent: Record | None = None, start: int = 0) -> Source:
+    if start or not read_json(source, parent):
+        read_text(source, parent, start)
+    identify(source)
+    return source
+
+
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Return each text and number in a call's inputs, with the name that it stands under."""
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from leaves(each, key)
+    elif isinstance(value, list):
+        for each in value:
+            yield from leaves(each, name)
+    elif isinstance(value, Decimal):
+        yield name, f"{value:f}" if abs(value.adjusted()) < 40 else ""
+    elif value is not None and not isinstance(value, bool):
+        yield name, str(value)
+
+
+def _inputs(arguments: str) -> dict[str, Any]:
+    try:
+        return parse_arguments(arguments)
+    except ValueError:
+        return {}
+
+
+def _read_result(call: CallSource, artifact: Any) -> None:
+    source, table = call.source, table_of(artifact)
+    given = [(name, text) for name, text in leaves(call.inputs) if not PAGING.fullmatch(name)]
+    source.about = " ".join([call.entry.call.name, *(text for _, text in given)])
+    source.has_failed = call.entry.status != "ok" or bool(FAILURE.match(source.text))
+    source.is_calculation = bool(BARE_NUMBER.fullmatch(source.text))
+    if not source.is_calculation:
+        source.echoes = {value.number for _, text in given for value in values_in(text) if value.kind == "number"}
+    is_sheet = table is not None and isinstance(artifact, dict)
+    nothing = None if is_sheet else NOTHING_FOUND.match(source.text)
+    source.found_nothing = bool(nothing) or (is_sheet and not artifact["rows"])
+
+    inputs = source.add_table(INPUTS).add_record()
+    for name, text in given:
+        is_id = call.is_id(name)
+        is_choice = bool(call.entry.tool and name in call.entry.tool.choices)
+        if (
+            (is_id or not BARE_NUMBER.fullmatch(text))
+            and len(text) < 70
+            and not is_choice
+            and (not is_sheet or name in ("value", "period"))
+        ):
+            inputs.add(name, 0, 0, text).is_key = is_id
+    if source.has_failed:
+        source.remarks = source.text
+        identify(source)
+    elif table and is_sheet:
+        _read_sheet(source, inputs, table, artifact.get("accounting") or {}, call.inputs)
+    else:
+        read(source, None if nothing else inputs, nothing.end() if nothing else 0)
+        if table:
+            _link_to_table(source, table)
+    _name_by_inputs(source, inputs)
+
+
+def _name_by_inputs(source: Source, inputs: Record) -> None:
+    """Let the inputs name a result that is about one thing. In a search they only describe what was found."""
+    is_about_one = not any(
+        len(table.records) > 1 and any(cell.is_key for cell in table.records[0].cells) for table in source.tables
+    )
+    for cell in inputs.cells:
+        cell.values = []
+        cell.is_key = (
+            bool(cell.name) and is_about_one and (cell.is_key or not cell.text.islower()) and not source.is_prose
+        )
+    inputs.title = next((cell.text for cell in inputs.cells if cell.is_key), "")
+    for record in (record for table in source.tables for record in table.records if not source.found_nothing):
+        record.title = record.title or inputs.title
+
+
+def _read_sheet(
+    source: Source, inputs: Record, shown: ResultTable, accounting: dict[str, Any], given: dict[str, Any]
+) -> None:
+    table = source.add_table()
+    table.is_partial = shown.count > len(shown.rows)
+    lines = [found.span() for found in re.finditer(r".+", source.text)]
+    for index, row in enumerate(shown.rows):
+        record = table.add_record(inputs, index)
+        line = next((line for line in lines if all(text in source.text[slice(*line)] for text in row)), None)
+        for column, (name, text) in enumerate(zip(shown.columns, row, strict=False)):
+            start = (source.text.rfind if column == len(row) - 1 else source.text.find)(text, *line) if line else 0
+            cell = record.add(name, start, start + len(text)) if line else record.add(name, 0, 0, text)
+            cell.column = column
+    counts = source.add_table(is_count=True).add_record(inputs)
+    for count in dict.fromkeys(
+        [accounting.get("matched", shown.count), accounting.get("rows"), accounting.get("groups")]
+    ):
+        if count is not None:
+            counts.add("rows", 0, 0, str(count))
+    if len(shown.columns) == 1 == shown.count:
+        matched = accounting.get("matched")
+        is_all = not given.get("filters") and not given.get("period")
+        rows = f"{matched:,} rows" if isinstance(matched, int) else "rows"
+        source.rows_covered = f"all {rows}" if is_all else "" if matched == 1 else rows
+    source.remarks = source.text
+    identify(source)
+
+
+def _link_to_table(source: Source, shown: ResultTable) -> None:
+    """Give the cells that were read from a result's text their places in its table, and the table's headings."""
+    tables = (each for each in source.tables[1:] if len(each.records) == len(shown.rows) and not each.is_prose)
+    for table in list(tables)[:1]:
+        for index, (record, row) in enumerate(zip(table.records, shown.rows, strict=True)):
+            for cell in record.cells:
+                texts = {cell.text, *(f"{value.number:,.15g}" for value in cell.values[:1])}
+                columns = [at for at, text in enumerate(row) if text in texts]
+                if columns:
+                    record.row = index
+                    cell.column = next((at for at in columns if shown.columns[at] == cell.field), columns[0])
+                    cell.field, cell.is_field_guessed = shown.columns[cell.column], False

@@ -1,0 +1,171 @@
+"""Checking words that say what state a thing is in, or that it has or lacks something."""
+
+import re
+
+from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
+from toolglass.review.check.names import NOT_YET
+from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.words import NEGATION, key_words, stem
+
+# Ordinary English contrasts. Commas part the states that exclude each other, and a bar the words for one state.
+CONTRASTS = (
+    "pending|processing|unshipped, shipped|dispatched|in transit|on its way|out for delivery, delivered|arrived, "
+    "cancell?ed, refunded, returned",
+    "paid|settled, unpaid|overdue|outstanding|past due",
+    "open|unresolved|in progress, closed|resolved|completed",
+    "approved|accepted|confirmed, rejected|denied|declined, pending|under review|waitlisted, cancell?ed",
+    "active|enabled, inactive|disabled|suspended|expired|paused|cancell?ed",
+    "in stock|available(?! in| for| with| on), out of stock|sold out|unavailable|discontinued|backordered",
+    "on time|on schedule, delayed, cancell?ed",
+    "passed|succeeded|successful, failed|unsuccessful",
+    "online, offline",
+    "sunny|sunshine|clear(?! up), cloud(?:y|s)|overcast, rain(?:y|ing|fall)?|showers?|drizzl(?:e|ing), "
+    "snow(?:y|ing|fall)?|sleet, (?:thunder)?storm(?:s|y)?, fog(?:gy)?|misty?",
+    "black, white, red, blue, green, yellow, gr[ae]y|silver, pink, purple, brown",
+)
+FAMILIES = [
+    [
+        re.compile(rf"(?<![^\W_])(?:{state.replace(' ', '[ _]')})(?![^\W_])", re.IGNORECASE)
+        for state in family.split(", ")
+    ]
+    for family in CONTRASTS
+]
+PREFIXES = frozenset(map(stem, ("is", "has", "can", "support", "flag")))
+MAX_RECORDS = 60
+
+
+def check_states(answer: Answer, sentence: Sentence) -> None:
+    if sentence.is_heading or sentence.is_question:
+        return
+    for family in FAMILIES:
+        for state in family:
+            for found in state.finditer(sentence.answer, sentence.start, sentence.end):
+                _check_state(answer, sentence, found, family)
+    _check_yes_and_no(answer, sentence)
+
+
+def _cells(answer: Answer, scope: Scope) -> list[Cell]:
+    records = (
+        scope.records
+        if scope.subjects
+        else [record for table in answer.data.tables[:MAX_RECORDS] for record in table.records[: MAX_RECORDS + 1]]
+    )
+    return (
+        [cell for each in records if each.table.source.is_data and each.table.name != INPUTS for cell in each.cells]
+        if len(records) <= 3 * MAX_RECORDS
+        else []
+    )
+
+
+def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], family: list[re.Pattern[str]]) -> None:
+    """Object to a state that the subject's records lack, if they have one that it excludes."""
+    start, end = found.span()
+    is_in_a_name = any(
+        each.is_proper and each.start <= start < each.end and each.end - each.start > end - start
+        for each in answer.subjects.mentions(sentence)
+    )
+    if (
+        is_in_a_name
+        or sentence.is_supposed(start)
+        or (found[0].endswith("ed") and NOT_YET.search(sentence.before(start)))
+    ):
+        return
+    if any(each.kind == "action" for each in answer.claims_in(start, end)) or any(
+        stem(found[0]) in key_words(each.about) and not each.gave_nothing
+        for each in answer.data.sources
+        if each.about and not each.about.startswith(("get", "search", "query", "list"))
+    ):
+        return
+    scope = answer.scope_at(sentence, start, end)
+    cells = _cells(answer, scope)
+    own = [
+        each
+        for each in cells
+        if found.re.search(each.text)
+        or (found.re.search(each.field) and each.text.casefold() not in (*NO, "0", "null", "none", ""))
+    ]
+    others = [
+        each
+        for each in cells
+        if not each.is_key
+        and not each.record.table.is_prose
+        and each.text.count(" ") < 4
+        and any(state.search(each.text) for state in family)
+    ]
+    if sentence.is_denied(start):
+        is_plain = re.search(r"(?:\bnot|n['’]t)(?: yet| been| currently)* $", sentence.before(start))
+        if is_plain and own and own == others and len(own) == 1 and not NEGATION.search(own[0].text):
+            answer.add(
+                start, end, "category", "problem", gives([Fact.of(own[0])]), [Fact.of(own[0]).evidence("instead")]
+            )
+    elif (
+        others
+        and not own
+        and (scope.subjects or not any(found.re.search(each.text) for each in answer.data.sources if each.is_evidence))
+    ):
+        # A thing that was delivered was shipped too, so an earlier state may stand beside the right one.
+        is_history = (
+            found[0].endswith("ed")
+            and any(state.search(answer.text) and state.search(others[0].text) for state in family)
+            and len({each.text for each in others}) == 1
+            and len(answer.data.only_records) == 1
+        )
+        is_history = is_history or (
+            found[0].endswith("ed")
+            and any(each.text.casefold() in sentence.text.casefold() for each in others)
+            and len(scope.records) < 3
+        )
+        if not is_history:
+            facts = [Fact.of(each) for each in others]
+            answer.add(start, end, "category", "problem", gives(facts, scope.suffix), evidence_instead(facts))
+
+
+def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
+    """Check a mention of a field whose value is yes or no."""
+    said = {word.stem: word for word in sentence.words}
+    for field in answer.data.yes_no_fields:
+        words = [word for word in key_words(field.split(" ")[-1] if "_" in field else field) if word not in PREFIXES]
+        if not words or not all(word in said for word in words):
+            continue
+        start, end = min(said[word].start for word in words), max(said[word].end for word in words)
+        if (
+            end - start > len(field) + 12
+            or sentence.is_supposed(start)
+            or any(
+                each.kind == "number"
+                and each.start >= sentence.phrase_at(start)[0]
+                and each.start < sentence.phrase_at(start)[1]
+                and not each.unit
+                for each in sentence.values
+            )
+        ):
+            continue
+        scope = answer.scope_at(sentence, start, end)
+        cells = [each for each in _cells(answer, scope) if each.field == field]
+        # A “SIM card slot” isn't the “card slot”.
+        if any(word.stem in answer.data.field_words and word.end == start - 1 for word in sentence.words):
+            continue
+        truths = {_truth(each) for each in cells}
+        if len(truths) != 1 or None in truths:
+            continue
+        is_denied = sentence.is_denied(start) or bool(
+            re.search(r"\bout of $", sentence.before(start))
+            or re.match(
+                r"\W*(?:\w+ ){0,3}?(?:no|not|false|none|unavailable|0|\w+n['’]t)\b|\W*[❌✗]",
+                sentence.after(end),
+                re.IGNORECASE,
+            )
+        )
+        fact = Fact.of(cells[0])
+        if truths.pop() != is_denied:
+            answer.add(start, end, "category", "supported", gives([fact]), [fact.evidence()])
+        else:
+            answer.add(start, end, "category", "problem", gives([fact]), [fact.evidence("instead")])
+
+
+def _truth(cell: Cell) -> bool | None:
+    text = cell.text.casefold()
+    if text in YES or text in NO:
+        return text in YES
+    return text != "0" if text.isdigit() else None
