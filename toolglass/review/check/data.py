@@ -115,7 +115,7 @@ class Data:
     @cached_property
     def names_beginning(self) -> dict[str, list[Name]]:
         """The records' one-word names, by their first four letters."""
-        names = defaultdict(list)
+        names: dict[str, list[Name]] = defaultdict(list)
         for name, cells in self.cells_named.items():
             if len(name) == 1 and any(cell.is_key for cell in cells[:5]):
                 names[name[0][:4]].append(name)

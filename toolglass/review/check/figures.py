@@ -148,7 +148,7 @@ class Figure:
         if self.noun and (
             self.noun[0].stem in PIECES or any(each.start == self.noun[0].start for each in self.mentions)
         ):
-            groups.append([Word(0, 0, "quantity", stem("quantity"))])
+            groups.append([Word(-1, -1, "quantity", stem("quantity"))])
         named = [(each.start, each.end) for each in self.mentions if each.is_whole]
         return [
             [

@@ -148,7 +148,7 @@ def _read_result(call: CallSource, artifact: Any) -> None:
         source.echoes = {value.number for _, text in given for value in values_in(text) if value.kind == "number"}
     is_sheet = table is not None and isinstance(artifact, dict)
     nothing = None if is_sheet else NOTHING_FOUND.match(source.text)
-    source.found_nothing = bool(nothing) or (is_sheet and not artifact["rows"])
+    source.found_nothing = bool(nothing) or (is_sheet and table is not None and not table.rows)
 
     inputs = source.add_table(INPUTS).add_record()
     for name, text in given:
@@ -165,7 +165,7 @@ def _read_result(call: CallSource, artifact: Any) -> None:
         source.remarks = source.text
         identify(source)
     elif table and is_sheet:
-        _read_sheet(source, inputs, table, artifact.get("accounting") or {}, call.inputs)
+        _read_sheet(source, inputs, table)
     else:
         read(source, None if nothing else inputs, nothing.end() if nothing else 0)
         if table:
@@ -188,9 +188,7 @@ def _name_by_inputs(source: Source, inputs: Record) -> None:
         record.title = record.title or inputs.title
 
 
-def _read_sheet(
-    source: Source, inputs: Record, shown: ResultTable, accounting: dict[str, Any], given: dict[str, Any]
-) -> None:
+def _read_sheet(source: Source, inputs: Record, shown: ResultTable) -> None:
     table = source.add_table()
     table.is_partial = shown.count > len(shown.rows)
     lines = [found.span() for found in re.finditer(r".+", source.text)]
@@ -201,17 +199,13 @@ def _read_sheet(
             start = (source.text.rfind if column == len(row) - 1 else source.text.find)(text, *line) if line else 0
             cell = record.add(name, start, start + len(text)) if line else record.add(name, 0, 0, text)
             cell.column = column
+    used = shown.accounting
     counts = source.add_table(is_count=True).add_record(inputs)
-    for count in dict.fromkeys(
-        [accounting.get("matched", shown.count), accounting.get("rows"), accounting.get("groups")]
-    ):
+    for count in dict.fromkeys([used.matched, used.used, used.rows, used.groups] if used else [shown.count]):
         if count is not None:
             counts.add("rows", 0, 0, str(count))
-    if len(shown.columns) == 1 == shown.count:
-        matched = accounting.get("matched")
-        is_all = not given.get("filters") and not given.get("period")
-        rows = f"{matched:,} rows" if isinstance(matched, int) else "rows"
-        source.rows_covered = f"all {rows}" if is_all else "" if matched == 1 else rows
+    if len(shown.columns) == 1 == shown.count and used and used.matched > 1:
+        source.rows_covered = f"{'all ' if used.matched == used.rows else ''}{used.matched:,} rows"
     source.remarks = source.text
     identify(source)
 
