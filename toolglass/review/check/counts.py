@@ -82,7 +82,8 @@ def check_count(answer: Answer, figure: Figure, may_object: bool) -> bool:
                 return True
         if is_named and len(table.records) > 1 and not table.is_partial and not table.is_series:
             objection = objection or (table, choices[0])
-    if not objection or not may_object:
+    is_quantity = any(each.is_key and each.start > value.start for each in near) or sentence.is_supposed(end)
+    if not objection or not may_object or is_quantity:
         return False
     table, records = objection
     known = {word.start for each in near for word in sentence.words_in(each.start, each.end)}
