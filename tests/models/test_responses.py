@@ -219,3 +219,14 @@ def test_recorded_responses_mean_what_their_labels_say(make, server, outside_dat
             assert "length limit" in turn.last.message
         else:
             assert turn.status == "done", recording.name
+
+
+def test_a_form_is_read_from_the_final_answer_and_not_from_the_commentary_before_it(make, server):
+    def message(phase, total):
+        text = json.dumps({"company": "Oak Cafe", "date": None, "address": None, "total": total})
+        return {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+
+    output = [message("commentary", 4), message("final_answer", 4.5)]
+    server.will(f"data: {json.dumps({'type': 'response.completed', 'response': {'output': output}})}\n\n".encode())
+    filled = extract(*make(model=ASTRA), FORMS["receipt"], "Oak Cafe\nTax 4\nTotal 4.5")
+    assert (float(filled.records[1].values["total"]), len(server.received)) == (4.5, 1)

@@ -110,6 +110,7 @@ class RemoteModel:
             else:
                 # The rest of a batch needn't be refused again.
                 self._refused_ways = number
+                reply.keep_only_final_answer()
                 return
 
     async def _send(self, prompt: Prompt, wanted: dict[str, Any], reply: Reply) -> None:

@@ -100,6 +100,13 @@ class Reply:
         thoughts, self.text = split_later_thoughts(self.text, may_lack_opening=not self._thought.was_closed)
         self.reasoning = "\n\n".join(filter(None, [self.reasoning, *map(str.strip, thoughts)]))
 
+    def keep_only_final_answer(self) -> None:
+        """Count as reasoning the commentary that came before the final answer. In a form it may be a draft."""
+        drafts = [item["text"] for item in self.items if item.get("phase") == "commentary"]
+        finals = [item["text"] for item in self.items if item.get("phase") == "final_answer"]
+        if drafts and finals:
+            self.reasoning, self.text = "\n\n".join(filter(None, [self.reasoning, *drafts])), finals[-1]
+
     def _add(self, thought: str, text: str) -> None:
         self.reasoning += thought
         opening, so_far = self.hidden_opening, self.held_text + text
