@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-ENGINE = Path(__file__).parents[1] / "toolglass"
-NOT_YET_CHECKED = {ENGINE / "conversation" / "memory.py", ENGINE / "conversation" / "spending.py"}
+ROOT = Path(__file__).parents[1]
+SOURCE = [file for folder in ("toolglass", "components", "pages") for file in sorted((ROOT / folder).rglob("*.py"))]
 BOOLEAN = re.compile(r"not |(bool|any|all|isinstance)\(|([\w.]+\.)?(is|has|was|can|may)_\w+$")
 
 
@@ -28,10 +28,10 @@ def test_multiplying_by_a_boolean_is_recognised(code):
     assert is_boolean_product(ast.parse(code, mode="eval").body)
 
 
-def test_the_engine_never_multiplies_by_a_boolean():
+def test_the_source_never_multiplies_by_a_boolean():
     found = [
-        f"{file.relative_to(ENGINE)}:{node.lineno}"
-        for file in sorted(set(ENGINE.rglob("*.py")) - NOT_YET_CHECKED)
+        f"{file.relative_to(ROOT)}:{node.lineno}"
+        for file in SOURCE
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if is_boolean_product(node)
     ]
