@@ -6,7 +6,7 @@ import streamlit as st
 
 from components.inspector.messages import forgotten_html, latest, message_html, show_meter
 from components.widgets.pictures import thumbnails_html
-from components.widgets.safe_text import literal, show_text
+from components.widgets.safe_text import literal, prose_html, show_text
 from components.widgets.values import inputs_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.log import Log
 from toolglass.conversation.memory import TOKENS_AROUND_A_MESSAGE
@@ -124,7 +124,11 @@ def _show_reply(step: ModelCall) -> None:
     if step.reasoning:
         is_encrypted = any(item.get("type") == "reasoning" for item in step.items)
         show_label("A summary of its reasoning" if is_encrypted else "Its reasoning")
-        show_text(step.reasoning, "tg-quote")
+        # OpenAI writes its summaries in Markdown.
+        if is_encrypted:
+            st.html(f'<div class="tg-quote">{prose_html(step.reasoning)}</div>')
+        else:
+            show_text(step.reasoning, "tg-quote")
     if step.text:
         show_label("It wrote" if step.status == "ok" else "It had written this much")
         show_text(step.text, "tg-quote")

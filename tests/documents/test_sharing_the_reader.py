@@ -8,6 +8,7 @@ import pytest
 from tests.documents.files import scan
 from tests.support import wait_until
 from toolglass.reading.reader import Lane
+from toolglass.refusal import Refusal
 
 
 @pytest.fixture
@@ -43,3 +44,11 @@ def test_one_visitor_cannot_fill_a_lane(engine, long_scan):
     scans = [engine.files.read("a.pdf", long_scan, "first") for _ in range(3)]
     assert engine.files.read("note.txt", b"Hello", "second").future.result(30).text == "Hello"
     assert not any(each.future.done() for each in scans)
+
+
+def test_a_reader_that_cannot_start_does_not_blame_the_file(engine, tmp_path, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setenv("PYTHONHOME", str(tmp_path))
+        with pytest.raises(Refusal, match="couldn't start its file reader"):
+            engine.runner.submit(engine.reader.read("note.txt", b"Hello")).result()
+    assert engine.runner.submit(engine.reader.read("note.txt", b"Hello")).result().whole_text == "Hello"

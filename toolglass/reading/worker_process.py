@@ -51,7 +51,12 @@ class WorkerProcess:
     async def wait_until_ready(self) -> None:
         assert self.process.stdout
         if not self.is_ready:
-            await self.process.stdout.readline()
+            if not await self.process.stdout.readline():
+                await self.close()
+                raise Refusal(
+                    "Toolglass couldn't start its file reader, so the file itself may be fine. "
+                    "Try again. If that fails too, install Toolglass again."
+                )
             self.is_ready = True
 
     async def ask(
