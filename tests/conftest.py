@@ -22,6 +22,8 @@ def _no_settings_from_outside():
                 and "_TEST_" not in name
             ):
                 patch.delenv(name)
+        # No test may start a download. Those that search by meaning turn it on, with the model that is prepared.
+        patch.setenv("TOOLGLASS_SEARCH_BY_MEANING", "false")
         yield
 
 

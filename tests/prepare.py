@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+from toolglass.knowledge.embedding import DOWNLOAD_MEGABYTES, REPOSITORY, EmbeddingModel
 from toolglass.models.builtin.source import cache_folder
 
 # It is downloaded, converted and served just as the default model is. The benchmarks judge that one's answers.
@@ -30,3 +31,7 @@ if __name__ == "__main__":
         print(f"Downloading {SMALL_MODEL} (270 MB) for the tests, once.", flush=True)
         for name in SMALL_MODEL_FILES:
             hf_hub_download(SMALL_MODEL, name, local_dir=SMALL_MODEL_FOLDER)
+    if (embedding_model := EmbeddingModel(cache_folder())).needs_download:
+        print(f"Downloading {REPOSITORY} ({DOWNLOAD_MEGABYTES} MB) for searching documents, once.", flush=True)
+        if embedding_model.encoder().result() is None:
+            sys.exit(1)

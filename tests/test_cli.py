@@ -250,13 +250,13 @@ def test_a_sheet_becomes_the_only_tool_and_a_changed_file_replaces_it(toolglass,
         server.will(asks(call("sales", '{"calculate": "sum", "column": "Amount"}')), says("Done."))
         report = json.loads(toolglass("ask", "--json", "--file", "sales.csv", "--file", "notes.txt", "Total?").stdout)
         sent = server.received[-1]
-        assert offered(sent) == ["sales"]
-        assert "Prices are net." in sent.messages[1]["content"]
+        assert offered(sent) == ["search_documents", "sales"]
         assert total in report["calls"][0]["result"]
         assert report["calls"][0]["result"] == sent.messages[-1]["content"]
-    server.will(says("Yes."))
+    server.will(asks(call("search_documents", '{"query": "net prices"}')), says("Yes."))
     toolglass("ask", "--conversation", report["conversation"], "--tool", "calculator", "Sure?")
-    assert offered(server.received[-1]) == ["sales", "calculator"]
+    assert offered(server.received[-1]) == ["search_documents", "sales", "calculator"]
+    assert "Prices are net." in server.received[-1].messages[-1]["content"]
 
 
 def test_a_sheets_result_is_printed_with_the_rows_that_it_used_and_its_doubts(toolglass, server, tmp_path):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy.exc import SQLAlchemyError
 
 from toolglass.agent.turns import Turns
+from toolglass.knowledge.search import DocumentSearch
 from toolglass.models.choice import Models
 from toolglass.storage.database import Database
 from toolglass.storage.purge import finish_purges
@@ -25,6 +26,7 @@ class Deletion:
     database: Database
     models: Models
     turns: Turns
+    search: DocumentSearch
     custom_tools_of: Callable[[Store], CustomTools]
 
     def delete_everything(self, store: Store) -> None:
@@ -33,6 +35,7 @@ class Deletion:
         self.models.forget(store)
         store.delete_everything()
         self.custom_tools_of(store).forget()
+        self.search.forget(store.visitor)
         self.turns.clear_caches()
 
     async def finish_interrupted(self) -> None:

@@ -13,6 +13,9 @@ from toolglass.deletion import Deletion
 from toolglass.extraction.batch_run import BatchRun
 from toolglass.extraction.batches import Batches
 from toolglass.files import Files
+from toolglass.knowledge.embedding import EmbeddingModel
+from toolglass.knowledge.search import DocumentSearch
+from toolglass.models.builtin.source import cache_folder
 from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
 from toolglass.reading.reader import Reader
@@ -50,14 +53,15 @@ class Engine:
         self.models = Models(settings, guard)
         self.runner = Runner(loop)
         self.reader = Reader()
-        self.files = Files(self.reader, self.runner)
+        self.search = DocumentSearch(EmbeddingModel(cache_folder(), is_wanted=settings.search_by_meaning))
+        self.files = Files(self.reader, self.runner, self.search)
         self.catalogue = Catalogue(settings)
-        self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader)
+        self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader, self.search)
         self.turns = Turns(self._database, self.models, self.runner, self.services)
         job_kinds = {ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader)}
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)
-        self.deletion = Deletion(self._database, self.models, self.turns, self._custom_tools)
+        self.deletion = Deletion(self._database, self.models, self.turns, self.search, self._custom_tools)
         self._built_tools = BuiltTools()
 
     def store(self, visitor: str) -> Store:
@@ -113,6 +117,7 @@ class Engine:
     def close(self) -> None:
         self.jobs.close()
         self.runner.stop_all()
+        self.runner.submit(self.search.close()).result()
         self.runner.submit(self.reader.close()).result()
         self.runner.submit(self.catalogue.close()).result()
         self.runner.submit(self.models.builtin.process.close()).result()

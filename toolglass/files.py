@@ -1,7 +1,8 @@
 """Taking in visitors' files from a page or the command line."""
 
+import asyncio
 import weakref
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,20 +12,28 @@ from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import SPREADSHEETS, Document
 from toolglass.documents.picture import AS_PICTURES
 from toolglass.extraction.uploads import Upload, Uploads
+from toolglass.knowledge.library import Library, SavedDocument
+from toolglass.knowledge.search import DocumentSearch, Source
 from toolglass.reading.progress import Progress
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
+from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
 T = TypeVar("T")
+PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".heic", ".heif", ".tif", ".tiff")
 
 
 def becomes_a_tool(name: str, *, is_chat: bool) -> bool:
     """Say whether a file that comes with a question is queried through a tool. Any other is attached."""
     return not is_chat and name.lower().endswith(SPREADSHEETS)
+
+
+def is_a_picture(name: str) -> bool:
+    return name.lower().endswith(PICTURES)
 
 
 @dataclass(eq=False)
@@ -48,6 +57,7 @@ class Files:
 
     reader: Reader
     runner: Runner
+    search: DocumentSearch
 
     def read(self, name: str, data: bytes, visitor: str = "") -> Reading[Document]:
         progress = Progress()
@@ -75,6 +85,34 @@ class Files:
                 raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
 
         return self._start(name, add(), Progress())
+
+    def read_document(
+        self, store: Store, name: str, data: bytes, replacing: SavedDocument | None = None
+    ) -> Reading[SavedDocument]:
+        """Start saving a document. When the result comes it can be searched by words, and indexing goes on."""
+        progress = Progress()
+
+        async def add() -> SavedDocument:
+            try:
+                document = await self.reader.read(name, data, store.visitor, progress)
+                saved = await asyncio.to_thread(
+                    Library(store).save, name, document, replacing.id if replacing else None
+                )
+            except Refusal as refusal:
+                raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
+            if replacing and replacing.version != saved.version:
+                self.search.forget(store.visitor, replacing.version)
+            await self.search.prepare(store, [Source.saved(store, saved)])
+            return saved
+
+        return self._start(name, add(), progress)
+
+    def finish_indexing(self, store: Store, documents: Sequence[SavedDocument]) -> Future[None]:
+        return self.runner.submit(self.search.finish(store, [Source.saved(store, each) for each in documents]))
+
+    def delete_document(self, store: Store, document: SavedDocument) -> None:
+        Library(store).delete(document.id)
+        self.search.forget(store.visitor, document.version)
 
     def add_upload(self, uploads: Uploads, name: str, data: bytes, visitor: str = "") -> Upload:
         """Start reading a file. One that can't be read stays in the list, with its cause."""
@@ -111,4 +149,11 @@ class Files:
         if problem and not scaled.pictures:
             raise Refusal(f"“{shorten(name, 60)}” can't be attached. {problem}")
         warnings = (*([str(problem)] if problem else document.warnings), *scaled.warnings)
-        return Attachment(name=name, text=document.whole_text, warnings=warnings, pictures=tuple(scaled.pictures))
+        return Attachment(
+            name=name,
+            text=document.whole_text,
+            warnings=warnings,
+            pictures=tuple(scaled.pictures),
+            pages=tuple(document.pages),
+            headings=tuple(document.headings),
+        )

@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     model: str | None = None
     builtin_model: str | None = None
+    search_by_meaning: bool = True
     home: Path = platformdirs.user_data_path("toolglass", appauthor=False)
     database_url: SecretStr | None = None
     password: SecretStr | None = None

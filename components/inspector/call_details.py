@@ -11,6 +11,7 @@ from components.widgets.values import inputs_html, label_html, quote_html, show_
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.messages import ai_message, tool_message
+from toolglass.conversation.steps import AppCall
 from toolglass.conversation.timeline import CallEntry
 from toolglass.exact_json import exact_json
 from toolglass.tools.arguments import expected
@@ -41,8 +42,9 @@ def happened_html(log: Log, entry: CallEntry) -> str:
     """Render a call's inputs, any decision on it, and its result."""
     what_if, decision, result = entry.what_if, entry.decision, entry.result
     tool_name = f"the tool “{entry.tool.title}”" if entry.tool else "a tool"
+    asker = "Before asking the model, the app used" if isinstance(entry.asked_in, AppCall) else "The model asked to use"
     parts = [
-        label_html(f"The model asked to use {tool_name}, with"),
+        label_html(f"{asker} {tool_name}, with"),
         inputs_html(entry.call.arguments),
     ]
     if what_if and what_if.arguments:

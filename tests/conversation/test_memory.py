@@ -99,7 +99,7 @@ def test_a_long_past_is_summarised_in_pieces_that_fit(tmp_path, server):
         1
     ] * 8
     with pytest.raises(Refusal, match="with its documents, is too long for this model"):
-        engine.turns.ask(store, CHAT, "Read it", log, attachments=[Attachment(name="a.txt", text="word " * 2000)])
+        engine.turns.ask(store, CHAT, "word " * 2000, log, attachments=[Attachment(name="a.txt", text="Short")])
     engine.close()
 
 

@@ -1,6 +1,6 @@
 """An agent: its instructions, tools and settings."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -8,8 +8,10 @@ from langchain_core.messages import BaseMessage, SystemMessage
 
 from toolglass.conversation.definition import AgentDefinition, Limits, ToolDefinition, Use
 from toolglass.conversation.memory import Policy
+from toolglass.knowledge.library import SavedDocument
 from toolglass.models.model import Prompt
 from toolglass.storage.kinds import ConversationKind
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
 
@@ -41,6 +43,12 @@ class Agent:
     """How it uses each tool, by id. Other tools get `usual_use`."""
     added: tuple[str, ...] = ()
     """The ids of the tools that it has in this conversation only."""
+    documents: tuple[SavedDocument, ...] = ()
+    """The documents that it can search."""
+    added_documents: tuple[str, ...] = ()
+    """The ids of those that it has in this conversation only."""
+    searches_first: bool | None = None
+    """Whether the app searches its documents before the model is asked. None does so for the built-in model only."""
     public_instructions: str | None = None
     """A preset's original instructions, which aren't private."""
 
@@ -60,6 +68,9 @@ class Agent:
         return next((tool for tool in self.tools if tool.name == name), None)
 
     def use_of(self, tool: Tool) -> Use:
+        if tool is SEARCH_DOCUMENTS:
+            # It only reads the visitor's own documents, so there is nothing to approve.
+            return Use()
         return self.uses.get(tool.id) or usual_use(tool)
 
     def prompt(self, messages: list[BaseMessage]) -> Prompt:
@@ -77,6 +88,21 @@ class Agent:
         """Return the agent with extra tools for this conversation."""
         new = [tool for tool in tools if self.tool(tool.name) is None]
         return replace(self, tools=(*self.tools, *new), added=(*self.added, *(tool.id for tool in new)))
+
+    def with_documents(self, documents: Iterable[SavedDocument]) -> Self:
+        """Return the agent with extra documents for this conversation, and with the tool that searches them."""
+        new = {each.id: each for each in documents if all(each.id != own.id for own in self.documents)}
+        if not new:
+            return self
+        tools = self.tools if SEARCH_DOCUMENTS in self.tools else (SEARCH_DOCUMENTS, *self.tools)
+        more = (*self.documents, *new.values())
+        return replace(self, tools=tools, documents=more, added_documents=(*self.added_documents, *new))
+
+    def without_documents(self, ids: Collection[str]) -> Self:
+        documents = tuple(each for each in self.documents if each.id not in ids)
+        return replace(
+            self, documents=documents, added_documents=tuple(each for each in self.added_documents if each not in ids)
+        )
 
     def asking_first(self, tools: Iterable[Tool]) -> Self:
         """Return the agent with these tools set to ask first."""
@@ -98,6 +124,8 @@ class Agent:
         }
         uses = {tool.id: listed.use for tool, listed in unchanged.items() if listed.use}
         settled = replace(self, tools=tuple(unchanged), uses=uses, limits=definition.limits, model=definition.model)
+        documents = tuple(each for each in self.documents if each.id in definition.documents)
+        settled = replace(settled, documents=documents, searches_first=definition.searches_first)
         return settled.with_settings_of(definition)
 
     def without_memory(self) -> Self:
@@ -117,6 +145,9 @@ class Agent:
             model=self.model,
             tools=tuple(map(self._tool_definition, self.tools)),
             added=self.added,
+            documents=tuple(each.id for each in self.documents),
+            added_documents=self.added_documents,
+            searches_first=self.searches_first,
             limits=self.limits,
             memory=self.memory,
             creativity=self.creativity,

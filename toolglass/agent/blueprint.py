@@ -1,5 +1,7 @@
 """An agent as the builder saves it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -7,8 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from toolglass.agent.agents import MAX_INSTRUCTIONS, Agent
 from toolglass.conversation.definition import Limits, Use
 from toolglass.conversation.memory import Policy
+from toolglass.knowledge.library import MAX_DOCUMENTS, SavedDocument
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import shorten
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.tool import Tool
 
 MAX_TOOLS, MAX_EXAMPLES, MAX_STEPS = 40, 12, 50
@@ -22,6 +26,9 @@ class Blueprint(BaseModel):
     model: str = Field(default="", pattern=r"^(|builtin|server|own(:.{1,200})?)$")
     tools: dict[str, Use] = Field(default={}, max_length=MAX_TOOLS)
     """How it uses each tool, by id. Any other tool is off."""
+    documents: tuple[str, ...] = Field(default=(), max_length=MAX_DOCUMENTS)
+    """The ids of the documents that it can search. With any, it has the tool for that."""
+    searches_first: bool | None = None
     memory: Policy = Policy()
     step_limit: int = Field(default=10, ge=1, le=MAX_STEPS)
     examples: tuple[str, ...] = ()
@@ -63,15 +70,17 @@ class Blueprint(BaseModel):
             name=agent.title,
             instructions=agent.instructions,
             model=agent.model,
-            tools={tool.id: agent.use_of(tool) for tool in agent.tools},
+            tools={tool.id: agent.use_of(tool) for tool in agent.tools if tool is not SEARCH_DOCUMENTS},
+            documents=tuple(each.id for each in agent.documents),
+            searches_first=agent.searches_first,
             memory=agent.memory,
             step_limit=agent.limits.model_calls,
             examples=agent.examples,
         )
 
-    def agent(self, agent_id: str, tools: list[Tool]) -> Agent:
+    def agent(self, agent_id: str, tools: list[Tool], documents: Sequence[SavedDocument] = ()) -> Agent:
         limits = Limits(model_calls=self.step_limit)
-        return Agent(
+        agent = Agent(
             agent_id,
             self.instructions,
             tuple(tools),
@@ -81,4 +90,6 @@ class Blueprint(BaseModel):
             self.memory,
             model=self.model,
             uses=self.tools,
+            searches_first=self.searches_first,
         )
+        return replace(agent.with_documents(documents), added_documents=())

@@ -54,7 +54,7 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
 
 def _checked(log: Writer, agent: Agent, call: Call) -> tuple[Tool, dict[str, Any]]:
     limit = agent.limits.calls_per_reply
-    if call not in log.turn.model_calls[-1].calls[:limit]:
+    if call not in log.turn.asked_in(call).calls[:limit]:
         raise Refusal(f"one reply may ask for up to {limit} calls, so please ask for the rest afterwards")
     if log.turn.as_asked(call).cut_off:
         raise Refusal("the reply was cut off in the middle of this call")

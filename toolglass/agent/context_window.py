@@ -6,6 +6,7 @@ from dataclasses import replace
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from toolglass.agent.agents import Agent
+from toolglass.agent.search_first import prompt_for
 from toolglass.conversation.memory import SUMMARY_TOKENS, Memory, remember, size_of
 from toolglass.conversation.messages import described, turn_messages
 from toolglass.conversation.steps import ModelCall
@@ -72,7 +73,7 @@ class ContextWindow:
             await self._summarise(memory, room, shrunk_to)
         self._sent, self._can_send_less = memory.messages, memory.forgotten_turns < len(log.turns) - 1
         return await self._run.call_model(
-            replace(self._agent.prompt(memory.messages), invalid_calls=_invalid_calls(log.turn)),
+            replace(prompt_for(self._agent, self._run.model, memory.messages), invalid_calls=_invalid_calls(log.turn)),
             forgotten_turns=memory.forgotten_turns,
             is_context_full=memory.is_context_full,
             shrunk_to=shrunk_to,

@@ -37,7 +37,7 @@ class AgentDraft:
         """Validate the draft and return it as a blueprint."""
         parts, name = self.parts, self.parts["model_name"].strip()
         return Blueprint.checked(
-            {key: parts[key] for key in ("name", "instructions", "step_limit")}
+            {key: parts[key] for key in ("name", "instructions", "step_limit", "documents", "searches_first")}
             | {
                 "model": f"own:{name}" if parts["model"] == "own" and name else parts["model"],
                 "tools": self.uses,

@@ -23,6 +23,8 @@ from langgraph.types import Command
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
 from toolglass.agent.context_window import ContextWindow
+from toolglass.agent.search_first import first_search
+from toolglass.agent.sources import sources
 from toolglass.conversation.log import Writer
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.results import edit_notice
@@ -63,11 +65,14 @@ class Graphs:
 
     async def answer(self, run: Run, agent: Agent) -> None:
         """Run the log's last turn until it has an answer or a call waits for approval."""
-        await self._invoke(Context(run, agent, _caller(run, self._services), may_ask_the_model=True))
+        if search := first_search(run.log.turns, agent, run.model):
+            run.log.append(search)
+            run.under_way.set()
+        await self._invoke(Context(run, agent, _caller(run, agent, self._services), may_ask_the_model=True))
 
     async def run_calls(self, run: Run, agent: Agent) -> None:
         """Run the last turn's open calls, and stop there."""
-        await self._invoke(Context(run, agent, _caller(run, self._services), may_ask_the_model=False))
+        await self._invoke(Context(run, agent, _caller(run, agent, self._services), may_ask_the_model=False))
 
     def clear(self) -> None:
         """Drop the compiled graphs, which hold visitors' own tools."""
@@ -78,7 +83,7 @@ class Graphs:
         await self._graph_for(context.agent.tools).ainvoke(State(messages=[], model_calls=0), limits, context=context)
 
 
-def _caller(run: Run, services: ToolServices) -> Caller:
+def _caller(run: Run, agent: Agent, services: ToolServices) -> Caller:
     async def ask_model(instructions: str, text: str) -> str:
         if (room := run.model.room(instructions, [])) is not None and estimate_tokens(text) > room:
             raise TooLong
@@ -91,7 +96,9 @@ def _caller(run: Run, services: ToolServices) -> Caller:
     if isinstance(model, RemoteModel):
         reserve = model.budget.reserve if model.budget else None
         provider = Connection(model.address, model.endpoint.key, model.endpoint.guard is not None, reserve)
-    return Caller(log.store, log.turn.question.timezone, services, attachments, provider, ask_model)
+    return Caller(
+        log.store, log.turn.question.timezone, services, attachments, partial(sources, log, agent), provider, ask_model
+    )
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tools", "model"]]:

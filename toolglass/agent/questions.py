@@ -6,6 +6,7 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.memory import size_of
 from toolglass.conversation.messages import question_message
 from toolglass.conversation.steps import Attachment, Question
+from toolglass.documents.document import MAX_FILE_CHARACTERS
 from toolglass.documents.message_pictures import MAX_PICTURES_SENT, pictures_in
 from toolglass.models.model import Model
 from toolglass.models.vision import check_readable_without_pictures
@@ -14,7 +15,8 @@ from toolglass.text import estimate_tokens, shorten, well_formed
 
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_ATTACHMENTS = 10
-MAX_ATTACHED_CHARACTERS = 500_000
+MAX_SENT_CHARACTERS = 500_000
+TOKENS_FOR_PASSAGES = 1_500
 TITLE_CHARACTERS = 80
 
 
@@ -29,12 +31,13 @@ def checked_question(
         raise Refusal(
             f"This question has {len(text):,} characters, and the limit is {MAX_QUESTION_CHARACTERS:,}. Shorten it."
         )
-    if len(attachments) > MAX_ATTACHMENTS or sum(len(each.text) for each in attachments) > MAX_ATTACHED_CHARACTERS:
+    if len(attachments) > MAX_ATTACHMENTS or sum(len(each.text) for each in attachments) > MAX_FILE_CHARACTERS:
         raise Refusal(
-            f"A question takes up to {MAX_ATTACHMENTS} documents, with {MAX_ATTACHED_CHARACTERS:,} characters in all. "
-            "Remove some, or use Extract, which reads long documents in parts."
+            f"A question takes up to {MAX_ATTACHMENTS} documents, with {MAX_FILE_CHARACTERS:,} characters in all. "
+            "Remove some, or give them to an agent on the Playground."
         )
     text, room = well_formed(text), model.room(agent.instructions, agent.tool_definitions)
+    attachments = _fitted(text, attachments, room, model)
     message = question_message(text, attachments)
     if not model.may_see:
         check_readable_without_pictures([message])
@@ -51,6 +54,23 @@ def checked_question(
             f"{max(room, 0) * 100 // tokens}% of it. Shorten it, or connect a larger model in Settings."
         )
     return Question(text=text, attachments=tuple(attachments), timezone=timezone, definition="")
+
+
+def to_be_searched(attachment: Attachment) -> Attachment:
+    """Return an attachment as one that is searched and not sent. A picture without writing can only be sent."""
+    return attachment.model_copy(update={"is_searched": True, "pictures": ()}) if attachment.text else attachment
+
+
+def _fitted(text: str, attachments: Sequence[Attachment], room: int | None, model: Model) -> list[Attachment]:
+    """Have the longest attachments searched, until the rest can be sent."""
+    fitted = list(attachments)
+    for place in sorted(range(len(fitted)), key=lambda place: -len(fitted[place].text)):
+        if sum(len(each.text) for each in fitted if not each.is_searched) <= MAX_SENT_CHARACTERS:
+            reserved = TOKENS_FOR_PASSAGES if any(each.is_searched for each in fitted) else 0
+            if room is None or size_of([question_message(text, fitted)], sees=model.may_see) + reserved <= room:
+                break
+        fitted[place] = to_be_searched(fitted[place])
+    return fitted
 
 
 def title_from(question: Question) -> str:

@@ -1,6 +1,7 @@
 """The agents that one visitor can use: the presets and their own."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.presets import AGENTS, OFFERED
 from toolglass.conversation.log import Log
+from toolglass.knowledge.library import Library, SavedDocument
 from toolglass.refusal import Refusal
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.tool import Tool
@@ -34,7 +36,7 @@ class Roster:
         if (payload := self._items.all().get(name)) is None:
             return None
         blueprint = _blueprint(payload)
-        agent = blueprint.agent(name, self.toolbox.find(blueprint.tools))
+        agent = blueprint.agent(name, self.toolbox.find(blueprint.tools), self.documents(blueprint.documents))
         # “Runs freely” was chosen for the tool as it was then.
         free = (tool for tool in agent.tools if tool.changes and not agent.use_of(tool).asks_first)
         return agent.asking_first(tool for tool in free if self._was_edited_since(tool, name, payload))
@@ -51,17 +53,25 @@ class Roster:
             tools = self.toolbox.find([each.id for each in agent.tools])
             known = {(tool.id, tool.version) for tool in agent.tools if tool.changes}
             edited = (tool for tool in tools if tool.changes and (tool.id, tool.version) not in known)
-            found = replace(agent, tools=tuple(tools)).asking_first(edited)
+            documents = tuple(self.documents([each.id for each in agent.documents]))
+            found = replace(agent, tools=tuple(tools), documents=documents).asking_first(edited)
         settings = replace(found, instructions=agent.instructions, memory=agent.memory, creativity=agent.creativity)
-        return settings.with_tools(self.toolbox.find(agent.added))
+        return settings.with_documents(self.documents(agent.added_documents)).with_tools(self.toolbox.find(agent.added))
 
     def last_in(self, log: Log) -> Agent:
         """Return the agent of a conversation's last turn. If it was deleted, rebuild it from the turn's definition."""
         definition = log.agent_of(log.turns[-1])
         if (agent := self.find(definition.name)) is None:
             tools = self.toolbox.find([each.id or each.name for each in definition.tools])
-            agent = Agent(definition.name, "", tuple(tools), title=definition.title).as_in(definition)
-        return agent.with_settings_of(definition).with_tools(self.toolbox.find(definition.added))
+            agent = Agent(definition.name, "", tuple(tools), title=definition.title)
+            agent = replace(agent, documents=tuple(self.documents(definition.documents))).as_in(definition)
+        agent = agent.with_settings_of(definition).with_documents(self.documents(definition.added_documents))
+        return agent.with_tools(self.toolbox.find(definition.added))
+
+    def documents(self, ids: Sequence[str]) -> list[SavedDocument]:
+        """Return the documents with these ids that still exist."""
+        saved = Library(self._items.store).all() if ids else {}
+        return [saved[each] for each in ids if each in saved]
 
     def save(self, blueprint: Blueprint, agent_id: str | None = None) -> str:
         others = {key: title for key, title in self.titles().items() if key != agent_id}

@@ -6,6 +6,7 @@ from toolglass.agent.agents import Agent
 from toolglass.conversation.definition import Use
 from toolglass.conversation.log import Log, Writer
 from toolglass.conversation.steps import Call, ModelCall, Question
+from toolglass.knowledge.library import Library
 from toolglass.models.model import Model
 from toolglass.runs.run import Run
 from toolglass.storage.kinds import ConversationKind
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 async def try_tool(graphs: "Graphs", store: Store, model: Model, tool: Tool, arguments: str, zone: str) -> Log:
-    agent = Agent("trial", "", (tool,), uses={tool.id: Use()})
+    agent = Agent("trial", "", (tool,), uses={tool.id: Use()}, documents=tuple(Library(store).all().values()))
     log = Writer(Log(store, Listing("trial", ConversationKind.TRIAL, "")))
     # Whoever typed an address has chosen it.
     log.append(Question(text=arguments, definition=log.attach(agent.definition().dump()), timezone=zone))

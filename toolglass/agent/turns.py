@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import checked_decision, now_allowed
-from toolglass.agent.questions import checked_question, title_from
+from toolglass.agent.questions import checked_question, title_from, to_be_searched
+from toolglass.agent.search_first import prompt_for
 from toolglass.agent.try_tool import try_tool
 from toolglass.agent.what_if import Change, changed_steps
 from toolglass.conversation.forks import fork, up_to
@@ -30,6 +31,7 @@ from toolglass.storage.database import Database
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Store
 from toolglass.tools.caller import ToolServices
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.summary import SUMMARISE
 from toolglass.tools.tool import Tool
 
@@ -57,6 +59,10 @@ class Turns:
     ) -> Run:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
         model = self.model_for(store, agent.model)
+        if log and log.turns and log.turns[-1].was_too_long:
+            # Only the provider's refusal shows that a model of unknown size can't read them.
+            refused = {each.text for each in log.turns[-1].question.attachments if len(each.text) > len(text)}
+            attachments = [to_be_searched(each) if each.text in refused else each for each in attachments]
         question = checked_question(text, attachments, timezone, model, agent)
         store.reserve(len(dump(question)))
         log = log or Log(store, store.create(agent.kind, title_from(question)))
@@ -118,7 +124,7 @@ class Turns:
     def warm(self, store: Store, agent: Agent | None) -> None:
         """Let the built-in model start, and read the agent's tools, before it is asked anything."""
         if self._models.choice(store, agent.model if agent else "").source == "builtin":
-            prompt = agent.prompt([]) if agent else Prompt([])
+            prompt = prompt_for(agent, self._models.builtin, []) if agent else Prompt([])
             self._runner.submit(self._models.builtin.warm(prompt))
 
     def model_for(self, store: Store, wanted: str = "") -> Model:
@@ -171,6 +177,9 @@ class Turns:
         return run
 
     def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
+        questions = [*(turn.question for turn in writer.turns), question]
+        if any(each.is_searched for asked in questions for each in asked.attachments):
+            agent = agent.with_tools([SEARCH_DOCUMENTS])
         return self.begin(writer, model, self._answering(agent), question, agent.definition().dump())
 
     def clear_caches(self) -> None:

@@ -58,7 +58,9 @@ def ask(
     ] = None,
     file: Annotated[
         list[Path] | None,
-        typer.Option(readable=False, help="A sheet to query, or a document or picture to attach. It can be repeated."),
+        typer.Option(
+            readable=False, help="A sheet to query, a document to search or a picture to attach. It can be repeated."
+        ),
     ] = None,
     tool: Annotated[
         list[str] | None,

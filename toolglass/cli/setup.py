@@ -2,19 +2,23 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
-from toolglass.agent.presets import CHAT, OFFERED, SHEET, SHOP
+from toolglass.agent.presets import CHAT, FILES, OFFERED, SHEET, SHOP
 from toolglass.agent.roster import Roster
 from toolglass.cli.output import say
 from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import MAX_FILE_BYTES
 from toolglass.engine import Engine
-from toolglass.files import becomes_a_tool
+from toolglass.files import becomes_a_tool, is_a_picture
+from toolglass.knowledge.embedding import DOWNLOAD_MEGABYTES
+from toolglass.knowledge.library import MAX_DOCUMENTS, Library, SavedDocument
 from toolglass.refusal import Refusal
+from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.custom.custom_tools import MAX_CUSTOM_TOOLS
 from toolglass.tools.custom.sheet import SheetDesign
@@ -26,6 +30,8 @@ FOR_FILES = (
 )
 # The command line can't delete a tool, so the oldest ones make room.
 KEPT_CUSTOM_TOOLS = MAX_CUSTOM_TOOLS // 2
+KEPT_DOCUMENTS = MAX_DOCUMENTS // 2
+PROGRESS_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -51,19 +57,49 @@ def set_up(
     if sheets or is_a_file:
         _make_room(roster, sheets, [*extra, *(agent.tools if agent else ())])
     tools = [tool for name, data in sheets for tool in engine.files.sheet_tools(roster.toolbox, name, data)]
-    attachments = [engine.files.attachment(*file) for file in files if file not in sheets]
-    for attachment in attachments:
-        for warning in attachment.warnings:
-            say(f"{attachment.name}: {warning}", err=True)
+    others, store = [file for file in files if file not in sheets], roster.toolbox.custom_tools.store
+    attached = [(name, data) for name, data in others if (agent and agent.is_chat) or is_a_picture(name)]
+    attachments = [engine.files.attachment(*file) for file in attached]
+    if others or is_a_file:
+        _make_room_for_documents(engine, store, agent)
+    documents = [engine.files.read_document(store, *file).result() for file in others if file not in attached]
+    read: list[Attachment | SavedDocument] = [*attachments, *documents]
+    for each in read:
+        for warning in each.warnings:
+            say(f"{each.name}: {warning}", err=True)
     if agent_name and is_a_file:
         agent = _imported(roster, Path(agent_name))
     elif agent:
         agent = replace(agent, tools=tuple(roster.toolbox.find([tool.id for tool in agent.tools])))
     elif files:
-        agent = replace(SHEET, instructions=FOR_FILES) if attachments or extra else SHEET
+        agent = FILES if documents else SHEET
+        agent = replace(agent, instructions=FOR_FILES) if attachments or extra else agent
     else:
         agent = _preset(roster, SHOP.name)
+    # A file that is given again in a conversation takes the place of its earlier version.
+    outdated = {each.id for each in agent.documents if each.name in {new.name for new in documents}}
+    agent = agent.without_documents(outdated).with_documents(documents)
+    _finish_indexing(engine, store, agent.documents)
     return Setup(agent.with_tools(dict.fromkeys([*tools, *extra])), attachments)
+
+
+def _finish_indexing(engine: Engine, store: Store, documents: Sequence[SavedDocument]) -> None:
+    """Wait for the index by meaning, which a command would otherwise end too soon to ever finish."""
+    if not documents:
+        return
+    if engine.search.model.needs_download:
+        say(f"Downloading the model that searches by meaning ({DOWNLOAD_MEGABYTES} MB), once.", err=True)
+    indexing = engine.files.finish_indexing(store, documents)
+    while wait([indexing], PROGRESS_SECONDS).not_done:
+        if share := engine.search.progress(store.visitor, documents):
+            say(f"Indexing the documents: {share:.0%}", err=True)
+    indexing.result()
+
+
+def _make_room_for_documents(engine: Engine, store: Store, agent: Agent | None) -> None:
+    spare = [each for each in Library(store).all().values() if agent is None or each not in agent.documents]
+    for document in spare[:-KEPT_DOCUMENTS]:
+        engine.files.delete_document(store, document)
 
 
 def read_file(path: Path) -> bytes:

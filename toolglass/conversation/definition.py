@@ -73,6 +73,10 @@ class AgentDefinition(BaseModel):
     model: str = ""
     tools: tuple[ToolDefinition, ...]
     added: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
+    """The ids of the documents that it could search."""
+    added_documents: tuple[str, ...] = ()
+    searches_first: bool | None = None
     limits: Limits = Limits()
     memory: Policy = Policy()
     creativity: float | None = None

@@ -37,7 +37,7 @@ def up_to(turn: Turn, call: Call) -> list[Step]:
 
     Other calls that have a result keep their steps. Those without one lose any approval.
     """
-    asked_in = next(step for step in turn.model_calls if call in step.calls)
+    asked_in = turn.asked_in(call)
     undone = {each.id for each in asked_in.calls if each == call or turn.result_of(each) is None}
     steps = list(turn.steps.values())
     kept = steps[: steps.index(asked_in) + 1]

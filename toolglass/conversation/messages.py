@@ -7,16 +7,17 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, InvalidToolCall, ToolCall, ToolMessage
 
-from toolglass.conversation.steps import Attachment, Call, DirectAnswer, ModelCall, ToolResult
+from toolglass.conversation.steps import AppCall, Attachment, Call, DirectAnswer, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.documents.message_pictures import MessagePicture, message_with
 from toolglass.exact_json import parse_arguments, parse_object
 
 UNFINISHED = "[This answer was not finished.]"
+TOO_LONG_TO_SEND = "[Too long to send. You see only the passages that search_documents finds in it.]"
 NO_WRITING = "[A picture in which no writing was recognised.]"
 
 
-def ai_message(step: ModelCall) -> AIMessage:
+def ai_message(step: ModelCall | AppCall) -> AIMessage:
     """Build the reply as it came, with arguments that don't parse under `invalid_tool_calls`."""
     valid: list[ToolCall] = []
     invalid: list[InvalidToolCall] = []
@@ -29,7 +30,7 @@ def ai_message(step: ModelCall) -> AIMessage:
                     type="invalid_tool_call", name=call.name, args=call.arguments, id=call.wire_id, error=str(error)
                 )
             )
-    return AIMessage(step.text, tool_calls=valid, invalid_tool_calls=invalid)
+    return AIMessage(step.text if isinstance(step, ModelCall) else "", tool_calls=valid, invalid_tool_calls=invalid)
 
 
 def tool_message(call: Call, result: ToolResult, artifact: Any = None) -> ToolMessage:
@@ -39,7 +40,7 @@ def tool_message(call: Call, result: ToolResult, artifact: Any = None) -> ToolMe
 
 def question_message(text: str, attachments: Sequence[Attachment]) -> HumanMessage:
     documents = [
-        f"<document name={json.dumps(each.name, ensure_ascii=False)}>\n{each.text or NO_WRITING}\n</document>"
+        f"<document name={json.dumps(each.name, ensure_ascii=False)}>\n{_as_sent(each)}\n</document>"
         for each in attachments
     ]
     pictures = [
@@ -48,6 +49,10 @@ def question_message(text: str, attachments: Sequence[Attachment]) -> HumanMessa
         for picture in each.pictures
     ]
     return message_with("\n\n".join([*documents, text]).strip(), pictures)
+
+
+def _as_sent(attachment: Attachment) -> str:
+    return TOO_LONG_TO_SEND if attachment.is_searched else attachment.text or NO_WRITING
 
 
 def described(message: BaseMessage) -> str:
@@ -65,10 +70,11 @@ def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     if is_past and turn.was_too_long:
         return []
     messages: list[BaseMessage] = [question_message(turn.question.text, turn.question.attachments)]
-    for step in turn.model_calls:
-        if step.status == "ok":
-            messages.append(_reply_as_sent(turn, step))
-            messages += [tool_message(call, result) for call in step.calls if (result := turn.result_of(call))]
+    app_calls = [step for step in turn.steps.values() if isinstance(step, AppCall)]
+    replies: list[AppCall | ModelCall] = [*app_calls, *(step for step in turn.model_calls if step.status == "ok")]
+    for step in replies:
+        messages.append(_reply_as_sent(turn, step))
+        messages += [tool_message(call, result) for call in step.calls if (result := turn.result_of(call))]
     if isinstance(turn.last, DirectAnswer):
         messages.append(AIMessage(turn.last.text))
     # Mistral and several chat templates refuse a question that follows a question or a tool result.
@@ -77,11 +83,13 @@ def turn_messages(turn: Turn, *, is_past: bool) -> list[BaseMessage]:
     return messages
 
 
-def _reply_as_sent(turn: Turn, step: ModelCall) -> AIMessage:
-    message = AIMessage(step.text)
+def _reply_as_sent(turn: Turn, step: ModelCall | AppCall) -> AIMessage:
+    message = AIMessage(step.text if isinstance(step, ModelCall) else "")
     # Set afterwards and in wire form: LangChain would parse the arguments into floats and lose digits.
     if step.calls:
         message.additional_kwargs["tool_calls"] = [_call_as_sent(turn.as_asked(call)) for call in step.calls]
+    if isinstance(step, AppCall):
+        return message
     fields: dict[str, Any] = {"reasoning_content": step.reasoning} if step.has_reasoning_content else {}
     if step.reasoning_details:
         fields["reasoning_details"] = list(step.reasoning_details)

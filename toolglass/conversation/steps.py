@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from toolglass.documents.document import Document, Heading, Page
 from toolglass.documents.picture import Picture
 from toolglass.refusal import Refusal
 
@@ -29,6 +30,14 @@ class Attachment(Stored):
     text: str
     warnings: tuple[str, ...] = ()
     pictures: tuple[Picture, ...] = ()
+    is_searched: bool = False
+    """Whether it was too long to send, so that the model gets only the passages that a search finds."""
+    pages: tuple[Page, ...] = ()
+    headings: tuple[Heading, ...] = ()
+
+    @property
+    def document(self) -> Document:
+        return Document(text=self.text, pages=list(self.pages), headings=list(self.headings))
 
 
 class Question(BaseStep):
@@ -111,6 +120,13 @@ class ModelCall(BaseStep):
     """Set if the reply is no answer, but a summary of this many of the conversation's first turns."""
     within: str | None = None
     """Set if a tool made this model call for its own work: the id of that tool's call."""
+
+
+class AppCall(BaseStep):
+    """Calls that the app made by itself, before it asked the model."""
+
+    kind: Literal["app_call"] = "app_call"
+    calls: tuple[Call, ...]
 
 
 class ApprovalAsked(BaseStep):
@@ -201,6 +217,7 @@ class Halt(BaseStep):
 Step = (
     Question
     | ModelCall
+    | AppCall
     | ApprovalAsked
     | Decision
     | WhatIf

@@ -6,6 +6,7 @@ from typing import Literal
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import (
+    AppCall,
     ApprovalAsked,
     Call,
     CallStarted,
@@ -54,7 +55,7 @@ class ModelEntry(Entry):
 @dataclass(frozen=True)
 class CallEntry(Entry):
     call: Call
-    asked_in: ModelCall
+    asked_in: ModelCall | AppCall
     tool: ToolDefinition | None
     """The tool as the turn stored it. None for a tool that the model made up."""
     result: ToolResult | None
@@ -110,6 +111,8 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
             # A form may be sent back as a tool call, but nothing runs it.
             calls = () if is_form else step.calls
             entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in calls]
+        elif isinstance(step, AppCall):
+            entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in step.calls]
         elif isinstance(step, FormCheck):
             replied_in = [each for at, each in turn.steps.items() if at < seq and isinstance(each, ModelCall)][-1]
             status: Status = "invalid" if step.problem else "ok"
@@ -149,11 +152,15 @@ def _check_sentence(step: FormCheck, turn: Turn) -> str:
     return f"The app parsed and checked the reply for characters {step.part[0] + 1:,} to {step.part[1]:,}"
 
 
-def _call_entry(turn: Turn, call: Call, asked_in: ModelCall, tool: ToolDefinition | None, is_live: bool) -> CallEntry:
+def _call_entry(
+    turn: Turn, call: Call, asked_in: ModelCall | AppCall, tool: ToolDefinition | None, is_live: bool
+) -> CallEntry:
     title = tool.title if tool else shorten(call.name, 40)
     status: Status
     if result := turn.result_of(call):
         sentence, status = result.sentence, result.status
+        if isinstance(asked_in, AppCall):
+            sentence = f"The app searched first. {sentence}"
     elif call in turn.waiting_calls and (asked := turn.step_for(call, ApprovalAsked)):
         sentence, status = asked.sentence, "waiting"
     elif is_live:

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any, Literal, TypeVar
 
 from toolglass.conversation.steps import (
+    AppCall,
     ApprovalAsked,
     Call,
     CallStarted,
@@ -46,6 +47,8 @@ class Turn:
     def add(self, seq: int, step: Step) -> None:
         if step.kind == "model_call" and step.within is None:
             (self.model_calls if step.summarises is None else self.summaries).append(step)
+            self.calls += step.calls
+        elif step.kind == "app_call":
             self.calls += step.calls
         elif call := getattr(step, "call", None):
             self._about_calls.setdefault((call, type(step)), step)
@@ -101,6 +104,11 @@ class Turn:
             return self.last.text
         tries = takewhile(lambda step: not step.calls, reversed(self.model_calls))
         return next((step.text for step in tries if step.text), "")
+
+    def asked_in(self, call: Call) -> ModelCall | AppCall:
+        """Return the step that asked for a call."""
+        asking = (step for step in reversed(self.steps.values()) if isinstance(step, ModelCall | AppCall))
+        return next(step for step in asking if call in step.calls)
 
     def result_of(self, call: Call) -> ToolResult | None:
         return self.step_for(call, ToolResult)

@@ -18,7 +18,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class VisitorItems:
     store: Store
-    kind: Literal["agent", "tool", "workbook", "file", "orders", "email"]
+    kind: Literal["agent", "tool", "workbook", "file", "document", "vectors", "orders", "email"]
 
     def all(self) -> dict[str, Any]:
         """Return the payloads by id, oldest first."""

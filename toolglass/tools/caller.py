@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from toolglass.knowledge.search import DocumentSearch, Source
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
@@ -22,6 +23,7 @@ class ToolServices:
     settings: Settings
     web: Web
     reader: Reader
+    search: DocumentSearch
     secrets: dict[tuple[str, str, str], str] = field(default_factory=dict, repr=False)
     """Web API secrets, by visitor, tool and the origin that each may be sent to. They are never saved."""
 
@@ -47,6 +49,8 @@ class Caller:
     services: ToolServices
     attachments: dict[str, str]
     """The conversation's documents, by name."""
+    documents: Callable[[], list[Source]]
+    """Returns what may be searched: the agent's documents as they now are, and the conversation's long attachments."""
     provider: Connection | None
     """None for the built-in model."""
     ask_model: Callable[[str, str], Awaitable[str]]

@@ -1,8 +1,7 @@
 """Turn a publisher's safetensors checkpoint into the 4-bit GGUF file that llama.cpp runs."""
 
-import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from toolglass.refusal import Refusal
+from toolglass.weights import as_floats, read_safetensors
 
 ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
 ROWS_AT_ONCE = 2048
@@ -44,7 +43,7 @@ def convert(
     tensors = [
         (names.get_name(name, try_suffixes=(".weight",)) or name, weights)
         for file in files
-        for name, weights in _read_safetensors(file)
+        for name, weights in read_safetensors(file)
     ]
     for name, weights in tensors:
         kind = _storage_type(name, weights)
@@ -65,19 +64,6 @@ def convert(
     writer.close()
 
 
-def _read_safetensors(file: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
-    # numpy has no bfloat16, so the safetensors package can't read these files without torch.
-    with file.open("rb") as stream:
-        header_size = int.from_bytes(stream.read(8), "little")
-        header = json.loads(stream.read(header_size))
-    header.pop("__metadata__", None)
-    for name, entry in header.items():
-        if entry["dtype"] != "BF16":
-            raise Refusal("Only BF16 weights can be converted. Name a GGUF file in TOOLGLASS_BUILTIN_MODEL.")
-        offset = 8 + header_size + entry["data_offsets"][0]
-        yield name, np.memmap(file, np.uint16, "r", offset, tuple(entry["shape"]))
-
-
 def _storage_type(name: str, weights: NDArray[np.uint16]) -> gguf.GGMLQuantizationType:
     if weights.ndim == 1:
         return gguf.GGMLQuantizationType.F32
@@ -95,7 +81,7 @@ def _interleave_rotary_rows(weights: NDArray[np.uint16], heads: int) -> NDArray[
 
 def _quantize(weights: NDArray[np.uint16], kind: gguf.GGMLQuantizationType) -> NDArray[np.uint8]:
     parts = [
-        gguf.quantize((weights[row : row + ROWS_AT_ONCE].astype(np.uint32) << 16).view(np.float32), kind)
+        gguf.quantize(as_floats(weights[row : row + ROWS_AT_ONCE]), kind)
         for row in range(0, len(weights), ROWS_AT_ONCE)
     ]
     return np.concatenate(parts).view(np.uint8)

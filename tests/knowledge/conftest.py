@@ -1,0 +1,1 @@
+from tests.storage.conftest import database_url  # noqa: F401

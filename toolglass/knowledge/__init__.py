@@ -1,0 +1,1 @@
+"""Visitors' documents: their passages, and searching them by words and by meaning."""

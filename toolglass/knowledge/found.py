@@ -1,0 +1,65 @@
+"""What a search of documents found: the tool's artifact, and the text that a model is sent."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+NOTHING_FOUND = "The documents have nothing on this. Tell the user that the documents don't say."
+ONLY_FROM_THESE = "If these passages don't answer the question, say that the documents don't say."
+
+
+class FoundPassage(BaseModel):
+    document: str
+    """The document's name."""
+    document_id: str
+    version: str
+    heading: str = ""
+    page: int | None = None
+    start: int
+    end: int
+    """`text` is the document's text from `start` to `end`."""
+    text: str
+    lead: str = ""
+    """The header of the table, or the opening of the list, that it continues."""
+    is_sample: bool = False
+
+    @property
+    def place(self) -> str:
+        """Where it stands, such as “policy.pdf, Refunds, page 3”."""
+        return ", ".join(filter(None, [self.document, self.heading, f"page {self.page}" if self.page else ""]))
+
+
+class FoundPassages(BaseModel):
+    type: Literal["passages"] = "passages"
+    passages: list[FoundPassage]
+    """The best comes first. They are exactly those that the model was sent."""
+    documents: int
+    """How many documents were searched."""
+    by_meaning: bool
+    """False if the search was by words alone."""
+
+    @property
+    def for_the_model(self) -> str:
+        """The passages in few words. A document is named only among several, and no heading or lead is said twice."""
+        parts, said = list[str](), ""
+        for passage in self.passages:
+            names = [passage.document if self.documents > 1 else "", passage.heading]
+            label = ", ".join(filter(None, [*names, f"page {passage.page}" if passage.page else ""]))
+            is_same_place = bool(parts) and label == said
+            lead = "" if is_same_place and passage.lead in parts[-1] else passage.lead
+            parts.append(
+                "\n".join(filter(None, [f"[{label}]" if label and not is_same_place else "", lead, passage.text]))
+            )
+            said = label
+        return "\n\n".join([*parts, ONLY_FROM_THESE]) if parts else NOTHING_FOUND
+
+
+def passages_of(artifact: Any) -> FoundPassages | None:
+    """Return an artifact as found passages, or None if it is something else."""
+    if not (isinstance(artifact, dict) and artifact.get("type") == "passages"):
+        return None
+    try:
+        return FoundPassages.model_validate(artifact)
+    except ValidationError:
+        # An imported run's artifact can hold anything.
+        return None

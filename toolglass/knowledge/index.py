@@ -1,0 +1,108 @@
+"""The passages of some documents, and ranking them for a query."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolglass.documents.document import Document
+from toolglass.knowledge.embedding import REPOSITORY
+from toolglass.knowledge.encoder import DIMENSIONS, Encoder
+from toolglass.knowledge.found import FoundPassage
+from toolglass.knowledge.library import SavedDocument
+from toolglass.knowledge.passages import cut_into_passages
+from toolglass.knowledge.word_index import WordIndex
+
+# What the best match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
+WEIGHT_OF_WORDS = 0.15
+# How much the earlier lines of a query count, beside its last.
+WEIGHT_OF_EARLIER_LINES = 0.6
+CANDIDATES_FOR_EACH = 20
+
+
+class IndexedDocument:
+    """A document's passages, with as many of their vectors as have been worked out."""
+
+    def __init__(self, document: Document) -> None:
+        self.text, self.passages = document.text, cut_into_passages(document)
+        self.vectors = np.zeros((len(self.passages), DIMENSIONS), np.float32)
+        self.embedded = 0
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.embedded == len(self.passages)
+
+    def searched_text(self, place: int) -> str:
+        passage = self.passages[place]
+        return "\n".join(filter(None, [passage.heading, passage.lead, self.text[passage.start : passage.end]]))
+
+    def embed_next(self, encoder: Encoder, count: int) -> None:
+        for place in range(self.embedded, min(self.embedded + count, len(self.passages))):
+            # Rounded as they are stored, so that a restart changes no result.
+            self.vectors[place] = encoder.vector(self.searched_text(place)).astype(np.float16)
+            self.embedded = place + 1
+
+    @cached_property
+    def made_from(self) -> str:
+        """A name for the model and the passages, without which stored vectors mean nothing."""
+        return hashlib.sha256(ascii((REPOSITORY, self.passages)).encode()).hexdigest()[:32]
+
+    @property
+    def packed_vectors(self) -> bytes:
+        return self.vectors.astype("<f2").tobytes()
+
+    def unpack_vectors(self, packed: bytes) -> None:
+        self.vectors[:] = np.frombuffer(packed, "<f2").reshape(self.vectors.shape)
+        self.embedded = len(self.passages)
+
+
+class Index:
+    """Searches several documents as one, so that a word's rarity is judged among all of them."""
+
+    def __init__(self, documents: Sequence[IndexedDocument]) -> None:
+        self.documents = documents
+        self._places = [(at, place) for at, each in enumerate(documents) for place in range(len(each.passages))]
+        self._words = WordIndex(documents[at].searched_text(place) for at, place in self._places)
+
+    def best(
+        self, query: str, count: int, encoder: Encoder | None, names: Sequence[SavedDocument]
+    ) -> list[FoundPassage]:
+        """Return the best passages, none of them twice. With no encoder, only words count.
+
+        A query of several lines is a question after those that it follows up, so its last line counts most.
+        """
+        scores = self._scores(query, encoder)
+        if (last := query.strip().rpartition("\n")[2]) != query.strip():
+            scores = WEIGHT_OF_EARLIER_LINES * scores + (1 - WEIGHT_OF_EARLIER_LINES) * self._scores(last, encoder)
+        candidates = np.argpartition(-scores, min(count * CANDIDATES_FOR_EACH, len(scores) - 1))
+        found: dict[tuple[str, ...], FoundPassage] = {}
+        for row in sorted(candidates[: count * CANDIDATES_FOR_EACH], key=lambda row: (-scores[row], row)):
+            if scores[row] <= 0 or len(found) == count:
+                break
+            at, place = self._places[row]
+            passage = _found(names[at], self.documents[at], place)
+            found.setdefault((passage.heading, *passage.text.split()), passage)
+        return list(found.values())
+
+    def _scores(self, query: str, encoder: Encoder | None) -> NDArray[np.float32]:
+        by_words = self._words.scores(query)
+        by_words = by_words / (by_words.max() or 1)
+        if encoder is None:
+            return by_words
+        vector = encoder.vector(query)
+        by_meaning = np.concatenate([each.vectors @ vector for each in self.documents])
+        return np.asarray(by_meaning + WEIGHT_OF_WORDS * by_words, np.float32)
+
+
+def _found(saved: SavedDocument, document: IndexedDocument, place: int) -> FoundPassage:
+    passage = document.passages[place]
+    return FoundPassage(
+        document=saved.name,
+        document_id=saved.id,
+        version=saved.version,
+        text=document.text[passage.start : passage.end],
+        is_sample=saved.is_sample,
+        **vars(passage),
+    )
