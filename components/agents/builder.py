@@ -10,6 +10,7 @@ from components.widgets.field_editor import bound
 from components.widgets.memory_policies import POLICIES
 from components.widgets.problems import attempt, show_refusal
 from components.widgets.safe_text import literal
+from components.widgets.sheets import choose_hidden_columns
 from components.widgets.tool_details import in_order, needs_of
 from toolglass.agent.agents import MAX_INSTRUCTIONS, usual_use
 from toolglass.agent.blueprint import MAX_STEPS
@@ -103,9 +104,8 @@ def _show_tool(draft: AgentDraft, tool: Tool) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        draft.uses[tool.id] = Use(
-            bool(asks_first), st.checkbox("Show the result as the final answer", key=bound(state, "answer", key))
-        )
+        is_answer = st.checkbox("Show the result as the final answer", key=bound(state, "answer", key))
+    draft.uses[tool.id] = Use(bool(asks_first), is_answer, choose_hidden_columns(tool, use.hidden_columns, key))
     if needs := needs_of(tool):
         st.caption(needs)
 

@@ -18,8 +18,9 @@ from toolglass.tools.tool import Tool
 def show_agent_tools(conversation: OpenConversation, agent: Agent) -> None:
     designs = toolbox().custom_tools.designs() if any(tool.custom_id for tool in agent.tools) else {}
     sheets = {tool.id: design for tool in agent.tools if isinstance(design := designs.get(tool.id), SheetDesign)}
-    for custom_id, design in sheets.items():
-        show_preview(conversation, custom_id, design)
+    for tool in agent.tools:
+        if tool.id in sheets:
+            show_preview(conversation, tool.id, sheets[tool.id], tool)
     if others := [tool for tool in agent.tools if tool.id not in sheets]:
         st.markdown("The model can't run anything itself. It can only **ask** the app to run one of these tools.")
         show_table(["Tool", "What it does"], [(tool.title, _purpose(agent, tool)) for tool in others])

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.runtime.services import engine, toolbox
+from components.widgets.field_editor import bound
 from components.widgets.problems import HasProblem, attempt
 from components.widgets.safe_text import literal, show_table
 from toolglass.refusal import Refusal
@@ -18,6 +19,7 @@ from toolglass.sheets.result_notes import mismatch_in_words
 from toolglass.text import counted, shorten
 from toolglass.tools.artifacts import table_of
 from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.custom.sheet_tool import SheetTool
 from toolglass.tools.tool import Tool
 
 KINDS = {"text": "text", "number": "numbers", "date": "dates"}
@@ -33,7 +35,26 @@ def tools_from(file: UploadedFile) -> list[Tool]:
         return engine().files.sheet_tools(toolbox(), file.name, file.getvalue())
 
 
-def show_preview(page: HasProblem, custom_id: str, design: SheetDesign) -> None:
+def choose_hidden_columns(tool: Tool, hidden: tuple[str, ...], key: str) -> tuple[str, ...]:
+    """Ask which columns to hide from an agent, if the tool is a sheet's."""
+    if not isinstance(tool, SheetTool):
+        return ()
+    names = [column.name for column in tool.saved.dataset.columns]
+    still_there = [name for name in hidden if name in names]
+    if lost := st.session_state.setdefault(f"lost-{key}", [name for name in hidden if name not in names]):
+        st.warning(literal(f"{', '.join(lost)} was hidden, and is no longer a column. Check what to hide now."))
+    chosen = st.multiselect(
+        f"Columns of {literal(tool.title)} to hide from this agent",
+        names,
+        key=bound({"hidden": still_there}, "hidden", key),
+        placeholder="None",
+        select_all=False,
+    )
+    return tuple(chosen)
+
+
+def show_preview(page: HasProblem, custom_id: str, design: SheetDesign, tool: Tool | None = None) -> None:
+    """Show how a sheet was read. With an agent's `tool`, also show its links and what is hidden from that agent."""
     if design.is_outdated:
         _read_again(page, lambda: toolbox().custom_tools.lay_out(custom_id, None))
         design = cast(SheetDesign, toolbox().custom_tools.designs().get(custom_id, design))
@@ -42,6 +63,11 @@ def show_preview(page: HasProblem, custom_id: str, design: SheetDesign) -> None:
         st.markdown(f"**{literal(design.name)}** · {counted(dataset.rows, 'row')}")
         kinds = [" ".join([KINDS[each.kind], *(f"in {unit}" for unit in each.units[-1:])]) for each in dataset.columns]
         show_table([f"{each.name}\n{kind}" for each, kind in zip(dataset.columns, kinds, strict=True)], dataset.preview)
+        if isinstance(tool, SheetTool):
+            for sentence in tool.link_sentences:
+                st.caption(f":material/link: {literal(sentence)}")
+            if tool.hidden:
+                st.caption(f":material/visibility_off: Hidden from this agent: {literal(', '.join(tool.hidden))}.")
         for column in dataset.columns:
             if rows := column.unreadable:
                 where = shorten(", ".join(map(str, rows[:20])), 50)
@@ -74,10 +100,9 @@ def take_other_reading(artifact: Any, index: str) -> None:
     table = table_of(artifact)
     if table is None or not index.isdecimal() or int(index) >= len(table.doubts):
         raise Refusal("That result has no other reading.")
+    doubt = table.doubts[int(index)]
     with st.spinner(READING_AGAIN):
-        engine().runner.submit(
-            toolbox().custom_tools.take_reading(table.tool, table.doubts[int(index)].change)
-        ).result()
+        engine().runner.submit(toolbox().custom_tools.take_reading(doubt.tool or table.tool, doubt.change)).result()
 
 
 def _read_again(page: HasProblem, read: Callable[[], Coroutine[Any, Any, None]]) -> None:

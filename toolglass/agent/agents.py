@@ -11,6 +11,7 @@ from toolglass.conversation.memory import Policy
 from toolglass.knowledge.library import SavedDocument
 from toolglass.models.model import Prompt
 from toolglass.storage.kinds import ConversationKind
+from toolglass.tools.custom.sheet_tool import with_sheets_together
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
@@ -51,6 +52,12 @@ class Agent:
     """Whether the app searches its documents before the model is asked. None does so for the built-in model only."""
     public_instructions: str | None = None
     """A preset's original instructions, which aren't private."""
+
+    def __post_init__(self) -> None:
+        # This is done here so that no way of making an agent can show it a hidden column.
+        hidden = {key: use.hidden_columns for key, use in self.uses.items()}
+        asking = {key for key, use in self.uses.items() if use.asks_first}
+        object.__setattr__(self, "tools", with_sheets_together(self.tools, hidden, asking))
 
     @property
     def is_chat(self) -> bool:

@@ -63,7 +63,8 @@ class Roster:
         definition = log.agent_of(log.turns[-1])
         if (agent := self.find(definition.name)) is None:
             tools = self.toolbox.find([each.id or each.name for each in definition.tools])
-            agent = Agent(definition.name, "", tuple(tools), title=definition.title)
+            uses = {each.id or each.name: each.use for each in definition.tools if each.use}
+            agent = Agent(definition.name, "", tuple(tools), title=definition.title, uses=uses)
             agent = replace(agent, documents=tuple(self.documents(definition.documents))).as_in(definition)
         agent = agent.with_settings_of(definition).with_documents(self.documents(definition.added_documents))
         return agent.with_tools(self.toolbox.find(definition.added))

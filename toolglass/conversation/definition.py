@@ -25,6 +25,8 @@ class Use:
 
     asks_first: bool = False
     is_answer: bool = False
+    hidden_columns: tuple[str, ...] = ()
+    """The columns of a sheet that the agent must not see."""
 
 
 class ToolDefinition(BaseModel):

@@ -12,6 +12,7 @@ from typing import Any
 
 from toolglass.documents.cells import SHORT_DATE, Kind, Reading, is_blank, read_column
 from toolglass.documents.sheet import Sheet
+from toolglass.sheets.quantities import without_footnotes
 from toolglass.sheets.total_words import HAS_TOTAL
 from toolglass.text import well_formed
 
@@ -87,7 +88,10 @@ def tidy(text: str) -> str:
 
 
 def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
-    kind, readings = read_column(written, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
+    plain = list(map(without_footnotes, written))
+    kind, readings = read_column(plain, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
+    if plain != written:
+        readings = {cell: readings[bare] for cell, bare in zip(written, plain, strict=True) if bare in readings}
     for cell in readings.keys() & set(sheet.stored_numbers) if kind == "number" else ():
         readings[cell] = Reading({".": readings[cell].meaning(".")}, readings[cell].unit)
     if kind == "number" and NAMES_A_DATE.search(name) and (days := _serial_dates(readings)):

@@ -2,46 +2,60 @@
 
 from datetime import date
 
-from toolglass.sheets.dataset import Dataset
-from toolglass.sheets.query import Arguments, main_date
+from toolglass.sheets.dataset import Column, Dataset
+from toolglass.sheets.links import is_named_as_id
+from toolglass.sheets.query import Arguments, main_date, naming_column
 
 Filter = tuple[str, str, str]
 
 
-def worked_examples(dataset: Dataset) -> dict[str, Arguments]:
+def worked_examples(dataset: Dataset, linked: Column | None = None) -> dict[str, Arguments]:
+    """Return questions with their inputs. They are few, as a small model's wait is mostly reading."""
     texts = [each for each in dataset.columns if each.kind == "text" and 1 < each.distinct < dataset.rows]
     texts.sort(key=lambda each: each.distinct)
-    numbers = [each.name for each in dataset.columns if each.kind == "number"]
+    numbers = [each.name for each in dataset.columns if each.kind == "number" and not is_named_as_id(each)]
     dated = main_date(dataset)
     first, last = (numbers[0], numbers[-1]) if numbers else (None, None)
     adding, what = ("sum", f"total {last}") if last else ("count_rows", "number of rows")
 
     examples = {f"What is the {what}?": _inputs(adding, last)}
     if texts:
-        name, value, other = texts[0].name, texts[0].values[-1], texts[1:2] or texts
+        name, value = texts[0].name, texts[0].values[-1]
         examples[f"Which {name} has the most {last or 'rows'}?"] = _inputs(adding, last, name)
         examples[f"How many are {value}?"] = _inputs("count_rows", None, None, (name, "=", value))
-        examples[f"How many are not {value}?"] = _inputs("count_rows", None, None, (name, "!=", value))
-        if first:
-            examples[f"How many {first} does {value} have?"] = _inputs("sum", first, None, (name, "=", value))
-            question = f"Which {other[0].name} has the lowest average {last} for {value}?"
-            examples[question] = _inputs("average", last, other[0].name, (name, "=", value))
+    examples |= _look_ups(dataset, linked, last)
     if dated:
         day = date.fromisoformat(dated.values[0])
-        examples[f"How many were there in {day:%B}?"] = _inputs("count_rows", None, period=f"{day:%B}")
         examples[f"Which month of {day.year} had the most {first or 'rows'}?"] = _inputs(
             adding, first, f"{dated.name} (month)", period=str(day.year)
         )
-        examples["How much came in the last quarter of the year?"] = _inputs(adding, last, period="Q4")
         span = f"{day.replace(day=4)} to {day.replace(day=9)}"
         examples[f"How much was there between 4 and 9 {day:%B %Y}?"] = _inputs(adding, last, period=span)
-    if last:
-        examples[f"What is the highest single {last}?"] = _inputs("maximum", last)
-        examples[f"List those with {first} over 7"] = _inputs("show_rows", None, None, (numbers[0], ">", "7"))
+    if first:
+        examples[f"Which has the lowest single {last}?"] = _inputs("minimum", last)
+        examples[f"How many have {first} over 7?"] = _inputs("count_rows", None, None, (first, ">", "7"))
     return {
         question: {name: each for name, each in given.items() if dated or name != "period"}
         for question, given in examples.items()
     }
+
+
+def _look_ups(dataset: Dataset, linked: Column | None, number: str | None) -> dict[str, Arguments]:
+    start = dataset.columns[0]
+    is_id = start.distinct == dataset.rows and (start.kind == "text" or is_named_as_id(start))
+    key = start if is_id else naming_column(dataset)
+    # A value that was shortened for the list would find nothing.
+    values = [each.replace(",", "") if key.kind == "number" else each for each in key.values if not each.endswith("…")]
+    examples = {f"Which {key.name} is last?": _inputs("last_row", key.name)}
+    if not values or (asked := linked or dataset.columns[-1]) is key:
+        return examples
+    one, other = (key.name, "=", values[0]), (key.name, "=", values[-1])
+    examples[f"What is the {asked.name} of {one[2]}?"] = _inputs("look_up", asked.name, None, one)
+    if key.distinct * 2 > dataset.rows:
+        examples[f"Which comes after {one[2]}?"] = _inputs("row_after", key.name, None, one)
+    if number and number != key.name and one != other:
+        examples[f"How much more {number} has {one[2]} than {other[2]}?"] = _inputs("compare", number, None, one, other)
+    return examples
 
 
 def _inputs(

@@ -8,7 +8,9 @@ from typing import Any
 from toolglass.documents.cells import is_currency, is_error
 from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.dataset import Column
+from toolglass.sheets.quantities import CLOCK, Quantity
 from toolglass.sheets.query import Query
+from toolglass.sheets.view import SheetView
 from toolglass.text import counted, shorten
 
 Select = Callable[[Query, str, str], list[tuple[Any, ...]]]
@@ -21,6 +23,9 @@ class ResultNotes:
     select: Select
     stored: list[str]
     """The names of the Parquet columns."""
+    view: SheetView
+    quantities: dict[str, dict[str, Quantity | None]]
+    """What each cell was read as, for each of the query's `numbered` columns."""
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -34,11 +39,14 @@ class ResultNotes:
             self._note_missing_cells(column)
             self._note_units(column)
             self._note_years(column)
+        for name, column in query.numbered.items():
+            self._note_numbers_in_text(name, column)
         self.accounting.empty = max(matched - used - self.accounting.unreadable, 0)
         if query.column and query.calculation in ("sum", "average"):
             self._note_own_totals(query.column)
             self._note_currency_column()
         self._note_tables()
+        self._note_links()
 
     def _one(self, what: str, query: Query | None = None) -> tuple[Any, ...]:
         return self.select(query or self.query, what, "")[0]
@@ -68,6 +76,46 @@ class ResultNotes:
             what = "an error" if is_error(example) else f"no {column.kind}"
             cells = f"{counted(count, 'cell')} with {what}, such as “{shorten(example, 40)}”"
             self.notes.append(f"{column.name} has {cells}, counted as empty.")
+
+    def _note_numbers_in_text(self, name: str, column: Column) -> None:
+        query, text = self.query, self.query.sql_name(column)
+        unread = f"count({text}) - count({name})"
+        if column in query.valued_columns:
+            self.accounting.unreadable += self._one(unread)[0]
+        others = query.without_filters_on(column)
+        count, example, cells = self._one(
+            f"{unread}, min({text}) FILTER ({name} IS NULL), list(DISTINCT {text} ORDER BY {text})", others
+        )
+        read = {cell: quantity for cell in cells or [] if (quantity := self.quantities[name].get(cell))}
+        if read:
+            cell, quantity = max(read.items(), key=lambda each: each[1].has_more)
+            which = "first number" if quantity.has_more else "number"
+            unit = "" if quantity.unit == CLOCK else quantity.unit
+            value = f"{round(quantity.value, 4).normalize():,f} {unit}".strip()
+            self.notes.append(f"{column.name} is text, read by its {which}: “{shorten(cell, 40)}” as {value}.")
+        if len(units := sorted({each.unit for each in read.values()} - {""})) > 1:
+            self.notes.append(f"{column.name} mixes {shorten(' and '.join(units), 60)}, which weren't converted.")
+        if count:
+            missing = f"{counted(count, 'cell')} with no number, such as “{shorten(example, 40)}”"
+            self.notes.append(f"{column.name} has {missing}, counted as empty.")
+
+    def _note_links(self) -> None:
+        query = self.query
+        for number, join in enumerate(self.view.joins):
+            columns, through = self.view.columns_from(join), query.dataset.columns[join.through].name
+            if not any(each in columns for each in query.used_columns):
+                continue
+            [missing] = self._one(f"count(*) FILTER (NOT j{number})", query.without_filters_on(*columns))
+            if missing:
+                self.notes.append(f"For {counted(missing, 'row')}, {through} names no single row of {join.sheet.name}.")
+            is_added = query.calculation in ("sum", "average", "compare") and query.column in columns
+            if query.column and is_added and (query.factor is None or query.factor in columns):
+                [repeats] = self._one(f"count(c{join.through}) - count(DISTINCT c{join.through})")
+                if repeats:
+                    self.notes.append(
+                        f"{query.column.name} is counted again for each row with the same {through}. "
+                        f"To count each once, ask {join.sheet.name} itself."
+                    )
 
     def _note_units(self, column: Column) -> None:
         units, name = column.units, f"u{self.query.sql_name(column)[1:]}"
@@ -107,7 +155,7 @@ class ResultNotes:
     def _note_tables(self) -> None:
         dataset = self.query.dataset
         column = next((each for each in dataset.columns if each.name == dataset.sections), None)
-        if column and self.query.calculation != "show_rows" and (mixed := self._mixed(self.query.sql_name(column))):
+        if column and not self.query.gives_rows and (mixed := self._mixed(self.query.sql_name(column))):
             names = shorten(" and ".join(mixed), 80)
             self.notes.append(
                 f"This covers {len(mixed)} tables together: {names}. Group by {column.name} to keep them apart."

@@ -14,6 +14,8 @@ class ResultDoubt(BaseModel):
     text: str
     action: str
     change: dict[str, Any]
+    tool: str = ""
+    """The id of the tool whose sheet it is about. That may be a linked sheet."""
 
 
 @dataclass(frozen=True)

@@ -1,42 +1,42 @@
 """Running a query on DuckDB, in memory and with no access to files, and putting its result in words and a table."""
 
-import io
+from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
-from toolglass.refusal import Refusal
-from toolglass.sheets.columns import tidy
-from toolglass.sheets.query import CALCULATIONS, DATE_PARTS, Query
+from toolglass.sheets.matching import Matcher
+from toolglass.sheets.quantities import CLOCK, Quantity, on_a_clock, quantity_in, usual_unit
+from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Query, main_date, naming_column
 from toolglass.sheets.result_notes import ResultNotes
 from toolglass.sheets.result_table import ResultDoubt, ResultTable
+from toolglass.sheets.view import Reading, SheetView, other_readings
+from toolglass.sheets.visible import visible_sheet
 from toolglass.text import counted, shorten
 
 MAX_ROWS, ROWS_FOR_THE_MODEL, MAX_BARS = 200, 20, 40
-LISTED_CHANGES = 2
+LISTED_CHANGES, LISTED_ROWS = 2, 3
 LOCKED: dict[str, Any] = {"enable_external_access": False, "autoload_known_extensions": False, "temp_directory": ""}
 LOCKED |= {"memory_limit": "1GB", "threads": 1, "lock_configuration": True}
-NEAREST = """SELECT {0}, lower({0}) = lower($1) AS is_it FROM sheet WHERE {0} IS NOT NULL GROUP BY 1
-ORDER BY is_it DESC, jaro_winkler_similarity(lower({0}), lower($1)) DESC LIMIT 8"""
 ORDER_WORDS = {"DESC": "highest first", "ASC": "lowest first"}
 
 
-def answer_query(query: Query, parquet: bytes) -> tuple[str, ResultTable]:
-    """Return a result as the model's text and as a table."""
-    return _QueryRun(query, parquet).answer()
+def answer_query(query: Query, rows: SheetView | bytes) -> tuple[str, ResultTable]:
+    """Return a result as the model's text and as a table. `rows` is a view, or the Parquet of a lone sheet."""
+    if isinstance(rows, bytes):
+        rows = SheetView(visible_sheet(query.dataset.model_copy(update={"parquet": rows})))
+    return _QueryRun(query, rows).answer()
 
 
 class _QueryRun:
-    def __init__(self, query: Query, parquet: bytes) -> None:
+    def __init__(self, query: Query, view: SheetView) -> None:
         import duckdb
-        from pyarrow.parquet import ParquetFile
 
-        self._query, self._database = query, duckdb.connect(config=LOCKED)
-        self._stored = ParquetFile(io.BytesIO(parquet)).read()
-        self._read_with(self._stored)
+        self._query, self._view, self._database = query, view, duckdb.connect(config=LOCKED)
+        self._quantities: dict[str, dict[str, Quantity | None]] = {}
+        self._stored = self._read_with(None)
         # A cell that couldn't be read is shown as it was written.
         self._cells = ", ".join(
-            f"c{at}, {f'x{at}' if f'x{at}' in self._stored.column_names else 'NULL'}"
-            for at in range(len(query.dataset.columns))
+            f"c{at}, {f'x{at}' if f'x{at}' in self._stored else 'NULL'}" for at in range(len(query.dataset.columns))
         )
         is_lowest = (query.given.get("order") or "").startswith("lowest")
         self._direction = (
@@ -45,26 +45,45 @@ class _QueryRun:
         self._limit = min(query.given.get("limit") or MAX_ROWS, MAX_ROWS)
 
     def answer(self) -> tuple[str, ResultTable]:
-        query = self._query
         with self._database:
-            self._check_that_values_exist()
-            about = ResultNotes(query, self._select_for, self._stored.column_names)
+            matcher = Matcher(self._query, self._database)
+            query = self._query = matcher.settled()
+            about = ResultNotes(query, self._select_for, self._stored, self._view, self._quantities, matcher.notes)
             accounting = about.accounting
             heading = f"{query.wording} ({accounting.matched:,} of {counted(query.dataset.rows, 'row')})"
             if not accounting.matched and (query.groups or not query.calculation.startswith("count")):
-                lines, table = [f"{heading}: no row matches.{self._date_ranges()}"], _table([], [], 0)
+                lines, table = [f"{heading}: no row matches."], _table([], [], 0)
             elif query.calculation == "show_rows":
                 lines, table = self._rows(heading, accounting.matched)
+            elif query.calculation in ROW_PICKS:
+                lines, table = self._picked_rows(heading)
+            elif query.calculation == "compare":
+                lines, table = self._comparison(heading)
             else:
                 lines, table = self._groups(heading) if query.groups else self._one_value(heading)
+            if not accounting.matched:
+                lines.append(matcher.near_misses(query))
             table.doubts = self._doubts_that_matter()
         accounting.groups = table.count if query.groups else None
         table.title, table.notes, table.accounting = query.wording, list(dict.fromkeys(about.notes)), accounting
         lines += [accounting.omissions, *table.notes, *(each.text for each in table.doubts)]
         return "\n".join(filter(None, lines)), table
 
-    def _read_with(self, stored: Any) -> None:
-        self._database.register("sheet", stored.filter(stored["used"]))
+    def _read_with(self, reading: Reading | None) -> list[str]:
+        """Make the table `sheet`, with each row's place and the numbers in its text, and return its columns."""
+        import pyarrow
+
+        rows = self._view.rows(reading)
+        rows = rows.append_column("place", pyarrow.array(range(len(rows)), pyarrow.int64()))
+        for name, column in self._query.numbered.items():
+            cells, unit = rows[self._query.sql_name(column)].to_pylist(), usual_unit(column.values) or ""
+            read = self._quantities.setdefault(name, {})
+            for cell in set(cells) - read.keys() - {None}:
+                read[cell] = (quantity := quantity_in(cell)) and quantity.converted_to(unit)
+            numbers = [(quantity := read.get(cell)) and round(quantity.value, 8) for cell in cells]
+            rows = rows.append_column(name, pyarrow.array(numbers, pyarrow.decimal128(28, 8)))
+        self._database.register("sheet", rows)
+        return list(rows.column_names)
 
     def _select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self._select_for(self._query, what, rest)
@@ -75,44 +94,52 @@ class _QueryRun:
         ).fetchall()
 
     def _select_rows(self, rest: str) -> list[tuple[Any, ...]]:
-        rows = self._select(self._cells, rest)
-        return [
-            tuple(text if value is None else value for value, text in zip(row[::2], row[1::2], strict=True))
-            for row in rows
-        ]
+        return list(map(_as_written, self._select(self._cells, rest)))
+
+    def _pick(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
+        """Select from the rows that a look-up ends at. Those need not be the ones that its filters name."""
+        query = self._query
+        matched = f"FROM sheet WHERE {query.where}"
+        places = {
+            "look_up": f"SELECT place {matched}",
+            "first_row": f"SELECT min(place) {matched}",
+            "last_row": f"SELECT max(place) {matched}",
+            "row_before": f"SELECT place - 1 {matched}",
+            "row_after": f"SELECT place + 1 {matched}",
+        }
+        sql = f"SELECT {what} FROM sheet WHERE place IN ({places[query.calculation]}) {rest}"
+        return self._database.execute(sql, query.parameters).fetchall()
 
     def _doubts_that_matter(self) -> list[ResultDoubt]:
         """Ask again under each other reading of the sheet, and return those that give another result."""
         doubts: list[ResultDoubt] = []
-        taken = self._outcome() if self._query.dataset.doubts else {}
-        for index, doubt in enumerate(self._query.dataset.doubts):
-            stored = self._stored
-            for name in doubt.columns:
-                stored = stored.set_column(stored.column_names.index(name), name, stored[f"{name}_{index}"])
-            self._read_with(stored)
+        readings = list(other_readings(self._view.sheets))
+        taken = self._outcome() if readings else {}
+        for reading, doubt in readings:
+            self._read_with(reading)
             if (other := self._outcome()) != taken:
                 is_said = any(each.text.startswith(doubt.taken) for each in doubts)
                 difference = self._difference(taken, other)
                 text = difference if is_said and difference else f"{doubt.taken} {difference}".strip()
-                doubts.append(ResultDoubt(text=text, action=doubt.action, change=doubt.change))
+                text = text if reading[0] is self._view.own else f"In {reading[0].name}: {text}"
+                doubts.append(ResultDoubt(text=text, action=doubt.action, change=doubt.change, tool=reading[0].id))
         return doubts
 
     def _outcome(self) -> dict[tuple[Any, ...], Any]:
         """Return the result's figures by their groups. Rows that are shown are represented by a checksum."""
         query = self._query
-        if query.calculation == "show_rows":
-            [(count, checksum)] = self._select(f"count(*), sum(hash({self._cells}))")
+        if query.gives_rows:
+            select = self._pick if query.calculation in ROW_PICKS else self._select
+            [(count, checksum)] = select(f"count(*), sum(hash({self._cells}))")
             return {(): count, ("checksum",): checksum}
         keys = list(query.groups.values())
-        rows = self._select(
-            ", ".join([*keys, CALCULATIONS[query.calculation].format(query.value)]), "GROUP BY ALL ORDER BY ALL"
-        )
+        rows = self._select(", ".join([*keys, query.aggregate]), "GROUP BY ALL ORDER BY ALL")
         return {row[:-1]: row[-1] for row in rows if row[-1] is not None}
 
     def _difference(self, taken: dict[tuple[Any, ...], Any], other: dict[tuple[Any, ...], Any]) -> str:
         """Say briefly what the other reading gives."""
         changed = [key for key in other | taken if taken.get(key) != other.get(key)]
-        if self._query.calculation == "show_rows":
+        if self._query.gives_rows:
             figures = [counted(other[()], "row")] if () in changed else []
         else:
             figures = [
@@ -124,33 +151,101 @@ class _QueryRun:
 
     def _one_value(self, heading: str) -> tuple[list[str], ResultTable]:
         query = self._query
-        [(value,)] = self._select(CALCULATIONS[query.calculation].format(query.value))
-        lines = [f"{heading}: {_written(value) or 'no value'}"]
+        [(value,)] = self._select(query.aggregate)
+        figure = self._figure(value) or "no value"
+        lines = [f"{heading}: {figure}"]
         if query.calculation in ("minimum", "maximum") and value is not None:
             holders = self._select_rows(f"QUALIFY {query.value} = {query.calculation[:3]}({query.value}) OVER ()")
-            lines += [f"It is in {counted(len(holders), 'row')}:", *map(self._row_in_words, holders[:3])]
+            lines += [f"It is in {counted(len(holders), 'row')}:", *map(self._row_in_words, holders[:LISTED_ROWS])]
+            lines.append(self._runners_up(len(holders)))
             table = _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
         else:
             table = _table([query.title], [(value,)], 1)
-        table.figure = _written(value) or "no value"
+        table.figure = figure
+        return lines, table
+
+    def _runners_up(self, skipped: int) -> str:
+        query, direction = self._query, "ASC" if self._query.calculation == "minimum" else "DESC"
+        if (naming := naming_column(query.dataset)) is query.column:
+            return ""
+        rest = f"AND {query.value} IS NOT NULL ORDER BY 2 {direction}, place LIMIT 2 OFFSET {skipped:d}"
+        rows = self._select(f"{query.sql_name(naming)}, {query.value}", rest)
+        listed = ", then ".join(
+            f"{shorten(_group_name((name,)), 60)} with {self._figure(value)}" for name, value in rows
+        )
+        return listed and f"Next {ORDER_WORDS[direction].removesuffix(' first')}: {listed}"
+
+    def _figure(self, value: Any) -> str:
+        """Write a value of the query's column. Times are written as the sheet writes them."""
+        column = self._query.numbered.get(self._query.value)
+        is_clock = column and usual_unit(column.values) == CLOCK and value is not None
+        return on_a_clock(Decimal(str(value)), column.values) if column and is_clock else _written(value)
+
+    def _picked_rows(self, heading: str) -> tuple[list[str], ResultTable]:
+        """State the cell that was asked for, and then its whole row, which may hold what was really meant."""
+        query, columns = self._query, self._query.dataset.columns
+        [(count,)] = self._pick("count(*)")
+        rows = list(map(_as_written, self._pick(self._cells, f"ORDER BY place LIMIT {self._limit:d}")))
+        table = _table([each.name for each in columns], rows, count)
+        if not rows:
+            end = "first" if query.calculation == "row_before" else "last"
+            return [f"{heading}: there is none, as that is the {end} row."], table
+        lines, listed = [f"{heading}:"], rows[: ROWS_FOR_THE_MODEL // 2]
+        if query.column:
+            cells = [_written(row[columns.index(query.column)], "") or "(empty)" for row in rows[:ROWS_FOR_THE_MODEL]]
+            lines = [f"{heading}: {'; '.join(shorten(cell, 1200 // len(cells)) for cell in cells)}"]
+            table.figure, listed = shorten(cells[0], 200) if count == 1 else "", rows[:LISTED_ROWS]
+            if count > len(cells):
+                lines.append(f"These are the first {len(cells)} of {count:,} values.")
+            lines.append("The whole row:" if count == 1 else "The rows:")
+        lines += [self._row_in_words(row, 1500 if count == 1 else 600) for row in listed]
+        if count > len(listed):
+            lines.append(f"These are the first {len(listed)} of {count:,} rows.")
+        return [*lines, self._by_date(rows[0])], table
+
+    def _by_date(self, picked: tuple[Any, ...]) -> str:
+        """Name the earliest or latest row, if the sheet's order makes another one first or last."""
+        query, dated = self._query, main_date(self._view.own.dataset)
+        if dated is None or query.calculation not in ("first_row", "last_row"):
+            return ""
+        word, direction = ("earliest", "ASC") if query.calculation == "first_row" else ("latest", "DESC")
+        name, place = query.sql_name(dated), query.dataset.columns.index(dated)
+        rows = self._select_rows(f"AND {name} IS NOT NULL ORDER BY {name} {direction} LIMIT 1")
+        if not rows or rows[0][place] == picked[place]:
+            return ""
+        return f"That is in the sheet's order. By {dated.name}, the {word} is: {self._row_in_words(rows[0])}"
+
+    def _comparison(self, heading: str) -> tuple[list[str], ResultTable]:
+        query = self._query
+        lines, table = self._groups(heading)
+        values = self._select(f"{query.aggregate}, count(*), {', '.join(query.groups.values())}", "GROUP BY ALL")
+        if len(valued := [each[0] for each in values if each[0] is not None]) < 2:
+            return [*lines, "There is nothing to compare it with. Give a filter for each of the two."], table
+        gap, is_dates = max(valued) - min(valued), isinstance(valued[0], date)
+        between = "Difference" if len(valued) == 2 else "Difference between the highest and the lowest"
+        lines.append(f"{between}: {counted(gap.days, 'day') if is_dates else self._figure(gap)}")
+        if query.column and any(each[1] > 1 for each in values):
+            lines.append(f"Each is the {'earliest' if is_dates else 'sum'} of its rows.")
         return lines, table
 
     def _groups(self, heading: str) -> tuple[list[str], ResultTable]:
         query, keys = self._query, ", ".join(self._query.groups.values())
-        value = CALCULATIONS[query.calculation].format(query.value)
+        value = query.aggregate
         groups = self._select(f"{keys}, {value}", f"GROUP BY ALL ORDER BY {value} {self._direction} NULLS LAST, {keys}")
         shown = [
             (*(_written(key, "") or "(empty)" for key in group[:-1]), group[-1]) for group in groups[: self._limit]
         ]
         lines = [f"{heading}, {ORDER_WORDS[self._direction]}:"]
-        lines += [f"{' / '.join(each[:-1])}: {_written(each[-1]) or 'no value'}" for each in shown[:ROWS_FOR_THE_MODEL]]
+        lines += [
+            f"{' / '.join(each[:-1])}: {self._figure(each[-1]) or 'no value'}" for each in shown[:ROWS_FOR_THE_MODEL]
+        ]
         if len(groups) > len(lines) - 1:
             lines.append(f"These are the first {len(lines) - 1} of {len(groups):,} groups.")
         valued = [group for group in groups if group[-1] is not None]
         for name, pick in (("Highest", max), ("Lowest", min)) if len(valued) > 1 else ():
             best = pick(group[-1] for group in valued)
             tied = [_group_name(each[:-1]) for each in valued if each[-1] == best]
-            lines.append(f"{name}: {shorten(' and '.join(tied), 150)}, with {_written(best)}")
+            lines.append(f"{name}: {shorten(' and '.join(tied), 150)}, with {self._figure(best)}")
         is_numbers = all(isinstance(each[-1], int | float | Decimal) for each in valued)
         chart = self._chart(len(shown), len(groups)) if is_numbers else None
         if chart == "line":
@@ -172,7 +267,7 @@ class _QueryRun:
 
     def _rows(self, heading: str, matching: int) -> tuple[list[str], ResultTable]:
         query = self._query
-        order = f"ORDER BY {query.value} {self._direction} NULLS LAST" if query.column else ""
+        order = f"ORDER BY {query.value} {self._direction} NULLS LAST, place" if query.column else "ORDER BY place"
         rows = self._select_rows(f"{order} LIMIT {self._limit:d}")
         sorting = f", by {query.column.name}, {ORDER_WORDS[self._direction]}" if query.column else ""
         lines = [f"{heading}{sorting}:", *map(self._row_in_words, rows[: ROWS_FOR_THE_MODEL // 2])]
@@ -180,33 +275,17 @@ class _QueryRun:
             lines.append(f"These are the first {len(lines) - 1} of {matching:,} rows.")
         return lines, _table([each.name for each in query.dataset.columns], rows, matching)
 
-    def _row_in_words(self, row: tuple[Any, ...]) -> str:
-        cells = zip(self._query.dataset.columns, row, strict=True)
-        return shorten("; ".join(f"{each.name}: {_written(cell, '')}" for each, cell in cells if cell is not None), 600)
+    def _row_in_words(self, row: tuple[Any, ...], length: int = 600) -> str:
+        cells = [(each, cell) for each, cell in zip(self._query.dataset.columns, row, strict=True) if cell is not None]
+        # One long cell mustn't push out those after it.
+        return shorten(
+            "; ".join(f"{each.name}: {shorten(_written(cell, ''), length // 3)}" for each, cell in cells), length
+        )
 
-    def _check_that_values_exist(self) -> None:
-        """Refuse a filter on a value that no row has. A misspelt name would otherwise give zero."""
-        columns = {each.name: each for each in self._query.dataset.columns if each.kind == "text"}
-        for given in self._query.filters:
-            value = tidy(str(given["value"]))
-            if (column := columns.get(given["column"])) and given["test"] in ("=", "!=") and value:
-                sql = NEAREST.format(self._query.sql_name(column))
-                nearest = self._database.execute(sql, [value]).fetchall()
-                if not (nearest and nearest[0][1]):
-                    listed = ", ".join(shorten(each, 40) for each, _ in nearest)
-                    begins = (each.casefold() for each in self._query.dataset.left_out.values())
-                    aside = (
-                        ", apart from totals or notes that are left out"
-                        if any(value.casefold() in each for each in begins)
-                        else ""
-                    )
-                    raise Refusal(
-                        f"No row has “{shorten(value, 40)}” in {column.name}{aside}. The nearest are: {listed}."
-                    )
 
-    def _date_ranges(self) -> str:
-        dates = (each for each in self._query.used_columns if each.kind == "date")
-        return "".join(f" {each.name} runs from {' to '.join(each.values)}." for each in dates)
+def _as_written(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return a row that was selected as pairs of a value and, where there is none, the cell's text."""
+    return tuple(text if value is None else value for value, text in zip(row[::2], row[1::2], strict=True))
 
 
 def _group_name(keys: tuple[Any, ...]) -> str:

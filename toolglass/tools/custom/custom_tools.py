@@ -19,6 +19,7 @@ from toolglass.tools.caller import ToolServices
 from toolglass.tools.custom.design import key_of
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign, without_rows
+from toolglass.tools.custom.sheet_tool import usual_description
 from toolglass.tools.custom.web_api import WebApiDesign
 from toolglass.tools.tool import Tool
 
@@ -43,8 +44,9 @@ class BuiltTools:
     def clear(self) -> None:
         self.get.cache_clear()
 
-    def _build(self, custom_id: str, payload: str) -> Tool:
-        return _DESIGN.validate_python(json.loads(payload)).tool(custom_id)
+    def _build(self, store: Store, custom_id: str, payload: str) -> Tool:
+        design = _DESIGN.validate_python(json.loads(payload))
+        return design.tool(custom_id, store) if isinstance(design, SheetDesign) else design.tool(custom_id)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class CustomTools:
         return {key: _DESIGN.validate_python(payload) for key, payload in self._items.all().items()}
 
     def tools(self) -> list[Tool]:
-        return [self.built.get(key, json.dumps(payload)) for key, payload in self._items.all().items()]
+        return [self.built.get(self.store, key, json.dumps(payload)) for key, payload in self._items.all().items()]
 
     def save(self, design: AnyDesign, custom_id: str | None = None, secret: str = "", rows: bytes | None = None) -> str:
         if problem := design.problem():
@@ -125,8 +127,7 @@ class CustomTools:
                 shorten(dataset.title, 40) if dataset.tables > 1 else "",
             ]
             name = self.free_name(" ".join(filter(None, parts)))
-            columns = shorten(", ".join(column.name for column in dataset.columns), 300)
-            about = f"Look up, count or add up anything in the user's spreadsheet “{name}”, with the columns {columns}."
+            about = usual_description(name, dataset)
             design = SheetDesign(
                 name=name, description=about, file=file, workbook=workbook, dataset=without_rows(dataset)
             )
