@@ -43,6 +43,7 @@ def listing(folder, **files):
         (of({**NUMBER, "multipleOf": 0.01}), "19.99", "19.999"),
         (of({**NUMBER, "minimum": 0.1, "maximum": 0.3}), "0.1", "0.09"),
         (of({**NUMBER, "minimum": 0, "exclusiveMinimum": True}), "1", "0"),
+        (of({**TEXT, "nullable": True}), "null", "1"),
         (of({"type": "integer"}), "2.0", "2.5"),
         (of({"type": "string", "required": True}), '"a"', "1"),
         (of({"$ref": "#/definitions/Day"}, **{"$defs": {"Day": NUMBER}}), "1", '"a"'),

@@ -49,6 +49,8 @@ class _Rewriter:
         plain = {name: schema[name] for name in COPIED_KEYWORDS if name in schema}
         if not follows_draft(plain, Draft202012Validator):
             plain = {name: rule for name, rule in plain.items() if follows_draft({name: rule}, Draft202012Validator)}
+        if schema.get("nullable") is True and isinstance(plain.get("type"), str) and plain["type"] != "null":
+            plain["type"] = [plain["type"], "null"]
         if isinstance(properties := schema.get("properties"), dict):
             plain["properties"] = {name: self.rewrite(rule, inside) for name, rule in properties.items()}
         if "patternProperties" in schema:
