@@ -59,6 +59,19 @@ def test_each_kind_of_word_tick_box_is_kept(box, shown):
     assert read("a.docx", samples.docx(body)).text == f"{shown} Refund"
 
 
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [
+        ("<w:vanish/>", "Fee 12"),
+        ('<w:vanish w:val="0"/>', "Fee 121"),
+        ('<w:vertAlign w:val="superscript"/>', "Fee 12¹"),
+    ],
+)
+def test_hidden_and_raised_digits_do_not_join_a_number(style, text):
+    body = f"<w:p><w:r><w:t>Fee 12</w:t></w:r><w:r><w:rPr>{style}</w:rPr><w:t>1</w:t></w:r></w:p>"
+    assert read("a.docx", samples.docx(body)).text == text
+
+
 def test_a_word_bullet_that_is_a_tick_box_is_kept():
     level = '<w:lvl w:ilvl="0"><w:lvlText w:val="\uf0fe"/><w:rPr><w:rFonts w:ascii="Wingdings"/></w:rPr></w:lvl>'
     numbering = (

@@ -76,6 +76,11 @@ def test_right_to_left_text_is_read_from_the_right():
     assert lines(page_of(content, "<61> <7A> <05D0>")) == ["אבג דהו 75.00"]
 
 
+def test_two_addresses_side_by_side_stay_apart():
+    data = page_of(drawn("1 High St", 40, 500) + drawn("9 Dock Rd", 250, 500))
+    assert read(data).text == "1 High St  9 Dock Rd"
+
+
 def test_a_form_has_its_values_and_ticks_beside_their_labels():
     widget = "/Type/Annot/Subtype/Widget/F 4/P 3 0 R"
     fields = [

@@ -82,7 +82,9 @@ def text_of(row: Row) -> str:
     for before, span in pairwise(row):
         gap = max(span.left - before.right, before.left - span.right)
         is_near = before.size and gap < WORD_GAP * min(span.height, before.height)
-        is_value = before.text.endswith(":") or (span.text[0].isdigit() and not before.text[-1].isdigit())
+        # “1 High St” is no label for the “9 Dock Rd” beside it.
+        is_label = not (before.text[0].isdigit() or before.text[-1].isdigit())
+        is_value = before.text.endswith(":") or (is_label and span.text[0].isdigit())
         parts += [" " if is_near or is_value else "  ", span.text]
     return "".join(parts)
 

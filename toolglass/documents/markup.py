@@ -10,6 +10,7 @@ from toolglass.documents.document import TICKED, UNTICKED, Document, Line, docum
 
 TABLE_RULE = re.compile(r"^\|(?: (?:---)? \|)+\n", re.MULTILINE)
 STYLING = ["img", "b", "strong", "i", "em"]
+RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Carries a heading's level through the conversion. Unicode keeps this character for a program's own use.
 HEADING_MARK = "\ufdd0"
 MARKED_HEADING = re.compile(f"{HEADING_MARK}([1-6])")
@@ -29,11 +30,15 @@ def html_lines(html: str | bytes, *, is_from_the_web: bool = False) -> list[Line
         part.decompose()
     for box in page.find_all("input", type=["checkbox", "radio"]):
         box.replace_with(TICKED if box.has_attr("checked") else UNTICKED)
+    # Written plainly, a footnote's mark would turn 12¹ into 121.
+    for raised in page.find_all("sup"):
+        if re.fullmatch(r"[\d,) ]+", mark := raised.get_text()):
+            raised.replace_with(mark.translate(RAISED_DIGITS))
     text = _Converter(strip=left_out, escape_asterisks=False, escape_underscores=False).convert_soup(page)
     lines = []
     for line in TABLE_RULE.sub("", text + "\n").split("\n"):
-        mark = MARKED_HEADING.search(line)
-        lines.append(Line(MARKED_HEADING.sub("", line), int(mark[1])) if mark else Line(line))
+        heading = MARKED_HEADING.search(line)
+        lines.append(Line(MARKED_HEADING.sub("", line), int(heading[1])) if heading else Line(line))
     return lines
 
 

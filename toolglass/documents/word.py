@@ -50,12 +50,13 @@ def read_rtf(data: bytes) -> Document:
 def _with_plain_symbols(archive: ZipFile) -> bytes | None:
     """Rewrite the file with the ticks and choices that mammoth would lose as plain text. Return None if it has none.
 
-    mammoth itself reads the tick boxes of content controls and of form fields.
+    Hidden text is removed, as it would join the words and numbers that are shown. mammoth itself reads the tick boxes
+    of content controls and of form fields.
     """
     if BODY not in archive.namelist():
         return None
     xml, bullets = archive.read(BODY), _box_bullets(archive)
-    if not (bullets or re.search(rb"Wingdings|ddList", xml)):
+    if not (bullets or re.search(rb"Wingdings|ddList|:vanish", xml)):
         return None
     root = ElementTree.fromstring(xml)
     for run in root.iter(f"{WORD}r"):
@@ -72,6 +73,9 @@ def _with_plain_symbols(archive: ZipFile) -> bytes | None:
 
 
 def _write_symbols(run: Element) -> None:
+    if run.find(f"{WORD}rPr/{WORD}vanish") is not None and _value(run, f"{WORD}rPr/{WORD}vanish") not in ("0", "false"):
+        for text in run.iter(f"{WORD}t"):
+            text.text = ""
     font = _value(run, f"{WORD}rPr/{WORD}rFonts", "ascii")
     for part in list(run):
         if part.tag == f"{WORD}sym":
