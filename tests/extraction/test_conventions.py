@@ -69,6 +69,11 @@ def test_a_date_stays_in_doubt_when_its_signs_are_weak_or_disagree(other):
     assert read(f"Date 03/04/2026|{other}", date="03/04/2026")["date"].has_doubtful_order
 
 
+def test_points_in_a_date_do_not_settle_its_order_alone():
+    assert read("Maple Studio|Invoice date 03.04.2026|Total 18.20", date="03.04.2026")["date"].has_doubtful_order
+    assert read("Maple GmbH|Invoice date 03.04.2026|Total 18.20", date="03.04.2026")["date"].value == "2026-04-03"
+
+
 @pytest.mark.parametrize(
     ("text", "day"),
     [

@@ -87,7 +87,7 @@ def _order(written: WrittenDate, source: SourceText) -> str:
     # The same day in words is only a sign: thirty days after 4 March is 3 April.
     signs = {order for order, day in written.readings.items() if day in source.days_in_words}
     signs.update(filter(None, [habits.likely_orders.get(pattern), _usual_order(habits)]))
-    if not signs and pattern.startswith(".") and not _may_be_american(habits):
+    if not signs and pattern.startswith(".") and habits.has_signs_of_other_countries and not _may_be_american(habits):
         return "DMY"
     return signs.pop() if len(signs) == 1 and habits.likely_orders.get(pattern) != "" else ""
 
