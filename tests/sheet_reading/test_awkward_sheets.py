@@ -1,12 +1,16 @@
 """Sheets as people make them. Each has one right answer, worked out by hand."""
 
+from datetime import timedelta
+
 import pytest
 
+from tests import samples
 from tests.sheet_reading.asking import ask, figures, tables
 from toolglass.documents.formats import read_document
 from toolglass.sheets.data_rows import data_rows
 
 BY_REGION, BY_SECTION = {"group_by": "Region"}, {"group_by": "Section"}
+COUNT = {"calculate": "count_rows", "column": None}
 SETTLED = {
     "subtotals in a language with no listed word": (
         "Region,Amount|Tartu,125|Narva,340|Ida kokku,465|Pärnu,72|Valga,19|Lääne kokku,91",
@@ -139,6 +143,29 @@ SETTLED = {
         BY_REGION,
         "N 14; S 6",
     ),
+    "triangles for minus signs": ('Item,Amount|a,"12,000円"|b,"8,500円"|c,"▲1,500円"|合計,"19,000円"', {}, "19,000"),
+    "whole sums closed by a dash": ("Item;Amount|a;1 200:-|b;50/-|c;7/=", {}, "1,257"),
+    "dollars with a comma": ('Item,Amount|a,"$1,250"|b,"$2,500"', {}, "3,750"),
+    "a currency's sign and its code": ("Item,Amount|a,CHF 12.50|b,Fr. 80.50", {}, "93"),
+    "dates with no separators": ("Date,Amount|20260301,5|20260315,6|20260402,9", {"period": "March 2026"}, "11"),
+    "numbered columns": ("No,Item,Amount|1,2,3|1,Pen,40|2,Ink,25|3,Pad,11", {}, "76"),
+    "a numbered outline": (
+        "Code,Task,Amount|1,Ground,700|1.1,Dig,450|1.2,Fill,250|2,Walls,1900|2.1,Brick,1500|2.2,Lime,400|3,Roof,820",
+        {},
+        "3,420",
+    ),
+    "numbered rows that add nothing up": ("Code,Task,Amount|1,a,70|1.1,b,45|1.2,c,20|2,d,19|2.1,e,19", {}, "173"),
+    "page numbers": ("Item,Kind,Amount|a,x,11|b,y,27|Page 1 of 2|Item,Kind,Amount|c,x,40|d,y,5", {}, "83"),
+    "a list under its heading": ("Customer name|Alder|Birch|Cedar", COUNT, "3"),
+    "a list of addresses": ("ann@example.com|bo@example.com|cy@example.com", COUNT, "3"),
+    "a list of codes": ("AB-104|AB-7|AB-22", COUNT, "3"),
+    "a person called Davon": ("Name,Amount|Ann,9|Davon Lee,4|Ned,7", {}, "20"),
+    "rupiahs": ("Item;Amount|a;Rp 15.000|b;Rp 7.500", {}, "22,500"),
+    "lira": ("Item;Amount|a;1.250,00 TL|b;80,50 TL", {}, "1,330.50"),
+    "rand": ("Item,Amount|a,R 1 200.50|b,R15.00", {}, "1,215.50"),
+    "shekels with direction marks": ("Item,Amount|a,\u200f120.00 ₪|b,\u200e-80.00 ₪", {}, "40"),
+    "zero in the accounting format": ("Item,Amount|a,$ 12.00|b,$ (3.00)|c,$ -", {}, "9"),
+    "an empty amount below rows that cancel out": ("Name,Amount|Ann,0|Bo,5|Cy,-5|Di,", COUNT, "4"),
     "equal payments": ("Month,Amount|Jan,950|Feb,950|Mar,950|Apr,950", {}, "3,800"),
     "payments and their refunds": ("Item,Amount|a,19.99|b,-19.99|c,5.25|d,5.25", {}, "10.50"),
     "a remark that is seldom filled": (
@@ -149,6 +176,46 @@ SETTLED = {
 }
 # Each has the result as it is read, and what the other reading gives.
 IN_DOUBT = {
+    "a profit below a total of one row": (
+        "Account,Amount|Income|Sales,5400|Interest,35|Total Income,5435|Goods|Purchases,1200|Total Goods,1200"
+        "|Gross Profit,4235|Costs|Rent,900|Wages,2100|Total Costs,3000|Net Profit,1235",
+        {},
+        "9,635",
+        "13,870",
+    ),
+    "a target below the total": ("Rep,Amount|a,410|b,275|c,390|Total,1075|Target,1200|Gap,-125", {}, "1,075", "2,150"),
+    "figures below a mean": ("Name,Amount|a,71|b,64|c,90|d,56||Mean,70.25|Spread,14.5|N,4", {}, "281", "299.50"),
+    "percentages among amounts": ("Line,Amount|North,150|Growth,25%|South,95|Growth,19%", {}, "245", "289"),
+    "a chart of accounts": (
+        "No,Name,Amount|4000,a,1500|4010,b,1100|4020,c,400|5000,d,730|5010,e,500|5020,f,230",
+        {},
+        "2,230",
+        "4,460",
+    ),
+    "groups among single rows": (
+        "Item,Amount|Travel,455|Train,125|Hotel,330|Food,75|Office,262|Paper,40|Toner,222",
+        {},
+        "792",
+        "1,509",
+    ),
+    "a ledger's net movements": (
+        "Account,Day,Amount,Credit|Cash|,2026-01-02,120,|,2026-01-05,,80|Net movement,,40,|Bills|,2026-01-07,,55"
+        "|,2026-01-19,30,|Net movement,,,25",
+        {},
+        "150",
+        "190",
+    ),
+    "thousands beside a whole number": ("Town;Amount|a;12.400|b;950|c;3.120", {}, "16,470", "965.52"),
+    "a list with no heading": ("Alder|Birch|Cedar|Oak", COUNT, "3", "4"),
+    "an unlisted total of zero": ("Account,Amount|Cash,500|Sales,-800|Rent,300|Kontroll,0", COUNT, "3", "4"),
+    "an unlisted mean": ("Name,Amount|Aino,71|Eero,64|Ilta,90|Otso,56|Keskiarvo,70.25", {}, "281", "351.25"),
+    "a part of the row above": ("Item,Amount|a,120|b,450|of which mining,40|c,900|Total,1470", {}, "1,470", "1,510"),
+    "tax between two totals": (
+        "Item,Price,Amount|Desk,150,300|Chair,45,180|Lamp,20,20|,Subtotal,500|,VAT 20%,100|,Total,600",
+        {},
+        "600",
+        "500",
+    ),
     "a rounded label for all": (
         "Land,Year,Amount|EU,2025,1000.4|FR,2025,400.2|DE,2025,600.3|EU,2026,1100.1|FR,2026,450.1|DE,2026,650.1",
         {},
@@ -225,6 +292,9 @@ IN_DOUBT = {
     ),
 }
 NOTED = {
+    "a credit among charges": ("Item,Amount|a,40.00|b,60.00|c,25.00 CR", {}, "75", "marked CR were read as negative"),
+    "credits and debits": ('Item,Amount|a,"1,200.00 Cr"|b,150.00 Dr', {}, "1,050", "marked DR were read as negative"),
+    "signs in their own column": ("Item;Amount;S/H|a;850;S|b;2400;H|c;70;S", {}, "3,320", "Group by S/H"),
     "a stale subtotal": (
         "Region,Rep,Amount|N,a,10|N,b,20|N total,,25|S,c,7|S,d,9|S total,,16",
         {},
@@ -289,6 +359,8 @@ def test_a_doubt_that_would_not_change_the_result_is_not_mentioned():
     "text",
     [
         "Sales|Item,Amount|a,5|b,9|Total,14||Staff|Name,Team,Hours|Ann,x,30|Bo,y,12|Cy,y,1",
+        "Item,Amount|a,5|b,9|Total,14|Name,Hours|Ann,30|Bo,12|Cy,1",
+        "Day,Item,Amount|2026-01-02,a,5|2026-01-03,b,9|Name,Team,Hours|Ann,x,30|Bo,y,12|Cy,y,1",
         "Item,Amount,,Name,Hours|a,5,,Ann,30|b,9,,Bo,12|,,,Cy,1",
     ],
 )
@@ -296,6 +368,26 @@ def test_tables_below_or_beside_each_other_are_read_apart(text):
     first, second = tables(text)
     assert (figures(ask(first)[1]), figures(ask(second, column="Hours")[1])) == ("14", "43")
     assert "table 1 of the 2" in ask(first)[0]
+
+
+def test_a_row_that_may_name_another_tables_columns_is_a_doubt():
+    text = "Item,Amount|Pen,10|Ink,25|Pad,7|Employee,Salary|Ann,3000|Bo,3500"
+    [doubt] = ask(tables(text)[0])[1]["doubts"]
+    _, table = ask(tables(text, change=doubt["change"])[0])
+    assert (figures(table), table["doubts"]) == ("42", [])
+    assert ask(tables(text.replace("Salary", "Pending"))[0])[1]["doubts"] == []
+
+
+def test_a_workbooks_durations_add_up_past_a_day():
+    data = samples.xlsx(
+        Shifts=[
+            ["Name", "Amount"],
+            ["a", timedelta(hours=51.5)],
+            ["b", timedelta(minutes=20)],
+            ["c", timedelta(minutes=10)],
+        ]
+    )
+    assert "rows): 52:00:00" in ask(tables(data, "a.xlsx")[0])[0]
 
 
 def test_a_result_accounts_for_every_row():

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Literal
 
+from toolglass.fields.currencies import SIGNS
 from toolglass.fields.dates import dates_in
 from toolglass.fields.numbers import CURRENCY_SIGNS, numbers_in
 
@@ -18,10 +19,15 @@ WHOLE_DIGITS, PLACES = 20, 8
 Kind = Literal["text", "number", "date"]
 
 NO_VALUE = {"", "-", "–", "—", "--", "n/a", "n.a.", "null", "nan"}
-UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|[A-Za-z]{{3}}|Rs\.?|RM|kr\.?|zł|Kč|Ft|S?Fr\.|руб\.?|円|元|원|%)"
+NAMED_SIGN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
+# R is the rand only before a space or an amount with cents: R101 is a room.
+RAND = r"R(?= \d|[\d, ]+[.,]\d\d$)"
+UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|(?:{NAMED_SIGN}|SFr)(?:\.(?!\d\d$))?|[A-Za-z]{{3}}|{RAND}|%)"
+# Excel's accounting format shows zero as a dash beside the currency.
+ZERO_AS_DASH = re.compile(rf"([{CURRENCY_SIGNS}]) ?-|- ?([{CURRENCY_SIGNS}])")
 AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
-# 600.- and 600,- are whole amounts, and the dash is no minus.
-NO_CENTS = re.compile(r"(?<=\d)[.,][-—]{1,2}(?=$| ?[^\d\s-])")
+# 600.-, 600:- and 600/= are whole amounts, and the dash is no minus.
+NO_CENTS = re.compile(r"(?<=\d)[.,:/][-—=]{1,2}(?=$| ?[^\d\s-])")
 ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/?[ADV]|#NV|#{3,}|Err:\d+|\(a formula with no saved value\)")
 CODE = re.compile(r"0\d+|\d{16,}")
 SHORT_DATE = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)(?!\d)")
@@ -30,8 +36,9 @@ ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?")
 PLAIN_DECIMAL = re.compile(r"-?\d{1,15}\.(?:\d\d?|\d{4,20})", re.ASCII)
 WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
 TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")
-# Full-width forms, as a Japanese or Chinese keyboard types them, and a dash for a minus.
-PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("–"): ord("-")}
+# Full-width forms, as a Japanese or Chinese keyboard types them, and a dash or a triangle for a minus.
+PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "–▲△"), ord("-"))
+DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 SAMPLED_VALUES = 400
 TYPED_SHARE = 0.6
 
@@ -85,14 +92,19 @@ def read_number(cell: str) -> Reading | None:
         return Reading({".": Decimal(cell)})
     if WITH_EXPONENT.fullmatch(cell):
         return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
-    cell = NO_CENTS.sub("", " ".join(cell.translate(PLAIN).split()))
+    # Beside a percentage, a triangle is as often an arrow for a rise.
+    if "%" in cell and cell[:1] in "▲△":
+        return None
+    cell = NO_CENTS.sub("", " ".join(cell.translate(PLAIN).translate(DIRECTION_MARKS).split()))
+    if zero := ZERO_AS_DASH.fullmatch(cell):
+        return Reading({"": Decimal(0)}, zero[1] or zero[2])
     amount = AMOUNT.fullmatch(cell) if len(cell) < 60 else None
     if not amount:
         return None
     unit = amount[1] or amount[3] or ""
-    is_code = len(unit) == 3 and unit.isascii() and unit.isalpha()
-    # ORD-1042 is a code, and so is ALL-7, although ALL is a currency.
-    if (is_code and not is_currency(unit.upper())) or re.match(r"[^\W\d]+-\d+$", cell):
+    is_code = len(unit) == 3 and unit.isascii() and unit.isalpha() and unit not in SIGNS
+    # ORD-1042 is a code, and so are ALL-7 and TL200, although ALL and TL are currencies.
+    if (is_code and not is_currency(unit.upper())) or re.match(r"(?:[^\W\d]+-|[KBJ]D|DT|TL|S/)\d+$", cell):
         return None
     digits = "0" + amount[2] if amount[2][0] in ".," else amount[2]
     whole = next((each for each in numbers_in(digits) if (each.start, each.end) == (0, len(digits))), None)

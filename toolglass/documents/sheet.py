@@ -198,10 +198,19 @@ def _single_column_header(sample: list[tuple[int, list[str]]]) -> int:
     """
     for index, (number, cells) in enumerate(sample[:4]):
         text = "".join(cells)
+        if index + 1 < len(sample) and _is_written_like(text, "".join(sample[index + 1][1])):
+            return 0
         is_set_apart = index == 0 or number > sample[index - 1][0] + 1
         if is_set_apart and len(text.split()) <= 2 and text[-1] not in ".?!" and _could_be_a_name(text):
             return number
     return 0
+
+
+def _is_written_like(cell: str, below: str) -> bool:
+    """Say whether two cells are both email addresses, web addresses or codes of one pattern, such as AB-104."""
+    if re.search(r"\d", cell) and re.sub(r"\d+", "0", cell) == re.sub(r"\d+", "0", below):
+        return True
+    return all(re.fullmatch(r"\S+@\S+\.\w+|https?://\S+[\w/]", each) for each in (cell, below))
 
 
 def _filled(cells: list[str]) -> set[int]:

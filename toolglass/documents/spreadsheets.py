@@ -173,6 +173,9 @@ def _number_text(value: float, style: NumberStyle) -> str:
 def _other_text(cell: object) -> str:
     if isinstance(cell, CellError):
         return cell.value
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return str(cell)

@@ -12,6 +12,8 @@ from typing import Any
 
 from toolglass.documents.cells import SHORT_DATE, Kind, Reading, is_blank, read_column
 from toolglass.documents.sheet import Sheet
+from toolglass.fields.currencies import SIGNS, decimals_of
+from toolglass.sheets.credits import with_signs
 from toolglass.sheets.quantities import without_footnotes
 from toolglass.sheets.total_words import HAS_TOTAL
 from toolglass.text import well_formed
@@ -21,6 +23,8 @@ NEARBY = "nearby"
 YEAR_DAYS = 366
 EXCEL_EPOCH, SERIAL_DAYS = date(1899, 12, 30), range(32_874, 54_789)  # From 1990 to 2049.
 NAMES_A_DATE = re.compile(r"^(?:day|data|date|datum|fecha|дата|日付|日期)$|(?<!to)[ _]date$", re.IGNORECASE)
+# Where these are used, a comma is never the decimal mark.
+POINT_CURRENCIES = {"$", "US$", "USD", "£", "GBP", "¥", "円", "JPY", "元", "₩", "원", "₹", "Rs", "Rs.", "INR", "RM"}
 DITTO_MARKS = {'"', "''", "”", "〃", '-"-', "同上", "ditto", "Ditto"}
 
 
@@ -34,6 +38,8 @@ class Cells:
     """The decimal mark or date order that the cells with two meanings are read by."""
     other_habits: list[str] = field(default_factory=list)
     """Those that the sheet doesn't rule out."""
+    negative_mark: str | None = None
+    """CR or DR, if amounts with that mark were read as negative."""
     _values: dict[str, list[Any]] = field(default_factory=dict)
 
     @cached_property
@@ -88,15 +94,37 @@ def tidy(text: str) -> str:
 
 
 def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
-    plain = list(map(without_footnotes, written))
+    signed, negative_mark = with_signs(set(written))
+    plain = [signed.get(cell) or without_footnotes(cell) for cell in written]
     kind, readings = read_column(plain, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
     if plain != written:
         readings = {cell: readings[bare] for cell, bare in zip(written, plain, strict=True) if bare in readings}
+    _unify_currencies(readings)
     for cell in readings.keys() & set(sheet.stored_numbers) if kind == "number" else ():
         readings[cell] = Reading({".": readings[cell].meaning(".")}, readings[cell].unit)
-    if kind == "number" and NAMES_A_DATE.search(name) and (days := _serial_dates(readings)):
+    if (
+        kind == "number"
+        and NAMES_A_DATE.search(name)
+        and (days := _serial_dates(readings) or _unspaced_dates(readings))
+    ):
         return Cells(tidy(name), written, "date", days)
-    return Cells(tidy(name), written, kind, readings)
+    return Cells(tidy(name), written, kind, readings, negative_mark=negative_mark if kind == "number" else None)
+
+
+def _unify_currencies(readings: dict[str, Reading]) -> None:
+    """Give amounts in € the unit EUR if the column has both. $ and kr stand for several currencies, and stay."""
+    units = {each.unit for each in readings.values()}
+    codes = {unit: code for unit in units - {"$", "kr", "kr.", "¥"} if (code := SIGNS.get(unit.rstrip("."))) in units}
+    for cell, reading in readings.items() if codes else ():
+        readings[cell] = Reading(reading.meanings, codes.get(reading.unit) or reading.unit)
+
+
+def _unspaced_dates(readings: dict[str, Reading]) -> dict[str, Reading]:
+    """Return the cells as dates if all are written like 20260314."""
+    if all(re.fullmatch(r"(19|20)\d{6}", cell) for cell in readings):
+        with suppress(ValueError):
+            return {cell: Reading({"": date.fromisoformat(cell)}) for cell in readings}
+    return {}
 
 
 def _serial_dates(readings: dict[str, Reading]) -> dict[str, Reading]:
@@ -127,9 +155,14 @@ def choose_habits(columns: list[Cells]) -> None:
 
 
 def _mark_from_spelling(column: Cells) -> str | None:
-    """Return the decimal mark if a column has 950 and 1,250: with three decimals, it would have 950,000."""
+    """Return the decimal mark if a column has $1,250, or 950 and 1,250: with three decimals, it would have 950,000."""
     doubtful = [cell for cell, reading in column.readings.items() if reading.is_doubtful]
     plain = [abs(Decimal(str(each.meaning("")))) for each in column.readings.values() if not each.is_doubtful]
+    if all("," in cell and column.readings[cell].unit in POINT_CURRENCIES for cell in doubtful):
+        return "."
+    codes = {SIGNS.get(column.readings[cell].unit.rstrip(".")) for cell in doubtful}
+    if all("." in cell for cell in doubtful) and all(code and decimals_of(code) == 0 for code in codes):
+        return ","
     is_grouped = all("," in cell for cell in doubtful) and plain and 100 <= max(plain) < 1000
     return "." if is_grouped else None
 
@@ -138,6 +171,11 @@ def _likelier_habit(column: Cells) -> str:
     if column.kind == "number":
         # Money has no third decimal, so 1.500 € is over a thousand.
         example = column.example or ""
+        # A column that pads 12.400 with zeros would pad 950 too.
+        if any(map(str.isdecimal, column.readings)) and any(
+            re.fullmatch(r"\d+\.\d\d0", cell) for cell in column.readings
+        ):
+            return ","
         return "," if "." in example and column.readings[example].unit not in ("", "%", "$", "£") else "."
     # Dates that all fall on the first of a month are likelier than a run of days in January.
     days = [each.meaning("MDY") for each in column.readings.values()]

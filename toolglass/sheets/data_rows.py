@@ -55,5 +55,5 @@ def data_rows(sheet: Sheet, header: int, *, keeps_totals: bool = False) -> DataR
 def _cells(column: Cells) -> Iterator[Cell]:
     for text, value in zip(column.written, column.values(), strict=True):
         reading = column.readings.get(text)
-        is_typed = reading is not None and not (column.other_habits and reading.is_doubtful)
+        is_typed = reading is not None and not (column.negative_mark or (column.other_habits and reading.is_doubtful))
         yield Cell(text, column.kind, value, reading.unit) if reading and is_typed else Cell(text)

@@ -15,11 +15,13 @@ READER_VERSION = 1
 
 DateOrder = Literal["DMY", "MDY", "YMD"]
 ORDER_WORDS = {"DMY": "day", "MDY": "month", "YMD": "year"}
-Role = Literal["data", "total", "balance", "heading", "note", "continuation", "hidden", "chosen"]
+Role = Literal["data", "total", "balance", "breakdown", "ratio", "heading", "note", "continuation", "hidden", "chosen"]
 """What a row below the column names is. Only data is counted. A “chosen” row was left out by a person."""
 ROLE_NOUNS: dict[str, str] = {
     "total": "total row",
     "balance": "balance row",
+    "breakdown": "breakdown row",
+    "ratio": "percentage row",
     "heading": "heading",
     "note": "note",
     "continuation": "continuation line",
@@ -93,7 +95,7 @@ class Mismatch(BaseModel):
 
 
 class Column(StableRepr):
-    added = ("mismatches", "agreeing_totals")
+    added = ("mismatches", "agreeing_totals", "negative_mark")
 
     name: str
     kind: Kind
@@ -110,6 +112,8 @@ class Column(StableRepr):
     """Only sheets stored by release 0.1.0 have these. They count towards such a tool's version."""
     mismatches: list[Mismatch] = []
     agreeing_totals: int = 0
+    negative_mark: str | None = None
+    """CR or DR, if amounts with that mark were read as negative."""
 
 
 class Dataset(StableRepr):

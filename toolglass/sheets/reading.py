@@ -1,5 +1,6 @@
 """One table, read under any layout, and the other layouts that the sheet leaves open."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -7,7 +8,7 @@ from itertools import compress, pairwise
 from typing import Any
 
 from toolglass.documents.document import OnPage
-from toolglass.documents.sheet import Sheet
+from toolglass.documents.sheet import SAMPLED_ROWS, Grid, Sheet, cell_kind
 from toolglass.fields.dates import in_words
 from toolglass.refusal import Refusal
 from toolglass.sheets.columns import NEARBY, Cells, choose_habits, tidy, typed_cells
@@ -18,6 +19,15 @@ from toolglass.text import counted, shorten
 SECTION = "Section"
 # With fewer empty cells than this, a first column that also repeats its values just has some missing.
 WRITTEN_ONCE_SHARE = 0.25
+USUAL_HEADING = re.compile(
+    r"\b(?:\w*name|e-?mail|address|id|title|item|product|customer|client|company|city|town|country|region|status|type"
+    r"|category|text|comment|note|review|feedback|answer|response|question|description|message|list|nom|nombre|naam)s?\b"
+    r"|[?:_]",
+    re.IGNORECASE,
+)
+STANDS_FOR_A_VALUE = re.compile(
+    r"tb[acd]|n\W?[ad]\W?|pending|unknown|none|nil|free|absent|cancell?ed|void", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -31,12 +41,16 @@ class TableValues:
 
 
 class TableReading:
-    def __init__(self, sheet: Sheet, header: int, on_page: OnPage) -> None:
+    def __init__(self, sheet: Sheet, header: int, on_page: OnPage, *, is_header_guessed: bool = False) -> None:
         grid = sheet.grid(header)
         if not grid.numbers:
             raise Refusal("It has no rows below its column names.")
         if len(grid.columns) > MAX_COLUMNS:
             raise Refusal(f"It has {len(grid.columns):,} columns, and the limit is {MAX_COLUMNS}. Remove some.")
+        has_doubtful_header = is_header_guessed and header in sheet.rows and _may_be_a_bare_list(grid)
+        if has_doubtful_header:
+            [(name, written)] = grid.columns.items()
+            grid = Grid({name: [name, *written]}, [header, *grid.numbers], grid.repeated_headers)
         self.numbers, hidden = grid.numbers, set(sheet.hidden_rows)
         self.hidden = [number in hidden for number in self.numbers]
         self.columns: list[Cells] = []
@@ -45,6 +59,8 @@ class TableReading:
             on_page()
         choose_habits(self.columns)
         self.rows = RowRoles(list(self.columns), self.numbers, sheet, grid.repeated_headers)
+        if has_doubtful_header:
+            self.rows.roles[0] = self.rows.doubtful[0] = "heading"
         self.title = next(
             (tidy(" ".join(cells)) for number, cells in reversed(sheet.rows.items()) if number < header), ""
         )
@@ -75,6 +91,7 @@ class TableReading:
     def doubts(self, layout: Layout) -> Iterator[Doubt]:
         """Yield the other readings, except where a person has already chosen."""
         yield from self._doubts_about_rows(layout)
+        yield from self._doubts_about_another_table(layout)
         if layout.counts_hidden is None and (
             count := sum(hidden and at not in self.rows.roles for at, hidden in enumerate(self.hidden))
         ):
@@ -113,6 +130,21 @@ class TableReading:
             else:
                 taken = f"{rows} {was} counted, but may be {what}."
                 yield Doubt(taken=taken, action=f"Leave {them} out", change={"left_out": numbers})
+
+    def _doubts_about_another_table(self, layout: Layout) -> Iterator[Doubt]:
+        """Doubt what follows the only row that has a capitalised word in every column, as new column names would."""
+        typed = [column for column in self.columns if column.kind != "text"]
+        odd = [
+            at
+            for at in self.rows.valueless
+            if at not in self.rows.roles and len(self.rows.words[at]) == len(self.rows.columns)
+        ]
+        if len(odd) != 1 or not 2 <= (at := odd[0]) < len(self.numbers) - 2 or self.numbers[at] in layout.left_out:
+            return
+        if not any(each.written[at][0].islower() or STANDS_FOR_A_VALUE.fullmatch(each.written[at]) for each in typed):
+            label = shorten(tidy(" ".join(self.rows.words[at])), 30)
+            taken = f"Row {self.numbers[at]} (“{label}”) and those below it were counted, but may be another table."
+            yield Doubt(taken=taken, action="Leave them out", change={"left_out": self.numbers[at:]})
 
     def _find_written_once(self) -> dict[str, bool]:
         """Return the columns whose empty cells may stand for the one above, and whether they probably do."""
@@ -165,7 +197,7 @@ class TableReading:
         ]
         if tables:
             starts = {0: self.title or "Table 1"} | {at: f"Table {n}" for n, at in enumerate(tables, 2)} | starts
-        elif not starts and roles.get(0) == "total":
+        elif not starts and roles.get(0) == "total" and not self.rows.is_outline:
             # Totals above their groups name them, unless a column does so too.
             totals = {at + 1: words[at][0] for at, role in roles.items() if role == "total" and words[at]}
             labels = {word for at, each in enumerate(words) if at not in roles for word in each} if totals else set()
@@ -180,6 +212,17 @@ class TableReading:
             written.append(starts.get(at, written[-1]))
         self.columns.append(Cells(name, written, "text", {}))
         return name if tables else None
+
+
+def _may_be_a_bare_list(grid: Grid) -> bool:
+    """Say whether a table is one column of words, whose name could as well be the first of them."""
+    if len(grid.columns) > 1:
+        return False
+    [(name, written)] = grid.columns.items()
+    sample = written[:SAMPLED_ROWS]
+    is_alike = any(cell_kind(cell) == "text" and len(cell.split()) <= len(name.split()) + 1 for cell in sample)
+    is_text = sum(cell_kind(cell) == "text" for cell in sample) * 2 > len(sample)
+    return is_text and is_alike and not USUAL_HEADING.search(name)
 
 
 def _joined(values: list[Any], continuations: list[int]) -> list[Any]:

@@ -1,5 +1,6 @@
 """What must be said with a result: which rows it used, and what about them could mislead."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,6 +16,21 @@ from toolglass.text import counted, shorten
 
 Select = Callable[[Query, str, str], list[tuple[Any, ...]]]
 """Selects something from the rows that a query matches, with the rest of the statement after it."""
+# What a bank writes beside amounts that have no sign.
+DEBIT_AND_CREDIT = [
+    set(pair.split())
+    for pair in (
+        "debit credit",
+        "dr cr",
+        "d c",
+        "dbit crdt",
+        "s h",
+        "soll haben",
+        "af bij",
+        "débit crédit",
+        "debe haber",
+    )
+]
 
 
 @dataclass
@@ -45,6 +61,7 @@ class ResultNotes:
         if query.column and query.calculation in ("sum", "average"):
             self._note_own_totals(query.column)
             self._note_currency_column()
+            self._note_sign_column(query.column)
         self._note_tables()
         self._note_links()
 
@@ -119,6 +136,8 @@ class ResultNotes:
 
     def _note_units(self, column: Column) -> None:
         units, name = column.units, f"u{self.query.sql_name(column)[1:]}"
+        if column.negative_mark:
+            self.notes.append(f"In {column.name}, amounts marked {column.negative_mark} were read as negative.")
         if len(units) > 1 and (mixed := self._mixed(name)):
             named = " and ".join(each or "plain numbers" for each in mixed)
             self.notes.append(f"{column.name} mixes {named}, which weren't converted.")
@@ -129,13 +148,24 @@ class ResultNotes:
                 else units
             )
             if named := " or ".join(filter(None, units)):
-                self.notes.append(f"{column.name} is in {named}.")
+                self.notes.append(f"{column.name} is in {named.removesuffix('.')}.")
 
     def _note_currency_column(self) -> None:
         for column in self.query.dataset.columns:
             holds_currencies = column.kind == "text" and column.distinct > 1 and all(map(is_currency, column.values))
             if holds_currencies and (mixed := self._mixed(self.query.sql_name(column))):
                 self.notes.append(f"This mixes {' and '.join(mixed)}, which weren't converted. Group by {column.name}.")
+
+    def _note_sign_column(self, amounts: Column) -> None:
+        for column in self.query.dataset.columns:
+            holds_signs = column.kind == "text" and {each.casefold() for each in column.values} in DEBIT_AND_CREDIT
+            # A card is debit or credit too, and A to D are grades.
+            if not holds_signs or re.search(r"card|pay|grade|class", column.name, re.IGNORECASE):
+                continue
+            is_unsigned = not self._one(f"count(*) FILTER ({self.query.sql_name(amounts)} < 0)")[0]
+            if is_unsigned and (mixed := self._mixed(self.query.sql_name(column))):
+                both = " and ".join(mixed)
+                self.notes.append(f"This counts {both} alike, as {amounts.name} has no signs. Group by {column.name}.")
 
     def _note_years(self, column: Column) -> None:
         name = self.query.sql_name(column)

@@ -1,5 +1,7 @@
 """Saying what each row below the column names is: data, a total, a heading, a note or part of the row above."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -7,12 +9,17 @@ from toolglass.documents.cells import is_blank, is_error
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet
 from toolglass.sheets.columns import Cells
 from toolglass.sheets.dataset import Role
-from toolglass.sheets.total_evidence import Row
-from toolglass.sheets.total_words import HAS_TOTAL, IS_STATISTIC, IS_TOTAL
+from toolglass.sheets.total_evidence import Row, is_near
+from toolglass.sheets.total_words import HAS_TOTAL, IS_STATISTIC, IS_TOTAL, NAMES_A_PART
 from toolglass.sheets.totals import Totals
 
 USUAL_SHARE = 0.6
 SENTENCE_WORDS = 5
+PAGE_NUMBER = re.compile(
+    r"\W*(?:page|seite|p[áa]gina|sida|strona|стр(?:аница)?)[.:]? ?\d+(?:\D{1,6}\d+)?\W*", re.IGNORECASE
+)
+NAMES_A_RATIO = re.compile(r"%|growth|change|marg[ei]|share|rat(?:e|io)\b|percent|anteil|quote|taux", re.IGNORECASE)
+OUTLINE_NUMBER = re.compile(r"(\w{1,4}(?:\.\d{1,3}){0,8})\.\d{1,3}\.?")
 
 
 @dataclass
@@ -30,6 +37,8 @@ class RowRoles:
     """The rows that may be data or not, with what each would be if not."""
     breaks: set[int] = field(default_factory=set)
     """The rows that follow an empty row or a heading."""
+    is_outline: bool = False
+    """Whether rows such as 1.1 and 1.2 add up to row 1."""
 
     def __post_init__(self) -> None:
         self._values = [column.values() for column in self.columns]
@@ -40,9 +49,12 @@ class RowRoles:
         # In a sheet with an empty row after every row, they set nothing apart.
         self.breaks = gaps if len(gaps) * 5 < len(self.numbers) * 3 else set()
         self.words = self._words()
-        self._valueless = [at for at, row in enumerate(zip(*self._typed, strict=True)) if row.count(None) == len(row)]
+        self.valueless = [at for at, row in enumerate(zip(*self._typed, strict=True)) if row.count(None) == len(row)]
         self._usual = self._usual_labels()
         self._find_lines_of_text()
+        self._find_column_numbers()
+        self._find_breakdowns()
+        self._find_ratios()
         self._find_totals()
 
     def _words(self) -> list[tuple[str, ...]]:
@@ -58,7 +70,7 @@ class RowRoles:
     def _usual_labels(self) -> list[int]:
         """Return the text and date columns that most rows of data fill."""
         labels = [at for at, column in enumerate(self.columns) if column.kind != "number"]
-        valueless = set(self._valueless)
+        valueless = set(self.valueless)
         plain = [
             row
             for row in range(min(len(self.numbers), SAMPLED_ROWS))
@@ -78,7 +90,7 @@ class RowRoles:
     def _find_lines_of_text(self) -> None:
         """Judge the rows that have no number or date."""
         count, headers = len(self.numbers), set(self.repeated_headers)
-        candidates = self._valueless if self._typed else range(count) if len(self.columns) > 2 else []
+        candidates = self.valueless if self._typed else range(count) if len(self.columns) > 2 else []
         lone = {row: filled[0] for row in candidates if len(filled := self._filled(row)) == 1 and self.words[row]}
         end = count
         while end - 1 in lone:
@@ -93,7 +105,9 @@ class RowRoles:
             is_sentence = len(text.split()) >= SENTENCE_WORDS or ":" in text or text[0] in "*†(#"
             is_misplaced = self.columns[place].kind != "text"
             could_be_data = len(self._usual) <= 1 and not has_dates
-            if number + 1 in headers or (number + 2 in headers and row + 1 in self.breaks):
+            if PAGE_NUMBER.fullmatch(text):
+                self.roles[row] = "note"
+            elif number + 1 in headers or (number + 2 in headers and row + 1 in self.breaks):
                 self.roles[row] = "heading"
             elif (
                 place
@@ -114,13 +128,68 @@ class RowRoles:
             elif not could_be_data and self._typed:
                 self.doubtful[row] = "note"
         if (
-            self._valueless[:1] == [0]
+            self.valueless[:1] == [0]
             and 0 not in lone
             and all(self.columns[at].kind != "text" for at in self._filled(0))
         ):
             # The units, under the column names.
             self.roles[0] = "note"
         self.breaks |= {row + 1 for row, role in self.roles.items() if role == "heading"}
+
+    def _find_column_numbers(self) -> None:
+        """Leave out the row of 1, 2, 3 that official forms have under their column names."""
+        cells = [column.written[0].strip("()") for column in self.columns if column.written]
+        has_text = any(column.kind != "number" for column in self.columns)
+        if has_text and len(cells) > 2 and cells == [str(place + 1) for place in range(len(cells))]:
+            self.roles[0] = "note"
+
+    def _find_breakdowns(self) -> None:
+        """Leave out rows such as “of which exports”, whose figures are already in the row above."""
+        parts = {word for word in {each[0] for each in self.words if each} if NAMES_A_PART.match(word)}
+        for at, words in enumerate(self.words) if parts and self._typed else ():
+            if at and words and words[0] in parts and at not in self.roles:
+                self.roles[at] = self.doubtful[at] = "breakdown"
+
+    def _find_ratios(self) -> None:
+        """Leave out rows of percentages, such as a margin, in columns that otherwise hold amounts."""
+        numeric = [column for column in self.columns if column.kind == "number"]
+        shares: Counter[int] = Counter()
+        for column in numeric:
+            cells = {cell for cell, reading in column.readings.items() if reading.unit == "%"}
+            if cells and len(cells) < len(column.readings) and not NAMES_A_RATIO.search(column.name):
+                shares.update(at for at, cell in enumerate(column.written) if cell in cells)
+        for at, count in shares.items():
+            is_whole_row = count == sum(column.written[at] in column.readings for column in numeric)
+            if is_whole_row and at not in self.roles and (count > 1 or any(map(NAMES_A_RATIO.search, self.words[at]))):
+                self.roles[at] = self.doubtful[at] = "ratio"
+
+    def _starts_with_codes(self) -> bool:
+        """Say whether the first column holds rising numbers of one length, as a chart of accounts does."""
+        codes = self.columns[0].written
+        is_numbered = (
+            self.columns[0].kind == "number" and all(map(str.isdecimal, codes)) and len(set(map(len, codes))) == 1
+        )
+        return is_numbered and len(codes[0]) > 2 and all(above < below for above, below in pairwise(codes))
+
+    def _find_outline_totals(self, amounts: list[list[float]]) -> None:
+        """Take row 1 for a total if rows 1.1, 1.2 and so on follow it, and add up to it."""
+        places: dict[str, int] = {}
+        parts: dict[int, list[int]] = {}
+        for at, code in enumerate(self.columns[0].written):
+            if (found := OUTLINE_NUMBER.fullmatch(code)) and found[1] in places:
+                parts.setdefault(places[found[1]], []).append(at)
+            places[code.removesuffix(".").removesuffix(".0")] = at
+        figures = amounts[1:] if self.columns[0].kind == "number" else amounts
+        totals = {
+            at: rows
+            for at, rows in parts.items()
+            if rows[0] == at + 1
+            and any(each[at] and is_near(each[at], sum(each[row] for row in rows)) for each in figures)
+        }
+        self.is_outline = len(totals) * 2 > len(parts) and any(len(rows) > 1 for rows in totals.values())
+        for at, rows in totals.items() if self.is_outline else ():
+            self.roles[at] = "total"
+            self.breaks.add(rows[-1] + 1)
 
     def _find_totals(self) -> None:
         amounts = [
@@ -130,6 +199,9 @@ class RowRoles:
         ]
         if not amounts:
             return
+        self._find_outline_totals(amounts)
+        if len(amounts) > 1 and self._usual and self._starts_with_codes():
+            del amounts[0]
         usual, formulas = len(self._usual), set(self.sheet.summing_rows)
         labels = [usual - row.count(None) for row in zip(*(self._values[at] for at in self._usual), strict=True)]
         extras = [
@@ -149,7 +221,7 @@ class RowRoles:
             is_sparse = filled < usual or (not usual and bool(words))
             places.append(at)
             rows.append(Row(numbers, words, filled, is_sparse, at in self.breaks, has_formula))
-        totals = Totals(rows, usual)
+        totals = Totals(rows, usual, ends_in_zero=bool(places) and any(each[places[-1]] == 0 for each in self._typed))
         self.roles |= {places[at]: role for at, role in totals.roles.items()}
         self.doubtful |= {places[at]: totals.roles.get(at, "total") for at in totals.doubtful}
         if totals.opening is not None:

@@ -4,6 +4,7 @@ from itertools import groupby, islice, pairwise
 
 from toolglass.documents.cells import is_blank, is_error
 from toolglass.documents.sheet import SAMPLED_ROWS, Sheet, cell_kind
+from toolglass.sheets.total_words import IS_TOTAL
 
 MAX_TABLES = 12
 MAX_TITLE_LINES = 3
@@ -49,12 +50,15 @@ def _side_by_side(rows: Rows) -> list[Rows]:
 
 
 def _stacked(sheet: Sheet, rows: Rows) -> list[Rows]:
-    """Split above each new row of column names that an empty row or a title sets apart."""
+    """Split above each new row of column names that an empty row, a title or its own cells set apart."""
     numbers, starts, names = list(rows), [0], None
     for at in range(2, len(numbers) - 1):
         cells = rows[numbers[at]]
         is_set_apart = numbers[at] > numbers[at - 1] + 1 or _count(rows[numbers[at - 1]]) == 1
-        if not (is_set_apart and _names_columns(cells, rows[numbers[at + 1]])):
+        below = rows[numbers[at + 1]]
+        if not _names_columns(cells, below):
+            continue
+        if not (is_set_apart or _starts_a_table(rows[numbers[at - 1]], cells, below)):
             continue
         start = at
         while start > max(at - MAX_TITLE_LINES, 1) and _count(rows[numbers[start - 1]]) == 1:
@@ -83,12 +87,26 @@ def _column_names(part: Sheet) -> list[str] | None:
 
 def _names_columns(cells: list[str], below: list[str]) -> bool:
     """Say whether a row has words above all the numbers and dates of the next one."""
-    if _count(cells) < 2 or any(cell_kind(cell) in ("number", "date") or is_error(cell) for cell in cells):
+    if any(map(str.isdigit, cells)) or _count(cells) < 2:
+        return False
+    if any(cell_kind(cell) in ("number", "date") or is_error(cell) for cell in cells):
         return False
     over = [
         cells[at] if at < len(cells) else "" for at, cell in enumerate(below) if cell_kind(cell) in ("number", "date")
     ]
     return bool(over) and not any(map(is_blank, over))
+
+
+def _starts_a_table(above: list[str], cells: list[str], below: list[str]) -> bool:
+    """Say whether a row of words among the data names new columns, and doesn't only have “pending” for an amount."""
+    if len(set(_folded(cells))) < _count(cells) or _count(cells) < _count(below):
+        return False
+    kinds = [(cell_kind(one), cell_kind(other)) for one, other in zip(above, below, strict=False) if one and other]
+    changes_kind = any("date" in pair and "text" in pair for pair in kinds) or (
+        ("number", "text") in kinds and ("text", "number") in kinds
+    )
+    values = sum(cell_kind(cell) in ("number", "date") for cell in below)
+    return changes_kind or values > 2 or any(map(IS_TOTAL.fullmatch, above))
 
 
 def _is_like_rows(cells: list[str], above: Sheet) -> bool:

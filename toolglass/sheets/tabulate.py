@@ -32,7 +32,7 @@ TYPES = {
 
 def tabulate(sheet: Sheet, layout: Layout, on_page: OnPage) -> Dataset:
     header = sheet.guess_header() if layout.header is None else layout.header
-    reading = TableReading(sheet, header, on_page)
+    reading = TableReading(sheet, header, on_page, is_header_guessed=layout.header is None)
     table = reading.values(layout)
     if not any(table.used):
         raise Refusal("It has only totals and notes below its column names.")
@@ -147,6 +147,7 @@ def _described(cells: Cells, values: list[Any]) -> Column:
         kind=cells.kind,
         values=[shorten(_shown(value), 40) for value in listed],
         distinct=len(counts),
+        negative_mark=cells.negative_mark,
         units=sorted(units if "%" in units and "%" not in cells.name else units - {""}),
     )
 

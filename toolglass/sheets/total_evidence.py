@@ -41,6 +41,19 @@ def summed_groups(values: list[float]) -> list[range]:
     return groups[::-1]
 
 
+def headed_groups(values: list[float], longest: int) -> list[range]:
+    """Return the runs that begin with the sum of their two or more other values. Other values may lie between them."""
+    groups, at = [], 0
+    while at < len(values):
+        sums = enumerate(accumulate(values[at + 1 : at + 1 + longest]), 1)
+        terms = next((count for count, total in sums if values[at] and is_near(total, values[at])), 0)
+        if terms > 1:
+            groups.append(range(at, at + terms + 1))
+            at += terms
+        at += 1
+    return groups
+
+
 def holds_sums(row: Row, sums: tuple[float, ...]) -> bool:
     """Say whether a row has figures, and each is the sum for its column."""
     return any(row.numbers) and all(is_near(own, total) for own, total in zip(row.numbers, sums, strict=True) if own)

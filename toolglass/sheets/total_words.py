@@ -25,7 +25,14 @@ MEANS_ALL = re.compile(
 )
 NAMES_A_BALANCE = re.compile(
     r"\b(?:opening|closing|beginning|starting|ending|previous|new) balance|\b(?:brought|carried) (?:forward|down)"
-    r"|\bbalance (?:[bc]/?[fd]|forward)\b|^balance$|saldo\b|\bsolde\b|übertrag$|kontostand|остаток|繰越|期[初末]余额",
+    r"|\bbalance (?:[bc]/?[fd]|forward)\b|^balance$|saldo\b|\bsolde\b|übertrag$|kontostand|остаток|繰越|期[初末]余额"
+    r"|saldovortrag|(?:anfangs|end)bestand|à nouveau|^(?:in|ut)gående balans|\bсальдо|^devir$|^stan (?:począt|końc)",
+    re.IGNORECASE,
+)
+# Davon and Dont are also names, so they count only in small letters or before a colon.
+NAMES_A_PART = re.compile(
+    r"\W*(?:(?:of which|thereof|darunter|waarvan|di cui|w tym|z toho|varav|heraf|hvorav|de l[oa]s cuales|d[oa]s quais"
+    r"|в том числе|в т\. ?ч|из них|(?-i:davon|dont)|(?:davon|dont)(?= ?:))\b|うち|其中)",
     re.IGNORECASE,
 )
 MAY_BE_A_NAME = re.compile(r"new balance|^balance$", re.IGNORECASE)

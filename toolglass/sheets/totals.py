@@ -18,6 +18,7 @@ from toolglass.sheets.dataset import Role
 from toolglass.sheets.total_evidence import (
     ROUNDING,
     Row,
+    headed_groups,
     holds_sums,
     is_near,
     pieces_of,
@@ -35,6 +36,8 @@ ROUNDED_SHARE = 0.001
 COMMON_USES = 2
 MAX_STATISTICS = 8
 MAX_CHAINED_COLUMNS = 6
+# A budget or a statement, whose groups are found by trying every row, is no longer than this.
+MAX_REPORT_ROWS = 1_000
 
 
 @dataclass
@@ -43,6 +46,8 @@ class Totals:
 
     rows: list[Row]
     usual_labels: int
+    ends_in_zero: bool = False
+    """Whether the last row has a written 0, and not only empty cells."""
     roles: dict[int, Role] = field(default_factory=dict)
     doubtful: set[int] = field(default_factory=set)
     """The rows that could also be read the other way, whether they were taken for totals or not."""
@@ -76,11 +81,16 @@ class Totals:
         for column in range(self._width)[::-1][:MAX_CHAINED_COLUMNS]:
             self._take_label_for_all(column)
         self._take_derived()
+        self._take_groups_among_single_rows()
+        self._take_closing_lines()
         self._weigh_remaining_words()
         self._doubt_lookalikes()
         self._weigh_near_sum()
+        self._weigh_unnamed_zero()
+        self._weigh_unnamed_mean()
         self._doubt_opening()
         self._confirm_grand_total()
+        self._weigh_rows_below_the_end()
 
     def _data(self) -> list[int]:
         return [at for at in range(len(self.rows)) if at not in self.roles]
@@ -129,12 +139,13 @@ class Totals:
     def _take_statistics(self) -> None:
         """Take the last rows if they are named for a mean, a maximum or the like, and hold it. Max is a name too."""
         data, named = self._data(), {}
+        last_break = max((at for at in data[-MAX_STATISTICS:] if self.rows[at].follows_break), default=len(self.rows))
         for at in data[-MAX_STATISTICS:][::-1]:
             row = self.rows[at]
             word = next(filter(total_words.IS_STATISTIC.fullmatch, row.words), None)
             if word and (row.is_sparse or self.usual_labels <= 1):
                 named[at] = word.casefold()
-            elif not (self._hint(at) or row.is_sparse):
+            elif not (self._hint(at) or row.is_sparse or at >= last_break):
                 break
         first = min(named, default=0)
         columns = zip(*(self.rows[at].numbers for at in data if at < first), strict=True)
@@ -271,6 +282,8 @@ class Totals:
             # Two equal rows are common, so the figure is no evidence.
             if hint >= 3:
                 return CERTAIN if self.roles else LIKELY
+            if hint and any(map(self._hint, self.roles)) and len(self._hints) > 2 and self.rows[at - 1].follows_break:
+                return CERTAIN
             return DOUBTFUL if is_bare and not row.words else 0
         agreement = self._agreement(at, added)
         # With nothing negative to cancel out, one row is seldom as large as five others together.
@@ -379,6 +392,47 @@ class Totals:
             elif any(map(total_words.IS_STATISTIC.fullmatch, row.words)) and (row.is_sparse or is_closing):
                 self._judge([at], LIKELY)
 
+    def _take_groups_among_single_rows(self) -> None:
+        """Judge the totals above groups that make up most of a report, whose other lines have no breakdown."""
+        data = self._data()
+        if self.usual_labels > 2 or not self._is_unsigned or len(data) > MAX_REPORT_ROWS:
+            return
+        data = [at for at in data if at not in self._summed]
+        for column in range(self._width)[::-1][:MAX_CHAINED_COLUMNS]:
+            groups = headed_groups([self.rows[at].numbers[column] for at in data], REACH)
+            totals = [data[group[0]] for group in groups]
+            digits = sum(significant_digits(self.rows[at].numbers[column]) - 1 for at in totals)
+            if len(groups) > 1 and digits >= len(groups) and sum(map(len, groups)) * 3 >= len(data) * 2:
+                self._judge(totals, LIKELY if digits > 3 else DOUBTFUL)
+                return
+
+    def _take_closing_lines(self) -> None:
+        """Take the line that ends each section under one name and has no labels, as a ledger's “Net movement” does."""
+        ends = [
+            at
+            for at in self._data()
+            if self.usual_labels
+            and not self.rows[at].labels
+            and (at + 1 == len(self.rows) or self.rows[at + 1].follows_break)
+        ]
+        uses = Counter(word for at in ends for word in self.rows[at].words)
+        names = {word for word, count in uses.items() if 1 < count == self._uses[word]}
+        self._judge([at for at in ends if names.intersection(self.rows[at].words)], LIKELY, "balance")
+
+    def _weigh_rows_below_the_end(self) -> None:
+        """Judge a few rows, such as a target, below a mean or the total of all above. They may be late entries."""
+        last = max(self.roles, default=0)
+        trailing = list(range(last + 1, len(self.rows)))
+        if self.roles.get(last) != "total" or not 0 < len(self.rows) - last - 1 <= MAX_STATISTICS:
+            return
+        above, row = [at for at in self._data() if at < last], self.rows[last]
+        is_statistic = any(map(total_words.IS_STATISTIC.fullmatch, row.words))
+        is_grand_total = any(map(total_words.IS_TOTAL.fullmatch, row.words)) and holds_sums(row, self._sums(above))
+        if len(above) > 1 and last not in self.doubtful and (is_statistic or is_grand_total):
+            # A target and the gap to it add up to the total too.
+            self._summed.difference_update(trailing)
+            self._judge(trailing, LIKELY if self.usual_labels <= 1 else DOUBTFUL, "note")
+
     def _weigh_remaining_words(self) -> None:
         """Judge the rows that are called totals but add nothing up: stale totals, or names."""
         data = self._data()
@@ -407,8 +461,10 @@ class Totals:
             else:
                 points = DOUBTFUL if is_large or row.is_sparse or hint >= 3 else 0
             self._judge([at], points)
-        # What has no label and comes after the last total is seldom data.
-        last = max(self.roles, default=len(self.rows))
+        # What lacks labels and comes after the rows' total is seldom data, even if another total follows, as tax does.
+        last_whole = max((at for at in self._data() if not self.rows[at].is_sparse), default=None)
+        closing = [at for at in self.roles if last_whole is not None and at > last_whole]
+        last = min(closing, default=max(self.roles, default=len(self.rows)))
         trailing = [at for at in data if at > last and at not in self.roles]
         if all(self.rows[at].is_sparse for at in trailing):
             self.doubtful.update(set(trailing) - self._summed)
@@ -446,6 +502,28 @@ class Totals:
             self._judge([last], LIKELY)
         elif gap < (0.1 if row.is_sparse else 0.01) and (row.is_sparse or not self._is_ordinary(row)):
             self._judge([last], DOUBTFUL)
+
+    def _weigh_unnamed_zero(self) -> None:
+        """Judge a last row of zeros below rows that cancel out, as a trial balance's do."""
+        last, others = len(self.rows) - 1, self._data()[:-1]
+        if last in self.roles or not self.ends_in_zero or self._is_unsigned or any(self.rows[last].numbers):
+            return
+        columns = zip(*(self.rows[at].numbers for at in others), strict=True)
+        if any(any(column) and is_near(sum(column), 0) for column in columns):
+            is_like_the_rest = self.usual_labels > 1 and not self.rows[last].is_sparse
+            self._judge([last], DOUBTFUL if is_like_the_rest or len(others) < 3 else LIKELY)
+
+    def _weigh_unnamed_mean(self) -> None:
+        """Judge a last row that holds the mean of all the others, whatever it is called."""
+        *others, last = self._data() or [0]
+        row = self.rows[last]
+        if len(others) < 3 or (self.usual_labels > 1 and not row.is_sparse):
+            return
+        for own, column in zip(row.numbers, zip(*(self.rows[at].numbers for at in others), strict=True), strict=True):
+            is_only_fraction = not own.is_integer() and all(value.is_integer() for value in column)
+            is_mean = abs(own - fmean(column)) <= (0.05 if is_only_fraction else ROUNDING)
+            if is_mean and own not in column and (is_only_fraction or significant_digits(own) > 2):
+                self._judge([last], LIKELY if is_only_fraction else DOUBTFUL)
 
     def _doubt_opening(self) -> None:
         """Doubt the first row of money in and out whose only total looks like any entry, as a closing balance does."""
