@@ -8,13 +8,15 @@ from tests import samples
 from tests.scripted_server import asks, call, says
 from tests.sheet_questions import inputs
 from tests.sheet_reading import asking
-from tests.support import ask, results, sheet_agent
+from tests.support import ask, results, sheet_agent, try_tool
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
+from toolglass.models.builtin.tool_format import simplified
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Layout
 from toolglass.sheets.links import find_links
 from toolglass.sheets.quantities import quantity_in
+from toolglass.sheets.run_sql import answer_sql
 from toolglass.sheets.visible import visible_sheet
 
 RACE = """Bib,Runner,Club,Place,Time,Run,Prize,Status
@@ -176,12 +178,15 @@ def test_a_hidden_column_reaches_no_prompt_result_or_example(engine, store, serv
         ("shop_Customers", inputs("maximum", "Credit")),
         ("shop_Customers", inputs("look_up", "Email", None, ("Name", "=", "secret"))),
         ("shop_Customers", inputs("sum", "Nothing")),
+        ("shop_Orders", {"sql": "SELECT c, * FROM shop_Customers c"}),
+        ("shop_Orders", {"sql": "SELECT Passphras FROM shop_Customers"}),
     )
     artifacts = [log.blob(result.artifact) for result in results(log.turns[0]) if result.artifact]
     everything = repr(
         [[each.json for each in server.received], contents, artifacts, [tool.examples for tool in agent.tools]]
     )
     assert ("ann@example.com" in contents[1], "The nearest are" in contents[3]) == (True, True)
+    assert ("cy@example.com" in contents[5], "not found" in contents[6]) == (True, True)
     assert ("zq-" in everything, "Passphrase" in everything) == (False, False)
     engine.roster(store).delete(agent.name)
     rebuilt = engine.roster(store).last_in(log)
@@ -205,3 +210,41 @@ def test_a_hidden_column_stays_hidden_when_a_correction_renames_it(engine, store
         )
         assert "choose again which to hide" in content
     assert "zq-" not in repr([each.json for each in server.received])
+
+
+def test_sql_joins_the_agents_sheets_and_can_only_read_them(engine, store, server, tmp_path):
+    (file := tmp_path / "own.csv").write_text("a\nplanted")
+    join = 'SELECT Name, sum(Units) AS units FROM shop_Orders JOIN shop_Customers ON "Customer ID" = ID GROUP BY 1'
+    queries = [
+        f"{join} ORDER BY 1;",
+        "DELETE FROM shop_Orders",
+        f"SELECT * FROM shop_Orders, read_csv('{file}')",
+        f"SELECT * FROM shop_Orders, '{file}'",
+    ]
+    agent = shop(engine, store)
+    _, (joined, *refused) = answers(engine, store, server, agent, *(("shop_Orders", {"sql": each}) for each in queries))
+    assert "Name: Ann; units: 3\nName: Bo; units: 3\nThe query chose among 4 rows." in joined
+    assert ["Only one SELECT" in refused[0], *("and no others" in each for each in refused[1:])] == [True] * 3
+    assert "sql" not in simplified(agent.prompt([])).tools[0]["function"]["parameters"]["properties"]
+    alone = replace(agent, tools=agent.tools[:1])
+    assert "and no others" in answers(engine, store, server, alone, ("shop_Orders", {"sql": join}))[1][0]
+
+
+def test_sql_accounts_for_its_rows_and_offers_the_other_reading():
+    [dataset] = asking.tables(
+        "Day,Item,Amount|03/04/2026,Tea,$5|04/05/2026,Jam,$7.50|04/04/2026,Bun,soon|Total,,$12.50"
+    )
+    sql = "SELECT sum(Amount) AS spent FROM costs WHERE month(Day) = 4"
+    text, table = answer_sql(sql, {"costs": visible_sheet(dataset, (), "id", "costs")})
+    assert (table.rows, table.accounting.sentence) == ([["5"]], "Used 2 of 3 rows. Left out: 1 total row.")
+    assert ("1 cell with no number" in text, "Another reading gives 7.50." in text) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "said"), [("SECONDS", 1, "stopped after 1 second"), ("MEMORY_BYTES", 30_000_000, "of memory")]
+)
+def test_sql_is_ended_at_its_limits(engine, store, monkeypatch, limit, value, said):
+    monkeypatch.setattr(f"toolglass.tools.custom.sheet_sql.{limit}", value)
+    [tool] = sheet_agent(engine, store, "a.csv", b"Item,Amount\na,1\nb,5").tools
+    result, _ = try_tool(engine, store, tool, sql="SELECT sum(hash(range)) FROM a, range(100000000000)")
+    assert (result.status, said in result.content) == ("failed", True)

@@ -25,6 +25,8 @@ class Accounting(BaseModel):
     """The matched rows that weren't used, because their cell is empty or holds something else."""
     agreeing_totals: int = 0
     """How many of the sheet's own totals of the column were found to be right."""
+    is_upper_bound: bool = False
+    """Whether `matched` and `used` are only the rows that SQL could choose from, as after a join."""
 
     @property
     def omissions(self) -> str:
@@ -37,6 +39,6 @@ class Accounting(BaseModel):
     def sentence(self) -> str:
         hidden = f", {self.hidden:,} of them hidden in the sheet" if self.hidden else ""
         agreeing = "The sheet's own totals agree with its rows." if self.agreeing_totals else ""
-        return " ".join(
-            filter(None, [f"Used {self.used:,} of {counted(self.rows, 'row')}{hidden}.", self.omissions, agreeing])
-        )
+        rows = counted(self.rows, "row")
+        used = f"The query chose among {rows}." if self.is_upper_bound else f"Used {self.used:,} of {rows}{hidden}."
+        return " ".join(filter(None, [used, self.omissions, agreeing]))

@@ -60,7 +60,9 @@ class Query:
     wordings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.calculation: str = self.given.get("calculate") or "show_rows"
+        if "calculate" not in self.given:
+            raise Refusal("it needs calculate")
+        self.calculation: str = self.given["calculate"]
         self.gives_rows = not CALCULATIONS[self.calculation]
         self.column = self.column_named(self.given["column"]) if self.given.get("column") else None
         self.factor = self.column_named(self.given["multiply_by"]) if self.given.get("multiply_by") else None

@@ -143,7 +143,7 @@ class _QueryRun:
             figures = [counted(other[()], "row")] if () in changed else []
         else:
             figures = [
-                f"{shorten(_group_name(key), 30)} {_written(other.get(key)) or 'nothing'}".strip()
+                f"{shorten(_group_name(key), 30)} {written(other.get(key)) or 'nothing'}".strip()
                 for key in changed[:LISTED_CHANGES]
             ]
         more = " and so on" if len(changed) > LISTED_CHANGES else ""
@@ -179,7 +179,7 @@ class _QueryRun:
         """Write a value of the query's column. Times are written as the sheet writes them."""
         column = self._query.numbered.get(self._query.value)
         is_clock = column and usual_unit(column.values) == CLOCK and value is not None
-        return on_a_clock(Decimal(str(value)), column.values) if column and is_clock else _written(value)
+        return on_a_clock(Decimal(str(value)), column.values) if column and is_clock else written(value)
 
     def _picked_rows(self, heading: str) -> tuple[list[str], ResultTable]:
         """State the cell that was asked for, and then its whole row, which may hold what was really meant."""
@@ -192,7 +192,7 @@ class _QueryRun:
             return [f"{heading}: there is none, as that is the {end} row."], table
         lines, listed = [f"{heading}:"], rows[: ROWS_FOR_THE_MODEL // 2]
         if query.column:
-            cells = [_written(row[columns.index(query.column)], "") or "(empty)" for row in rows[:ROWS_FOR_THE_MODEL]]
+            cells = [written(row[columns.index(query.column)], "") or "(empty)" for row in rows[:ROWS_FOR_THE_MODEL]]
             lines = [f"{heading}: {'; '.join(shorten(cell, 1200 // len(cells)) for cell in cells)}"]
             table.figure, listed = shorten(cells[0], 200) if count == 1 else "", rows[:LISTED_ROWS]
             if count > len(cells):
@@ -232,9 +232,7 @@ class _QueryRun:
         query, keys = self._query, ", ".join(self._query.groups.values())
         value = query.aggregate
         groups = self._select(f"{keys}, {value}", f"GROUP BY ALL ORDER BY {value} {self._direction} NULLS LAST, {keys}")
-        shown = [
-            (*(_written(key, "") or "(empty)" for key in group[:-1]), group[-1]) for group in groups[: self._limit]
-        ]
+        shown = [(*(written(key, "") or "(empty)" for key in group[:-1]), group[-1]) for group in groups[: self._limit]]
         lines = [f"{heading}, {ORDER_WORDS[self._direction]}:"]
         lines += [
             f"{' / '.join(each[:-1])}: {self._figure(each[-1]) or 'no value'}" for each in shown[:ROWS_FOR_THE_MODEL]
@@ -279,7 +277,7 @@ class _QueryRun:
         cells = [(each, cell) for each, cell in zip(self._query.dataset.columns, row, strict=True) if cell is not None]
         # One long cell mustn't push out those after it.
         return shorten(
-            "; ".join(f"{each.name}: {shorten(_written(cell, ''), length // 3)}" for each, cell in cells), length
+            "; ".join(f"{each.name}: {shorten(written(cell, ''), length // 3)}" for each, cell in cells), length
         )
 
 
@@ -289,15 +287,16 @@ def _as_written(row: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _group_name(keys: tuple[Any, ...]) -> str:
-    return " / ".join(_written(key, "") or "(empty)" for key in keys)
+    return " / ".join(written(key, "") or "(empty)" for key in keys)
 
 
 def _table(columns: list[str], rows: list[Any], count: int) -> ResultTable:
-    cells = [[shorten(_written(cell, "," if len(columns) < 3 else ""), 200) for cell in row] for row in rows]
+    cells = [[shorten(written(cell, "," if len(columns) < 3 else ""), 200) for cell in row] for row in rows]
     return ResultTable(columns=columns, rows=cells, count=count)
 
 
-def _written(value: Any, grouping: str = ",") -> str:
+def written(value: Any, grouping: str = ",") -> str:
+    """Write a value for people: a number exactly, and with two decimals at least if it has any."""
     if not isinstance(value, int | float | Decimal):
         return "" if value is None else str(value)
     whole, _, places = format(Decimal(str(value)), f"z{grouping}f").partition(".")

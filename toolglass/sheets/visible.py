@@ -39,6 +39,13 @@ class VisibleSheet:
             stored = stored.set_column(stored.column_names.index(name), name, stored[f"{name}_{doubt}"])
         return stored.filter(stored["used"])
 
+    def detached(self) -> "VisibleSheet":
+        """Return a copy that holds no trace of the hidden columns, to be sent to another process."""
+        from pyarrow import parquet
+
+        parquet.write_table(self.stored, file := io.BytesIO())
+        return visible_sheet(self.dataset.model_copy(update={"parquet": file.getvalue()}), (), self.id, self.name)
+
 
 def visible_sheet(dataset: Dataset, hidden: Collection[str] = (), sheet_id: str = "", name: str = "") -> VisibleSheet:
     names = [column.name for column in dataset.columns]

@@ -22,13 +22,18 @@ from toolglass.sheets.run_query import MAX_ROWS, answer_query
 from toolglass.sheets.view import SheetView
 from toolglass.sheets.visible import VisibleSheet, visible_sheet
 from toolglass.text import counted, shorten
+from toolglass.tools.custom.sheet_sql import run_sql
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Tool
 
-MAX_FILTERS = 12
+MAX_FILTERS, MAX_SQL = 12, 4_000
 LISTED_IN_ALL = 60
 REMEMBERED_AGENTS = 16
 PERIOD = "Only if the user names one, for {}: a day, month, quarter or year, “A to B”, “before A” or “after A”"
+SQL = (
+    "Only for what the other inputs can't ask, and in place of them: one DuckDB SELECT. Its tables are {}, each with "
+    "the own columns of the tool of that name, in double quotes, and without total rows. 5% is stored as 5."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +148,9 @@ class _ToolBuilder:
             self._use,
             Function(saved.function_name, self._description(examples), self._work, self._schema()),
             examples=tuple(examples),
-            advanced_inputs=("multiply_by", "then_by", "order", "limit"),
-            announce=lambda given: f"Work out, from {saved.title}: {Query(view.dataset, given).wording}",
-            check=lambda given: Query(view.dataset, given),
+            advanced_inputs=("multiply_by", "then_by", "order", "limit", "sql"),
+            announce=self._announce,
+            check=lambda given: _sql_in(given) or Query(view.dataset, given),
             link_sentences=tuple(
                 f"Linked to {join.sheet.name}: {view.dataset.columns[join.through].name} is looked up in its "
                 f"column {join.sheet.dataset.columns[join.key].name}."
@@ -153,10 +158,20 @@ class _ToolBuilder:
             ),
         )
 
+    def _announce(self, given: Arguments) -> str:
+        if _sql_in(given):
+            return "Run this SQL on the agent's sheets"
+        return f"Work out, from {self._use.saved.title}: {Query(self._view.dataset, given).wording}"
+
     async def _work(self, given: Arguments) -> tuple[str, Any]:
         own = self._use.visible(await self._use.saved.load())
-        view = SheetView(own, await self._load_others({each.id for each in self._view.sheets}), self._links)
-        text, table = await asyncio.to_thread(answer_query, Query(view.dataset, given), view)
+        if sql := _sql_in(given):
+            names = {each.saved.id: each.saved.function_name for each in (self._use, *self._others)}
+            others = await self._load_others([key for key, name in names.items() if name.casefold() in sql.casefold()])
+            text, table = await run_sql(sql, {names[each.id]: each for each in (own, *others)})
+        else:
+            view = SheetView(own, await self._load_others({each.id for each in self._view.sheets}), self._links)
+            text, table = await asyncio.to_thread(answer_query, Query(view.dataset, given), view)
         table.tool = own.id
         return text, table.model_dump()
 
@@ -198,6 +213,7 @@ class _ToolBuilder:
         test = {"column": {"enum": names}, "test": {"enum": list(TESTS)}, "value": {"type": ["string", "number"]}}
         one_filter = {"type": "object", "properties": test, "required": list(test), "additionalProperties": False}
         dated = main_date(dataset)
+        tables = ", ".join(f'"{each.saved.function_name}"' for each in (self._use, *self._others))
         properties = {
             "group_by": groups,
             "calculate": {"enum": list(CALCULATIONS)},
@@ -208,9 +224,14 @@ class _ToolBuilder:
             "then_by": groups,
             "order": {"enum": ["highest first", "lowest first"]},
             "limit": {"type": "integer", "minimum": 1, "maximum": MAX_ROWS},
+            "sql": {"type": ["string", "null"], "maxLength": MAX_SQL, "description": SQL.format(tables)},
         }
         offered = {name: rule for name, rule in properties.items() if dated or name != "period"}
-        return {"type": "object", "properties": offered, "required": ["calculate"]}
+        return {"type": "object", "properties": offered}
+
+
+def _sql_in(given: Arguments) -> str:
+    return str(given.get("sql") or "").strip()
 
 
 def usual_description(title: str, dataset: Dataset) -> str:
