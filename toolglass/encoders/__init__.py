@@ -1,0 +1,1 @@
+"""Small models that read text on this computer, through onnxruntime."""
