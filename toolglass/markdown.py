@@ -19,8 +19,16 @@ MAX_FORMULA_LINES = 60
 
 
 def as_html(text: str) -> str:
-    tokens = _markdown().parse(well_formed(text))
-    return str(_markdown().renderer.render(list(map(_prepared, tokens)), _markdown().options, {}))
+    return render(parse(text))
+
+
+def parse(text: str) -> list["Token"]:
+    """Return a text's tokens. Each piece of plain text is a stretch of the source, exactly as it is written there."""
+    return list(map(_prepared, _markdown().parse(well_formed(text))))
+
+
+def render(tokens: list["Token"]) -> str:
+    return str(_markdown().renderer.render(tokens, _markdown().options, {}))
 
 
 @cache
@@ -31,7 +39,19 @@ def _markdown() -> "MarkdownIt":
     markdown.inline.ruler.before("escape", "formula", _read_inline_formula)
     markdown.block.ruler.before("fence", "formula", _read_block_formula, {"alt": ["paragraph", "list"]})
     markdown.add_render_rule("formula", _render_formula)
-    return markdown.enable(["table", "strikethrough"]).disable("image")
+    markdown.inline.ruler.at("link", _read_link)
+    markdown.add_render_rule("text_special", lambda renderer, *given: renderer.text(*given))
+    return markdown.enable(["table", "strikethrough"]).disable(["image", "text_join"])
+
+
+def _read_link(state: "StateInline", only_checking: bool) -> bool:
+    """Read a link as usual, and note where it ends."""
+    from markdown_it.rules_inline import link
+
+    is_link = link(state, only_checking)
+    if is_link and not only_checking:
+        state.tokens[-1].meta["end"] = state.pos
+    return is_link
 
 
 def _read_inline_formula(state: "StateInline", only_checking: bool) -> bool:
@@ -39,7 +59,7 @@ def _read_inline_formula(state: "StateInline", only_checking: bool) -> bool:
     if formula is None or formula.end > state.posMax:
         return False
     if not only_checking:
-        state.push("formula", "math", 0).meta["formula"] = formula
+        state.push("formula", "math", 0).meta.update(formula=formula, start=state.pos)
     state.pos = formula.end
     return True
 
@@ -54,8 +74,9 @@ def _read_block_formula(state: "StateBlock", line: int, end_line: int, only_chec
     if formula is None or text[formula.end :].partition("\n")[0].strip():
         return False
     if not only_checking:
-        state.push("formula", "math", 0).meta["formula"] = formula
         state.line = line + text.count("\n", 0, formula.end) + 1
+        token = state.push("formula", "math", 0)
+        token.meta["formula"], token.map = formula, [line, state.line]
     return True
 
 
@@ -76,7 +97,7 @@ def _coloured(code: str, language: str, _more: str) -> str:
     from pygments.util import ClassNotFound
 
     try:
-        lexer = get_lexer_by_name(language)
+        lexer = get_lexer_by_name(language, stripnl=False)
     except ClassNotFound:
         return ""
     return str(highlight(code, lexer, HtmlFormatter(nowrap=True))) if len(code) <= MAX_COLOURED_CHARACTERS else ""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from components.conversation.answer_check import origins_html
 from components.conversation.state import OpenConversation
 from components.runtime.services import engine
 from components.widgets.input_form import show_input_form
@@ -64,6 +65,8 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
                 st.html(_inputs_html(asked, {}, defaults))
         elif given or defaults_used(asked, given):
             st.html(_inputs_html(asked, given, defaults_used(asked, given)))
+        if mode != "edit" and (origins := origins_html(conversation, log, turn, call.id)):
+            st.html(origins)
         if mode == "decline":
             _show_declining(call.id, mode_key, lambda reason: decide(False, reason=reason))
         else:

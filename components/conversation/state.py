@@ -15,13 +15,12 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
 from toolglass.review.check.checker import Checker
-from toolglass.review.check.result import Claim
 from toolglass.storage.kinds import ConversationKind
 
 PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
-MEMORY, TOOLS, SOURCE = "memory", "tools", "source"
+MEMORY, TOOLS = "memory", "tools"
 SAMPLE_DATABASE, OUTBOX = "sample-database", "outbox"
 
 
@@ -36,8 +35,6 @@ class OpenConversation:
     is_running: bool = False
     selected: str | None = None
     """What the inspector shows: a step's key, or the name of a panel such as MEMORY."""
-    claim: Claim | None = None
-    """The claim of an answer that was clicked."""
     editing: int | None = None
     refused: str = ""
     """The text of a refused question, until it is put back in the question box."""
@@ -74,13 +71,7 @@ class OpenConversation:
         return self.is_running and turn is self.turns[-1]
 
     def select(self, key: str | None) -> None:
-        self.selected, self.claim = key, None
-
-    def point_at(self, claim: Claim) -> None:
-        """Open the evidence for a claim in the inspector."""
-        self.selected, self.claim = SOURCE, claim
-        if claim.evidence:
-            self.selected = claim.evidence[0].place.call or SOURCE
+        self.selected = key
 
     @property
     def checker(self) -> Checker:

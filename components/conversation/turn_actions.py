@@ -35,10 +35,6 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
 
         when_pressed(action, handle)
 
-    def point(turn: Turn, place: str) -> None:
-        for claim in conversation.checker.check(turn).claims[int(place) :][:1] if place.isdecimal() else ():
-            conversation.point_at(claim)
-
     def remove_aside(turn: Turn, _: str) -> None:
         if aside := conversation.asides.get(turn.seq):
             log.store.delete(aside.id)
@@ -59,7 +55,6 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
     when_pressed("select", conversation.select)
     when_pressed("retry", lambda _: attempt(conversation, retry))
     when_pressed("recording", lambda _: conversation.leave_for("pages/replay.py"))
-    on("point", point)
     on("other-reading", ask_with_other_reading)
     on("edit", lambda turn, _: conversation.edit(turn.seq))
     on("regenerate", lambda turn, _: ask_in_fork(conversation, log, turn, turn.question.text))

@@ -1,7 +1,7 @@
 """One turn as markup: the question, the steps that followed, the answer and what can be done with it."""
 
 from components.conversation.activity import activity_html
-from components.conversation.answer_check import check_html
+from components.conversation.answer_check import marked_answer
 from components.conversation.state import OUTBOX, SAMPLE_DATABASE, OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
@@ -36,9 +36,9 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
         parts.append(activity_html(log, with_text=True))
     else:
         aside = conversation.asides.get(turn.seq)
-        parts += [_both_answers(turn, aside) if aside else prose_html(turn.answer), *map(note_html, _remarks(turn))]
-        parts.append(_way_to_sample_data(entries))
-        parts.append(check_html(conversation.checker.check(turn), turn.seq))
+        answer = marked_answer(conversation, log, turn)
+        parts += [_both_answers(turn, answer.text_html(), aside) if aside else answer.text_html()]
+        parts += [answer.findings_html(), *map(note_html, _remarks(turn)), _way_to_sample_data(entries)]
         if turn.status != "waiting":
             parts += [_unfinished(log, turn, agent), _actions(log, turn, agent, has_aside=aside is not None)]
     return _message("assistant", "smart_toy", "".join(parts))
@@ -77,7 +77,7 @@ def _way_to_sample_data(entries: list[Entry]) -> str:
     return f"<div>{buttons}</div>" if buttons else ""
 
 
-def _both_answers(turn: Turn, aside: Log) -> str:
+def _both_answers(turn: Turn, with_memory: str, aside: Log) -> str:
     last, is_running = aside.turns[0] if aside.turns else None, engine().runner.is_running(aside)
     if last and last.status == "done":
         without = prose_html(last.answer)
@@ -89,7 +89,7 @@ def _both_answers(turn: Turn, aside: Log) -> str:
         without = problem_html("It wanted a call that needs approval, or was interrupted. Remove it, and ask again.")
     boxes = (
         f'<div class="tg-answer"><b>{title}</b>{body}</div>'
-        for title, body in [("With memory", prose_html(turn.answer)), ("Without memory", without)]
+        for title, body in [("With memory", with_memory), ("Without memory", without)]
     )
     request = button_html("See its request", "select", f"aside-{turn.seq}") if last and last.model_calls else ""
     remove = button_html(f"{icon_html('close')}Remove", "remove-aside", turn.seq)

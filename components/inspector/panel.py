@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from components.conversation.answer_check import source_html
-from components.conversation.state import MEMORY, OUTBOX, SAMPLE_DATABASE, SOURCE, TOOLS, OpenConversation
+from components.conversation.state import MEMORY, OUTBOX, SAMPLE_DATABASE, TOOLS, OpenConversation
 from components.conversation.timeline import heading_html, shown_entry
 from components.inspector.agent_tools import show_agent_tools
 from components.inspector.call_details import happened_html, show_call
@@ -48,8 +47,6 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
             show_sample_database()
         elif selected == OUTBOX:
             show_outbox()
-        elif selected == SOURCE:
-            st.html(_above(conversation, agent))
         elif aside := _selected_aside(conversation):
             st.subheader("Without memory", anchor=False)
             show_model_call(aside, aside.turns[0].model_calls[-1])
@@ -62,7 +59,7 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
 
 def show_step(conversation: OpenConversation, agent: Agent, entry: Entry | None) -> None:
     if entry and conversation.log:
-        show_entry(conversation.log, entry, conversation, above=_above(conversation, agent))
+        show_entry(conversation.log, entry, conversation, above="" if agent.is_chat else diagram_html(conversation))
 
 
 def live_html(conversation: OpenConversation) -> str:
@@ -86,15 +83,3 @@ def show_entry(log: Log, entry: Entry, conversation: OpenConversation | None = N
 
 def _selected_aside(conversation: OpenConversation) -> Log | None:
     return next((each for seq, each in conversation.asides.items() if conversation.selected == f"aside-{seq}"), None)
-
-
-def _above(conversation: OpenConversation, agent: Agent) -> str:
-    claim = conversation.claim
-    if (
-        conversation.log
-        and claim
-        and claim.evidence
-        and conversation.selected == (claim.evidence[0].place.call or SOURCE)
-    ):
-        return source_html(conversation.log, claim)
-    return "" if agent.is_chat else diagram_html(conversation)

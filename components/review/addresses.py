@@ -1,8 +1,10 @@
 """A run's address on the Review and Replay pages."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from components.runtime.services import store
+from components.runtime.services import store, timezone
 from toolglass.conversation.log import Log
 from toolglass.review.index import KINDS
 from toolglass.review.story import Story, story_of
@@ -15,7 +17,7 @@ def open_run(name: str) -> Story | None:
     conversation, _, seq = name.partition("-")
     log = Log.open(store(), conversation)
     turn = log and log.listing.kind in KINDS and next((each for each in log.turns if str(each.seq) == seq), None)
-    return story_of(log, turn) if log and turn else None
+    return replace(story_of(log, turn), timezone=timezone()) if log and turn else None
 
 
 def go_to(**query: str) -> None:

@@ -74,21 +74,34 @@ def show_compare_start(page: Problems, briefs: list[Brief]) -> None:
 
 def show_comparison(first: Story, second: Story) -> None:
     st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
-    st.html(part("comparison", compare(first, second)))
-    for column, side, story in zip(st.columns([18, 41, 41], gap=None)[1:], SIDES, (first, second), strict=True):
+    running = _is_running(first), _is_running(second)
+    st.html(part("comparison", compare(first, second, running)))
+    columns = st.columns([14, 43, 43], gap=None)[1:]
+    for column, side, story, is_running in zip(columns, SIDES, (first, second), running, strict=True):
         log = story.log
-        with column:
-            if story.turn is log.turns[-1] and story.turn.status == "open" and engine().runner.is_running(log):
+        with column, st.container(horizontal=True, vertical_alignment="center"):
+            if is_running:
                 show_progress(log, ends_at_a_step=True)
-            elif not story.is_imported:
-                label = (
-                    f"Decide on the {side} run's call"
-                    if story.turn.status == "waiting"
-                    else f"Open the {side} conversation"
-                )
+                continue
+            is_waiting = story.turn.status == "waiting"
+            if not is_waiting:
+                run = {"run": run_id(log.id, story.turn.seq)}
+                st.button(f"Review the {side} run", icon=":material/fact_check:", on_click=go_to, kwargs=run)
+            if not story.is_imported:
                 st.page_link(
-                    f"pages/{log.listing.kind}.py", label=label, icon=":material/forum:", query_params={"c": log.id}
+                    f"pages/{log.listing.kind}.py",
+                    label=f"Decide on the {side} run's call" if is_waiting else f"Open the {side} conversation",
+                    icon=":material/forum:",
+                    query_params={"c": log.id},
                 )
+
+
+def _is_running(story: Story) -> bool:
+    """Say whether a run is going on. One that ended since its story was read counts, until the page is drawn again."""
+    log = story.log
+    if story.turn is not log.turns[-1] or story.turn.status != "open":
+        return False
+    return engine().runner.is_running(log) or bool(log.store.payloads(log.id, len(log.steps)))
 
 
 def _name(brief: Brief) -> str:
@@ -100,10 +113,15 @@ def _ask_both() -> None:
     # Neither starts unless both can.
     for agent in agents:
         checked_question(text, (), timezone(), engine().models.model(store(), agent.model), agent)
-    first, second = (
-        run_id(engine().turns.ask(store(), agent, text, timezone=timezone()).log.id, 0) for agent in agents
-    )
-    go_to(**{"run": first, "with": second})
+    first = engine().turns.ask(store(), agents[0], text, timezone=timezone()).log
+    try:
+        second = engine().turns.ask(store(), agents[1], text, timezone=timezone()).log
+    except Refusal:
+        # The first may have taken the last of a limit.
+        engine().runner.stop(first)
+        store().delete(first.id)
+        raise
+    go_to(**{"run": run_id(first.id, 0), "with": run_id(second.id, 0)})
 
 
 def _agent(side: str) -> Agent:

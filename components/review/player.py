@@ -106,11 +106,11 @@ def _frame(story: Story, shown: int) -> str:
     scenes, is_answer = _played_scenes(story)[:shown], shown > len(story.scenes)
     steps = "".join(f"<li>{part('heading', scene)}</li>" for scene in scenes)
     if is_answer:
-        now = f'<div class="rv-caption">The answer</div>{part("answer", story)}{part("check", story)}'
+        now = f'<div class="rv-caption">The answer</div>{part("answer", story)}'
     elif scenes and scenes[-1].is_call:
         now = f'<div class="rv-caption">The app handles the call</div>{part("body", scenes[-1], story)}'
     else:
         now = "The model can't run anything itself. It only asks." if scenes else ""
     about = f'<div class="rv-faint">{escaped(story.agent)}, on {escaped(story.models)}</div>'
     style = "tg-told" if is_answer else ""
-    return f'<div>{part("question", story)}{about}<ol class="{style}">{steps}</ol></div><div>{now}</div>'
+    return f'<div>{part("question", story)}{about}<ol class="tg-played {style}">{steps}</ol></div><div>{now}</div>'

@@ -25,7 +25,7 @@ def show_run(page: Problems, story: Story) -> None:
         show_refusal(page)
     summary, steps = st.columns(2, gap="large")
     with summary, st.container(gap="small"):
-        st.html(part("exchange", story) + part("check", story))
+        st.html(part("exchange", story))
         with st.container(gap="xsmall"):
             _show_verdict(page, story, remarks)
         st.html(part("facts", story))

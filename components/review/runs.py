@@ -64,8 +64,9 @@ def show_runs(briefs: list[Brief]) -> None:
     with st.container(gap=None, key="runs"):
         for brief in briefs[:listed]:
             name = run_id(brief.conversation, brief.seq)
-            facts = [literal(brief.agent), f"{moment(brief):%d %b, %H:%M}", counted(len(brief.tools), "call")]
-            about = " · ".join([*facts, duration(brief.seconds)])
+            facts = [literal(brief.agent), f"{moment(brief):%d %b, %H:%M}", counted(brief.calls, "call")]
+            facts += [duration(brief.seconds), "" if brief.to_check else brief.check_summary]
+            about = " · ".join(filter(None, facts))
             label = f"**{literal(brief.question)}** {_badges(brief)}  \n:small[{about}]"
             st.button(
                 label, f"run-{name}", type="tertiary", width="stretch", wrap=True, on_click=go_to, kwargs={"run": name}
@@ -114,7 +115,7 @@ def _badges(brief: Brief) -> str:
     if brief.failed_tools:
         badges.append(f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]")
     if brief.to_check:
-        badges.append(f":orange-badge[:material/flag: {counted(brief.to_check, 'thing')} to check]")
+        badges.append(f":orange-badge[:material/flag: {brief.check_summary}]")
     if brief.verdict:
         badges.append(f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]")
     if brief.comments:

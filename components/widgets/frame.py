@@ -18,7 +18,8 @@ from toolglass.settings import load_settings
 logger = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
-PARTS_STYLE = (files("toolglass.review") / "templates" / "parts.css").read_text("utf-8")
+TEMPLATES = files("toolglass.review") / "templates"
+PARTS_STYLE = "".join((TEMPLATES / name).read_text("utf-8") for name in ("parts.css", "marks.css"))
 # It is sent with every page, so its comments and line breaks are removed.
 STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{(STATIC / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>")
 # A Material icon here would be fetched from Google.

@@ -14,8 +14,8 @@ from toolglass.markdown import as_html
 from toolglass.text import well_formed
 
 WORD_JOINER = "\N{WORD JOINER}"
-# Streamlit finds emoji codes, icons and arrows after it has removed the backslashes.
-REWRITTEN = re.compile(r":(?=[\w+-][\w+/-]{0,60}:)|<(?=[-=])|-(?=[->])|[>~](?==)")
+# Streamlit finds emoji codes, icons, arrows and addresses after it has removed the backslashes.
+REWRITTEN = re.compile(r":(?=[\w+-][\w+/-]{0,60}:)|<(?=[-=])|-(?=[->])|[>~](?==)|@(?=\w)|:(?=//)|(?i:\bwww)(?=\.)")
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 

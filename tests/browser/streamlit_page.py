@@ -11,7 +11,7 @@ import streamlit as st
 from components.runtime import streamlit_patches
 from components.widgets.safe_text import literal
 
-TEXT = "$1 and $2 :smile: :material/home: :red[x] a -> b <- c -- d >= e ~= f ![](x.png) **g** `h`"
+TEXT = "$1 and $2 :smile: :material/home: :red[x] a -> b <- c -- d >= e ~= f ![](x.png) **g** `h` i@j.com www.k.com"
 
 
 class Upload:

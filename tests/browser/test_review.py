@@ -19,10 +19,17 @@ def weather(page, server, answer="It is 38 °C, and 41 tomorrow."):
 
 def test_a_value_opens_its_step_and_a_what_if_is_compared_with_the_original(page, server):
     weather(page, server)
-    expect(replies(page).locator(".tg-flag")).to_contain_text("41")
-    replies(page).get_by_text("1 thing to check").click()
-    replies(page).get_by_role("button", name="Step 2 gives").first.click()
-    expect(inspector(page).locator("mark")).to_have_text("38 °C")
+    expect(replies(page).get_by_text("1 thing to check")).to_be_visible()
+    mark, card = button(page, "To check: 41"), page.get_by_role("dialog", name="Evidence")
+    mark.press("Enter")
+    expect(card).to_contain_text("41")
+    page.keyboard.press("Escape")
+    expect(card).to_have_count(0)
+    expect(mark).to_be_focused()
+    replies(page).locator(".rv-mark").get_by_text("38 °C").click()
+    expect(card.locator("mark")).to_have_text("38 °C")
+    button(card, "Open the step").click()
+    expect(button(inspector(page), "Close")).to_be_visible()
     page.get_by_role("tab", name="What if").click()
     page.get_by_role("textbox", name="The tool's result").fill("Delhi: 2 °C, snow")
     server.will(says("It snows, at 2 °C."))
@@ -95,7 +102,7 @@ def test_one_question_goes_to_two_agents(page, server):
     page.get_by_role("radio", name="Compare").click()
     page.get_by_role("textbox", name="Question").fill("How hot is Delhi?")
     button(page, "Ask both").click()
-    expect(page.get_by_role("row").filter(has_text="Call 1")).to_contain_text("Only on the left")
+    expect(page.get_by_role("row").filter(has_text="Call 1")).to_contain_text("Only in the first")
     expect(page.get_by_role("row").filter(has_text="Tokens").get_by_role("cell")).to_have_text(["96", "48"])
 
 

@@ -42,6 +42,7 @@ def test_nestings_plain_text_ending_a_script_and_forgetting_a_session(tmp_path, 
         page = visit(app.url)
         expect(button(page, "Interrupt")).to_be_visible()
         assert page.locator(".st-key-text").inner_text().replace("\N{WORD JOINER}", "").strip() == TEXT
+        assert page.locator(".st-key-text a").count() == 0
 
         page.locator("input[type=file]").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"a"})
         for nesting in NESTINGS:

@@ -9,7 +9,7 @@ from toolglass.agent.presets import SHOP
 from toolglass.conversation.memory import Policy
 from toolglass.conversation.steps import Attachment
 from toolglass.publishing.shares import SharedRun, add_remark
-from toolglass.review.rendering import report
+from toolglass.review.rendering import part, report
 from toolglass.review.story import story_of
 from toolglass.storage.remarks import Remark, Remarks
 from toolglass.storage.shares import share, share_of
@@ -45,6 +45,21 @@ def test_only_the_shared_turn_gets_out_under_every_memory_policy(engine, store, 
         assert ("Weather in Delhi?" in text, SECRET in text, AMOUNT in text) == (True, False, False)
     assert "after 2 earlier questions" in downloaded
     assert not any(step.requests or step.reasoning for step in held.turns[0].model_calls)
+
+
+@pytest.mark.parametrize("answer", ["The fee for Alder is 81,235.", "Alder's fee is 12.", "Alder has the lowest fee."])
+def test_the_answer_check_quotes_no_earlier_turn(engine, store, server, answer):
+    fees = Attachment(name=f"{SECRET}.txt", text=f"Name|Fee|Note\nAlder|{AMOUNT}|{SECRET}\nBirch {SECRET}|12|{SECRET}")
+    server.will(says("Noted"), asks(call("get_weather", {"city": "Delhi"})), says(f"{answer} Delhi is at 38 °C."))
+    log = ask(engine, store, "And the weather?", ask(engine, store, "Keep these", attachments=[fees]))
+    story = story_of(log, log.turns[-1])
+    assert SECRET in part("answer", story)
+
+    run = shared(log, log.turns[-1])
+    for text in (run.page({}), report(story, []), repr(run.story.check)):
+        assert (SECRET in text, AMOUNT in text, "Birch" in text) == (False, False, False)
+        assert ("an earlier question found" in text, "Step 2 gives 38 °C" in text) == (True, True)
+    assert run.story.check.summary == story.check.summary
 
 
 def test_an_error_that_quotes_an_earlier_question_is_not_shared(engine, store, server):

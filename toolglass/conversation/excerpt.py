@@ -21,7 +21,7 @@ class Excerpt(Log):
     Whatever is built on it can't reveal another turn. Its steps keep their numbers, which comments refer to.
     """
 
-    def __init__(self, log: Log, turn: Turn) -> None:
+    def __init__(self, log: Log, turn: Turn, *, keeps_unused_tools: bool = False) -> None:
         super().__init__(log.store, Listing(log.id, log.listing.kind, ""))
         self._earlier = log.earlier_than(turn)
         own = Turn(turn.question)
@@ -32,8 +32,13 @@ class Excerpt(Log):
         self._blobs = {digest: log.blob(digest) for step in self.steps for digest in blobs_of(step)}
         # A tool that wasn't called may describe a file from another turn.
         agent, called = log.agent_of(turn), {call.name for call in turn.calls}
-        tools = tuple(tool for tool in agent.tools if tool.name in called)
+        tools = tuple(tool for tool in agent.tools if keeps_unused_tools or tool.name in called)
         self._blobs[turn.question.definition] = agent.model_copy(update={"tools": tools, "added": ()}).dump()
+
+    @property
+    def is_stored(self) -> bool:
+        # What is stored beside a conversation, such as its checks, may quote any of its turns.
+        return False
 
     def earlier_than(self, turn: Turn) -> Earlier:
         return self._earlier

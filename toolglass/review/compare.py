@@ -6,11 +6,15 @@ from difflib import SequenceMatcher
 
 from toolglass.conversation.timeline import CallEntry
 from toolglass.review.story import Scene, Story
-from toolglass.text import duration
+from toolglass.text import duration, marked
 
 MAX_MARKED_WORDS = 1500
+# Texts that share less than this are simply different, and marking their words would mark nearly all.
+MIN_SHARED = 0.6
+WORD = re.compile(r"\w+(?:[.,'’]\w+)*")
 Cell = list[tuple[str, bool]]
 """Pieces of text, each with whether the other side lacks it."""
+Stretches = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -23,27 +27,43 @@ class ComparedRow:
 @dataclass(frozen=True)
 class Comparison:
     stories: tuple[Story, Story]
-    rows: list[ComparedRow]
+    running: tuple[bool, bool]
+    steps: list[ComparedRow]
+    answer_difference: str
+    answer_stretches: tuple[Stretches, Stretches]
+    """The words of each answer that the other lacks."""
+    costs: list[ComparedRow]
 
 
-def compare(first: Story, second: Story) -> Comparison:
-    def row(title: str, texts: list[str], difference: str = "") -> ComparedRow:
-        if difference and texts[0] != texts[1]:
-            return ComparedRow(title, _marked(*texts), difference)
-        return ComparedRow(title, ([(texts[0], False)], [(texts[1], False)]))
+def compare(first: Story, second: Story, running: tuple[bool, bool] = (False, False)) -> Comparison:
+    """Line two runs up. Until both have ended, nothing that is still to come counts as a difference."""
+    both, is_final = (first, second), not any(running)
 
-    both = first, second
-    rows = [
-        row("Question", [each.turn.question.text for each in both], "Differs"),
-        row("Model", [each.models for each in both], "Differs"),
-        *(_call_row(number, *pair) for number, pair in enumerate(_lined_up(first, second), 1)),
-        row("Answer", [f"{each.turn.answer}\n{each.ending}".strip() for each in both], "Differs"),
-        row("Answer check", list(map(_findings, both))),
-        row("Time", [duration(each.seconds) for each in both]),
-        row("Tokens", [each.spending.tokens_in_words for each in both]),
-        row("Cost", [each.spending.cost_in_words for each in both]),
+    def figures(title: str, texts: list[str]) -> ComparedRow:
+        return _row(title, ["…" if is_running else text for text, is_running in zip(texts, running, strict=True)])
+
+    models = [
+        "…" if going and not each.turn.model_calls else each.models for each, going in zip(both, running, strict=True)
     ]
-    return Comparison(both, rows)
+    steps = [
+        _row("Question", [each.turn.question.text for each in both], "Differs"),
+        _row("Model", models, "Differs" if is_final else ""),
+        *(_call_row(number, *pair, running) for number, pair in enumerate(_lined_up(first, second), 1)),
+    ]
+    costs = [
+        figures("Time", [duration(each.seconds) for each in both]),
+        figures("Tokens", [each.spending.tokens_in_words for each in both]),
+        figures("Cost", [each.spending.cost_in_words for each in both]),
+    ]
+    if is_final and first.turn.answer != second.turn.answer:
+        return Comparison(both, running, steps, "Differs", _differences(first.turn.answer, second.turn.answer), costs)
+    return Comparison(both, running, steps, "", ([], []), costs)
+
+
+def _row(title: str, texts: list[str], difference: str = "") -> ComparedRow:
+    left, right = _differences(*texts) if difference else ([], [])
+    cells = marked(texts[0], left), marked(texts[1], right)
+    return ComparedRow(title, cells, difference if texts[0] != texts[1] else "")
 
 
 def _lined_up(first: Story, second: Story) -> list[tuple[Scene | None, Scene | None]]:
@@ -63,25 +83,27 @@ def _lined_up(first: Story, second: Story) -> list[tuple[Scene | None, Scene | N
     return pairs
 
 
-def _call_row(number: int, left: Scene | None, right: Scene | None) -> ComparedRow:
-    texts = [_call_text(scene) if scene else "" for scene in (left, right)]
-    if left and right:
+def _call_row(number: int, left: Scene | None, right: Scene | None, running: tuple[bool, bool]) -> ComparedRow:
+    texts = [_call_text(scene, going) if scene else "" for scene, going in zip((left, right), running, strict=True)]
+    if any(running):
+        difference = ""
+    elif left and right:
         parts = {"inputs": sorted(left.inputs) != sorted(right.inputs), "result": left.text != right.text}
         difference = " and ".join(name for name, differs in parts.items() if differs)
         difference = difference and f"Other {difference}"
     else:
-        difference = f"Only on the {'left' if left else 'right'}"
-    return ComparedRow(
-        f"Call {number}", _marked(*texts) if difference else ([(texts[0], False)], [(texts[1], False)]), difference
-    )
+        difference = f"Only in the {'first' if left else 'second'}"
+    return _row(f"Call {number}", texts, difference)
 
 
-def _call_text(scene: Scene) -> str:
+def _call_text(scene: Scene, is_running: bool) -> str:
     assert isinstance(scene.entry, CallEntry)
     title = scene.entry.tool.title if scene.entry.tool else _name(scene)
-    if scene.labels:
+    is_pending = is_running and scene.entry.result is None
+    if scene.labels and not is_pending:
         title += f" ({', '.join(scene.labels).lower()})"
-    return "\n".join([title, *(f"{name}: {value}" for name, value in scene.inputs), f"→ {scene.text}"])
+    result = "…" if is_pending else scene.text
+    return "\n".join([title, *(f"{name}: {value}" for name, value in scene.inputs), f"→ {result}" if result else ""])
 
 
 def _name(scene: Scene) -> str:
@@ -89,14 +111,16 @@ def _name(scene: Scene) -> str:
     return scene.entry.call.name
 
 
-def _findings(story: Story) -> str:
-    return "\n".join([story.finding, *story.check.lines])
-
-
-def _marked(one: str, other: str) -> tuple[Cell, Cell]:
-    words = [re.findall(r"\s+|\S+", text) for text in (one, other)]
-    if max(map(len, words)) > MAX_MARKED_WORDS or not (one and other):
-        return [(one, False)], [(other, False)]
-    changes = SequenceMatcher(None, words[0], words[1], autojunk=False).get_opcodes()
-    left = [("".join(words[0][start:end]), tag != "equal") for tag, start, end, _, _ in changes]
-    return left, [("".join(words[1][start:end]), tag != "equal") for tag, _, _, start, end in changes]
+def _differences(one: str, other: str) -> tuple[Stretches, Stretches]:
+    """Return the words of each text that the other lacks, if the two are mostly alike."""
+    left, right = (list(WORD.finditer(text)) for text in (one, other))
+    if max(len(left), len(right)) > MAX_MARKED_WORDS:
+        return [], []
+    matcher = SequenceMatcher(None, [each[0] for each in left], [each[0] for each in right], autojunk=False)
+    if matcher.ratio() < MIN_SHARED:
+        return [], []
+    changes = [each for each in matcher.get_opcodes() if each[0] != "equal"]
+    return (
+        [(left[start].start(), left[end - 1].end()) for _, start, end, _, _ in changes if end > start],
+        [(right[start].start(), right[end - 1].end()) for _, _, _, start, end in changes if end > start],
+    )

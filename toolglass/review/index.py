@@ -17,7 +17,7 @@ from toolglass.text import shorten
 KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
-VERSION = 3
+VERSION = 4
 FAILURES = ("failed", "invalid", "unknown")
 
 
@@ -31,9 +31,12 @@ class Brief:
     question: str
     agent: str
     status: str
+    calls: int
     tools: list[str]
+    """The tools that were really called, for the charts."""
     failed_tools: list[str]
     to_check: int
+    check_summary: str
     seconds: float
     dollars: float | None
     labels: list[str]
@@ -79,13 +82,15 @@ def _brief(story: Story) -> Brief:
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,
-        at=max((each.at for each in edits), default=question.at),
+        at=story.at,
         question=shorten(question.text or ", ".join(each.name for each in question.attachments), 120),
         agent=story.agent,
         status=story.turn.status,
+        calls=len(story.calls),
         tools=[title for title, _ in titles],
         failed_tools=[title for title, status in titles if status in FAILURES],
         to_check=len(story.check.marks),
+        check_summary=story.check.summary,
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
         is_edited=bool(edits),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from toolglass.conversation.excerpt import Excerpt
-from toolglass.markdown import as_html
+from toolglass.review.marks import MarkedAnswer
 from toolglass.review.story import UNVERIFIED, Story, moment, story_alone
 from toolglass.storage.remarks import VERDICTS, Remark
 from toolglass.text import duration, well_formed
@@ -36,6 +36,10 @@ def part(name: str, *given: Any) -> str:
     return well_formed(str(getattr(_environment().get_template("parts.html").module, name)(*given)))
 
 
+def marked_answer(story: Story, name: str = "run") -> MarkedAnswer:
+    return MarkedAnswer(story.log, story.turn.answer, story.check, name)
+
+
 @cache
 def _environment() -> Any:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -48,7 +52,7 @@ def _environment() -> Any:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "markdown": as_html,
+        "marked": marked_answer,
         "duration": duration,
         "moment": moment,
     }

@@ -1,7 +1,8 @@
 """One run, laid out for somebody who must judge it. The Review page, the report and the replay all show this."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from toolglass.conversation.definition import AgentDefinition
 from toolglass.conversation.excerpt import Excerpt
@@ -11,12 +12,13 @@ from toolglass.conversation.steps import DirectAnswer, Halt
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.review.check.checker import Checker
-from toolglass.review.check.result import Check
+from toolglass.review.check.result import FROM_EARLIER, Check, Claim
 from toolglass.storage.kinds import ConversationKind
 from toolglass.text import counted, duration, marked
 from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
 
 UNVERIFIED = "Imported from a file, and unverified: anybody could have written or changed it."
+INPUT_FROM_EARLIER = "A call's input doesn't match what an earlier question found, which isn't shown here."
 NOT_ANSWERED = {"waiting": "It is waiting for an approval.", "open": "It is still running, or was interrupted."}
 
 
@@ -50,6 +52,13 @@ class Story:
     scenes: list[Scene]
     check: Check
     spending: Spending
+    timezone: str = "UTC"
+    """The zone in which its times are shown."""
+
+    @property
+    def at(self) -> float:
+        """When it was asked, or for a what-if, when its step was edited."""
+        return max((each.what_if.at for each in self.calls if each.what_if), default=self.turn.question.at)
 
     @property
     def is_imported(self) -> bool:
@@ -111,7 +120,7 @@ class Story:
         earlier = self.log.earlier_than(self.turn)
         if earlier.is_edited:
             unreal.append("a step of an earlier question was edited")
-        when = moment(self.turn.question.at)
+        when = moment(self.at, self.timezone)
         if earlier.questions:
             when += f", after {counted(earlier.questions, 'earlier question')}"
         files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
@@ -156,7 +165,33 @@ def _story(log: Log, turn: Turn, check: Check) -> Story:
 def story_alone(log: Log, turn: Turn, check: Check | None = None) -> Story:
     """Tell a run for other people, with nothing from the rest of its conversation."""
     excerpt = Excerpt(log, turn)
-    return _story(excerpt, excerpt.turns[0], (check or Checker(log).check(turn)).without_other_turns(turn.seq))
+    check = check or Checker(log).check(turn)
+    if log.earlier_than(turn).questions and (check.claims or check.warnings or check.inputs):
+        alone = Excerpt(log, turn, keeps_unused_tools=True)
+        check = _as_explained_by(check, Checker(alone).check(alone.turns[0]), turn.seq)
+    return _story(excerpt, excerpt.turns[0], check)
+
+
+def _as_explained_by(check: Check, alone: Check, seq: int) -> Check:
+    """Keep a check's findings, but with only the reasons and evidence that a check of its turn alone gives.
+
+    Any other reason could quote an earlier turn, even if its evidence doesn't.
+    """
+    own = {(each.start, each.end, each.standing): each for each in alone.claims}
+
+    def explained(claim: Claim) -> Claim:
+        twin = own.get((claim.start, claim.end, claim.standing))
+        if twin and all(each.place.turn == seq for each in claim.evidence):
+            return twin
+        return claim.model_copy(update={"reason": FROM_EARLIER[claim.standing], "evidence": ()})
+
+    warnings = tuple(
+        each.model_copy(update={"reason": INPUT_FROM_EARLIER})
+        if each.kind == "input" and each not in alone.warnings
+        else each
+        for each in check.warnings
+    )
+    return Check(claims=tuple(map(explained, check.claims)), warnings=warnings, unchecked=check.unchecked)
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
@@ -185,5 +220,5 @@ def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:
     )
 
 
-def moment(at: float) -> str:
-    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+def moment(at: float, timezone: str) -> str:
+    return f"{datetime.fromtimestamp(at, ZoneInfo(timezone)):%Y-%m-%d %H:%M %Z}"

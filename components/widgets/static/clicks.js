@@ -22,6 +22,7 @@ function listen() {
     if (event.detail > 1 && (button || event.target.closest("[class*='st-key-once-']"))) {
       event.stopPropagation();
     } else if (button?.dataset.action) {
+      button.closest("[popover]")?.hidePopover();
       window.toolglassPressed(button.dataset.action, button.dataset.value);
     } else if (button) {
       copy(button);
