@@ -87,7 +87,8 @@ class MarkedAnswer:
         markings += [Marking(start, end, _differing) for start, end in differences]
         exhibits = Exhibits(self._log)
         cards = "".join(finding.card_html(exhibits, self._way_to_step) for _, _, finding in self._claims)
-        return well_formed(f'<div><div class="tg-prose" dir="auto">{self._text.html(markings)}</div>{cards}</div>')
+        prose = f'<div class="tg-prose" dir="auto">{self._text.html(markings)}</div>'
+        return well_formed(f'<div class="rv-marked">{prose}{cards}</div>')
 
     def findings_html(self, *, is_open: bool = False, beside: str = "", below: str = "") -> str:
         """Render the line below the answer, which unfolds into everything that was found.
@@ -144,10 +145,11 @@ class MarkedAnswer:
 
 def inputs_html(origins: Sequence[InputOrigin], exhibits: Exhibits, way_to_step: WayToStep | None = None) -> str:
     """Render where a waiting call's inputs came from, problems first."""
-    findings = [
-        Finding(f"input-{number}", each.standing, "", each.reason[:1].upper() + each.reason[1:], each.evidence)
-        for number, each in enumerate(sorted(origins, key=lambda each: each.standing != "problem"))
-    ]
+    findings = []
+    for number, each in enumerate(sorted(origins, key=lambda each: each.standing != "problem")):
+        name = shorten(each.name.replace("_", " "), 40)
+        reason = each.reason.removeprefix(f"{name} ")
+        findings.append(Finding(f"input-{number}", each.standing, name, reason, each.evidence))
     cards = "".join(each.card_html(exhibits, way_to_step) for each in findings if each.evidence)
     title = '<div class="rv-caption">Where the inputs came from</div>'
     return well_formed(f'<div class="rv-origins">{title}{_list_html(findings)}{cards}</div>') if findings else ""
