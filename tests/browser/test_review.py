@@ -3,7 +3,7 @@ import re
 import httpx
 from playwright.sync_api import expect
 
-from tests.browser.app import App, button, download, go_to, inspector, replies, say, wait_until_idle
+from tests.browser.app import App, button, download, go_to, replies, say, wait_until_idle
 from tests.scripted_server import asks, call, says
 from tests.support import KEY, environment
 
@@ -29,7 +29,7 @@ def test_a_value_opens_its_step_and_a_what_if_is_compared_with_the_original(page
     replies(page).locator(".rv-mark").get_by_text("38 °C").click()
     expect(card.locator("mark")).to_have_text("38 °C")
     button(card, "Open the step").click()
-    expect(button(inspector(page), "Close")).to_be_visible()
+    expect(page.locator(".st-key-inspector-opened")).to_contain_text("Delhi")
     page.get_by_role("tab", name="What if").click()
     page.get_by_role("textbox", name="The tool's result").fill("Delhi: 2 °C, snow")
     server.will(says("It snows, at 2 °C."))
