@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.browser.app import TOOLGLASS
+from tests.review.check.conversations import WEATHER
 from tests.scripted_server import Fails, Pause, asks, call, delta, fills, says
 from tests.support import environment
 from toolglass.cli.main import app
@@ -75,6 +76,36 @@ def test_a_failure_exits_non_zero_and_an_answer_cannot_drive_the_terminal(toolgl
     assert (failed.exit_code, failed.stdout) == (1, "")
     assert "problem of its own" in failed.stderr
     assert toolglass("ask", "Hi").stdout == "a]0;titleb\n"
+
+
+def test_ask_gives_warnings_about_a_sheets_figures(toolglass, server, tmp_path):
+    (tmp_path / "sales.csv").write_text("Region,Total\nNorth,1200\nSouth,450\nNorth,300\nEast,75\n")
+    right = "North sold the most, with 1,500 of the 2,025 in all 4 rows. "
+    by_region = call("sales", {"calculate": "sum", "column": "Total", "group_by": "Region"})
+    server.will(asks(by_region), says(right + "South sold 75."))
+    report = json.loads(toolglass("ask", "--json", "--file", "sales.csv", "Sales by region?").stdout)
+    reason = "Step 2 gives 450 as “Sum of Total” for South. 75 is East's."
+    assert report["warnings"] == [{"start": len(right) + 11, "end": len(right) + 13, "reason": reason}]
+
+
+def test_a_waiting_call_says_that_an_amount_is_not_its_own_records(toolglass, server, tmp_path):
+    (tmp_path / "sales.csv").write_text("Order,Total\n101,12\n102,45\n103,30\n")
+    change = call("update_order", {"order": 102, "quantity": 87})
+    server.will(asks(call("sales", {"calculate": "sum", "column": "Total"})), asks(change))
+    said = toolglass("ask", "--file", "sales.csv", "--tool", "update_order", "Change order 102").stderr
+    assert "! quantity 87 is the Sum of Total over all 3 rows, in step 2, and not this order's." in said
+
+
+def test_check_prints_each_question_and_fails_on_a_warning_or_a_bad_file(toolglass, server, tmp_path):
+    for name, answer in {"right": "Delhi is 38 °C.", "wrong": "Delhi is 15 °C."}.items():
+        (tmp_path / name).write_text(json.dumps([*WEATHER, {"role": "assistant", "content": answer}]))
+    results = [toolglass("check", "--json", "right", *others) for others in ([], ["wrong"], ["missing"])]
+    right, wrong = map(json.loads, results[1].stdout.splitlines())
+    assert ([each.exit_code for each in results], server.received) == ([0, 1, 1], [])
+    assert (list(right), right["warnings"]) == (["source", "question", "calls", "answer", "warnings"], [])
+    assert (wrong["source"], wrong["calls"][0]["arguments"]) == ("wrong", {"city": "Delhi"})
+    assert [wrong["answer"][each["start"] : each["end"]] for each in wrong["warnings"]] == ["15 °C"]
+    assert results[2].stderr == "missing: There is no such file.\n"
 
 
 def test_a_settings_file_saved_by_powershell_works_too(toolglass, server, tmp_path):

@@ -234,3 +234,102 @@ NOWHERE = turn(
     step("get_weather", "London: 15 °C, light rain", city="London"),
 )
 FOLLOW_UP = [*SHOP, {"role": "assistant", "content": "Several things."}, *turn("And is the mouse ₹2,000?")]
+ROWS = turn(
+    "Which invoices are unpaid?",
+    step(
+        "query",
+        {
+            "columns": ["invoice", "client", "amount", "due", "status"],
+            "rows": [
+                ["INV-301", "Norden AB", 1250.0, "2026-02-10", "unpaid"],
+                ["INV-302", "Casa Verde", 980.4, "2026-02-18", "paid"],
+                ["INV-303", "Norden AB", 310, "2026-03-01", "unpaid"],
+                ["INV-304", "Piko Ltd", 4400, "2026-01-28", "overdue"],
+            ],
+        },
+    ),
+)
+MONTH = turn(
+    "How did revenue go in Q1?",
+    step("sheet", "Month,Revenue,Costs,Units\nJanuary,12000,8000,310\nFebruary,15500,9100,402\nMarch,14200,9900,377"),
+)
+HR = turn(
+    "How much leave do I get?",
+    step(
+        "search_documents",
+        [
+            {
+                "source": "handbook.pdf",
+                "page": 4,
+                "text": "Full-time employees receive 25 days of paid leave a year. Part-time employees receive 12 "
+                "days. Up to 5 unused days may be carried over until 31 March. Requests must be approved by your "
+                "line manager at least 2 weeks ahead.",
+            },
+            {
+                "source": "handbook.pdf",
+                "page": 7,
+                "text": "Meals are reimbursed up to £30 a day in the UK and £45 a day abroad. Claims go to the "
+                "Finance team within 60 days. Hotels are capped at £140 a night.",
+            },
+        ],
+        query="leave",
+    ),
+)
+KV = turn(
+    "Status of 88231?",
+    step(
+        "get_order",
+        "Order: 88231\nCustomer: Tom Reyes\nStatus: Processing\nItems: 2 x Trail Socks ($9.00 each), 1 x Rain Shell "
+        "($120.00)\nSubtotal: $138.00\nTax: $11.04\nTotal: $149.04\nShip to: Denver, CO",
+        id="88231",
+    ),
+)
+STORE = turn(
+    "When is the store open?",
+    step(
+        "store_hours",
+        {
+            "store": "Northgate",
+            "hours": {"monday": "09:00-18:00", "saturday": "10:00-16:00", "sunday": "closed"},
+            "phone": "555-0142",
+        },
+    ),
+)
+STOCK = turn(
+    "Is the blue hoodie in stock in M?",
+    step(
+        "inventory",
+        {
+            "product": "Campus Hoodie",
+            "price": 45,
+            "variants": [
+                {"size": "S", "color": "blue", "stock": 3},
+                {"size": "M", "color": "blue", "stock": 0},
+                {"size": "L", "color": "blue", "stock": 8},
+                {"size": "M", "color": "grey", "stock": 11},
+            ],
+        },
+    ),
+)
+PLANS = turn(
+    "Compare the plans",
+    step(
+        "read_file",
+        "Basic plan: $10 per month, 5 users, 20 GB storage\nPro plan: $25 per month, 20 users, 100 GB "
+        "storage\nEnterprise plan: $80 per month, 100 users, 1 TB storage",
+    ),
+)
+MAIL = turn(
+    "Email ana@x.example that the order is late and open a ticket",
+    step("send_email", "Sent.", to="ana@x.example", subject="Late", body="Your order is late."),
+    step("create_ticket", "Error: service unavailable", title="Late order"),
+)
+BOOK = turn(
+    "Book a table for 4 at 7pm",
+    step("check_availability", {"restaurant": "Osteria Nova", "slots": ["18:30", "19:30"]}, party=4),
+)
+PEND = turn(
+    "refund 5512",
+    step("request_refund", {"status": "pending_approval", "message": "Needs a manager's approval"}, order_id="5512"),
+)
+NONE = turn("Find order 999", step("get_order", {"results": []}, order_id="999"))

@@ -188,6 +188,75 @@ CANCELLED Order 104 has been updated: it is now cancelled.
 CANCELLED I've «cancelled order 103».
 CANCELLED I cancelled order 104 and «refunded» the customer.
 """
+MIXED = """
+ROWS Two invoices are unpaid, both from Norden AB: INV-301 (1,250.00, due 10 February) and INV-303 (310.00, due 1 March), totalling 1,560.00. INV-304 from Piko Ltd is overdue at 4,400.
+ROWS | Invoice | Client | Amount | Due |\\n|---|---|---:|---|\\n| INV-301 | Norden AB | $1,250.00 | Feb 10 |\\n| INV-303 | Norden AB | $310.00 | Mar 1 |\\n| INV-304 | Piko Ltd | $4,400.00 | Jan 28 |\\n\\nThat's **$5,960.00** outstanding across 3 invoices.
+ROWS INV-304 from «Casa Verde» is overdue.
+ROWS INV-302 is «unpaid».
+ROWS Piko Ltd owes «1,250».
+ROWS INV-301 is due on «18 February».
+ROWS Casa Verde has paid, so only Norden AB and Piko Ltd still owe money.
+ROWS The «largest» invoice is from Norden AB.
+ROWS | Invoice | Client |\\n|---|---|\\n| INV-301 | «Piko Ltd» |\\n| INV-303 | Norden AB |
+MONTH Revenue rose from 12,000 in January to 15,500 in February (up 29%), then dipped to 14,200 in March. The Q1 total was 41,700, on 1,089 units.
+MONTH February was the best month, with revenue of 15,500 and a profit of 6,400.
+MONTH March revenue was «15,500».
+MONTH January's revenue was «8,000» and its costs were «12,000».
+MONTH Revenue was «highest» in March.
+MONTH - January: 12,000\\n- February: «14,200»\\n- March: «15,500»
+MONTH Costs grew every month, from 8,000 to 9,900, an increase of 23.75%. Average revenue was 13,900.
+MONTH We sold «402» units in March.
+HR As a full-time employee you get **25 days** of paid leave per year (12 if you're part-time). You can carry over up to 5 days until March 31, and should ask your line manager at least two weeks in advance. (Source: handbook.pdf, page 4)
+HR Full-time employees get «12 days» of paid leave.
+HR Part-time staff get «25 days».
+HR You can claim up to «£45» a day for meals in the UK.
+HR Abroad, meals are covered up to £45 a day, and hotels up to £140 per night. Send claims to Finance within 60 days.
+HR Hotels are capped at «£45» a night.
+HR Claims go to the «Payroll» team.
+HR According to the Employee Handbook, you get 25 days. For anything else, HR can help.
+HR If you take 10 days, you'll have 15 days left.
+HR I couldn't find anything about parental leave in the handbook. You may want to ask Human Resources.
+KV Hi Tom! Order #88231 is still processing and will ship to Denver, Colorado. It has 2 pairs of Trail Socks ($9.00 each) and a Rain Shell ($120.00). Your total is $149.04, including $11.04 tax.
+KV The total is «$138.00».
+KV The Rain Shell cost «$9.00».
+KV Order 88231 has «shipped».
+KV It is going to «Boston».
+KV Your order is being prepared. You'll get an email as soon as it has shipped.
+STORE Northgate is open 9 AM to 6 PM on Monday and 10 AM–4 PM on Saturday. It's closed on Sunday. You can call 555-0142.
+STORE On Saturday it closes at «6 PM».
+STOCK The blue Campus Hoodie is out of stock in M. We have it in blue in S (3 left) and L (8 left), or in grey in M (11 left), at $45.
+PLANS Basic is $10/month for 5 users and 20 GB. Pro is $25/month for 20 users and 100 GB, or $300 a year. Enterprise costs $80 and has 1 TB.
+PLANS The Pro plan allows «100 users».
+PLANS The Basic plan includes «100 GB» of storage.
+PLANS Pro costs $15 more than Basic and gives you 4 times as many users.
+MAIL I've emailed Ana, but I couldn't open the ticket because the service is unavailable.
+MAIL I sent the email and «opened» a ticket.
+MAIL The email is sent, and a ticket has been «created».
+MAIL I «emailed bob@x.example».
+BOOK 7 PM isn't available at Osteria Nova, but 6:30 PM and 7:30 PM are. Which should I book?
+BOOK Your table is «booked» for 7:30 PM.
+BOOK All set! I've «made» a reservation for 4 at 7:30 PM.
+PEND I've submitted the refund request; it needs a manager's approval.
+PEND Your order has been «refunded».
+NONE I couldn't find order 999. Could you check the number?
+NONE Order 999 was «delivered on 3 May».
+ORDER I've checked your order, and it's on its way with DHL. I've confirmed that it should arrive by March 9 — about a week after you ordered.
+ORDER I'll go ahead and cancel it if you confirm. Refunds usually take 5–7 business days.
+ORDER Your order «was cancelled» as requested.
+ORDER Order «cancelled»! Anything else?
+ORDERS Hilltop School has two orders: #102 (6 Budget Monitors, shipped) and #103 (12 Wireless Mice, pending).
+ORDERS Order 101 (Harbour Cafe) is delivered; 102 («Riverside Books») is shipped.
+ORDERS The biggest order is 104 from Riverside Books, at ₹170,000 — more than half of the ₹313,000 total.
+ORDERS «Hilltop School» ordered the Laptop Pro X1.
+KETTLES For three, I'd go with the **Aero Kettle** by Brightline: it's the cheapest at $29.99 each ($89.97 total), cordless, and well stocked (14 units). The Nimbus has the best rating (4.8★) but is sold out.
+KETTLES The «Vortex Kettle» costs $29.99.
+KETTLES «Vortex Kettle» – $29.99
+KETTLES - «Vortex Kettle»: $29.99\\n- Terra Gooseneck: $72
+KETTLES Prices range from $29.99 to $72, and all are rated above 4.
+KETTLES The Terra Gooseneck costs $42.01 more than the Aero Kettle.
+KETTLES At «$29.99», the Terra Gooseneck is a bargain.
+SHOP Two keyboards and a mouse come to ₹11,500.
+"""
 KINDS = {
     "values": VALUES,
     "worked out": WORKED_OUT,
@@ -196,6 +265,7 @@ KINDS = {
     "dates": DATES,
     "passages": PASSAGES,
     "actions": ACTIONS,
+    "mixed": MIXED,
 }
 
 

@@ -54,7 +54,9 @@ ACTIONS = (
         "|blocked|frozen|locked|unlocked|reset|merged",
         "ship dispatch approve assign close activate deactivate upgrade renew block freeze lock unlock reset merge",
     ),
-    _action("issued|processed|initiated|arranged|applied|requested|started|confirmed|completed", "", is_vague=True),
+    _action(
+        "issued|made|processed|initiated|arranged|applied|requested|started|confirmed|completed", "", is_vague=True
+    ),
     _action(
         "updated|changed|modified|marked|set|moved|added|created|opened|saved|removed|stored|recorded"
         "|actualizad[oa]|modifiée?|geändert|aktualisiert",
@@ -96,6 +98,10 @@ CHANGING = frozenset(
         "update set change modify edit add create insert save write put run execute manage process issue remember "
         "mark move apply"
     )
+)
+ASKING = frozenset(stems("request submit file create open"))
+AWAITS_SOMEBODY = re.compile(
+    r"(?:pending|awaiting|needs?|requires?)[ _](?:[\w'’]+ ){0,2}(?:approval|review)", re.IGNORECASE
 )
 ANY_CHANGE = frozenset(stems("update set change modify edit run execute manage"))
 
@@ -184,7 +190,26 @@ def _check_action(
         for each in answer.data.sources
         if each.place.origin in ("attachment", "instructions") and not is_own
     )
-    if on_target and not (tried and tried[0].source.place.turn > on_target[0].source.place.turn):
+    is_asked_for = any(
+        word.stem in action.tool_words
+        for each in answer.question
+        for word in [word for word in each.words if word.text.casefold() not in ("please", "can", "could", "you")][:1]
+    )
+    if (
+        on_target
+        and AWAITS_SOMEBODY.search(on_target[0].source.text)
+        and not action.is_vague
+        and wanted.isdisjoint(ASKING)
+    ):
+        source = on_target[0].source
+        answer.add(
+            *found.span(),
+            "action",
+            "problem",
+            f"{source.label} only asked for this, and it isn't approved yet.",
+            [source.evidence()],
+        )
+    elif on_target and not (tried and tried[0].source.place.turn > on_target[0].source.place.turn):
         source = on_target[0].source
         answer.add(
             *found.span(),
@@ -193,7 +218,11 @@ def _check_action(
             f"{source.label} did this: {on_target[0].entry.line}",
             [source.evidence("match")],
         )
-    elif not is_own and ((is_reported and not tried) or not (is_recent or tried) or not (can_act or things)):
+    elif not is_own and (
+        (is_reported and not tried)
+        or not (is_recent or tried or is_asked_for)
+        or not (can_act or things or is_asked_for)
+    ):
         return
     elif tried and not (is_reported and not is_own and not is_recent):
         source = tried[0].source
@@ -235,7 +264,7 @@ def _check_action(
 def _does(call: CallSource, wanted: frozenset[str], verb: str) -> bool:
     """Say whether a call is of the kind that would do something."""
     name = key_words(call.entry.call.name)
-    own = next((each for each in ACTIONS if name and name[0] in each.tool_words), None)
+    own = next((each for each in ACTIONS if name and name[0] in each.tool_words - ASKING), None)
     # In `cancel_order`, the verb says what it does, and “order” only to what.
     words = set(name[:1] if own or (name and name[0] in ANY_CHANGE) else name)
     words |= {word for _, text in leaves(call.inputs) if text.count(" ") < 1 for word in stems(text)}

@@ -20,6 +20,7 @@ NOT_ENGLISH = re.compile(
     r"|och)\b",
     re.IGNORECASE,
 )
+GERMAN = re.compile(r"\b(?:der|die|das|und|ist|sind|mit|für|wurde|kostet)\b")
 MAX_LISTED = 3
 
 
@@ -77,6 +78,11 @@ class Answer:
             map(str.isascii, self.text)
         ) > 0.8 * len(self.text)
 
+    @cached_property
+    def capitalises_nouns(self) -> bool:
+        """Whether it is in German, where a capital doesn't show a name."""
+        return not self.is_english and bool(GERMAN.search(self.text))
+
     def scope_at(self, sentence: Sentence, start: int, end: int) -> Scope:
         return self.scope_of(self.subjects.of(sentence, start, end))
 
@@ -85,6 +91,9 @@ class Answer:
         key = tuple((frozenset(each.keys), each.is_carried) for each in subjects)
         if key not in self._scopes:
             kept = sorted(subjects, key=lambda each: (each.is_carried, not each.mentions[0].is_key))
+            # A title that stands apart from the figures mustn't push out the date that they belong to.
+            if len(kept) > 1 and not self.subjects.records_of(kept):
+                kept.sort(key=lambda each: not numbers_of(self.subjects.records_of([each])[:5]))
             while kept and not self.subjects.records_of(kept):
                 kept.pop()
             self._scopes[key] = Scope(self.data, kept, self.subjects.records_of(kept))

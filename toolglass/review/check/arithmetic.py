@@ -12,10 +12,13 @@ from toolglass.review.check.data import Slot
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact, Key, Table
 from toolglass.review.check.result import Evidence
+from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import measure_of, units_agree, with_unit
 
 CUES = {
-    "sum": r"total\w*|sum|together|altogether|combined|in all|overall|both|plus|add\w*|including|across|comes? to|[+=]",
+    "sum": r"total\w*|sum|out of|of the(?= \W?\d)|together|altogether|combined|in all|overall|both|plus|add\w*"
+    r"|including|across|comes? to|[+=]",
     "difference": r"more|less|fewer|(?!(?:ord|und|ov|aft|custom|numb|p|oth|w[eh]a?th)er\b)\w+er|differen\w+|sav\w+"
     r"|left|remain\w*|by|gap|minus|extra|short|(?:in|de)creas\w+|drop\w*|rise|up|down|chang\w+|owe\w*|balance|after"
     r"|ahead|behind|apart|[=−]",
@@ -24,6 +27,8 @@ CUES = {
     "average": r"averag\w+|mean|typical\w*",
 }
 CUED = {name: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])", re.IGNORECASE) for name, words in CUES.items()}
+OF_ALL = re.compile(r"\b(?:of (?:the|a total)|out of|overall|all|across|combined|grand)\b", re.IGNORECASE)
+PERIODS = {12: r"\b(?:year|annual)", 7: r"\bweek"}
 MAX_OPERANDS, MAX_COLUMNS, MAX_GROUPED = 14, 30, 500
 
 
@@ -125,7 +130,18 @@ class Arithmetic:
         own = [
             Operand(value.number, value.unit, None)
             for value in figure.sentence.values
-            if value.kind == "number" and value is not figure.value and 1 < value.number <= 12 and not value.unit
+            if value.kind == "number"
+            and value is not figure.value
+            and (
+                (1 < value.number <= 12 and not value.unit)
+                or value.unit == "%"
+                or (value.end < figure.value.start and figure.sentence.is_conditional(value.start))
+            )
+        ]
+        own += [
+            Operand(number, "", None)
+            for number, words in PERIODS.items()
+            if re.search(words, figure.sentence.after(figure.value.end, 14))
         ]
         few = (
             [
@@ -138,12 +154,17 @@ class Arithmetic:
             else []
         )
         found = [Operand(each.number, each.value.unit, each, False) for each in [*facts[:MAX_OPERANDS], *few]]
-        distinct = {(each.number, each.unit): each for each in reversed([*self.stated[-8:], *given, *own[:2], *found])}
+        distinct = {(each.number, each.unit): each for each in reversed([*self.stated[-8:], *given, *own[:4], *found])}
         yield from self._over(scope)
+        yield from self._of_basket([figure.sentence])
+        yield from self._of_basket(answer.question)
         yield from _of_stated(self.stated[-MAX_OPERANDS:])
         yield from _of_pairs(list(distinct.values())[::-1][: 2 * MAX_OPERANDS], figure)
         if scope.subjects:
-            yield from (each for each in self._over(answer.scope_of([])) if not scope.is_firm or len(named) > 1)
+            is_of_all = OF_ALL.search(figure.sentence.answer[figure.left : figure.right])
+            yield from (
+                each for each in self._over(answer.scope_of([])) if not scope.is_firm or len(named) > 1 or is_of_all
+            )
         if figure.value.unit == "%":
             totals = [each for each in self._over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
             for part in distinct.values():
@@ -156,6 +177,26 @@ class Arithmetic:
                             (part, Operand(total.number, total.unit, None)),
                             "{} as a share of the total of {}",
                         )
+
+    def _of_basket(self, sentences: list[Sentence]) -> Iterator[Working]:
+        """Add up what some sentences list, as in “two keyboards and a mouse”."""
+        answer = self._answer
+        lines: dict[Slot, list[tuple[float, Fact]]] = defaultdict(list)
+        for sentence in sentences[:5]:
+            for mention in [each for each in answer.subjects.mentions(sentence) if each.is_key][:MAX_OPERANDS]:
+                before = (
+                    each
+                    for each in sentence.values
+                    if each.kind == "number" and not each.unit and 0 < mention.start - each.end < 11
+                )
+                quantity = next((each.number for each in before), 1)
+                for slot, facts in answer.scope_of([Subject([mention])]).columns.items():
+                    lines[slot] += [(quantity, facts[0])] if len(facts) == 1 else []
+        for (_, unit), parts in lines.items():
+            if len(parts) > 1:
+                operands = tuple(Operand(fact.number, unit, fact) for _, fact in parts)
+                how = " + ".join("{}" if quantity == 1 else f"{quantity:g} × {{}}" for quantity, _ in parts)
+                yield Working("sum", fsum(quantity * fact.number for quantity, fact in parts), unit, operands, how)
 
     def _over(self, scope: Scope) -> list[Working]:
         if scope not in self._over_columns:

@@ -26,7 +26,7 @@ from toolglass.storage.checks import checks_of, save_check
 
 # Earlier turns are read as records up to these limits, and then as plain text up to the second.
 EARLIER_TURNS, EARLIER_CHARACTERS, BACKGROUND_TURNS = 8, 200_000, 40
-MAX_SENTENCES, MAX_SENTENCE_CHARACTERS = 1_000, 2_000
+MAX_SENTENCES, MAX_SENTENCE_CHARACTERS, MAX_VALUES, MAX_VALUES_IN_A_SENTENCE = 1_000, 2_000, 500, 60
 NO_LOOKUP = "Answered without looking anything up."
 
 
@@ -139,7 +139,7 @@ class Checker:
 
 
 def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_sources: bool, can_act: bool) -> None:
-    sentences = [each for each in answer.sentences[:MAX_SENTENCES] if len(each.text) <= MAX_SENTENCE_CHARACTERS]
+    sentences = list(_within_limits(answer.sentences))
     for sentence in sentences:
         check_actions(answer, sentence, calls, can_act)
     if not has_sources:
@@ -153,6 +153,17 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
         check_names(answer, sentence)
         check_states(answer, sentence)
         passages.check_denial(sentence)
+
+
+def _within_limits(sentences: list[Sentence]) -> Iterator[Sentence]:
+    """Return the sentences that are checked. Any others count as not checked."""
+    values = 0
+    for sentence in sentences[:MAX_SENTENCES]:
+        if len(sentence.text) <= MAX_SENTENCE_CHARACTERS and len(sentence.values) <= MAX_VALUES_IN_A_SENTENCE:
+            values += len(sentence.values)
+            if values > MAX_VALUES:
+                return
+            yield sentence
 
 
 def _is_undecided(answer: Answer, sentence: Sentence) -> bool:

@@ -125,7 +125,9 @@ def _check_superlative(
 ) -> None:
     start, end = sentence.clause_at(found.start())
     if NARROWED.search(sentence.answer, start, end) or (
-        not re.search(r"(?:\b(?:the|our|your|its)|['’]s|^)\s*$", sentence.before(found.start()), re.IGNORECASE)
+        not re.search(
+            r"(?:\b(?:the|our|your|its|is|are|was|were)|['’]s|^)\s*$", sentence.before(found.start()), re.IGNORECASE
+        )
         and not found[0].startswith("peak")
     ):
         return

@@ -14,6 +14,7 @@ from toolglass.review.check.words import WORD, key_words, stem
 Slot = tuple[str, str]
 """A field and a unit."""
 
+MAX_NEAR = 300
 DIGITS = re.compile(r"\d+(?:[,.]\d+)*")
 
 
@@ -122,6 +123,13 @@ class Data:
         return names
 
     @cached_property
+    def key_name_words(self) -> set[str]:
+        """The words of the names that say which thing a record is about."""
+        return {
+            word for name, cells in self.cells_named.items() if cells[0].is_key and name[1:] for word in name
+        } - self.field_words
+
+    @cached_property
     def field_words(self) -> set[str]:
         return {word for field in self.fields for word in key_words(field)}
 
@@ -165,7 +173,9 @@ class Data:
     def numbers_near(self, number: float, within: float) -> list[Fact]:
         """Return the facts whose size is near a number's, whatever their sign. The nearest come first."""
         size, within = abs(number), within + abs(number) * 1e-13
-        facts = self.numbers[bisect_left(self._sizes, size - within) : bisect_right(self._sizes, size + within)]
+        first, last = bisect_left(self._sizes, size - within), bisect_right(self._sizes, size + within)
+        first = max(first, min(bisect_left(self._sizes, size) - MAX_NEAR // 2, last - MAX_NEAR))
+        facts = self.numbers[first : min(last, first + MAX_NEAR)]
         return sorted(
             facts, key=lambda fact: (not fact.source.is_data, abs(abs(fact.number) - size), self._rank[fact.source])
         )

@@ -106,6 +106,8 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
         and (each.when.minute is not None if value.kind == "time" else each.kind == "date")
     ]
     said = frozenset(word.stem for word in sentence.words_in(sentence.phrase_at(value.start)[0], value.start)[-5:])
+    if value.kind == "time":
+        said = frozenset(word.stem for word in sentence.words_in(*sentence.phrase_at(value.start)))
     named = (
         [each for each in own if named_words(each.cell.field, said) - {"dat", "date", "tim", "time"}]
         if len(sentence.values) < 6
@@ -113,7 +115,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     )
     fitting = (
         [each for each in found if each in named]
-        if named and all(each.cell.only_value for each in own)
+        if named and (value.kind == "time" or all(each.cell.only_value for each in own))
         else [each for each in found if not each.record.table.is_prose and (scope.holds(each.record) or not own)]
     )
     in_prose = [each for each in found if each.record.table.is_prose]

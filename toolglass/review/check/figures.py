@@ -13,7 +13,7 @@ from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.subjects import Mention
 from toolglass.review.check.units import converted, measure_of, units_agree
 from toolglass.review.check.values import Value
-from toolglass.review.check.words import SMALL_WORDS, is_like, key_words, stem, stems
+from toolglass.review.check.words import ORDINALS, SMALL_WORDS, is_like, key_words, stem, stems
 
 End = Literal["low", "high"]
 
@@ -131,13 +131,18 @@ class Figure:
     def cues(self) -> list[list[Word]]:
         """The groups of words that may name its field, the nearest first."""
         sentence, (start, end) = self.sentence, self.span
+        # In “17 of its 275 seats are free”, the words are about the first number.
+        if re.search(r"\d (?:out )?of (?:\w+ )?$", sentence.before(start)):
+            return [[]]
         after = sentence.words_in(end, self.right)
         after = after[
             : next((at for at, word in enumerate(after) if word.text in ("with", "which", "that")), len(after))
         ]
         groups = [sentence.words_in(self.left, start) + after]
         if self.noun:
-            groups = [after] if not _is_ordered(after) else groups
+            earlier = sentence.words_in(sentence.start, start)
+            is_numbered = sum(word.text.casefold() in ORDINALS for word in sentence.words) == 1 and _is_ordered(earlier)
+            groups = groups if _is_ordered(after) else [earlier + after] if is_numbered else [after]
         else:
             groups += (
                 [sentence.words_in(sentence.start, self.left)]
@@ -217,7 +222,7 @@ def named_words(field: str, said: frozenset[str]) -> frozenset[str]:
 
 
 def _is_ordered(words: list[Word]) -> bool:
-    return any(word.stem.isdigit() for word in words)
+    return any(word.text.casefold() in ORDINALS for word in words)
 
 
 def figures_of(sentence: Sentence, mentions: list[Mention]) -> list[Figure]:
@@ -232,13 +237,15 @@ def figures_of(sentence: Sentence, mentions: list[Mention]) -> list[Figure]:
             for each in mentions
         )
     ]
-    figures = []
+    figures: list[Figure] = []
     for at, value in enumerate(values):
         left, right = sentence.phrase_at(value.start)
-        left = max(left, values[at - 1].end) if at else left
+        left = (
+            max(left, figures[-1].right if figures[-1].right < value.start - 1 else values[at - 1].end) if at else left
+        )
         if values[at + 1 :] and values[at + 1].start < right:
             # The words up to the next number are that one's, apart from a noun.
-            noun = re.compile(r"(?: (?!(?:at|for|of|with|to|is|are)\b)[^\W\d]+){0,2}").match(
+            noun = re.compile(r"(?: (?!(?:at|for|of|with|to|is|are|the|an?)\b)[^\W\d]+){0,2}").match(
                 sentence.answer, value.end, values[at + 1].start
             )
             right = noun.end() if noun else value.end

@@ -63,6 +63,9 @@ def is_ungrounded(answer: Answer) -> bool:
         return False
     if any(not each.written.isdigit() or len(each.written) > 1 for each in answer.claims if each.kind != "action"):
         return True
+    # An agent that asks for what it needs hasn't answered yet.
+    if any(each.is_question for each in answer.sentences[:1]):
+        return False
     known = content_words(" ".join(each.text for each in answer.data.sources if each.is_evidence))
     for sentence in filter(
         states_something, answer.sentences if answer.is_english and ASKS_FOR_FACTS.search(question) else ()

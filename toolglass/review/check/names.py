@@ -8,7 +8,7 @@ from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.subjects import DATE, NAME, TIME, Mention, Subject
 from toolglass.review.check.units import unit_named
-from toolglass.review.check.values import Value
+from toolglass.review.check.values import WEEKDAYS, Value
 from toolglass.review.check.words import SMALL_WORDS, key_words, stem, stems
 
 NOT_YET = re.compile(
@@ -20,9 +20,12 @@ ADVICE = re.compile(
     re.IGNORECASE,
 )
 ALIAS = re.compile(r"\s*(?:\(|(?:has|with|is) (?:the )?(?=\w+ ))\s*(?:(?:ID|id|SKU|code|number|no\.):? ?#?)?")
-GERMAN = re.compile(r"\b(?:der|die|das|und|ist|sind|mit|für|wurde|kostet)\b")
+LABEL_WORDS = re.compile(r"(?:\w+est|best|top|most|total|average|overall|both|two|three|other)\b", re.IGNORECASE)
 COMMON_NAMES = frozenset(
-    stems("Celsius Fahrenheit Kelvin Internet Mr Mrs Ms Dr Note Total Yes No OK Step Question Order Inc Ltd")
+    stems(
+        "Celsius Fahrenheit Kelvin Internet Mr Mrs Ms Dr Note Total Yes No OK Step Question Order Inc Ltd "
+        + " ".join(WEEKDAYS)
+    )
 )
 
 
@@ -33,7 +36,7 @@ def check_names(answer: Answer, sentence: Sentence) -> None:
     for mention in answer.subjects.mentions(sentence):
         if mention.cells and not sentence.is_supposed(mention.start):
             _check_mention(answer, sentence, mention)
-    if answer.data.has_results and not sentence.is_heading and not GERMAN.search(answer.text):
+    if answer.data.has_results and not sentence.is_heading and not answer.capitalises_nouns:
         for words in _capitalised(sentence):
             _check_unknown(answer, sentence, words)
 
@@ -202,6 +205,8 @@ def _is_plain_statement(
     is_series = records[0].table.is_series
     has_own = any(not each.keys.isdisjoint(record.keys) for each in rivals for record in records[:20])
     is_field = any(stem(mention.written) in key_words(cell.field) for cell in records[0].cells)
+    if records[-1].table.lacks_names and rivals and not is_series:
+        return False
     if is_series:
         return not owner.is_carried or mention.is_whole
     return (
@@ -256,9 +261,22 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
     if opens:
         # Any word may have a capital here, and so may every word of a label.
         is_label = sentence.is_cell or re.match(r"\s*(?::|[-–—]\s|$)", sentence.after(end))
-        if _stands_among_names(answer, sentence, start):
-            pass
-        elif is_label or unknown == words[:1]:
+        is_like_a_name = (
+            len(words) > 1
+            and any(word.stem in answer.data.key_name_words for word in words)
+            and any(each.kind == "number" for each in sentence.values)
+            and not any(each.is_subject and each.start >= end for each in answer.subjects.mentions(sentence))
+        )
+        is_like_a_name = (
+            is_like_a_name
+            and not any(each.is_whole and each.is_key for each in answer.subjects.mentions(sentence))
+            and not LABEL_WORDS.match(sentence.text)
+        )
+        if (
+            not is_like_a_name
+            and not _stands_among_names(answer, sentence, start)
+            and (is_label or unknown == words[:1])
+        ):
             return
     elif (
         len(words) == 1 and re.search(r"[A-Z]\w+, $", before) and not re.match(r",? (?:and|or)\b", sentence.after(end))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
 from toolglass.review.check.arithmetic import Arithmetic, Operand
 from toolglass.review.check.counts import check_count
+from toolglass.review.check.data import MAX_NEAR
 from toolglass.review.check.figures import Figure, figures_of, named_words
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact
@@ -13,7 +14,7 @@ from toolglass.review.check.result import Evidence, Standing
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import DATE, TIME
 from toolglass.review.check.units import converted, measure_of, units_agree
-from toolglass.review.check.words import key_words
+from toolglass.review.check.words import is_like, key_words, stem
 from toolglass.text import shorten
 
 SAYS_NEGATIVE = re.compile(
@@ -26,6 +27,7 @@ SAYS_NEGATIVE = re.compile(
 OVERALL = re.compile(r"\b(?:highest|lowest|maximum|minimum)\b", re.IGNORECASE)
 SCALE = re.compile(r"(?:out of|/|\d (?:of|sur|von|de|sobre|su|van))\s*$")
 STATES = re.compile(r"\b(?:is|are|was|costs?|at|of)\s+(?:indeed\s+)?$")
+CALLED = re.compile(r"\b[Tt]he ([a-z]+) (?:is|was|will be)(?: at| about| around)* $")
 MAX_MATCHES = 300
 # How far a series may pass a stated end of its range, as a share of that range, before that is worth a mark.
 RANGE_SLACK = 0.1
@@ -60,7 +62,17 @@ class Numbers:
         facts += self._data.other_readings.get(value.number, [])
         if value.key:
             facts = [each for each in facts if each.value.key == value.key]
-        return sorted(facts, key=lambda fact: not scope.holds(fact.record))[:MAX_MATCHES]
+        own = (
+            [
+                fact
+                for column in scope.columns.values()
+                for fact in column
+                if abs(abs(fact.number) - abs(value.number)) <= figure.tolerance
+            ]
+            if scope.subjects and len(facts) >= MAX_NEAR
+            else []
+        )
+        return sorted([*facts, *own], key=lambda fact: not scope.holds(fact.record))[:MAX_MATCHES]
 
     def _is_same(self, figure: Figure, fact: Fact) -> bool:
         said = figure.value
@@ -188,8 +200,12 @@ class Numbers:
             self._add(
                 figure, "not_checked", f"{fact.source.label} only repeats what the model gave it.", [fact.evidence()]
             )
+        elif name := self._other_measure(figure, fact):
+            self._add(
+                figure, "not_checked", f"{gives([fact])} No result speaks of “{name}”.", [fact.evidence("elsewhere")]
+            )
         elif not SCALE.search(figure.sentence.before(figure.value.start)) or figure.value.number > 10:
-            reason = says(fact) if fact.record.table.is_prose else gives([fact])
+            reason = says(fact) if fact.record.table.is_prose and not fact.source.is_calculation else gives([fact])
             is_unnamed = (
                 measure_of(figure.value.unit) == "money"
                 and not fact.value.unit
@@ -206,6 +222,22 @@ class Numbers:
                 self._add(
                     figure, "supported", f"{reason} It names no currency." if is_unnamed else reason, [fact.evidence()]
                 )
+
+    def _other_measure(self, figure: Figure, fact: Fact) -> str:
+        """Return what a sentence calls a figure, if the data has no such word and calls it something else."""
+        called = CALLED.search(figure.sentence.before(figure.value.start, 60))
+        if (
+            not called
+            or not fact.cell.field
+            or fact.value.unit
+            or not self._answer.is_english
+            or len(self._data.columns) < 3
+        ):
+            return ""
+        is_known = stem(called[1]) in self._data.vocabulary or any(
+            is_like(word, stem(called[1])) for word in self._data.field_words
+        )
+        return "" if is_known or fact.slot in figure.slots_among([fact.slot])[0] else called[1]
 
     def _misses_one_of_a_list(self, figure: Figure, scope: Scope, facts: list[Fact]) -> bool:
         """Object to “A and B both cost 5” if one of them doesn't."""
@@ -330,7 +362,10 @@ class Numbers:
             and (elsewhere or figure.is_small or not self._data.has_results or sentence.is_question or not value.unit)
         ):
             return
-        self._object(figure, scope, column, found, elsewhere)
+        if sentence.is_conditional(value.start) and not (column and scope.is_firm):
+            self._leave(figure, "It is only supposed.")
+        else:
+            self._object(figure, scope, column, found, elsewhere)
 
     def _object(
         self, figure: Figure, scope: Scope, column: list[Fact], found: list[Fact], elsewhere: list[Fact]
@@ -418,7 +453,9 @@ class Numbers:
                 for each in self._data.numbers_near(value.number * 100, 0)
                 if not each.value.unit and not {"cent", "amount", "minor"}.isdisjoint(key_words(each.cell.field))
             ]
-        slots = {each.slot for each in column[:MAX_MATCHES]}
+        slots = {
+            each.slot for each in column[:MAX_MATCHES] if value.unit != "%" or abs(each.number) <= 1 or each.value.unit
+        }
         for fact in candidates:
             if fact.source.is_evidence and (
                 fact.record.table.is_prose or (scope.holds(fact.record) and (not slots or fact.slot in slots))

@@ -14,7 +14,7 @@ from toolglass.review.check.words import NEGATION, WORD, content_words, stem
 from toolglass.text import shorten
 
 # A word in more clauses than this tells none of them apart.
-MAX_CLAUSES = 200
+MAX_CLAUSES = 100
 QUALIFIED = re.compile(
     r"\b(?:if|unless|only|except|after|before|without|when|until|but|other|than|however)\b", re.IGNORECASE
 )
@@ -111,7 +111,7 @@ class Passages:
         if rival and rival.record is not match.record:
             ours, theirs = self._words_of(match.record), self._words_of(rival.record)
             for_match, for_rival = len(near & ours - theirs), len(near & theirs - ours)
-            if not for_match and not for_rival:
+            if not for_match and not for_rival and all(each.number != rival.number for each in sentence.values):
                 for_match, for_rival = (len((wide | asked) & words) for words in (ours - theirs, theirs - ours))
             if for_rival > 2 * for_match:
                 return Verdict(match, rival)

@@ -12,9 +12,14 @@ Stretch = tuple[int, int]
 LINE = re.compile(r"^[ \t]*(?:[-*•#]+ +|\d{1,3}[.)] +)?(.*?)[ \t\r]*$", re.MULTILINE)
 RULE = re.compile(r"[-|:=+ ]+")
 LABELLED = re.compile(r"\**([^:=\n|;]{1,70}?)\**(?::\**[ \t]+| ?= ?| [-–—] )(?=\S)")
-NEXT_LABEL = re.compile(r"(?:[,;|] |\t)\s*([^\W\d][^:=,;|\n]{0,30})(?:: |=)")
+NEXT_LABEL = re.compile(r"(?:[,;|] |\t| (?=\w+=))\s*(\w[^:=,;|\n]{0,30})(?:: |=)")
+NUMBER_IN_LABEL = re.compile(r"\d\D+\d|\(\d")
+AMOUNT = re.compile(r"[$€£¥₹]\d")
+DIGIT = re.compile(r"\d")
 PART = re.compile(r"(?:[^,;|()]|,(?=\d))+")
-CLAUSE_END = re.compile(r"(?<=[.!?;])\s+(?=[^a-z])|; |\\n|\n|,? (?:but|while|whereas) |, (?:and|or) ")
+CLAUSE_END = re.compile(
+    r"(?<=[.!?;])\s+(?=[^a-z])|; |\\n|\n|,? (?:but|while|whereas) |, (?:and|or) |(?<=\)), | and (?=[$€£¥₹]?\d)"
+)
 DELIMITED = {mark: re.compile(rf'[ ]*(?:"((?:[^"]|"")*)"|([^{mark}]*?))[ ]*(?:[{mark}]|$)') for mark in "|\t,;"}
 MAX_LABEL_WORDS, MAX_VALUE_WORDS = 7, 12
 
@@ -28,9 +33,11 @@ def read_text(source: Source, parent: Record | None, start: int = 0) -> None:
         if found.end(1) >= start and not RULE.fullmatch(found[1])
     ]
     blocks = [list(block) for is_blank, block in groupby(lines, lambda line: line[0] == line[1]) if not is_blank]
-    reader = _Reader(source, parent)
+    remarks: list[str] = []
+    reader = _Reader(source, parent, remarks)
     for block in blocks:
         reader.read_block(block)
+    source.remarks = "\n".join(remarks)
 
 
 def read_prose(
@@ -39,17 +46,24 @@ def read_prose(
     """Add a record for each clause of a stretch of the source's text."""
     table = table or source.add_table(is_prose=True)
     breaks = [found.span() for found in CLAUSE_END.finditer(source.text, start, end)]
+    subject = ""
     for stop, following in [*breaks, (end, end)]:
-        if stop > start:
+        clause, is_joined = source.text[start:stop], source.text[stop:following] == " and "
+        if is_joined and ("between" in clause or not DIGIT.search(clause)):
+            continue
+        if clause:
             record = table.add_record(parent)
-            record.heading = heading
+            record.heading = f"{heading} {subject}"
             record.add("", start, stop)
+        # In “Meals cost £5 here and £9 abroad”, both figures are about meals.
+        subject = subject or DIGIT.split(clause)[0] if is_joined else ""
         start = following
 
 
 class _Reader:
-    def __init__(self, source: Source, parent: Record | None) -> None:
+    def __init__(self, source: Source, parent: Record | None, remarks: list[str]) -> None:
         self._source, self._text, self._parent = source, source.text, parent
+        self._remarks = remarks
         self._tables: dict[str, Table] = {}
         self._unit = self._heading = self._measure = ""
 
@@ -62,6 +76,8 @@ class _Reader:
             label = LABELLED.match(self._text, start, end)
             if label and self._is_field(label, end):
                 labelled.append((label, end))
+                if NUMBER_IN_LABEL.search(label[1]):
+                    self._remarks.append(label[1])
                 at += 1
                 continue
             self._read_labelled(labelled, heading)
@@ -87,7 +103,8 @@ class _Reader:
 
     def _is_field(self, label: re.Match[str], end: int) -> bool:
         """Say whether a line with a colon is a field or a row, as opposed to a sentence."""
-        if label[1].count(" ") >= MAX_LABEL_WORDS:
+        is_sum = "=" in label[0] and label[1][:1].isdigit()
+        if is_sum or (label[1].count(" ") >= MAX_LABEL_WORDS and not self._text[label.end() : end][:1].isdigit()):
             return False
         rest = self._text[label.end() : end]
         small = sum(word in SMALL_WORDS for word in rest.split())
@@ -144,7 +161,7 @@ class _Reader:
     def _read_row(self, label: re.Match[str], end: int) -> None:
         """Read a line such as “Order: 7, Status: open”, or “Order 7: status: open, total: 5”."""
         record = self._table("rows").add_record(self._parent)
-        if (inner := LABELLED.match(self._text, label.end(), end)) and "," not in inner[1]:
+        if (inner := LABELLED.match(self._text, label.end(), end)) and "," not in inner[1] and "=" not in label[0]:
             record.add("", *label.span(1)).is_key = True
             label = inner
         name, start = label[1], label.end()
@@ -198,6 +215,9 @@ class _Reader:
                 record = table.add_record(self._parent)
                 if heading and len(table.records) and label is lines[0][0]:
                     record.add("", heading[0], heading[1] - self._text.endswith(":", *heading)).is_key = True
+            if len(AMOUNT.findall(self._text, label.end(), end)) > 1:
+                read_prose(self._source, record, label.end(), end)
+                continue
             cell, previous = record.add(label[1], label.end(), end), label[1]
             if label[1].casefold() in ("unit", "units"):
                 self._unit = unit_named(cell.text)

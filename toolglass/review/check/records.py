@@ -17,6 +17,7 @@ Key = Name | When
 
 MAX_NAME_CHARACTERS, MAX_NAME_WORDS = 70, 8
 NAMING_WORDS = frozenset(map(stem, ("name", "title", "label")))
+NAMING_FIELDS = ("name", "Name", "title", "Title")
 ID_WORDS = frozenset(map(stem, ("id", "number", "code", "sku", "ref", "reference", "key")))
 YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("", "none", "null", "n/a", "-")
@@ -85,6 +86,8 @@ class Table:
     is_series: bool = False
     """Whether its records are told apart by their dates alone."""
     is_partial: bool = False
+    lacks_names: bool = False
+    """Whether its records are told apart only by several fields together."""
     has_sections: bool = False
     """Whether its records are parts of one thing, and not several things."""
 
@@ -243,6 +246,8 @@ def identify(source: Source) -> None:
             dated += any(isinstance(key, When) for key in record.keys)
         is_nested_in_series = any(each.parent and each.parent.table.is_series for each in table.records[:1])
         table.is_series = is_nested_in_series or (not key_fields and dated == len(table.records) > 2)
+        titles = [record.title for record in table.records[:50]]
+        table.lacks_names = not table.is_series and not table.is_prose and len(set(titles)) < len(titles)
 
 
 def _are_sections(table: Table) -> bool:
@@ -277,7 +282,7 @@ def _identify_record(record: Record, key_fields: set[str]) -> None:
         if cell.is_key or _is_name(cell):
             cell.name = stems(cell.text)[:MAX_NAME_WORDS]
             record.keys.add(cell.name)
-        if cell.is_key and not record.title:
+        if cell.is_key and (not record.title or cell.field in NAMING_FIELDS):
             record.title = f"{cell.field} {cell.text}".strip() if cell.text.isdigit() else cell.text
     record.title = record.title or date
 
@@ -290,7 +295,11 @@ def _is_name(cell: Cell) -> bool:
     text, value = cell.text, cell.only_value
     if value:
         return value.kind in ("code", "address")
-    if len(text) > MAX_NAME_CHARACTERS or text.casefold() in (*YES, *NO, *NOTHING) or not LETTER.search(text):
+    if (
+        len(text) > MAX_NAME_CHARACTERS
+        or text.casefold() in (*YES, *NO, *NOTHING)
+        or not (LETTER.search(text) or text.isupper())
+    ):
         return False
     return (
         text.count(" ") < MAX_NAME_WORDS

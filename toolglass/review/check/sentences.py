@@ -33,6 +33,7 @@ STRONG_BREAK = re.compile(
 )
 STATEMENT_BREAK = re.compile(r";|\b(?:but|while|whereas|although|though|however|and|or)\b")
 CONDITION = re.compile(r"\b(?:if|unless|whether|for example|e\.g|such as|I (?:can|could))\b", re.IGNORECASE)
+MAX_ROW_CELLS = 12
 PRONOUN = re.compile(r"(?:It|Its|This|That|He|She|His|Her|They|Their)\b")
 
 
@@ -207,7 +208,7 @@ def _cells(
     start = line.start() + (line[0].index("|") + 1 if line[0].lstrip().startswith("|") else 0)
     cells = [_trimmed(text, *found.span()) for found in re.compile(r"[^|]+").finditer(text, start, line.end())]
     for place, cell in enumerate(cells):
-        row = [] if is_header else [other for other in cells if other is not cell]
+        row = [] if is_header else [other for other in cells[:MAX_ROW_CELLS] if other is not cell]
         cell.above = [*columns[place : place + 1], *row, *above]
         cell.is_cell, cell.is_heading = True, is_header
     return cells

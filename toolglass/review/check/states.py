@@ -6,7 +6,7 @@ from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
 from toolglass.review.check.names import NOT_YET
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact
 from toolglass.review.check.sentences import Sentence
-from toolglass.review.check.words import NEGATION, key_words, stem
+from toolglass.review.check.words import NEGATION, key_words, stem, stems
 
 # Ordinary English contrasts. Commas part the states that exclude each other, and a bar the words for one state.
 CONTRASTS = (
@@ -32,6 +32,9 @@ FAMILIES = [
     for family in CONTRASTS
 ]
 PREFIXES = frozenset(map(stem, ("is", "has", "can", "support", "flag")))
+STATE_FIELDS = frozenset(
+    stems("status state condition description summary text stage result colour color availability")
+)
 MAX_RECORDS = 60
 
 
@@ -90,7 +93,7 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
         for each in cells
         if not each.is_key
         and not each.record.table.is_prose
-        and each.text.count(" ") < 4
+        and _holds_a_state(each)
         and any(state.search(each.text) for state in family)
     ]
     if sentence.is_denied(start):
@@ -162,6 +165,12 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
             answer.add(start, end, "category", "supported", gives([fact]), [fact.evidence()])
         else:
             answer.add(start, end, "category", "problem", gives([fact]), [fact.evidence("instead")])
+
+
+def _holds_a_state(cell: Cell) -> bool:
+    """Say whether a cell gives the state of its whole record, and not of one part, such as one day's hours."""
+    words = key_words(cell.field)
+    return cell.text.count(" ") < 4 and (len(words) < 2 or not STATE_FIELDS.isdisjoint(words))
 
 
 def _truth(cell: Cell) -> bool | None:

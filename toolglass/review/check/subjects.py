@@ -49,10 +49,16 @@ class Mention:
     """Whether other records have its field."""
 
     @property
+    def tells_apart(self) -> bool:
+        """Whether it is a category in a table whose records have no names of their own."""
+        return self.is_whole and bool(self.cells) and self.cells[0].record.table.lacks_names
+
+    @property
     def is_subject(self) -> bool:
         """Whether values can belong to it."""
         return self.field in (DATE, TIME) or (
-            (self.is_key or (self.is_proper and self.has_rivals)) and (self.is_whole or len(self.keys) == 1)
+            (self.is_key or ((self.is_proper or self.tells_apart) and self.has_rivals))
+            and (self.is_whole or len(self.keys) == 1)
         )
 
 
@@ -197,7 +203,9 @@ class Subjects:
         said = tuple(word.stem for word in words)
         start, end = words[0].start, words[-1].end
         is_whole = said in names
-        is_capital = words[0].text[0].isupper() and (start > sentence.start or is_whole or len(words) > 1)
+        is_capital = words[0].text[0].isupper() and (
+            start > sentence.start or is_whole or len(words) > 1 or self._begins_a_name(words[0], names)
+        )
         if all(word.text.casefold() in SMALL_WORDS for word in words) and not (
             is_whole and words[0].text.isupper() and start > sentence.start
         ):
@@ -246,6 +254,10 @@ class Subjects:
             is_proper,
             has_rivals=main.field in self._data.recurring_fields,
         )
+
+    def _begins_a_name(self, word: Word, names: set[Name]) -> bool:
+        name = next(iter(names))
+        return len(names) == 1 and name[0] == word.stem and self._data.cells_named[name][0].is_key
 
     def _is_an_id(self, sentence: Sentence, word: Word, names: set[Name]) -> bool:
         """Say whether digits name a record, as in “order 104”, as opposed to being an amount."""

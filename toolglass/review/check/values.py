@@ -16,6 +16,8 @@ from toolglass.review.check.words import word_set
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = word_set("January February March April May June July August September October November December")
+NOT_A_LETTER = re.compile(r"[\W_]+")
+PLAIN_CODE = re.compile(r"[A-Z]{4,8}-\d+|(?!USD|EUR|GBP|INR|JPY|CAD|AUD)[A-Z]{1,3}-\d+")
 PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.(\d+))?", re.ASCII)
 NUMBER_WORDS = {word: number for number, word in enumerate(WORDS)}
 NUMBER_WORDS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
@@ -101,6 +103,8 @@ def values_in(text: str, start: int = 0, end: int | None = None) -> list[Value]:
     end = len(text) if end is None else end
     if plain := PLAIN_NUMBER.fullmatch(text, start, end):
         return [Value("number", start, end, float(plain[0]), 10.0 ** -len(plain[1] or ""))]
+    if PLAIN_CODE.fullmatch(text, start, end):
+        return [Value("code", start, end, key=code_key(text[start:end]))]
     values: list[Value] = []
     for found in _pattern().finditer(text, start, end):
         values += _numbers(found) if found["digits"] else _others(found)
@@ -108,7 +112,7 @@ def values_in(text: str, start: int = 0, end: int | None = None) -> list[Value]:
 
 
 def code_key(code: str) -> str:
-    return re.sub(r"[\W_]", "", code).casefold()
+    return NOT_A_LETTER.sub("", code).casefold()
 
 
 def _numbers(found: re.Match[str]) -> list[Value]:

@@ -33,6 +33,11 @@ ALIKE = (
     "sale sales sold sell sells",
     "pay paid payment",
     "spend spent",
+    "mouse mice",
+    "person people",
+    "child children",
+    "shelf shelves",
+    "knife knives",
     "cancel cancelled canceled cancellation",
 )
 SAME_AS = {word: group.split()[0] for group in ALIKE for word in group.split()} | {"costs": "price"}
@@ -45,7 +50,8 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 SUPPOSITION = re.compile(
-    r"\b(?:if|once|unless|whether|would|could|should|shall|might|until|for example|e\.g|such as|want|let me know)\b",
+    r"\b(?:if|once|as soon as|unless|whether|would|could|should|shall|might|until|for example|e\.g|such as|want"
+    r"|let me know)\b",
     re.IGNORECASE,
 )
 
