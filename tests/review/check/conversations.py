@@ -333,3 +333,18 @@ PEND = turn(
     step("request_refund", {"status": "pending_approval", "message": "Needs a manager's approval"}, order_id="5512"),
 )
 NONE = turn("Find order 999", step("get_order", {"results": []}, order_id="999"))
+WHO = [*turn("Who placed order 104?"), *ORDERS[1:]]
+HOW_MUCH = [*turn("How much is the keyboard?"), *SHOP[1:]]
+WHICH = [*turn("Which region sold the most?"), *SHEET[1:]]
+TOO_LATE = turn(
+    "Cancel 5512", step("cancel_order", "Order 5512 has already shipped and cannot be cancelled.", order_id="5512")
+)
+DESKS = turn(
+    "Who do I ask?",
+    step(
+        "search_documents",
+        "Damaged parcels are reported to claims@shop.example. Invoice questions go to billing@shop.example. Travel "
+        "abroad must be approved by Finance. Laptops are issued by Facilities. If you cancel a booking early, the "
+        "fee is 10%. If you miss a booking, the fee is 50%.",
+    ),
+)

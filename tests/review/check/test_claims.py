@@ -189,6 +189,31 @@ CANCELLED I've «cancelled order 103».
 CANCELLED I cancelled order 104 and «refunded» the customer.
 """
 MIXED = """
+WHO «Harbour Cafe» placed it.
+WHO Riverside Books placed it. It is for 2 Laptop Pro X1.
+HOW_MUCH It costs «₹1,500».
+HOW_MUCH It costs ₹5,000. If that's too much, the mouse is ₹1,500.
+WHICH «West», with 80,410.
+WHICH North, with 91,200.50.
+SHEET «West leads» with 80,410.
+SHEET «Central» sold 80,410.
+TOO_LATE No problem, I've «cancelled» it.
+TOO_LATE It has already shipped, so I couldn't cancel it.
+DESKS Report a damaged parcel to «billing@shop.example».
+DESKS Report a damaged parcel to claims@shop.example, and send invoice questions to billing@shop.example.
+DESKS Travel abroad must be approved by «Facilities».
+DESKS Travel abroad is approved by Finance, and laptops come from Facilities.
+DESKS If you cancel early, you would pay «50%».
+DESKS If you cancel early, you pay 10%, and if you miss it, 50%.
+ORDER I've «waived» the shipping fee.
+ORDER I've «put» a hold on it and «let» the warehouse know.
+ORDER Your delivery address has been «changed».
+ORDER I «sent» you the invoice by email.
+ORDER A «confirmation email is on its way».
+ORDER I've looked it up, and I've included the details below. It has been handed to DHL.
+SHEET I've «updated» the sheet with these totals.
+SHEET I've added up the regions and rounded the result: about 297,600.
+SHOP I recommend the «ThinkPad Carbon».
 ROWS Two invoices are unpaid, both from Norden AB: INV-301 (1,250.00, due 10 February) and INV-303 (310.00, due 1 March), totalling 1,560.00. INV-304 from Piko Ltd is overdue at 4,400.
 ROWS | Invoice | Client | Amount | Due |\\n|---|---|---:|---|\\n| INV-301 | Norden AB | $1,250.00 | Feb 10 |\\n| INV-303 | Norden AB | $310.00 | Mar 1 |\\n| INV-304 | Piko Ltd | $4,400.00 | Jan 28 |\\n\\nThat's **$5,960.00** outstanding across 3 invoices.
 ROWS INV-304 from «Casa Verde» is overdue.

@@ -8,7 +8,7 @@ from toolglass.review.check.answer import Answer
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource, leaves
 from toolglass.review.check.values import code_key
-from toolglass.review.check.words import key_words, stems
+from toolglass.review.check.words import key_words, stem, stems
 
 
 class Action(NamedTuple):
@@ -26,7 +26,7 @@ ACTIONS = (
     _action(
         "sent|e-?mailed|messaged|texted|forwarded|notified|contacted|informed|replied|invited"
         "|enviad[oa]|envié|envoyée?|gesendet|geschickt|verschickt|inviat[oa]",
-        "send email mail message notify sms forward reply post invite resend",
+        "send email mail message notify sms forward reply post invite resend share",
     ),
     _action(
         "refunded|reimbursed|credited|reembolsad[oa]|remboursée?|erstattet|rimborsat[oa]", "refund reimburse credit"
@@ -64,7 +64,37 @@ ACTIONS = (
         is_vague=True,
     ),
 )
-FILLERS = r"(?:(?:just|already|now|also|\w+ly|gone ahead and|went ahead and|been)\s+)*"
+OTHER_ACTION = _action(r"\w{2,}ed|put|let|given|taken|written|held|paid|split|withdrawn|left", "", is_vague=True)
+# A model does these in its head, or by looking things up.
+ONLY_LOOKING = frozenset(
+    stems(
+        "looked checked searched reviewed calculated computed listed compared included summarised summarized used "
+        "tried noticed "
+        "assumed rounded converted counted sorted ranked filtered grouped analysed analyzed pulled retrieved located "
+        "identified "
+        "verified double examined highlighted picked selected excluded left taken based estimated gathered provided "
+        "mentioned "
+        "received reached encountered asked answered explained covered outlined drafted written prepared worked "
+        "totalled summed "
+        "averaged combined treated ignored narrowed focused translated rephrased rewritten formatted limited needed "
+        "wanted "
+        "learned understood missed misunderstood spotted queried fetched attempted suggested recommended noted given "
+        "delayed "
+        "discontinued rated priced designed trained instructed unable"
+    )
+)
+REPORTS_A_DEED = re.compile(
+    r"(?:Created|Updated|Placed|Sent|Saved|Deleted|Added|Booked|Cancell?ed|Refunded|Done)\b(?!:| [ao][tn]:)"
+)
+PERFECT = re.compile(r"\b(?:I|we)(?:['’]ve|\s+have)\b", re.IGNORECASE)
+NO_OBJECT = re.compile(r"\s*(?::|no\b|nothing\b|up\b(?! an? ))")
+ABOUT_THE_ANSWER = re.compile(
+    r"\b(?:below|above|here|mistake|assumption|together an?|this (?:answer|list|table|summary))\b", re.IGNORECASE
+)
+ON_ITS_WAY = re.compile(
+    r"\b(?:refund|e-?mail|confirmation)\b[^,;]{0,40}\bis (?:now )?on (?:its|the) way", re.IGNORECASE
+)
+FILLERS = r"(?:(?:just|already|now|also|all|both|therefore|then|\w+ly|gone ahead and|went ahead and|been)\s+)*"
 BY_THE_AGENT = re.compile(
     rf"\b(?:I|we)(?:['’]ve|\s+have|\s+had)?\s+{FILLERS}$|\b(?:he|hemos|j['’]ai|nous avons|ho|abbiamo)\s+(?:\w+\s+)?$"
     rf"|\b(?:ich habe|habe ich|wir haben)\b[^.,]*$|^(?:done|ok|okay|all set)?\W*(?:successfully\s+)?$",
@@ -115,35 +145,44 @@ def changes_things(tool: ToolDefinition | None, name: str) -> bool:
 
 def check_actions(answer: Answer, sentence: Sentence, calls: list[CallSource], can_act: bool) -> None:
     """Check a sentence against the conversation's calls, the latest first. `can_act` says that some tool acts."""
-    for action in ACTIONS:
+    if sentence.is_cell or sentence.is_question:
+        return
+    seen: set[int] = set()
+    for action in (*ACTIONS, OTHER_ACTION):
         for found in action.said.finditer(sentence.answer, sentence.start, sentence.end):
-            before = sentence.before(found.start(), 200)
-            by_agent = BY_THE_AGENT.search(before) or ALSO.search(before)
-            passive = PASSIVE.search(before)
-            if (
-                not (by_agent or passive)
-                or sentence.is_supposed(found.start())
-                or sentence.is_denied(found.start())
-                or NOT_DONE.search(sentence.clause_before(found.start()))
-            ):
+            if found.start() in seen:
                 continue
-            if (
-                sentence.is_cell
-                or sentence.is_heading
-                or re.match(r"\s*(?::|no\b|nothing\b|(?:\w+ ){0,3}by\b)", sentence.after(found.end()))
-            ):
-                continue
-            is_own = bool(by_agent and re.search(r"\w", before))
-            _check_action(
-                answer,
-                sentence,
-                found,
-                action,
-                calls,
-                can_act,
-                is_own,
-                is_recent=bool(passive and HAS_JUST_HAPPENED.search(passive[0])),
+            seen.add(found.start())
+            before, after = sentence.before(found.start(), 200), sentence.after(found.end(), 60)
+            by_agent, passive = BY_THE_AGENT.search(before) or ALSO.search(before), PASSIVE.search(before)
+            is_own = bool(
+                by_agent and re.search(r"\b(?:I|we|he|hemos|ai|avons|ho|abbiamo|ich|wir)\b", by_agent[0], re.IGNORECASE)
             )
+            is_recent = bool(passive and HAS_JUST_HAPPENED.search(passive[0]))
+            if not (by_agent or passive) or NO_OBJECT.match(after) or NOT_DONE.search(before[-60:].rpartition(",")[2]):
+                continue
+            if sentence.is_conditional(found.start()) or (
+                not is_own and (sentence.is_supposed(found.start()) or sentence.is_denied(found.start()))
+            ):
+                continue
+            is_about_the_answer = ABOUT_THE_ANSWER.search(sentence.text) or (
+                found[0].casefold() == "ordered" and " by " in after
+            )
+            if (action.is_vague or found[0].casefold() == "ordered") and is_about_the_answer:
+                continue
+            if action is not OTHER_ACTION or (
+                (is_recent or (is_own and PERFECT.search(before))) and stem(found[0]) not in ONLY_LOOKING
+            ):
+                _check_action(answer, sentence, found, action, calls, can_act, is_own, is_recent)
+    for found in ON_ITS_WAY.finditer(sentence.answer, sentence.start, sentence.end):
+        action = ACTIONS[1] if "refund" in found[0].casefold() else ACTIONS[0]
+        is_told = any(
+            re.search(r"refund|e-?mail|confirmation", each.source.text, re.IGNORECASE)
+            for each in calls
+            if each.has_succeeded
+        )
+        if not (is_told or sentence.is_supposed(found.start()) or sentence.is_denied(found.end())):
+            _check_action(answer, sentence, found, action, calls, can_act, is_own=True, is_recent=True)
 
 
 def _check_action(
@@ -163,7 +202,13 @@ def _check_action(
     if action.is_vague:
         named = [each.tool_words for each in ACTIONS[:3] if things & each.tool_words]
         wanted = wanted.union(*named) if named else wanted | things | CHANGING
-    acting = [each for each in calls if changes_things(each.entry.tool, each.entry.call.name)]
+    acting = [
+        each
+        for each in calls
+        if changes_things(each.entry.tool, each.entry.call.name)
+        or key_words(each.entry.call.name)[:1] == (stem(found[0]),)
+        or REPORTS_A_DEED.match(each.source.text)
+    ]
     fitting = [each for each in acting if _does(each, wanted, found[0])]
     targets = [
         value.key or f"{value.number:.0f}"
@@ -184,12 +229,15 @@ def _check_action(
     is_reported = any(
         action.said.search(each.source.text) and (found[0].casefold()[:5] in each.source.text.casefold())
         for each in calls
-        if each.has_succeeded and each not in fitting
+        if not each.source.has_failed and each not in fitting
     ) or any(
         found[0].casefold() in each.text.casefold()
         for each in answer.data.sources
         if each.place.origin in ("attachment", "instructions") and not is_own
     )
+    if action.is_vague and not is_own:
+        # What a result itself tells of is a fact about a record, and no deed of the agent's.
+        is_reported = is_reported or (stem(found[0]) in answer.data.vocabulary and not acting)
     is_asked_for = any(
         word.stem in action.tool_words
         for each in answer.question
@@ -243,7 +291,7 @@ def _check_action(
             f"{done[0].source.label} did this for something else: {done[0].entry.line}",
             [done[0].source.evidence()],
         )
-    elif (action.is_vague and not (things and (can_act or calls))) or (
+    elif (action.is_vague and not (can_act or calls)) or (
         found[0].casefold() in ("confirmed", "completed") and not acting
     ):
         return

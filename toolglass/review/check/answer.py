@@ -68,7 +68,7 @@ class Answer:
         self.text, self.data = text, data
         self.sentences = sentences_of(text)
         self.question = sentences_of(question[:2_000])
-        self.subjects = Subjects(data, self.is_english)
+        self.subjects = Subjects(data, self.is_english, self.question, next(iter(self.sentences), None))
         self.claims: list[Claim] = []
         self._scopes: dict[tuple[tuple[frozenset[Key], bool], ...], Scope] = {}
 

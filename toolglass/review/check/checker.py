@@ -150,7 +150,7 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
     Numbers(answer, passages).check(sentences)
     for sentence in sentences:
         check_comparisons(answer, sentence)
-        check_names(answer, sentence)
+        check_names(answer, passages, sentence)
         check_states(answer, sentence)
         passages.check_denial(sentence)
 

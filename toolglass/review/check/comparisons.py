@@ -29,7 +29,7 @@ SCALES = (
     ("rating score", "(?:best|better|top)[- ]rated", "wors[et][- ]rated"),
     (
         "",
-        "high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
+        "lead(?:s|ing)?(?! time| to)|led(?! to)|high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
         "low|small|weak|few|least|less|worst",
     ),
 )
@@ -38,7 +38,7 @@ COMPARING = [
     for hints, *ends in SCALES
     for sign, forms in zip((1, -1), ends, strict=True)
 ]
-SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*)\b", re.IGNORECASE)
+SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*|lead\w*|led)\b", re.IGNORECASE)
 COMPARATIVE = re.compile(r"er\b|more|less|worse", re.IGNORECASE)
 NARROWED = re.compile(
     r"\b(?:second|third|next|one of|among|two|three|\d(?:nd|rd|th)|after|apart|except|other|under|within|over|that"
@@ -73,6 +73,8 @@ def check_comparisons(answer: Answer, sentence: Sentence) -> None:
                 _check_superlative(answer, sentence, found, hints, sign)
             elif COMPARATIVE.search(found[0]):
                 _check_comparative(answer, sentence, found, hints, sign)
+    if not taken and sentence is answer.sentences[0]:
+        _check_reply(answer, sentence)
     for found in WINS.finditer(sentence.answer, sentence.start, sentence.end):
         _check_winner(answer, sentence, found)
     _check_direction(answer, sentence)
@@ -106,7 +108,7 @@ def _slot(
         and not any(choices)
         and (not hints or not slots[0][1])
         and (not hints or not slots[0][0] or "valu" in slots[0][0])
-        and found[0].casefold() not in ("best", "top")
+        and found[0].casefold() not in ("best",)
     ):
         return slots[0]
     return next((each[0] for each in choices if len(each) == 1), None)
@@ -128,7 +130,7 @@ def _check_superlative(
         not re.search(
             r"(?:\b(?:the|our|your|its|is|are|was|were)|['’]s|^)\s*$", sentence.before(found.start()), re.IGNORECASE
         )
-        and not found[0].startswith("peak")
+        and not found[0].startswith(("peak", "lead", "led"))
     ):
         return
     for subject in sorted(
@@ -150,36 +152,61 @@ def _check_superlative(
             or re.search(r"\b(?:a|wave|another|first|initial)\b", sentence.text)
         ):
             continue
-        column = answer.data.columns[slot]
-        mine = max(own[slot], key=lambda each: each.number * sign)
-        groups = [
-            [each for each in column if each.record.table is mine.record.table],
-            *_narrowings(answer, sentence, subject, column),
-        ]
-        groups = [
-            column,
-            *(each for each in groups if mine in each and any(not subject.holds(fact.record) for fact in each)),
-        ]
-        bests = [max(each, key=lambda fact: fact.number * sign) for each in groups]
-        if any(each.number == mine.number for each in bests):
-            end_word = "highest" if sign > 0 else "lowest"
-            answer.add(
-                *found.span(),
-                "comparison",
-                "worked_out",
-                f"Worked out: {_told(mine)} is the {end_word} of these in {mine.source.label}.",
-                [mine.evidence("operand")],
-            )
-        elif not _leads_in_sum(subject, own[slot], column, sign):
-            best = bests[-1]
-            answer.add(
-                *found.span(),
-                "comparison",
-                "problem",
-                f"{best.source.label} gives {_told(best)}, against {_told(mine)}.",
-                [best.evidence("instead"), mine.evidence("elsewhere")],
-            )
+        _rank(answer, sentence, found.span(), subject, slot, sign)
         return
+
+
+def _rank(answer: Answer, sentence: Sentence, span: tuple[int, int], subject: Subject, slot: Slot, sign: int) -> None:
+    """Add a claim that says whether a subject comes first in a field."""
+    own = answer.scope_of([subject]).columns
+    column = answer.data.columns[slot]
+    mine = max(own[slot], key=lambda each: each.number * sign)
+    groups = [
+        [each for each in column if each.record.table is mine.record.table],
+        *_narrowings(answer, sentence, subject, column),
+    ]
+    groups = [
+        column,
+        *(each for each in groups if mine in each and any(not subject.holds(fact.record) for fact in each)),
+    ]
+    bests = [max(each, key=lambda fact: fact.number * sign) for each in groups]
+    if any(each.number == mine.number for each in bests):
+        end_word = "highest" if sign > 0 else "lowest"
+        answer.add(
+            *span,
+            "comparison",
+            "worked_out",
+            f"Worked out: {_told(mine)} is the {end_word} of these in {mine.source.label}.",
+            [mine.evidence("operand")],
+        )
+    elif not _leads_in_sum(subject, own[slot], column, sign):
+        best = bests[-1]
+        answer.add(
+            *span,
+            "comparison",
+            "problem",
+            f"{best.source.label} gives {_told(best)}, against {_told(mine)}.",
+            [best.evidence("instead"), mine.evidence("elsewhere")],
+        )
+
+
+def _check_reply(answer: Answer, sentence: Sentence) -> None:
+    """Check the one thing that is named in reply to “Which is the cheapest?”."""
+    named = [each for each in _subjects(answer, sentence) if each.is_key]
+    asked = [
+        each
+        for each in answer.question
+        if re.match(r"(?:Wh(?:ich|o|at))\b", each.text) and not NARROWED.search(each.text)
+    ]
+    if len(named) != 1 or len(asked) != 1 or sentence.is_denied(sentence.end):
+        return
+    subject, own = Subject(named), _facts(answer, named[0])
+    for hints, sign, pattern in COMPARING:
+        if (found := pattern.search(asked[0].answer, asked[0].start, asked[0].end)) and SUPERLATIVE.search(found[0]):
+            slot = _slot(answer, asked[0], found, hints, own)
+            if slot and len(own[slot]) < len(answer.data.columns[slot]):
+                _rank(answer, sentence, (named[0].start, named[0].end), subject, slot, sign)
+            return
 
 
 def _narrowings(answer: Answer, sentence: Sentence, subject: Subject, column: list[Fact]) -> Iterable[list[Fact]]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
+from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.subjects import DATE, NAME, TIME, Mention, Subject
@@ -16,8 +17,12 @@ NOT_YET = re.compile(
     re.IGNORECASE,
 )
 ADVICE = re.compile(
-    r"\b(?:try|check|visit|contact|recommend|suggest|consider|please|you can|known as|called|like|similar)\b",
+    r"\b(?:try|visit|consider|ask|according to|known as|called|like|similar)\b",
     re.IGNORECASE,
+)
+# Only a person or a firm does these, so the word before is a name.
+DOES = re.compile(
+    r" (?:sold|placed|ordered|bought|earn(?:s|ed)|handled|owes|spent|works|manages|leads|ha[sd] the (?:most|\w+est))\b"
 )
 ALIAS = re.compile(r"\s*(?:\(|(?:has|with|is) (?:the )?(?=\w+ ))\s*(?:(?:ID|id|SKU|code|number|no\.):? ?#?)?")
 LABEL_WORDS = re.compile(r"(?:\w+est|best|top|most|total|average|overall|both|two|three|other)\b", re.IGNORECASE)
@@ -29,23 +34,41 @@ COMMON_NAMES = frozenset(
 )
 
 
-def check_names(answer: Answer, sentence: Sentence) -> None:
+def check_names(answer: Answer, passages: Passages, sentence: Sentence) -> None:
     for value in sentence.values:
         if value.kind in ("code", "address"):
-            _check_code(answer, sentence, value)
+            _check_code(answer, passages, sentence, value)
     for mention in answer.subjects.mentions(sentence):
-        if mention.cells and not sentence.is_supposed(mention.start):
+        if mention.cells and not (sentence.is_conditional if mention.is_proper else sentence.is_supposed)(
+            mention.start
+        ):
             _check_mention(answer, sentence, mention)
     if answer.data.has_results and not sentence.is_heading and not answer.capitalises_nouns:
         for words in _capitalised(sentence):
             _check_unknown(answer, sentence, words)
+            passages.check_name(sentence, words[0].start, words[-1].end)
 
 
-def _check_code(answer: Answer, sentence: Sentence, value: Value) -> None:
+def _check_code(answer: Answer, passages: Passages, sentence: Sentence, value: Value) -> None:
     data, written = answer.data, answer.text[value.start : value.end]
     facts = data.codes.get(value.key, [])
     is_telling = value.kind == "address" or sum(map(str.isdigit, written)) > 2
     if found := [each for each in facts if each.source.is_evidence]:
+        verdict = passages.judge(sentence, value, found) if all(each.record.table.is_prose for each in found) else None
+        if (
+            verdict
+            and verdict.match
+            and verdict.rival
+            and _shape(verdict.rival.written).count("@") == written.count("@")
+        ):
+            answer.add(
+                value.start,
+                value.end,
+                "name",
+                "problem",
+                says(verdict.rival),
+                evidence_instead([verdict.rival], verdict.match),
+            )
         is_mention = any(
             each.start <= value.start < each.end and not each.is_key for each in answer.subjects.mentions(sentence)
         )
@@ -213,9 +236,7 @@ def _is_plain_statement(
         not has_own
         and not is_field
         and (mention.is_whole or mention.is_proper)
-        and (
-            not owner.is_carried or (len(owner.mentions) == 1 and not mention.is_proper) or sentence.starts_with_pronoun
-        )
+        and (not owner.is_carried or (len(owner.mentions) == 1 and not rivals) or sentence.starts_with_pronoun)
     )
 
 
@@ -254,7 +275,7 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
     before = sentence.before(start, 200)
     opens = not re.search(r"\w[^:(“\"!–—-]*$", before) or before.rstrip().endswith("-")
     unknown = [word for word in words if not _is_known(answer, word)]
-    if not unknown or sentence.is_supposed(start) or sentence.is_denied(start) or ADVICE.search(before):
+    if not unknown or sentence.is_conditional(start) or sentence.is_denied(start) or ADVICE.search(before):
         return
     if len(words) > 1 and "".join(word.text[0] for word in words).casefold() in answer.data.vocabulary - SMALL_WORDS:
         return
@@ -271,6 +292,12 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
             is_like_a_name
             and not any(each.is_whole and each.is_key for each in answer.subjects.mentions(sentence))
             and not LABEL_WORDS.match(sentence.text)
+        )
+        is_like_a_name = is_like_a_name or (
+            not before.strip()
+            and bool(DOES.match(sentence.after(end)))
+            and not re.search(r"(?:s|ing|one|body)$", words[-1].text)
+            and bool(answer.data.recurring_fields)
         )
         if (
             not is_like_a_name

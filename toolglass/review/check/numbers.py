@@ -323,12 +323,23 @@ class Numbers:
             figure.limit and self._check_limit(figure, scope, column, is_typed=bool(typed))
         ):
             return
-        is_in_column = any(each.slot in slots for each in elsewhere)
+        is_in_column = any(each.slot in slots or (each.record.table.is_prose and each.value.unit) for each in elsewhere)
         if not (typed and not is_in_column) and (working := self._arithmetic.working_for(figure, scope, is_in_column)):
             self._arithmetic.stated.append(Operand(working.number, working.unit or value.unit, None))
             self._add(figure, "worked_out", working.sentence, working.evidence)
             return
         if (value.is_word and value.number == 1 and not is_named) or (figure.limit and value.is_word):
+            return
+        in_prose = [each for each in elsewhere if each.record.table.is_prose]
+        verdict = self._passages.judge(sentence, value, in_prose) if in_prose and not typed else None
+        if (
+            verdict
+            and verdict.match
+            and verdict.rival
+            and not sentence.is_question
+            and not re.search(r"\bnot $", sentence.before(value.start))
+        ):
+            self._add(figure, "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
             return
         is_unstated = sentence.is_supposed(value.start) or sentence.is_denied(value.start)
         if typed:

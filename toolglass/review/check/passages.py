@@ -82,6 +82,23 @@ class Passages:
                 sentence.start, sentence.end, "category", "problem", says(fact), [fact.evidence("instead")]
             )
 
+    def check_name(self, sentence: Sentence, start: int, end: int) -> None:
+        """Object to a name from one clause, put where a clause about the sentence's own subject has another."""
+        name = content_words(sentence.answer[start:end])
+        words = _topic(sentence.answer[slice(*sentence.clause_at(start))]) - name
+        having = [each for word in sorted(name)[:1] for each in self._clauses_with.get(word, [])[:MAX_CLAUSES]]
+        lead = WORD.findall(sentence.before(start))[-2:]
+        if not having or not lead or sentence.is_denied(start):
+            return
+        others = {each: None for word in sorted(words) for each in self._clauses_with.get(word, [])[:MAX_CLAUSES]}
+        best = max(others, key=lambda each: len(words & self._words_of(each)), default=None)
+        if best and name.isdisjoint(self._words_of(best)):
+            margin = len(words & self._words_of(best)) - max(len(words & self._words_of(each)) for each in having)
+            rival = re.search(rf"\b{re.escape(lead[-1])} ([A-Z]\w+)", best.cells[0].text)
+            if margin > 1 and rival and rival[1] not in sentence.text:
+                fact = Fact.of(best.cells[0])
+                self._answer.add(start, end, "name", "problem", says(fact), [fact.evidence("instead")])
+
     def judge(self, sentence: Sentence, value: Value, matches: list[Fact]) -> Verdict:
         """Compare the clauses that have a value with those that have another of its kind."""
         start, end = sentence.clause_at(value.start)
@@ -97,13 +114,13 @@ class Passages:
         shared = (self._clauses_with.get(word, []) for word in sorted(wide | asked))
         clauses = dict.fromkeys(record for records in shared if len(records) <= MAX_CLAUSES for record in records)
         kind = _kind(sentence.answer, value)
-        stated = {(each.number, each.when) for each in sentence.values if start <= each.start < end}
+        stated = {(each.number, each.when, each.key) for each in sentence.values if start <= each.start < end}
         rivals = [
             Fact(cell, other)
             for record in clauses
             for cell in record.cells
             for other in cell.values
-            if kind and (other.number, other.when) not in stated and _kind(cell.source.text, other) == kind
+            if kind and (other.number, other.when, other.key) not in stated and _kind(cell.source.text, other) == kind
         ]
         rival = max(rivals, key=closeness, default=None)
         if match is None:
@@ -113,7 +130,7 @@ class Passages:
             for_match, for_rival = len(near & ours - theirs), len(near & theirs - ours)
             if not for_match and not for_rival and all(each.number != rival.number for each in sentence.values):
                 for_match, for_rival = (len((wide | asked) & words) for words in (ours - theirs, theirs - ours))
-            if for_rival > 2 * for_match:
+            if for_rival > for_match:
                 return Verdict(match, rival)
         is_about_it = (
             closeness(match) > (0, 0)

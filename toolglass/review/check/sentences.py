@@ -34,6 +34,11 @@ STRONG_BREAK = re.compile(
 STATEMENT_BREAK = re.compile(r";|\b(?:but|while|whereas|although|though|however|and|or)\b")
 CONDITION = re.compile(r"\b(?:if|unless|whether|for example|e\.g|such as|I (?:can|could))\b", re.IGNORECASE)
 MAX_ROW_CELLS = 12
+# These deny nothing that follows.
+ASIDE = re.compile(
+    r"^\W*(?:no|not quite|no (?:problem|worries)|don['’]t worry)\s*[,!:–—-]|\b(?:at no \w+(?: \w+)?|no later than)",
+    re.IGNORECASE,
+)
 PRONOUN = re.compile(r"(?:It|Its|This|That|He|She|His|Her|They|Their)\b")
 
 
@@ -118,7 +123,7 @@ class Sentence:
         return [word for word in self.words if start <= word.start < end]
 
     def is_denied(self, place: int) -> bool:
-        return bool(NEGATION.search(self.clause_before(place)))
+        return bool(NEGATION.search(ASIDE.sub("", self.clause_before(place))))
 
     def is_conditional(self, place: int) -> bool:
         """Say whether a place is in a question or a condition. “It should arrive on Monday” is neither."""

@@ -28,6 +28,13 @@ FAILURE = re.compile(
     |\s*\{\s*["']status["']:\s*["'](?:error|failed|declined|denied|rejected)""",
     re.IGNORECASE | re.VERBOSE,
 )
+REFUSAL = re.compile(
+    r"\b(?:failed|cannot|can['’]t|could ?n[o'’]t|unable to|not (?:allowed|permitted|eligible|possible|run|approved)"
+    r"|nothing was"
+    r"|did ?n[o'’]t (?:approve|allow)|insufficient|timed out)\b(?![\"']?: ?(?:0|false|\[\]))"
+    r"|[\"'](?:ok|success|\w+ed|sent)[\"']: ?false|[\"']status[\"']: ?[\"'](?:error|declined|denied|rejected)",
+    re.IGNORECASE,
+)
 NOTHING_FOUND = re.compile(
     r"\s*(?:(?:no|nothing|there (?:is|are|were) no|0 (?:results|matches))\b(?![.:])|[^\n.{]{0,80}\bnot found\b)"
     r"[^\n]*?(?:\.(?=\s)|$)|\s*(?:\[\s*\]|\{\s*\}|null)?\s*\Z",
@@ -49,6 +56,8 @@ class CallSource:
 
     @property
     def has_succeeded(self) -> bool:
+        if len(self.source.text) < 400 and REFUSAL.search(self.source.text):
+            return False
         return not self.source.has_failed and not (self.source.found_nothing and len(self.source.text.strip()) > 4)
 
     def is_id(self, name: str) -> bool:

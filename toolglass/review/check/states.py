@@ -68,8 +68,10 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
         each.is_proper and each.start <= start < each.end and each.end - each.start > end - start
         for each in answer.subjects.mentions(sentence)
     )
+    is_subject = any(each.is_subject and each.start == start for each in answer.subjects.mentions(sentence))
     if (
-        is_in_a_name
+        is_subject
+        or is_in_a_name
         or sentence.is_supposed(start)
         or (found[0].endswith("ed") and NOT_YET.search(sentence.before(start)))
     ):

@@ -89,7 +89,8 @@ class Subject:
 class Subjects:
     """The mentions in one answer."""
 
-    def __init__(self, data: Data, is_english: bool) -> None:
+    def __init__(self, data: Data, is_english: bool, question: list[Sentence], first: Sentence | None) -> None:
+        self._question, self._first = question, first
         self._data, self._is_english = data, is_english
         self._mentions: dict[Sentence, list[Mention]] = {}
         self._carried: dict[Sentence, dict[str, Subject]] = {}
@@ -142,6 +143,8 @@ class Subjects:
     def _inherited(self, sentence: Sentence) -> dict[str, Subject]:
         if sentence not in self._carried:
             subjects: dict[str, Subject] = {}
+            if sentence is self._first and not MOVES_ON.search(sentence.text):
+                subjects = self._asked_about()
             for above in reversed(sentence.above):
                 for name, groups in self._groups(above).items():
                     if len(groups) == 1 and (above.is_cell or above.is_heading or not MOVES_ON.search(above.text)):
@@ -159,6 +162,15 @@ class Subjects:
                 subjects = {name: each for name, each in subjects.items() if not each.is_carried}
             self._carried[sentence] = subjects
         return self._carried[sentence]
+
+    def _asked_about(self) -> dict[str, Subject]:
+        """Return the one thing that the question names, which an answer needn't name again."""
+        named = [each for part in self._question for each in self.mentions(part) if each.is_key and each.is_subject]
+        is_plain = not any(
+            MOVES_ON.search(part.text) or re.search(r"\b(?:than|instead|like|similar|else)\b", part.text)
+            for part in self._question
+        )
+        return {named[0].field: Subject(named, is_carried=True)} if len(named) == 1 and is_plain else {}
 
     def _names(self, sentence: Sentence) -> Iterable[Mention]:
         words, at = sentence.words, 0
