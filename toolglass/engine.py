@@ -1,9 +1,10 @@
 """The engine's parts, wired together, and their lifetime."""
 
 import asyncio
+from collections.abc import Coroutine
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolglass.addresses import Guard
 from toolglass.agent.presets import SHOP
@@ -30,12 +31,15 @@ from toolglass.storage.store import COMMAND_LINE_VISITOR, EVERYONE, Store
 from toolglass.tools.caller import ToolServices
 from toolglass.tools.catalogue import Catalogue
 from toolglass.tools.custom.custom_tools import BuiltTools, CustomTools
+from toolglass.tools.support import SupportTools
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 from toolglass.tools.web import Web
 
 if TYPE_CHECKING:
     from toolglass.storage.facts import FactStore
+
+T = TypeVar("T")
 
 SLOW_MODULES = (
     "toolglass.agent.graph",
@@ -62,6 +66,7 @@ class Engine:
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)
         self.deletion = Deletion(self._database, self.models, self.turns, self.search, self._custom_tools)
+        self._support_tools = SupportTools(self.reader)
         self._built_tools = BuiltTools()
 
     def store(self, visitor: str) -> Store:
@@ -78,9 +83,11 @@ class Engine:
 
     def toolbox(self, store: Store) -> Toolbox:
         def operators() -> dict[str, Tool]:
-            return self.runner.submit(self.catalogue.operators()).result()
+            return self._wait_for(self.catalogue.operators())
 
-        return Toolbox(self.catalogue.included, self._custom_tools(store), operators)
+        return Toolbox(
+            self.catalogue.included, self._custom_tools(store), operators, self._wait_for, self._support_tools
+        )
 
     def roster(self, store: Store) -> Roster:
         return Roster(self.toolbox(store))
@@ -124,6 +131,9 @@ class Engine:
         self.runner.submit(close_connections()).result()
         self.runner.close()
         self._database.engine.dispose()
+
+    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        return self.runner.submit(work).result()
 
     def _custom_tools(self, store: Store) -> CustomTools:
         return CustomTools(store, self.services, self._built_tools, frozenset(self.catalogue.included))

@@ -20,6 +20,7 @@ from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
 from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
+from toolglass.tools.custom.replacing import replace_workbook
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
@@ -77,14 +78,13 @@ class Files:
 
     def read_sheets(self, toolbox: Toolbox, name: str, data: bytes) -> Reading[list[str]]:
         """Start making a tool of each sheet of a spreadsheet. The result is their ids."""
+        return self._start(name, _naming(name, toolbox.custom_tools.add_workbook(name, data)), Progress())
 
-        async def add() -> list[str]:
-            try:
-                return await toolbox.custom_tools.add_workbook(name, data)
-            except Refusal as refusal:
-                raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
-
-        return self._start(name, add(), Progress())
+    def replace_sheets(self, toolbox: Toolbox, workbook: str, name: str, data: bytes) -> Reading[list[str]]:
+        """Start putting a newer spreadsheet in a workbook's place. The result names its tables that have no tool."""
+        return self._start(
+            name, _naming(name, replace_workbook(toolbox.custom_tools, workbook, name, data)), Progress()
+        )
 
     def read_document(
         self, store: Store, name: str, data: bytes, replacing: SavedDocument | None = None
@@ -93,19 +93,14 @@ class Files:
         progress = Progress()
 
         async def add() -> SavedDocument:
-            try:
-                document = await self.reader.read(name, data, store.visitor, progress)
-                saved = await asyncio.to_thread(
-                    Library(store).save, name, document, replacing.id if replacing else None
-                )
-            except Refusal as refusal:
-                raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None
+            document = await self.reader.read(name, data, store.visitor, progress)
+            saved = await asyncio.to_thread(Library(store).save, name, document, replacing.id if replacing else None)
             if replacing and replacing.version != saved.version:
                 self.search.forget(store.visitor, replacing.version)
             await self.search.prepare(store, [Source.saved(store, saved)])
             return saved
 
-        return self._start(name, add(), progress)
+        return self._start(name, _naming(name, add()), progress)
 
     def finish_indexing(self, store: Store, documents: Sequence[SavedDocument]) -> Future[None]:
         return self.runner.submit(self.search.finish(store, [Source.saved(store, each) for each in documents]))
@@ -157,3 +152,11 @@ class Files:
             pages=tuple(document.pages),
             headings=tuple(document.headings),
         )
+
+
+async def _naming(name: str, work: Coroutine[Any, Any, T]) -> T:
+    """Do some work on a file, and name the file in any refusal."""
+    try:
+        return await work
+    except Refusal as refusal:
+        raise Refusal(f"“{shorten(well_formed(name), 60)}” can't be used. {refusal}") from None

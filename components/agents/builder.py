@@ -4,11 +4,12 @@ from itertools import groupby
 
 import streamlit as st
 
+from components.agents.builder_files import show_files
 from components.conversation.state import OpenConversation
 from components.runtime.services import engine, roster, store, toolbox
 from components.widgets.field_editor import bound
 from components.widgets.memory_policies import POLICIES
-from components.widgets.problems import attempt, show_refusal
+from components.widgets.problems import attempt, show_notice, show_refusal
 from components.widgets.safe_text import literal
 from components.widgets.sheets import choose_hidden_columns
 from components.widgets.tool_details import in_order, needs_of
@@ -17,6 +18,8 @@ from toolglass.agent.blueprint import MAX_STEPS
 from toolglass.agent.draft import AgentDraft
 from toolglass.conversation.definition import Use
 from toolglass.refusal import Refusal
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
+from toolglass.tools.support import SUPPORT_TOOL_IDS
 from toolglass.tools.tool import Tool
 
 MODELS = {
@@ -25,29 +28,40 @@ MODELS = {
     "server": "This server's model",
     "own": "One from my own provider",
 }
+SEARCHING = {
+    "usual": "The app first, if the model is the built-in one",
+    "app": "The app first, for every question",
+    "model": "Only the model, when it chooses to",
+}
+WIDTH = 800
 RULES = {False: "Runs freely", True: "Asks first"}
 
 
 def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
     parts, key = draft.parts, draft.key
-    st.title("Change the agent" if draft.agent_id else "New agent", anchor=False)
-    about, tools = st.columns([2, 3], gap="large")
-    with about:
+    with st.container(horizontal_alignment="center"), st.container(width=WIDTH):
+        st.title("Change the agent" if draft.agent_id else "New agent", anchor=False)
         parts["name"] = st.text_input("Name", key=bound(parts, "name", key), max_chars=64)
         parts["instructions"] = st.text_area(
-            "Instructions", key=bound(parts, "instructions", key), max_chars=MAX_INSTRUCTIONS, height=140
+            "Instructions", key=bound(parts, "instructions", key), max_chars=MAX_INSTRUCTIONS, height=100
         )
+        with st.container(gap="xsmall", key="builder-files"):
+            show_files(conversation, draft)
+        with st.container(gap="xsmall", key="builder-tools"):
+            st.markdown(":small[Tools: tick those that it may use. You can make your own on the Tools page.]")
+            # An agent with documents always has the tool that searches them.
+            samples = toolbox().find([each for each in SUPPORT_TOOL_IDS if each in draft.first_tools])
+            offered = (tool for tool in (*samples, *toolbox().all().values()) if tool is not SEARCH_DOCUMENTS)
+            for toolkit, kit in groupby(in_order(offered), lambda tool: tool.toolkit):
+                _show_toolkit(draft, toolkit, list(kit))
         parts["examples"] = st.text_area("Example questions, one on each line", key=bound(parts, "examples", key))
         with st.expander("Model, memory and step limit", type="compact"):
             _show_advanced(draft)
-    with tools, st.container(gap="xsmall", key="builder-tools"):
-        st.markdown("Tick the tools that it may use. You can make your own on the Tools page.")
-        for toolkit, kit in groupby(in_order(toolbox().all().values()), lambda tool: tool.toolkit):
-            _show_toolkit(draft, toolkit, list(kit))
-    with st.bottom:
+    with st.bottom, st.container(horizontal_alignment="center"), st.container(width=WIDTH):
         show_refusal(conversation)
+        show_notice(conversation)
         with st.container(horizontal=True):
-            if st.button("Save agent", type="primary"):
+            if st.button("Save agent", type="primary", disabled=conversation.pending is not None):
                 attempt(conversation, lambda: _save(conversation, draft))
                 st.rerun()
             st.button("Cancel", on_click=setattr, args=(conversation, "draft", None))
@@ -73,6 +87,11 @@ def _show_advanced(draft: AgentDraft) -> None:
     )
     if parts["keeps"] in ("recent", "summary"):
         parts["exchanges"] = st.number_input("How many", 1, 100, key=bound(parts, "exchanges", key))
+    if parts["documents"]:
+        label = "Who searches the documents"
+        parts["searcher"] = st.selectbox(
+            label, list(SEARCHING), format_func=SEARCHING.__getitem__, key=bound(parts, "searcher", key)
+        )
     parts["step_limit"] = st.number_input(
         "Maximum model calls per question", 1, MAX_STEPS, key=bound(parts, "step_limit", key)
     )
@@ -93,6 +112,7 @@ def _show_tool(draft: AgentDraft, tool: Tool) -> None:
     state = {"on": tool.id in draft.uses, "asks": use.asks_first, "answer": use.is_answer}
     with st.container(horizontal=True, vertical_alignment="center", key=f"use-{key}"):
         label = literal(tool.title) + (f" :gray-badge[{tool.label}]" if tool.label else "")
+        label += " :orange-badge[Changes things]" if tool.changes else ""
         if not st.checkbox(label, key=bound(state, "on", key), width="stretch"):
             draft.uses.pop(tool.id, None)
             return

@@ -1,26 +1,31 @@
-"""The empty Playground's choice of agent, and the place to drop a spreadsheet."""
+"""The empty Playground's choice of agent, and the place to drop files."""
 
+from functools import partial
 from typing import Literal
 
 import streamlit as st
 
 from components.conversation.state import TOOLS, OpenConversation
-from components.runtime.services import engine, roster, toolbox
+from components.runtime.services import roster, store, toolbox
+from components.widgets.files import Dropped, show_file_drop
 from components.widgets.problems import attempting
-from components.widgets.reading import PendingFiles, finish_when_read
 from components.widgets.safe_text import literal
 from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.draft import AgentDraft
-from toolglass.agent.presets import AGENTS, OFFERED, SHEET, SHOP
+from toolglass.agent.presets import AGENTS, FILES, SHEET, SHOP
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 
+LATEST_FILES = "latest_files"
+
 
 def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
-    titles = roster().titles() | ({SHEET.name: SHEET.title} if _latest_sheets() else {}) | {agent.name: agent.title}
+    # One choice stands for whatever was dropped.
+    dropped = agent if agent.name in (SHEET.name, FILES.name) else _latest_files()
+    titles = roster().titles() | {each.name: each.title for each in (dropped, agent) if each}
     st.session_state.agent = agent.name
     with st.container(gap="xsmall"):
         st.segmented_control(
@@ -36,30 +41,26 @@ def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
             _show_buttons(conversation, agent)
 
 
-def show_sheet_drop(conversation: OpenConversation) -> None:
-    key = f"sheet-{conversation.visit}"
-
-    def take() -> None:
-        if file := st.session_state[key]:
-            reading = engine().files.read_sheets(toolbox(), file.name, file.getvalue())
-            add = attempting(conversation, lambda: add_sheets(conversation, reading.result()))
-            finish_when_read(conversation, PendingFiles([reading], add, empty_box))
-
-    def empty_box() -> None:
-        conversation.visit += 1
-
-    has_one = conversation.agent and conversation.agent.added
-    label = "Add another spreadsheet" if has_one else "Or drop your own spreadsheet (Excel or CSV)"
-    st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(conversation, take))
+def show_drop(conversation: OpenConversation, agent: Agent) -> None:
+    has_some = agent.added or agent.added_documents
+    label = "Add more files" if has_some else "Or drop your own documents and spreadsheets, and ask about them"
+    show_file_drop(conversation, label, "sheet", partial(add_files, conversation))
 
 
-def add_sheets(conversation: OpenConversation, tool_ids: list[str]) -> None:
-    """Give the agent a spreadsheet. In a new conversation, a preset agent is replaced by the sheet agent."""
+def add_files(conversation: OpenConversation, dropped: Dropped) -> None:
+    """Give the agent files. In a new conversation, a preset agent makes way for one that has only those."""
     agent = conversation.agent
     assert agent
-    is_replaced = not conversation.turns and agent.name in (each.name for each in OFFERED)
-    conversation.use((SHEET if is_replaced else agent).with_tools(toolbox().find(tool_ids)))
+    if not conversation.turns and agent.name in AGENTS and agent.name != FILES.name:
+        kept = agent.tools if agent.name == SHEET.name else ()
+        agent = (FILES if dropped.documents else SHEET).with_tools(kept)
+    names = {each.name for each in dropped.documents}
+    earlier_versions = [each.id for each in agent.documents if each.id in agent.added_documents and each.name in names]
+    agent = agent.without_documents(earlier_versions).with_documents(dropped.documents)
+    conversation.use(agent := agent.with_tools(toolbox().find(dropped.tool_ids)))
     conversation.select(TOOLS)
+    if agent.name in (SHEET.name, FILES.name):
+        store().set_preference(LATEST_FILES, {"tools": agent.added, "documents": agent.added_documents})
 
 
 def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
@@ -73,13 +74,17 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
     with st.popover("More", type="tertiary", key=f"more-{conversation.visit}"):
         copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
         edit("Copy and change", "content_copy", AgentDraft.of(copy, None), "secondary")
-        if agent.name != SHEET.name:
+        if agent.name not in (SHEET.name, FILES.name):
             st.link_button("Export this agent", f"downloads/agents/{agent.name}.json", icon=":material/download:")
+        if is_own and (agent.documents or any(tool.file for tool in agent.tools)):
+            address = f"downloads/agents/{agent.name}/with-files.json"
+            st.link_button("Export with its files", address, icon=":material/download:")
+            st.caption("Whoever gets that can read the whole files, hidden columns too.")
         key = f"import-{conversation.visit}"
         st.file_uploader(
             "Import an agent",
             key=key,
-            max_upload_size=2,
+            max_upload_size=MAX_FILE_MEGABYTES,
             on_change=attempting(conversation, lambda: _import(conversation, key)),
         )
         if is_own:
@@ -89,8 +94,16 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
 
 
 def _choose(conversation: OpenConversation, name: str) -> None:
-    conversation.use(SHEET.with_tools(_latest_sheets()) if name == SHEET.name else roster().find(name) or SHOP)
+    conversation.use((_latest_files() if name in (SHEET.name, FILES.name) else roster().find(name)) or SHOP)
     conversation.select(None)
+
+
+def _latest_files() -> Agent | None:
+    """Return an agent with the documents that were dropped last and their sheets, or else with the last workbook."""
+    latest = store().preference(LATEST_FILES)
+    if latest and (documents := roster().documents(latest["documents"])):
+        return FILES.with_documents(documents).with_tools(toolbox().find(latest["tools"]))
+    return SHEET.with_tools(sheets) if (sheets := _latest_sheets()) else None
 
 
 def _latest_sheets() -> list[Tool]:

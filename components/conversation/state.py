@@ -10,14 +10,14 @@ from components.runtime.streamlit_patches import came_by_back_or_forward
 from components.widgets.reading import PendingFiles, stop_reading
 from toolglass.agent.agents import Agent
 from toolglass.agent.draft import AgentDraft
-from toolglass.agent.presets import SHEET, SHOP
+from toolglass.agent.presets import FILES, SHEET, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.turns import Turn
 from toolglass.review.check.checker import Checker
 from toolglass.storage.kinds import ConversationKind
 
-PARAMETER, AGENT, SHEETS = "c", "agent", "sheets"
+PARAMETER, AGENT, SHEETS, DOCUMENTS = "c", "agent", "sheets", "documents"
 LISTED_AT_FIRST = 30
 TURNS_AT_FIRST = 6
 MEMORY, TOOLS = "memory", "tools"
@@ -109,7 +109,9 @@ class OpenConversation:
             self.use(agent)
         elif self.agent and log is None:
             usual = roster().find(self.agent.name) or SHOP
-            self.use(usual.with_tools(self.agent.tools) if usual.name == SHEET.name else usual)
+            if usual.name in (SHEET.name, FILES.name):
+                usual = usual.with_documents(self.agent.documents).with_tools(self.agent.tools)
+            self.use(usual)
         self.write_address()
 
     def catch_up(self) -> None:
@@ -134,11 +136,12 @@ class OpenConversation:
             return {PARAMETER: self.log.id}
         if self.agent is None or self.agent.is_chat or (self.agent.name == SHOP.name and not self.agent.added):
             return {}
-        return {AGENT: self.agent.name} | ({SHEETS: " ".join(self.agent.added)} if self.agent.added else {})
+        files = {SHEETS: self.agent.added, DOCUMENTS: self.agent.added_documents}
+        return {AGENT: self.agent.name} | {name: " ".join(ids) for name, ids in files.items() if ids}
 
     def write_address(self) -> None:
         written = st.query_params.to_dict()
-        others = {name: value for name, value in written.items() if name not in (PARAMETER, AGENT, SHEETS)}
+        others = {name: value for name, value in written.items() if name not in (PARAMETER, AGENT, SHEETS, DOCUMENTS)}
         if (wanted := others | self.address) != written:
             st.query_params.from_dict(wanted)
 
@@ -147,6 +150,7 @@ def _in_a_new_tab(kind: ConversationKind, usual: Agent | None) -> OpenConversati
     agent = roster().find(st.query_params[AGENT]) if AGENT in st.query_params else None
     if agent is None or agent.kind != kind:
         return OpenConversation(kind, usual)
+    agent = agent.with_documents(roster().documents(st.query_params.get(DOCUMENTS, "").split()))
     sheets = [each for each in toolbox().custom_tools.tools() if each.id in st.query_params.get(SHEETS, "").split()]
     return OpenConversation(kind, agent.with_tools(sheets), selected=TOOLS if sheets else None)
 

@@ -30,7 +30,7 @@ def question_html(log: Log, turn: Turn) -> str:
 def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> str:
     is_live = conversation.is_live(turn) and turn.status != "done"
     entries = timeline(log, turn, is_live=is_live)
-    steps = [each for each in entries if not agent.is_chat or (isinstance(each, ModelEntry) and each.step.summarises)]
+    steps = [each for each in entries if not agent.is_chat or not isinstance(each, ModelEntry) or each.step.summarises]
     parts = [timeline_html(steps, selected), *(_artifact(log, turn, each) for each in entries)]
     if is_live:
         parts.append(activity_html(log, with_text=True))
@@ -46,6 +46,7 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
 
 def _attachment_html(log: Log, attachment: Attachment) -> str:
     size = [counted(len(attachment.text), "character")] if attachment.text else []
+    size += ["too long to send, so it is searched"] if attachment.is_searched else []
     note = note_html(" · ".join([attachment.name, *size, *attachment.warnings]), "attach_file")
     return thumbnails_html(log, [picture.blob for picture in attachment.pictures], attachment.name) + note
 

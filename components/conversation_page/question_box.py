@@ -7,14 +7,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from components.agents.choice import add_sheets
+from components.agents.choice import add_files
 from components.conversation.actions import show_stop_button, start
 from components.conversation.model_notice import model_notice_html
 from components.conversation.state import MEMORY, TOOLS, OpenConversation
 from components.runtime.services import engine, store, timezone, toolbox
 from components.widgets.clicks import button_html, icon_html, when_pressed
+from components.widgets.files import Dropped, show_indexing
 from components.widgets.key_request import show_key_request
-from components.widgets.problems import attempt, show_refusal
+from components.widgets.problems import attempt, show_notice, show_refusal
 from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
@@ -32,11 +33,10 @@ def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGene
     with st.bottom, st.container(gap="xsmall", key="ask"):
         with st.container(gap="xsmall"):
             show_refusal(conversation)
-            if conversation.notice:
-                st.info(literal(conversation.notice), icon=":material/info:")
-                conversation.notice = None
+            show_notice(conversation)
             _show_waiting_attachments(conversation)
             show_pending_files(conversation)
+            show_indexing(agent.documents)
             show_key_request(conversation, choice)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(
@@ -141,4 +141,4 @@ def _attach(conversation: OpenConversation, reading: Reading[Any]) -> None:
     if isinstance(result := reading.result(), Attachment):
         conversation.attachments.append(result)
     else:
-        add_sheets(conversation, result)
+        add_files(conversation, Dropped(result))

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from components.agents.choice import show_agent_choice, show_sheet_drop
+from components.agents.choice import show_agent_choice, show_drop
 from components.conversation.changed_settings import keep_changed_settings
 from components.conversation.live import View, watch
 from components.conversation.model_notice import show_download_notice, warm_model
@@ -84,9 +84,9 @@ def _show_welcome(conversation: OpenConversation, agent: Agent, heading: str, in
         show_agent_choice(conversation, agent)
     _show_examples(conversation, agent)
     if not agent.is_chat:
-        show_sheet_drop(conversation)
+        show_drop(conversation, agent)
     show_download_notice()
-    if not (agent.is_chat or agent.added):
+    if not (agent.is_chat or agent.added or agent.added_documents):
         st.page_link("pages/replay.py", label="Or watch a recording of a real run", icon=":material/play_circle:")
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from components.inspector.model_details import show_model_call
 from components.widgets.artifacts import artifact_html, rows_html
+from components.widgets.passages import passages_html
 from components.widgets.safe_text import folded_html, literal, note_html, show_table, show_text
 from components.widgets.values import inputs_html, label_html, quote_html, show_label, show_raw, show_raw_message
 from toolglass.conversation.definition import ToolDefinition
@@ -14,6 +15,7 @@ from toolglass.conversation.messages import ai_message, tool_message
 from toolglass.conversation.steps import AppCall
 from toolglass.conversation.timeline import CallEntry
 from toolglass.exact_json import exact_json
+from toolglass.knowledge.found import passages_of
 from toolglass.tools.arguments import expected
 
 
@@ -22,7 +24,7 @@ def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | Non
     happened, what_if, tool, raw = st.tabs(names, key=f"tabs-{log.id}-{entry.key}", on_change="rerun")
     if happened.open:
         with happened:
-            st.html(happened_html(log, entry))
+            st.html(happened_html(log, entry, can_open_passages=show_what_if is not None))
             show_own_model_calls(log, entry)
     elif what_if.open:
         with what_if, st.container(gap="xsmall"):
@@ -38,7 +40,7 @@ def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | Non
                 show_raw_message(tool_message(entry.call, result, result.artifact and log.blob(result.artifact)))
 
 
-def happened_html(log: Log, entry: CallEntry) -> str:
+def happened_html(log: Log, entry: CallEntry, *, can_open_passages: bool = False) -> str:
     """Render a call's inputs, any decision on it, and its result."""
     what_if, decision, result = entry.what_if, entry.decision, entry.result
     tool_name = f"the tool “{entry.tool.title}”" if entry.tool else "a tool"
@@ -62,6 +64,8 @@ def happened_html(log: Log, entry: CallEntry) -> str:
         )
         artifact, text = result.artifact and log.blob(result.artifact), quote_html(result.content)
         shown = rows_html(artifact) or artifact_html(artifact, f"downloads/media/{log.id}/{result.artifact}")
+        if found := passages_of(artifact):
+            shown = passages_html(found, entry.key if can_open_passages else None)
         if shown:
             text = shown + folded_html("The text that went back to the model", text)
         shortened = f"The result had {result.shortened_from or 0:,} characters, so only its start was passed on."

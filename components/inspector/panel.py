@@ -13,6 +13,7 @@ from components.inspector.check_details import show_check
 from components.inspector.diagram import diagram_html
 from components.inspector.memory import show_memory
 from components.inspector.model_details import show_model_call
+from components.inspector.passage import is_passage, show_passage
 from components.inspector.what_if import show_what_if
 from components.widgets.safe_text import note_html
 from components.widgets.sample_data import show_outbox, show_sample_database
@@ -34,13 +35,15 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
         if selected:
             is_usual = is_memory == agent.is_chat and (selected != TOOLS or not conversation.turns)
             with st.container(key="close-on-phone" if is_usual else "close", horizontal_alignment="right"):
-                is_preview = selected == TOOLS and agent.added and not conversation.turns
+                is_preview = selected == TOOLS and (agent.added or agent.added_documents) and not conversation.turns
                 label, icon = ("Ask about it", "chat_bubble") if is_preview else ("Close", "close")
                 st.button(label, icon=f":material/{icon}:", type="tertiary", on_click=conversation.select, args=(None,))
         if is_memory:
             show_memory(conversation, agent)
         elif conversation.is_running and not selected:
             return st.container()
+        elif is_passage(selected):
+            show_passage(conversation)
         elif entry:
             show_step(conversation, agent, entry)
         elif selected == SAMPLE_DATABASE:

@@ -11,8 +11,10 @@ from components.tools.state import ToolsPageState
 from components.tools.toolkit_data import show_toolkit_data
 from components.tools.try_tool import show_try_tool
 from components.widgets.clicks import badge_html, button_html, when_pressed
+from components.widgets.files import show_workbook
 from components.widgets.frame import show_problem
-from components.widgets.problems import attempting, show_refusal
+from components.widgets.problems import attempting, show_notice, show_refusal
+from components.widgets.reading import show_pending_files
 from components.widgets.safe_text import escaped
 from components.widgets.sheets import show_preview, tools_from
 from components.widgets.tool_details import in_order, show_about
@@ -85,6 +87,7 @@ def _show_tool(state: ToolsPageState, tool: Tool) -> None:
     with st.container(gap="xsmall"):
         show_about(tool)
         show_refusal(state)
+        show_notice(state)
     design = toolbox().custom_tools.designs().get(tool.id) if tool.custom_id else None
     with st.container(gap="small", key=f"about-{tool.id}"):
         if design:
@@ -100,6 +103,8 @@ def _show_tool(state: ToolsPageState, tool: Tool) -> None:
                     st.caption("Agents that use it will be without it. Past conversations keep its results.")
                     st.button("Delete for good", on_click=toolbox().custom_tools.delete, args=(tool.id,))
         if isinstance(design, SheetDesign):
+            show_workbook(state, list(toolbox().custom_tools.sheets_of(design.workbook).values()))
+            show_pending_files(state)
             show_preview(state, tool.id, design)
         show_try_tool(state, tool)
         show_toolkit_data(state, tool)

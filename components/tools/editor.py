@@ -1,5 +1,6 @@
 """Making or changing a custom tool."""
 
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
@@ -10,10 +11,12 @@ from components.widgets.field_editor import FieldDraft, bound, finished_fields, 
 from components.widgets.problems import attempt, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.refusal import Refusal
+from toolglass.review.check.actions import changes_things
 from toolglass.tools.custom.custom_tools import AnyDesign, checked_design
 from toolglass.tools.custom.web_api import Method
 
 TITLES = {"pretend": "pretend tool", "web_api": "web API tool", "sheet": "sheet's tool"}
+EFFECTS = {False: "Only look things up", True: "Change things, so it asks first"}
 BLANK = {"name": "", "description": "", "changes": False, "method": "GET", "address": "", "secret_header": ""}
 
 
@@ -40,6 +43,8 @@ def show_tool_editor(state: ToolsPageState, draft: ToolDraft) -> None:
                 key=bound(parts, "description", key),
                 max_chars=1000,
             )
+        if kind == "pretend":
+            _show_effect(draft)
         if kind != "sheet":
             st.subheader("Inputs", anchor=False)
             show_field_editor(draft.inputs, for_inputs=True)
@@ -51,6 +56,23 @@ def show_tool_editor(state: ToolsPageState, draft: ToolDraft) -> None:
                 attempt(state, lambda: _save(state, draft))
                 st.rerun()
             st.button("Cancel", on_click=setattr, args=(state, "draft", None))
+
+
+def _show_effect(draft: ToolDraft) -> None:
+    """Ask whether the real tool would change things. Until that is answered, a new tool's name decides."""
+    parts = draft.parts
+    key = bound(parts, "changes", draft.key)
+    if draft.custom_id is None and not parts.get("is_effect_chosen"):
+        st.session_state[key] = changes_things(None, parts["name"])
+    parts["changes"] = st.segmented_control(
+        "The real tool would",
+        list(EFFECTS),
+        format_func=EFFECTS.__getitem__,
+        key=key,
+        required=True,
+        wrap=True,
+        on_change=partial(parts.update, is_effect_chosen=True),
+    )
 
 
 def _show_replies(draft: ToolDraft) -> None:
@@ -72,8 +94,6 @@ def _show_replies(draft: ToolDraft) -> None:
                 args=(reply,),
             )
     st.button("Add a reply", icon=":material/add:", on_click=lambda: draft.replies.append(ReplyDraft()))
-    label = "The real tool would change things, so ask first"
-    draft.parts["changes"] = st.checkbox(label, key=bound(draft.parts, "changes", draft.key))
 
 
 def _show_request(draft: ToolDraft) -> None:

@@ -37,6 +37,7 @@ class ToolsPageState:
     """A counter in the upload boxes' keys. Raising it empties them."""
     pending: PendingFiles | None = None
     problem: str | None = None
+    notice: str | None = None
 
     def select(self, tool_id: str | None) -> None:
         if self.trial:

@@ -7,6 +7,7 @@ import streamlit as st
 from components.runtime.services import engine, store
 from components.tools.state import ToolsPageState
 from components.widgets.facts import show_facts
+from components.widgets.files import show_document, show_indexing
 from components.widgets.problems import attempt
 from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from components.widgets.safe_text import show_text
@@ -15,7 +16,9 @@ from components.widgets.values import show_label
 from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.files import Reading
+from toolglass.knowledge.library import Library
 from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.kits.files import READ_FILE, save_file, saved_files
 from toolglass.tools.kits.orders import QUERY_ORDERS
@@ -28,11 +31,31 @@ def show_toolkit_data(state: ToolsPageState, tool: Tool) -> None:
         show_outbox()
     elif tool.toolkit == QUERY_ORDERS.toolkit:
         show_sample_database()
+    elif tool is SEARCH_DOCUMENTS:
+        _show_documents(state)
     elif tool.toolkit == READ_FILE.toolkit:
         _show_files(state)
     elif tool in FACT_TOOLS:
         show_label("Your facts")
         show_facts()
+
+
+def _show_documents(state: ToolsPageState) -> None:
+    documents = list(Library(store()).all().values())
+    show_label("Your documents")
+    st.caption("Here all of them are searched. An agent searches only those that it was given.")
+    show_pending_files(state)
+    show_indexing(documents)
+    for document in reversed(documents):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            with st.container(gap="xsmall"):
+                show_document(state, document)
+            with st.popover("Delete", type="tertiary", key=f"deleting-{document.id}"):
+                st.caption("Agents that use it will be without it. Past conversations keep the passages that they saw.")
+                delete = partial(engine().files.delete_document, store(), document)
+                st.button("Delete for good", f"delete-{document.id}", on_click=delete)
+    if not documents:
+        st.page_link("pages/playground.py", label="Drop one on the Playground", icon=":material/arrow_forward:")
 
 
 def _save(reading: Reading[Attachment]) -> None:

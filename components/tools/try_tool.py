@@ -10,6 +10,7 @@ from components.runtime.services import engine, store, timezone
 from components.tools.state import ToolsPageState
 from components.widgets.artifacts import artifact_html, rows_html
 from components.widgets.input_form import show_input_form
+from components.widgets.passages import passages_html
 from components.widgets.problems import attempt
 from components.widgets.safe_text import problem_html
 from components.widgets.values import label_html, quote_html, show_label, show_raw_message
@@ -17,6 +18,7 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.exact_json import exact_json
+from toolglass.knowledge.found import passages_of
 from toolglass.tools.tool import Tool
 
 QUICK_SECONDS = 1.0
@@ -59,6 +61,7 @@ def _show_result(log: Log) -> None:
     artifact = log.blob(entry.result.artifact) if entry.result.artifact else None
     problem = problem_html(entry.sentence) if entry.status != "ok" else ""
     shown = badges_html(entry) + problem + artifact_html(artifact) + rows_html(artifact)
+    shown += passages_html(found) if (found := passages_of(artifact)) else ""
     told = label_html("What a model would be told") + quote_html(entry.result.content)
     st.html(f'<div class="tg-stack" data-reveal="{log.id}">{shown}{told}</div>')
     show_own_model_calls(log, entry)

@@ -4,14 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+import streamlit as st
 from sqlalchemy.exc import SQLAlchemyError
 
 from components.widgets.frame import plain_cause, show_problem
+from components.widgets.safe_text import literal
 from toolglass.refusal import Refusal
 
 
 class HasProblem(Protocol):
     problem: str | None
+
+
+class HasNotice(Protocol):
+    notice: str | None
 
 
 @dataclass
@@ -38,6 +44,12 @@ def attempting(page: HasProblem, action: Callable[[], object]) -> Callable[[], N
         attempt(page, action)
 
     return callback
+
+
+def show_notice(page: HasNotice) -> None:
+    if page.notice:
+        st.info(literal(page.notice), icon=":material/info:")
+        page.notice = None
 
 
 def show_refusal(page: HasProblem) -> None:

@@ -8,7 +8,16 @@ from components.runtime.services import engine, store, toolbox
 from components.widgets.safe_text import literal, show_table, show_text
 from toolglass.tools.tool import Tool
 
-TOOLKITS = ("Made by you", "Everyday", "Research", "Orders", "Your files", "Facts about you", "Pictures and speech")
+TOOLKITS = (
+    "Support",
+    "Made by you",
+    "Everyday",
+    "Research",
+    "Orders",
+    "Your files",
+    "Facts about you",
+    "Pictures and speech",
+)
 
 
 def in_order(tools: Iterable[Tool]) -> list[Tool]:

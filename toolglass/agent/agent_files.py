@@ -1,4 +1,4 @@
-"""Exporting and importing an agent with its pretend and web API tools. Secrets and sheets' rows are left out."""
+"""Exporting and importing an agent with its pretend and web API tools, and its files if wanted. Never with secrets."""
 
 import json
 from dataclasses import replace
@@ -8,16 +8,17 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import MAX_TOOLS, Blueprint
+from toolglass.agent.packed_files import PackedDocument, PackedWorkbook, packed_workbooks
 from toolglass.agent.roster import Roster
 from toolglass.conversation.definition import Use
+from toolglass.documents.document import MAX_FILE_BYTES, MAX_FILE_MEGABYTES
 from toolglass.exact_json import parse_object
+from toolglass.knowledge.library import MAX_DOCUMENTS, Library
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.custom.web_api import WebApiDesign
-
-MAX_FILE_BYTES = 2_000_000
 
 
 class AgentFile(BaseModel):
@@ -29,19 +30,33 @@ class AgentFile(BaseModel):
     web_api_tools: dict[str, WebApiDesign] = Field(default={}, max_length=MAX_TOOLS)
     sheets: dict[str, str] = Field(default={}, max_length=MAX_TOOLS)
     """The name of each sheet, by its tool's id."""
+    documents: dict[str, PackedDocument] = Field(default={}, max_length=MAX_DOCUMENTS)
+    workbooks: list[PackedWorkbook] = Field(default=[], max_length=MAX_TOOLS)
 
 
-def export_agent(roster: Roster, agent: Agent) -> bytes:
-    blueprint = Blueprint.of(agent)
+def export_agent(roster: Roster, agent: Agent, *, with_files: bool = False) -> bytes:
+    blueprint, library = Blueprint.of(agent), Library(roster.toolbox.custom_tools.store)
     used = {key: each for key, each in roster.toolbox.custom_tools.designs().items() if key in blueprint.tools}
+    sheets = {key: each for key, each in used.items() if isinstance(each, SheetDesign)}
     file = AgentFile(
         version=1,
         agent=blueprint,
         pretend_tools={key: each for key, each in used.items() if isinstance(each, PretendDesign)},
         web_api_tools={key: each for key, each in used.items() if isinstance(each, WebApiDesign)},
-        sheets={key: each.name for key, each in used.items() if isinstance(each, SheetDesign)},
+        sheets={key: each.name for key, each in sheets.items()},
+        documents={
+            each.id: PackedDocument.of(library, each, with_text=with_files)
+            for each in agent.documents
+            if not each.is_sample
+        },
+        workbooks=packed_workbooks(roster.toolbox, sheets) if with_files else [],
     )
-    return json.dumps(file.model_dump(mode="json", exclude_none=True), indent=2, ensure_ascii=False).encode()
+    data = json.dumps(file.model_dump(mode="json", exclude_none=True), indent=2, ensure_ascii=False).encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise Refusal(
+            f"With its files this agent is over {MAX_FILE_MEGABYTES} MB, too large to import. Export it without them."
+        )
+    return data
 
 
 def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
@@ -53,14 +68,17 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
     existing = custom_tools.designs()
     ids = {key: key for key in file.agent.tools if not key.startswith("made-")}
     ids |= {key: own for key, name in file.sheets.items() for own, each in existing.items() if each.name == name}
-    made, notes = [], []
+    library, notes = Library(custom_tools.store), list[str]()
+    had_documents = library.all().keys()
     try:
+        for workbook in file.workbooks:
+            ids |= workbook.unpack(roster.toolbox)
+        documents = _unpack_documents(file, library, notes)
         designs: dict[str, PretendDesign | WebApiDesign] = {**file.pretend_tools, **file.web_api_tools}
         for key, design in ((key, each) for key, each in designs.items() if key in file.agent.tools):
             tool_id = next((own for own in custom_tools.copies_of(design) if own not in ids.values()), None)
             if tool_id is None:
                 tool_id = custom_tools.save(design.model_copy(update={"name": custom_tools.free_name(design.name)}))
-                made.append(tool_id)
             ids[key] = tool_id
         uses: dict[str, Use] = {}
         for key, use in file.agent.tools.items():
@@ -76,17 +94,31 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
                 notes.append(f"“{tool.title}” now asks first.")
             if tool.needs == "secret" and not custom_tools.holds_secret(tool.id):
                 notes.append(f"Enter the secret of “{tool.title}” on the Tools page.")
-        changes: dict[str, Any] = {"name": roster.free_name(file.agent.name), "tools": uses}
+        changes: dict[str, Any] = {"name": roster.free_name(file.agent.name), "tools": uses, "documents": documents}
         return roster.save(file.agent.model_copy(update=changes)), notes
     except Refusal:
-        for key in made:
+        for key in custom_tools.designs().keys() - existing.keys():
             custom_tools.delete(key)
+        library.delete(*library.all().keys() - had_documents)
         raise
+
+
+def _unpack_documents(file: AgentFile, library: Library, notes: list[str]) -> tuple[str, ...]:
+    """Save the agent's documents and return their ids, adding a note for each that is missing."""
+    ids = [each.id for each in library.find(file.agent.documents) if each.is_sample]
+    for packed in (each for key, each in file.documents.items() if key in file.agent.documents):
+        if saved := packed.unpack(library):
+            ids.append(saved.id)
+        else:
+            notes.append(f"The document “{shorten(packed.name, 64)}” isn't here, so the agent is without it.")
+    return tuple(dict.fromkeys(ids))
 
 
 def _read(data: bytes) -> AgentFile:
     if len(data) > MAX_FILE_BYTES:
-        raise Refusal("This is not an agent. An agent is a JSON file of up to 2 MB, as Toolglass exports it.")
+        raise Refusal(
+            f"This is not an agent. An agent is a JSON file of up to {MAX_FILE_MEGABYTES} MB, as Toolglass exports it."
+        )
     try:
         return AgentFile.model_validate(parse_object(decode(data) or ""))
     except ValidationError as error:

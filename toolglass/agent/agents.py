@@ -160,6 +160,10 @@ class Agent:
             creativity=self.creativity,
         )
 
+    @property
+    def _has_only_samples(self) -> bool:
+        return bool(self.documents) and all(each.is_sample for each in self.documents)
+
     def _tool_definition(self, tool: Tool) -> ToolDefinition:
         return ToolDefinition(
             **tool.definition["function"],
@@ -170,7 +174,7 @@ class Agent:
             changes=tool.changes,
             reads_files=tool.reads_files,
             file=tool.file,
-            sample=tool.label == "Sample data",
+            sample=tool.label == "Sample data" or (tool is SEARCH_DOCUMENTS and self._has_only_samples),
             pretend=tool.label == "Pretend",
             use=self.use_of(tool),
         )

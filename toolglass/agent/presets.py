@@ -38,6 +38,20 @@ SHOP = _preset(
         "Weather in Delhi, and laptops under ₹40,000?",
     ),
 )
+# Its tools and its policy take a moment to read, so `Roster.find` adds them.
+SUPPORT = _preset(
+    "support",
+    "Support",
+    "You are the support assistant of a shop. Answer only from its policy and from what the tools return. If they "
+    "don't say, say so. Look an order up before you refund it, and refund only when the user tells you to. Be brief.",
+    examples=(
+        "How long do I have to return something?",
+        "Is accidental damage under warranty?",
+        "What is the status of order 1049?",
+        "What is the email of whoever placed order 1042?",
+        "Please refund order 1046",
+    ),
+)
 RESEARCH = _preset(
     "research",
     "Research",
@@ -101,5 +115,5 @@ CHAT = _preset(
         "Suggest three names for a bakery",
     ),
 )
-OFFERED = (SHOP, RESEARCH, ORDERS, PERSONAL)
+OFFERED = (SHOP, SUPPORT, RESEARCH, ORDERS, PERSONAL)
 AGENTS = {agent.name: agent for agent in (*OFFERED, SHEET, FILES, CHAT)}

@@ -17,6 +17,7 @@ MAX_QUESTION_CHARACTERS = 20_000
 MAX_ATTACHMENTS = 10
 MAX_SENT_CHARACTERS = 500_000
 TOKENS_FOR_PASSAGES = 1_500
+BUILTIN_READS_IN_A_MINUTE = 2_500
 TITLE_CHARACTERS = 80
 
 
@@ -37,7 +38,7 @@ def checked_question(
             "Remove some, or give them to an agent on the Playground."
         )
     text, room = well_formed(text), model.room(agent.instructions, agent.tool_definitions)
-    attachments = _fitted(text, attachments, room, model)
+    attachments = _fitted(text, attachments, _room_for_attachments(room, model, agent), model)
     message = question_message(text, attachments)
     if not model.may_see:
         check_readable_without_pictures([message])
@@ -59,6 +60,11 @@ def checked_question(
 def to_be_searched(attachment: Attachment) -> Attachment:
     """Return an attachment as one that is searched and not sent. A picture without writing can only be sent."""
     return attachment.model_copy(update={"is_searched": True, "pictures": ()}) if attachment.text else attachment
+
+
+def _room_for_attachments(room: int | None, model: Model, agent: Agent) -> int | None:
+    """An agent on the built-in model searches what would take it minutes to read. Chat sends all that fits."""
+    return room if model.address or agent.is_chat or room is None else min(room, BUILTIN_READS_IN_A_MINUTE)
 
 
 def _fitted(text: str, attachments: Sequence[Attachment], room: int | None, model: Model) -> list[Attachment]:

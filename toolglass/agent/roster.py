@@ -7,11 +7,13 @@ from typing import Any
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
-from toolglass.agent.presets import AGENTS, OFFERED
+from toolglass.agent.presets import AGENTS, OFFERED, SUPPORT
 from toolglass.conversation.log import Log
-from toolglass.knowledge.library import Library, SavedDocument
+from toolglass.knowledge.library import SAMPLE_POLICY, Library, SavedDocument
 from toolglass.refusal import Refusal
 from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
+from toolglass.tools.support import SUPPORT_TOOL_IDS
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
@@ -31,6 +33,9 @@ class Roster:
         return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
 
     def find(self, name: str) -> Agent | None:
+        if name == SUPPORT.name:
+            tools = SEARCH_DOCUMENTS, *self.toolbox.find(SUPPORT_TOOL_IDS)
+            return replace(SUPPORT, tools=tools, documents=tuple(self.documents([SAMPLE_POLICY])))
         if preset := AGENTS.get(name):
             return replace(preset, tools=tuple(self.toolbox.find([tool.id for tool in preset.tools])))
         if (payload := self._items.all().get(name)) is None:
@@ -70,13 +75,13 @@ class Roster:
         return agent.with_tools(self.toolbox.find(definition.added))
 
     def documents(self, ids: Sequence[str]) -> list[SavedDocument]:
-        """Return the documents with these ids that still exist."""
-        saved = Library(self._items.store).all() if ids else {}
-        return [saved[each] for each in ids if each in saved]
+        return Library(self._items.store).find(ids)
 
     def save(self, blueprint: Blueprint, agent_id: str | None = None) -> str:
         others = {key: title for key, title in self.titles().items() if key != agent_id}
-        if blueprint.name.casefold() in map(str.casefold, others.values()):
+        # An agent may be older than a preset of its name.
+        is_renamed = self.titles().get(agent_id or "") != blueprint.name
+        if is_renamed and blueprint.name.casefold() in map(str.casefold, others.values()):
             raise Refusal(f"There already is an agent named “{blueprint.name}”. Give this one another name.")
         if len(others) - len(OFFERED) >= MAX_SAVED_AGENTS:
             raise Refusal(f"You have {MAX_SAVED_AGENTS} agents, which is the limit. Delete one first.")

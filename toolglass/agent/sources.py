@@ -2,6 +2,8 @@
 
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
+from toolglass.knowledge.found import FoundPassage
+from toolglass.knowledge.in_document import InDocument
 from toolglass.knowledge.library import Library
 from toolglass.knowledge.search import Source
 
@@ -10,11 +12,19 @@ ATTACHED = "attached"
 
 def sources(log: Log, agent: Agent) -> list[Source]:
     """Return the agent's documents as they are saved now, and the attachments that were too long to send."""
-    saved = Library(log.store).all()
-    own = [Source.saved(log.store, saved[each.id]) for each in agent.documents if each.id in saved]
-    return [*own, *attached_sources(log)]
+    own = [Source.saved(log.store, each) for each in Library(log.store).find([each.id for each in agent.documents])]
+    return [*own, *_attached(log)]
 
 
-def attached_sources(log: Log) -> list[Source]:
+def in_its_document(log: Log, passage: FoundPassage) -> InDocument:
+    """Return the text around a passage, if its document is still as the search saw it."""
+    saved = [Source.saved(log.store, each) for each in Library(log.store).find([passage.document_id])]
+    for source in saved or _attached(log):
+        if source.about.version == passage.version and (document := source.load()):
+            return InDocument.of(passage, document.text)
+    return InDocument()
+
+
+def _attached(log: Log) -> list[Source]:
     attachments = {each.name: each for turn in log.turns for each in turn.question.attachments if each.is_searched}
     return [Source.unsaved(ATTACHED, name, each.document) for name, each in attachments.items()]

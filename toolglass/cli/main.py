@@ -54,7 +54,8 @@ def serve(
 def ask(
     question: str,
     agent: Annotated[
-        str | None, typer.Option(help="shop (the default), research, orders, personal, chat, or an agent's JSON file.")
+        str | None,
+        typer.Option(help="shop (the default), support, research, orders, personal, chat, or an agent's JSON file."),
     ] = None,
     file: Annotated[
         list[Path] | None,

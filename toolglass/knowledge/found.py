@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 NOTHING_FOUND = "The documents have nothing on this. Tell the user that the documents don't say."
-ONLY_FROM_THESE = "If these passages don't answer the question, say that the documents don't say."
+IF_UNANSWERED = "If no result answers the question, say that the documents don't say."
 
 
 class FoundPassage(BaseModel):
@@ -51,7 +51,7 @@ class FoundPassages(BaseModel):
                 "\n".join(filter(None, [f"[{label}]" if label and not is_same_place else "", lead, passage.text]))
             )
             said = label
-        return "\n\n".join([*parts, ONLY_FROM_THESE]) if parts else NOTHING_FOUND
+        return "\n\n".join([*parts, IF_UNANSWERED]) if parts else NOTHING_FOUND
 
 
 def passages_of(artifact: Any) -> FoundPassages | None:

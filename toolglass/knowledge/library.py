@@ -2,16 +2,20 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 
 from toolglass.documents.document import Document
 from toolglass.refusal import Refusal
+from toolglass.samples import POLICY, sample_text
 from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import shorten, well_formed
 
+SAMPLE_POLICY = "sample-policy"
 MAX_DOCUMENTS = 200
 MAX_NAME_CHARACTERS = 120
 
@@ -46,6 +50,13 @@ def described(document_id: str, name: str, document: Document) -> SavedDocument:
     )
 
 
+@cache
+def _sample_policy() -> Document:
+    from toolglass.documents.markup import read_markdown
+
+    return read_markdown(sample_text(POLICY))
+
+
 @dataclass(frozen=True)
 class Library:
     store: Store
@@ -54,7 +65,18 @@ class Library:
         """Return the documents by id, oldest first."""
         return {key: SavedDocument.model_validate(payload) for key, payload in self._documents.all().items()}
 
+    def find(self, ids: Sequence[str]) -> list[SavedDocument]:
+        """Return the documents with these ids that still exist."""
+        saved = self.all() if set(ids) - {SAMPLE_POLICY} else {}
+        if SAMPLE_POLICY in ids:
+            saved[SAMPLE_POLICY] = described(SAMPLE_POLICY, POLICY, _sample_policy()).model_copy(
+                update={"is_sample": True}
+            )
+        return [saved[each] for each in ids if each in saved]
+
     def content(self, document_id: str) -> Document | None:
+        if document_id == SAMPLE_POLICY:
+            return _sample_policy()
         stored = self._documents.content(document_id)
         return Document.model_validate_json(stored) if stored else None
 

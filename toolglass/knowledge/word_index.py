@@ -1,5 +1,6 @@
 """Searching by words, in any script and without knowing the language."""
 
+import logging
 from collections.abc import Iterable
 
 import bm25s
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from toolglass.knowledge.words import UNSPACED_LETTER, words_of
 
 PIECE = 4
+
+# It turns its own debugging messages on.
+logging.getLogger("bm25s").setLevel(logging.WARNING)
 
 
 def _terms(word: str) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64decode
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
+from toolglass.refusal import Refusal
 from toolglass.review.index import KINDS
 from toolglass.review.rendering import report
 from toolglass.review.story import story_alone
@@ -54,7 +56,11 @@ def download_routes(engine: Engine) -> list[Route]:
     def route(path: str, find: Callable[..., File | None]) -> Route:
         def respond(request: Request) -> Response:
             visitor = visitor_of(request.cookies)
-            if not (file := visitor and find(engine.store(visitor), **request.path_params)):
+            try:
+                file = find(engine.store(visitor), **request.path_params) if visitor else None
+            except Refusal as refusal:
+                return PlainTextResponse(str(refusal), 409)
+            if not file:
                 return PlainTextResponse("That isn't here. A link opens only in the browser where it was made.", 404)
             name = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', " ", file[0])
             media_type = TYPES.get(PurePath(name).suffix.lower(), "application/octet-stream")
@@ -63,12 +69,13 @@ def download_routes(engine: Engine) -> list[Route]:
 
         return Route(f"/downloads/{path}", respond)
 
-    def agent_file(store: Store, name: str) -> File | None:
+    def agent_file(store: Store, name: str, with_files: bool = False) -> File | None:
         agent = (roster := engine.roster(store)).find(name)
-        return (f"{agent.title} agent.json", export_agent(roster, agent)) if agent else None
+        return (f"{agent.title} agent.json", export_agent(roster, agent, with_files=with_files)) if agent else None
 
     return [
         route("agents/{name}.json", agent_file),
+        route("agents/{name}/with-files.json", partial(agent_file, with_files=True)),
         route("forms/{form_id}.json", _form),
         route("conversations/{conversation}.{kind}", _conversation),
         route("media/{conversation}/{digest}", _media),

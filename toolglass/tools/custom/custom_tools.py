@@ -3,6 +3,7 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
@@ -101,11 +102,7 @@ class CustomTools:
     async def add_workbook(self, file: str, data: bytes) -> list[str]:
         """Add a tool for each table of a file, and return their ids. The same file again returns the same ids."""
         workbook = hashlib.sha256(data).hexdigest()
-        known = {
-            key: each
-            for key, each in self.designs().items()
-            if isinstance(each, SheetDesign) and each.workbook == workbook
-        }
+        known = self.sheets_of(workbook)
         # An earlier release may have missed some of its tables.
         if known and not any(each.is_outdated or each.first_version for each in known.values()):
             return list(known)
@@ -134,6 +131,18 @@ class CustomTools:
             made.append(self.save(design, rows=dataset.parquet))
         VisitorItems(self.store, "workbook").put(workbook, {"file": file}, data)
         return made
+
+    def sheets_of(self, workbook: str) -> dict[str, SheetDesign]:
+        designs = self.designs().items()
+        return {key: each for key, each in designs if isinstance(each, SheetDesign) and each.workbook == workbook}
+
+    def by_workbook(self, ids: Collection[str]) -> list[dict[str, SheetDesign]]:
+        """Return the sheets among these tools, grouped by their files."""
+        groups: dict[str, dict[str, SheetDesign]] = {}
+        for key, design in self.designs().items():
+            if key in ids and isinstance(design, SheetDesign):
+                groups.setdefault(design.workbook, {})[key] = design
+        return list(groups.values())
 
     async def lay_out(self, custom_id: str, layout: Layout | None) -> None:
         """Read a tool's sheet again, with another layout if one is given."""

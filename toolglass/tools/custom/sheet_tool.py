@@ -27,6 +27,7 @@ from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Tool
 
 MAX_FILTERS, MAX_SQL = 12, 4_000
+SAMPLE_TOOLKIT = "Support"
 LISTED_IN_ALL = 60
 REMEMBERED_AGENTS = 16
 PERIOD = "Only if the user names one, for {}: a day, month, quarter or year, “A to B”, “before A” or “after A”"
@@ -50,6 +51,7 @@ class SavedSheet:
     """Reads the rows outside a call, to find links."""
     load: Callable[[], Awaitable[Dataset]]
     """Reads the dataset and its rows during a call, as they are then."""
+    is_sample: bool = False
 
     @cached_property
     def tools_for(self) -> Callable[[tuple["SheetUse", ...]], dict[str, "SheetTool"]]:
@@ -116,10 +118,11 @@ def _tool(use: SheetUse, function: Function, **more: Any) -> SheetTool:
         function,
         saved.title,
         _describe,
-        toolkit="Made by you",
+        toolkit=SAMPLE_TOOLKIT if saved.is_sample else "Made by you",
+        label="Sample data" if saved.is_sample else None,
         reads_files=True,
         file=saved.file,
-        custom_id=saved.id,
+        custom_id=None if saved.is_sample else saved.id,
         version=saved.version + hiding,
         saved=saved,
         hidden=use.hidden,

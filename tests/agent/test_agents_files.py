@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from tests import samples
+from tests.scripted_server import asks, call, says
+from tests.support import ask, finish, results, try_tool
+from toolglass.agent.agent_files import export_agent, import_agent
+from toolglass.agent.blueprint import Blueprint
+from toolglass.conversation.definition import Use
+from toolglass.conversation.steps import Decision
+from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.knowledge.library import Library
+from toolglass.refusal import Refusal
+from toolglass.sheets.dataset import Layout
+from toolglass.storage.visitor_items import VisitorItems
+
+ORDERS = [["Order", "Amount", "Note"], ["A1", 10, "x"], ["A2", 20, "y"], ["A3", 40, "z"]]
+PEOPLE = [["Name", "City"], ["Ann", "Oslo"], ["Bo", "Rome"]]
+
+
+@pytest.fixture
+def agent(engine, store):
+    roster = engine.roster(store)
+    orders, people = engine.files.sheet_tools(roster.toolbox, "shop.xlsx", samples.xlsx(Orders=ORDERS, People=PEOPLE))
+    policy = engine.files.read_document(store, "policy.md", b"# Shoes\nWithin 30 days.").result()
+    tools = {orders.id: Use(hidden_columns=("Note",)), people.id: Use()}
+    return roster.find(roster.save(Blueprint(name="Helper", instructions="Help.", tools=tools, documents=[policy.id])))
+
+
+def total(engine, store, agent):
+    tool = engine.roster(store).find(agent.name).tools[1]
+    assert "Note" not in json.dumps(tool.definition)
+    return try_tool(engine, store, tool, calculate="sum", column="Amount")[1]["rows"][0][0]
+
+
+def replace_sheets(engine, store, **sheets):
+    [workbook] = VisitorItems(store, "workbook").all()
+    return engine.files.replace_sheets(engine.toolbox(store), workbook, "new.xlsx", samples.xlsx(**sheets)).result()
+
+
+def test_an_agent_follows_a_replaced_workbook_whose_sheets_were_renamed_and_moved(engine, store, server, agent):
+    server.will(asks(call("shop_Orders", {"calculate": "sum", "column": "Amount"})), says("70"))
+    log = ask(engine, store, agent=agent)
+    assert replace_sheets(
+        engine, store, Stock=[["Item", "Left"], ["Tea", 2], ["Jam", 3]], People=PEOPLE, May=ORDERS[:3]
+    ) == ["Stock"]
+    assert total(engine, store, agent) == "30"
+    assert [each["file"] for each in VisitorItems(store, "workbook").all().values()] == ["new.xlsx"]
+    assert log.blob(results(log.turns[0])[0].artifact)["rows"] == [["70"]]
+
+
+def test_a_workbook_that_lacks_a_sheet_replaces_nothing(engine, store, agent):
+    with pytest.raises(Refusal, match="“shop People”, so nothing was replaced"):
+        replace_sheets(engine, store, Orders=ORDERS[:3])
+    assert total(engine, store, agent) == "70"
+
+
+def test_an_agent_travels_with_its_files_and_corrections_only_if_that_is_asked_for(engine, store, agent):
+    roster, other = engine.roster(store), engine.store("other")
+    roster.toolbox.wait_for(roster.toolbox.custom_tools.lay_out(agent.tools[1].id, Layout(left_out=(2,))))
+    bare = export_agent(roster, agent)
+    assert b"30 days" not in bare
+    _, notes = import_agent(engine.roster(other), bare)
+    assert "The document “policy.md” isn't here, so the agent is without it." in notes
+    assert roster.find(import_agent(roster, bare)[0]).documents == agent.documents
+    for _ in range(2):
+        name, notes = import_agent(engine.roster(other), export_agent(roster, agent, with_files=True))
+        imported = engine.roster(other).find(name)
+        assert (notes, total(engine, other, imported)) == ([], "60")
+        assert list(imported.documents) == list(Library(other).all().values())
+    assert "[Shoes]\nWithin 30 days." in try_tool(engine, other, "search_documents", query="shoes")[0].content
+
+
+def test_an_import_with_a_damaged_file_leaves_nothing_behind(engine, store, agent):
+    file, other = json.loads(export_agent(engine.roster(store), agent, with_files=True)), engine.store("other")
+    file["workbooks"].append(file["workbooks"][0] | {"base64": "??"})
+    with pytest.raises(Refusal, match="damaged"):
+        import_agent(engine.roster(other), json.dumps(file).encode())
+    assert [VisitorItems(other, kind).all() for kind in ("agent", "tool", "workbook", "document")] == [{}] * 4
+
+
+def test_support_has_labelled_samples_and_a_refund_that_asks_first(engine, store, server):
+    agent = engine.roster(store).find("support")
+    order = {"calculate": "show_rows", "filters": [{"column": "Order ID", "test": "=", "value": 1042}]}
+    looking = asks(call("search_documents", {"query": "return postage"}), call("sample_orders", order))
+    server.will(looking, asks(call("sample_refund", {"order_id": 1042, "amount": 49})), says("Done."))
+    log = ask(engine, store, "Refund order 1042", agent=agent)
+    [waiting] = log.turns[0].waiting_calls
+    log = finish(engine.turns.decide(log, agent, Decision(call=waiting.id, is_approved=True)))
+    entries = [each for each in timeline(log, log.turns[0], is_live=False) if isinstance(each, CallEntry)]
+    assert [each.caveats for each in entries] == [["Sample data"], ["Sample data"], ["Pretend"]]
+    for entry, words in zip(entries, ["costs $6", "Electric kettle", "Refunded $49 for order 1042"], strict=True):
+        assert words in entry.result.content
+    assert [VisitorItems(store, kind).all() for kind in ("tool", "document", "vectors")] == [{}] * 3
+    other = engine.roster(engine.store("other"))
+    copy = other.find(import_agent(other, export_agent(engine.roster(store), agent))[0])
+    assert (copy.title, copy.tools, copy.documents) == ("Support 2", agent.tools, agent.documents)

@@ -1,0 +1,58 @@
+from playwright.sync_api import expect
+
+from tests.browser.app import box, button, download, drop_sheet, inspector, replies, say
+from tests.scripted_server import asks, call, says
+
+POLICY = b"# Returns\nWe like our customers. Shoes may be sent back within 30 days.\n\n# Delivery\nParcels go by post."
+
+
+def file(name, data):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+
+
+def answer_from_a_search(page, server, answer):
+    server.will(asks(call("search_documents", {"query": "shoes"})), says(answer))
+    say(page, "How long for shoes?")
+    expect(replies(page).last.locator(".tg-prose")).to_contain_text(answer)
+
+
+def test_a_dropped_policy_is_searched_opened_and_replaced(page, server):
+    drop_sheet(page, "policy.md", POLICY)
+    expect(inspector(page)).to_contain_text("policy.md")
+    page.reload()
+    answer_from_a_search(page, server, "You can send shoes back within 30 days.")
+    button(inspector(page), "policy.md, Returns").click()
+    expect(inspector(page).locator(".tg-page")).to_contain_text("Parcels go by post.")
+
+    button(page.get_by_test_id("stBottom"), "Tools").click()
+    button(inspector(page), "Replace").click()
+    newer = file("new.md", POLICY.replace(b"30", b"14"))
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(newer)
+    expect(page.get_by_text("“policy.md” is replaced")).to_be_visible()
+    answer_from_a_search(page, server, "Now it is 14 days.")
+    assert "14 days" in server.received[-1].messages[-1]["content"]
+    button(replies(page).first, "Found 1 passage in policy.md").click()
+    button(inspector(page), "policy.md, Returns").click()
+    expect(inspector(page)).to_contain_text("since been replaced")
+    expect(inspector(page).locator(".tg-page")).to_contain_text("30 days")
+
+
+def test_the_builder_takes_any_files_and_the_agent_is_exported_with_them(app, page, visit, server):
+    button(page, "New agent").click()
+    box(page, "Name").fill("Desk")
+    files = [file("policy.md", POLICY), file("broken.pdf", b"No"), file("teas.csv", b"Tea,Cups\nGreen,1\nBlack,2")]
+    page.locator(".st-key-builder-files input[type=file]").set_input_files(files)
+    expect(page.get_by_role("alert")).to_contain_text("“broken.pdf” can't be used")
+    expect(page.get_by_role("checkbox", name="teas")).to_be_checked()
+    button(page, "Save agent").click()
+    expect(page.get_by_role("radio", name="Desk")).to_be_checked()
+    button(page, "More").click()
+    exported = download(page, "Export with its files").path()
+
+    other = visit(app.url)
+    button(other, "More").click()
+    other.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(exported)
+    expect(other.get_by_role("radio", name="Desk")).to_be_checked()
+    answer_from_a_search(other, server, "Within 30 days.")
+    assert [tool["function"]["name"] for tool in server.received[-1].json["tools"]][:2] == ["search_documents", "teas"]
+    assert "30 days" in server.received[-1].messages[-1]["content"]

@@ -1,0 +1,25 @@
+"""The text around a found passage."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from toolglass.knowledge.found import FoundPassage
+
+# Little stands before the passage, so that it is in view without scrolling.
+CHARACTERS_BEFORE, CHARACTERS_AFTER = 320, 3_000
+
+
+@dataclass(frozen=True)
+class InDocument:
+    before: str = ""
+    after: str = ""
+    is_current: bool = False
+    """False if the document is no longer there as the search saw it."""
+
+    @classmethod
+    def of(cls, passage: FoundPassage, text: str) -> Self:
+        first, last = max(passage.start - CHARACTERS_BEFORE, 0), passage.end + CHARACTERS_AFTER
+        before, after = text[first : passage.start], text[passage.end : last]
+        if first:
+            before = "… " + before.partition("\n" if "\n" in before.strip() else " ")[2].lstrip()
+        return cls(before, f"{after} …" if last < len(text) else after, is_current=True)
