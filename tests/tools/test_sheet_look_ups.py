@@ -48,6 +48,7 @@ def told(calculate, column, *filters, sheet=RACE, **more):
         (("look_up", "Place", ("Runner", "=", "Mina Okafro")), "3rd"),
         (("look_up", "Place", ("Club", "=", "Tom Reyes")), "10th"),
         (("look_up", "Runner", ("Club", "=", "Harbour AC")), "Zoë Marsh; Mina Okafor"),
+        (("look_up", "Place", ("Runner", "=", "Tom R.")), "10th"),
         (("first_row", "Runner"), "Zoë Marsh"),
         (("last_row", "Runner", ("Club", "contains", "harbour")), "Mina Okafor"),
         (("row_after", "Runner", ("Runner", "=", "Ivo Petrov")), "Mina Okafor"),
@@ -80,6 +81,15 @@ def test_two_rows_are_compared_and_the_runners_up_are_named():
     assert "Highest: Mina Okafor, with 1:43.20\nLowest: Ivo Petrov, with 1:03.20\nDifference: 0:40" in text
     assert "Difference: 1\n" in told("compare", None, ("Club", "contains", "Harb"), ("Club", "contains", "Val")) + "\n"
     assert "Next highest: Ivo Petrov with 3,000, then Mina Okafor with 1,200" in told("maximum", "Prize")
+
+
+def test_a_table_copied_from_a_web_page_is_read_as_it_was_shown():
+    mills = "Mill,Built,Owner|North,North,North|a,c. 1860,n/a|b,1822,Ann|South,South,South|c,1901,Ann|d,1700,Bo"
+    assert told("count_rows", None, ("Built", ">", 1800), sheet=mills).startswith(
+        "Number of rows, where Built is above 1800 (3 of 4 rows)"
+    )
+    assert "(1 of 4 rows): a\n" in told("look_up", "Mill", ("Owner", "=", "n/a"), sheet=mills)
+    assert "Ann: 1822\nBo: 1700" in told("compare", "Built", ("Owner", "=", "Ann"), ("Owner", "=", "Bo"), sheet=mills)
 
 
 @pytest.mark.parametrize("value", ["ORD-1043", "ann.lea@example.com", "lee@example.com", "Inactive"])

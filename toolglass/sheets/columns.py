@@ -14,7 +14,7 @@ from toolglass.documents.cells import SHORT_DATE, Kind, Reading, is_blank, read_
 from toolglass.documents.sheet import Sheet
 from toolglass.fields.currencies import SIGNS, decimals_of
 from toolglass.sheets.credits import with_signs
-from toolglass.sheets.quantities import without_footnotes
+from toolglass.sheets.quantities import without_remarks
 from toolglass.sheets.total_words import HAS_TOTAL
 from toolglass.text import well_formed
 
@@ -95,7 +95,7 @@ def tidy(text: str) -> str:
 
 def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
     signed, negative_mark = with_signs(set(written))
-    plain = [signed.get(cell) or without_footnotes(cell) for cell in written]
+    plain = [signed.get(cell) or without_remarks(cell) for cell in written]
     kind, readings = read_column(plain, is_label=lambda cell: HAS_TOTAL.search(cell) is not None)
     if plain != written:
         readings = {cell: readings[bare] for cell, bare in zip(written, plain, strict=True) if bare in readings}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
+from toolglass.documents.cells import is_blank
 from toolglass.refusal import Refusal
 from toolglass.sheets.columns import tidy
 from toolglass.sheets.dataset import Column
@@ -13,7 +14,7 @@ from toolglass.text import shorten
 NEAREST = """SELECT {0} FROM sheet WHERE {0} IS NOT NULL GROUP BY 1
 ORDER BY jaro_winkler_similarity(lower({0}), lower($1)) DESC, 1 LIMIT 8"""
 WORDS = r"""(' ' || trim(regexp_replace(lower(strip_accents({})), '[^\pL\pM\pN+#@]+', ' ', 'g')) || ' ')"""
-NEGATION = re.compile(r"\b(?:not|no|non|never|un)\b", re.IGNORECASE)
+NEGATION = "' (not|no|non|never|un)( yet| fully)?'"
 LETTERS_PER_SLIP, MAX_SLIPS = 6, 2
 
 
@@ -32,7 +33,7 @@ class Matcher:
         query, filters, matches = self._query, [], {}
         for given in query.filters:
             column, value = query.column_named(given["column"]), tidy(str(given["value"]))
-            is_compared = column.kind == "text" and given["test"] in ("=", "!=") and value
+            is_compared = column.kind == "text" and given["test"] in ("=", "!=") and not is_blank(value)
             if is_compared and not self._cells(column, "lower({0}) = lower($1)", value):
                 column, cells = self._stand_ins(column, value)
                 matches[column.name, value] = cells
@@ -81,9 +82,13 @@ class Matcher:
         cells = self._cells(column, f"{own} = {wanted}", value)
         # Part of an address is somebody else's address.
         if not cells and "@" not in value:
-            cells = self._cells(column, f"contains({own}, {wanted})", value)
-        # “Paid” doesn't stand for “Not paid”.
-        return [cell for cell in cells if NEGATION.search(value) or not NEGATION.search(cell)]
+            # “Paid” doesn't stand for “Not paid”.
+            is_denied = f"regexp_matches({own}, {NEGATION} || regexp_escape({wanted}))"
+            cells = self._cells(column, f"contains({own}, {wanted}) AND NOT {is_denied}", value)
+        if not cells and re.fullmatch(r"\w+ [^\W\d]{1,3}\.", value):
+            # A name with an initial, as in “Ann L.”
+            cells = self._cells(column, f"starts_with({own}, rtrim({wanted}))", value)
+        return cells
 
     def _misspelt(self, column: Column, value: str) -> list[str]:
         """Return the one cell that is a slip or two away. An id or an address that is nearly right is another one."""

@@ -12,7 +12,8 @@ from toolglass.fields.numbers import CURRENCY_SIGNS
 CLOCK = "clock"
 """The unit of 1:43.20, whose value is 103.20."""
 FOOTNOTES = re.compile(r"(?<=\S)(?: ?\[\w{1,6}(?: \d{1,3})?\]|[*†‡]){1,6}$")
-ROUGHLY = re.compile(r"(?:(?:ca?|appr|approx|no)\.|about |over |under |[~≈<>=#]) ?", re.IGNORECASE)
+ROUGHLY = re.compile(r"^(?:(?:ca?|appr|approx)\.|about |[~≈]) ?(?=\d)")
+BEFORE_A_NUMBER = re.compile(r"(?:no\.|over |under |[<>=#]) ?", re.IGNORECASE)
 ON_A_CLOCK = re.compile(r"\+?(\d{1,4}(?::\d\d){1,2})(\.\d+)?(?![\d:]| ?[AaPp]\.?[Mm])")
 PART = re.compile(
     rf" ?([-−+]?[{CURRENCY_SIGNS}]? ?\d+(?:[.,]\d+| \d{{3}}(?!\d))*)"
@@ -54,15 +55,17 @@ class Quantity:
         return Quantity(self.value * own[1] / other[1], unit, self.has_more)
 
 
-def without_footnotes(cell: str) -> str:
-    return FOOTNOTES.sub("", cell) if cell.endswith(("]", "*", "†", "‡")) else cell
+def without_remarks(cell: str) -> str:
+    """Return a cell without its footnote marks, and without a “c.” or “about” before its number."""
+    cell = FOOTNOTES.sub("", cell) if cell.endswith(("]", "*", "†", "‡")) else cell
+    return ROUGHLY.sub("", cell) if cell.startswith(("a", "c", "~", "≈")) else cell
 
 
 def quantity_in(cell: str) -> Quantity | None:
     """Return the number that a cell begins with. A code, a date or a sentence has none."""
-    text = without_footnotes(cell.strip())[:80]
-    if rough := ROUGHLY.match(text):
-        text = text[rough.end() :]
+    text = without_remarks(cell.strip())[:80]
+    if before := BEFORE_A_NUMBER.match(text):
+        text = text[before.end() :]
     if clock := ON_A_CLOCK.match(text):
         whole = sum(int(part) * 60**place for place, part in enumerate(reversed(clock[1].split(":"))))
         return Quantity(whole + Decimal(clock[2] or 0), CLOCK, _has_number(text[clock.end() :]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from toolglass.documents.cells import read_number
+from toolglass.documents.cells import is_blank, read_number
 from toolglass.refusal import Refusal
 from toolglass.sheets.columns import tidy
 from toolglass.sheets.dataset import Column, Dataset
@@ -102,7 +102,7 @@ class Query:
 
     @property
     def aggregate(self) -> str:
-        if self.calculation == "compare" and not (self.column and _has_numbers(self.column)):
+        if self.calculation == "compare" and (not self.column or is_time(self.column)):
             return f"min({self.value})" if self.column else "count(*)"
         return CALCULATIONS[self.calculation].format(self.value)
 
@@ -159,7 +159,7 @@ class Query:
         return Query(self.dataset, {"calculate": calculation, "filters": filters}, self.matches)
 
     def asks_for_empty(self, column: Column) -> bool:
-        return any(each["column"] == column.name and not str(each["value"]).strip() for each in self.filters)
+        return any(each["column"] == column.name and is_blank(str(each["value"]).strip()) for each in self.filters)
 
     def sql_name(self, column: Column) -> str:
         return f"c{self.dataset.columns.index(column)}"
@@ -212,7 +212,7 @@ class Query:
     def _condition(self, column: Column, test: str, value: str) -> str:
         name = self.sql_name(column)
         is_or_not = "IS NOT" if test == "!=" else "IS"
-        if not value and test in ("=", "!="):
+        if is_blank(value) and test in ("=", "!="):
             return f"{name} {is_or_not} NULL"
         if column.kind == "date":
             period = period_of(value)
@@ -257,6 +257,12 @@ def _has_numbers(column: Column) -> bool:
     if column.kind != "text":
         return column.kind == "number"
     return not "".join(column.values).isdigit() and usual_unit(column.values) is not None
+
+
+def is_time(column: Column) -> bool:
+    """Say whether a column holds dates or what look like years, which are compared and not added up."""
+    is_years = column.kind == "number" and all(re.fullmatch(r"1,\d{3}|2,0\d\d", each) for each in column.values)
+    return column.kind == "date" or (is_years and not column.units)
 
 
 def _has_order(column: Column) -> bool:

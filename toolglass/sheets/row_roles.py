@@ -85,7 +85,10 @@ class RowRoles:
         ]
 
     def _filled(self, row: int) -> list[int]:
-        return [at for at, column in enumerate(self.columns) if column.written[row]]
+        filled = [at for at, column in enumerate(self.columns) if column.written[row]]
+        # A heading that was merged across the table is saved in each of its cells, as on web pages.
+        is_spread = len(filled) == len(self.columns) > 2 and len({each.written[row] for each in self.columns}) == 1
+        return filled[:1] if is_spread and self._typed else filled
 
     def _find_lines_of_text(self) -> None:
         """Judge the rows that have no number or date."""

@@ -4,9 +4,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
+from toolglass.sheets.links import is_named_as_id
 from toolglass.sheets.matching import Matcher
 from toolglass.sheets.quantities import CLOCK, Quantity, on_a_clock, quantity_in, usual_unit
-from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Query, main_date, naming_column
+from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Query, is_time, main_date, naming_column
 from toolglass.sheets.result_notes import ResultNotes
 from toolglass.sheets.result_table import ResultDoubt, ResultTable
 from toolglass.sheets.view import Reading, SheetView, other_readings
@@ -176,8 +177,12 @@ class _QueryRun:
         return listed and f"Next {ORDER_WORDS[direction].removesuffix(' first')}: {listed}"
 
     def _figure(self, value: Any) -> str:
-        """Write a value of the query's column. Times are written as the sheet writes them."""
-        column = self._query.numbered.get(self._query.value)
+        """Write a value of the query's column. Times, years and ids are written as a sheet writes them."""
+        query = self._query
+        column = query.numbered.get(query.value)
+        is_one_cell = query.calculation in ("minimum", "maximum", "compare")
+        if is_one_cell and query.column and (is_time(query.column) or is_named_as_id(query.column)):
+            return written(value, "")
         is_clock = column and usual_unit(column.values) == CLOCK and value is not None
         return on_a_clock(Decimal(str(value)), column.values) if column and is_clock else written(value)
 
@@ -225,7 +230,7 @@ class _QueryRun:
         between = "Difference" if len(valued) == 2 else "Difference between the highest and the lowest"
         lines.append(f"{between}: {counted(gap.days, 'day') if is_dates else self._figure(gap)}")
         if query.column and any(each[1] > 1 for each in values):
-            lines.append(f"Each is the {'earliest' if is_dates else 'sum'} of its rows.")
+            lines.append(f"Each is the {'lowest' if is_time(query.column) else 'sum'} of its rows.")
         return lines, table
 
     def _groups(self, heading: str) -> tuple[list[str], ResultTable]:
