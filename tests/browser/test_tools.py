@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests import sheets
+from tests import samples, sheets
 from tests.browser.app import App, box, button, download, drop_sheet, go_to, inspector, replies, say, wait_until_idle
 from tests.scripted_server import asks, call, says
 from tests.sheet_questions import inputs, ranking
@@ -166,3 +166,22 @@ def test_a_doubt_about_a_sheet_is_shown_with_its_result_and_a_click_takes_the_ot
     button(replies(page), "Read 03/04/2026 as 4 March 2026 and ask again").click()
     expect(replies(page).locator(".tg-prose")).to_contain_text("rows): 7", timeout=30_000)
     expect(replies(page).locator(".tg-doubt")).to_have_count(0)
+
+
+def test_linked_sheets_are_shown_and_a_column_is_hidden_in_the_builder(page, server):
+    orders = [["Order", "Customer ID"], [1041, 2], [1042, 1], [1043, 1]]
+    customers = [["ID", "Email", "Passphrase"], [1, "ann@example.com", "zq-one"], [2, "bo@example.com", "zq-two"]]
+    drop_sheet(page, "shop.xlsx", samples.xlsx(Orders=orders, Customers=customers))
+    expect(inspector(page)).to_contain_text("Linked to Customers: Customer ID", timeout=30_000)
+    button(page, "More").click()
+    button(page, "Copy and change").click()
+    page.get_by_role("combobox", name="Columns to hide from this agent").nth(1).click()
+    page.get_by_role("option", name="Passphrase").click()
+    page.keyboard.press("Escape")
+    button(page, "Save agent").click()
+    expect(inspector(page)).to_contain_text("Hidden from this agent: Passphrase.")
+    look_up = call("shop_Orders", inputs("look_up", "Customers.Email", None, ("Order", "=", 1042)))
+    server.will(asks(look_up), lambda request: says(request.messages[-1]["content"].splitlines()[0]))
+    say(page, "Who placed order 1042?")
+    expect(replies(page).locator(".tg-prose")).to_contain_text("ann@example.com")
+    assert "zq-" not in repr([each.json for each in server.received])

@@ -396,7 +396,12 @@ def test_a_result_accounts_for_every_row():
         "accounting"
     ]
     counts = {"rows": 6, "matched": 5, "used": 3, "groups": 2, "empty": 1, "unreadable": 1, "agreeing_totals": 1}
-    assert accounting == counts | {"left_out": {"total": 1, "note": 1}, "hidden": 0, "undated": 0}
+    assert accounting == counts | {
+        "left_out": {"total": 1, "note": 1},
+        "hidden": 0,
+        "undated": 0,
+        "is_upper_bound": False,
+    }
 
 
 def test_rows_for_records_are_typed_and_have_no_totals():

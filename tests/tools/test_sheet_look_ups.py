@@ -92,6 +92,11 @@ def test_a_table_copied_from_a_web_page_is_read_as_it_was_shown():
     assert "Ann: 1822\nBo: 1700" in told("compare", "Built", ("Owner", "=", "Ann"), ("Owner", "=", "Bo"), sheet=mills)
 
 
+def test_one_mistyped_number_does_not_turn_thousands_into_decimals():
+    teams = "Team;Goals|a;1,353|b;2,825|c;4,058|d;1,1024|e;3,179|f;7,001|g;950"
+    assert "(1 of 7 rows): 1353\n" in told("look_up", "Goals", ("Team", "=", "a"), sheet=teams)
+
+
 @pytest.mark.parametrize("value", ["ORD-1043", "ann.lea@example.com", "lee@example.com", "Inactive"])
 def test_a_nearly_right_id_or_address_finds_nobody_elses_row(value):
     with pytest.raises(Refusal, match="The nearest are"):

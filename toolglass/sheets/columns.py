@@ -20,7 +20,7 @@ from toolglass.text import well_formed
 
 NEARBY = "nearby"
 """The habit of a column that has both: a cell that could be either follows the last one above it that couldn't."""
-YEAR_DAYS = 366
+YEAR_DAYS, MANY_CELLS = 366, 5
 EXCEL_EPOCH, SERIAL_DAYS = date(1899, 12, 30), range(32_874, 54_789)  # From 1990 to 2049.
 NAMES_A_DATE = re.compile(r"^(?:day|data|date|datum|fecha|дата|日付|日期)$|(?<!to)[ _]date$", re.IGNORECASE)
 # Where these are used, a comma is never the decimal mark.
@@ -45,7 +45,14 @@ class Cells:
     @cached_property
     def shown_habits(self) -> set[str]:
         """The habits shown by cells with one meaning, such as 12,50 or 25/03/2026."""
-        return {habit for each in self.readings.values() if len(each.meanings) == 1 for habit in each.meanings} - {""}
+        shown = {
+            cell: each for cell, each in self.readings.items() if len(each.meanings) == 1 and "" not in each.meanings
+        }
+        # One 1,1024 among many like 1,024 is a slip of the finger, and no sign of decimal commas.
+        is_slip = len(shown) == 1 and re.fullmatch(r"[1-9]\d{0,2},\d{4}", next(iter(shown)))
+        if is_slip and sum(each.is_doubtful for each in self.readings.values()) >= MANY_CELLS:
+            return set()
+        return {habit for each in shown.values() for habit in each.meanings}
 
     @cached_property
     def example(self) -> str | None:

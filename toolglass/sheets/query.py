@@ -261,7 +261,7 @@ def _has_numbers(column: Column) -> bool:
 
 def is_time(column: Column) -> bool:
     """Say whether a column holds dates or what look like years, which are compared and not added up."""
-    is_years = column.kind == "number" and all(re.fullmatch(r"1,\d{3}|2,0\d\d", each) for each in column.values)
+    is_years = column.kind == "number" and all(re.fullmatch(r"1,[7-9]\d\d|2,0\d\d", each) for each in column.values)
     return column.kind == "date" or (is_years and not column.units)
 
 
