@@ -15,6 +15,7 @@ from toolglass.review.check.result import Evidence
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import measure_of, units_agree, with_unit
+from toolglass.review.check.values import NUMBER_WORDS
 
 CUES = {
     "sum": r"total\w*|sum|out of|of the(?= \W?\d)|together|altogether|combined|in all|overall|both|plus|add\w*"
@@ -93,6 +94,10 @@ class Arithmetic:
                 each.is_stated or (each.fact and not named.isdisjoint(each.fact.record.keys))
                 for each in working.operands
             )
+            is_from_the_question = any(each.fact and not each.fact.source.is_evidence for each in working.operands)
+            is_pointed_to = is_pointed_to or (not is_elsewhere and is_from_the_question and not figure.is_small)
+            if working.is_whole and not is_elsewhere and figure.noun:
+                return working
             is_plain_pair = (
                 working.kind in ("sum", "difference", "average", "share")
                 and len({each.fact and each.fact.slot for each in working.operands}) == 1
@@ -143,6 +148,16 @@ class Arithmetic:
             for number, words in PERIODS.items()
             if re.search(words, figure.sentence.after(figure.value.end, 14))
         ]
+        own += [
+            Operand(NUMBER_WORDS[word], "", None)
+            for word in re.findall(r"\b([a-z]+)-\w", figure.sentence.text)
+            if word in NUMBER_WORDS
+        ]
+        facts += [
+            each
+            for each in answer.data.numbers[:500]
+            if each.record.table.is_prose and figure.value.unit and each.value.unit in (figure.value.unit, "%")
+        ]
         few = (
             [
                 each
@@ -167,7 +182,10 @@ class Arithmetic:
             )
         if figure.value.unit == "%":
             totals = [each for each in self._over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
-            for part in distinct.values():
+            for part in [
+                *distinct.values(),
+                *(Operand(each.number, each.unit, None) for each in self._of_basket([figure.sentence])),
+            ]:
                 for total in totals:
                     if part.unit == total.unit:
                         yield Working(

@@ -279,6 +279,10 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
         return
     if len(words) > 1 and "".join(word.text[0] for word in words).casefold() in answer.data.vocabulary - SMALL_WORDS:
         return
+    known = tuple(word.stem for word in words if word not in unknown)
+    is_a_menu = re.search(r"(?:\b(?:under|click|select|choose|go to|My)|&) $", before)
+    if is_a_menu or any(cell.text[:1].isupper() for cell in answer.data.cells_named.get(known, [])[:5]):
+        return
     if opens:
         # Any word may have a capital here, and so may every word of a label.
         is_label = sentence.is_cell or re.match(r"\s*(?::|[-–—]\s|$)", sentence.after(end))

@@ -373,8 +373,10 @@ class Numbers:
             and (elsewhere or figure.is_small or not self._data.has_results or sentence.is_question or not value.unit)
         ):
             return
-        if sentence.is_conditional(value.start) and not (column and scope.is_firm):
-            self._leave(figure, "It is only supposed.")
+        if (sentence.is_conditional(value.start) or (figure.limit and not value.unit)) and not (
+            column and scope.is_firm
+        ):
+            self._leave(figure, "It is only a condition or a limit.")
         else:
             self._object(figure, scope, column, found, elsewhere)
 
@@ -391,7 +393,9 @@ class Numbers:
         ]
         if self._data.is_in_remarks(figure.written) and not elsewhere and not mistaken:
             self._leave(figure, "It is only in a remark, an error or a much earlier result.")
-        elif mistaken and (not figure.is_small or (measure_of(value.unit) == measure_of(mistaken[0].value.unit))):
+        elif mistaken and (
+            not mistaken[0].value.unit or not value.unit or measure_of(value.unit) == measure_of(mistaken[0].value.unit)
+        ):
             differs = "sign" if units_agree(value.unit, mistaken[0].value.unit) else "unit"
             self._add(
                 figure, "problem", f"{gives(mistaken[:1])} The {differs} differs.", evidence_instead(mistaken[:1])

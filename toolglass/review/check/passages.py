@@ -102,6 +102,14 @@ class Passages:
     def judge(self, sentence: Sentence, value: Value, matches: list[Fact]) -> Verdict:
         """Compare the clauses that have a value with those that have another of its kind."""
         start, end = sentence.clause_at(value.start)
+        if (
+            sum(
+                each.kind == value.kind and each.unit == value.unit and start <= each.start < end
+                for each in sentence.values
+            )
+            > 1
+        ):
+            start, end = sentence.phrase_at(value.start)
         near = _topic(sentence.answer[start:end])
         wide = near | _topic(" ".join(each.text for each in [sentence, *sentence.above[:2]]))
         asked = _topic(" ".join(each.text for each in self._answer.question))
@@ -128,7 +136,7 @@ class Passages:
         if rival and rival.record is not match.record:
             ours, theirs = self._words_of(match.record), self._words_of(rival.record)
             for_match, for_rival = len(near & ours - theirs), len(near & theirs - ours)
-            if not for_match and not for_rival and all(each.number != rival.number for each in sentence.values):
+            if not for_match and not for_rival and len(sentence.values) == 1:
                 for_match, for_rival = (len((wide | asked) & words) for words in (ours - theirs, theirs - ours))
             if for_rival > for_match:
                 return Verdict(match, rival)

@@ -27,6 +27,8 @@ MOVES_ON = re.compile(
     r"|[a-z]{3,}est|most|least|cheaper|average)\b",
     re.IGNORECASE,
 )
+COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half)\b", re.IGNORECASE)
+VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
 
@@ -439,6 +441,21 @@ def _nearest(sentence: Sentence, groups: list[list[Mention]], start: int, end: i
     before = [group for group in groups if group[0].start < start]
     after = [group for group in groups if group[0].start >= end]
     is_before_near = bool(before) and before[-1][-1].end > first
+    # After a comparison, a value that stands beside neither side may be either's.
+    if (
+        len(groups) > 1
+        and not after
+        and COMPARES.search(sentence.answer, sentence.start, start)
+        and (not is_before_near or VERSUS.search(sentence.answer, before[-1][-1].end, last + 8))
+    ):
+        return Subject([each for group in groups for each in group])
+    if (
+        before
+        and after
+        and sentence.clause_before(after[0][0].start).endswith(sentence.answer[start : after[0][0].start])
+        and ";" in sentence.answer[before[-1][-1].end : start]
+    ):
+        return Subject(after[0])
     if after and after[0][0].start < last:
         gap = sentence.answer[end : after[0][0].start]
         if not is_before_near or (POINTS_BACK.fullmatch(gap) and not gap.rstrip().endswith(("to", "from"))):
