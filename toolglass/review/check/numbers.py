@@ -24,13 +24,13 @@ SAYS_NEGATIVE = re.compile(
     r"|°\s?[SW]\b",
     re.IGNORECASE,
 )
-OVERALL = re.compile(r"\b(?:highest|lowest|maximum|minimum)\b", re.IGNORECASE)
+OVERALL = re.compile(r"\b(?:highest|lowest|maximum|minimum|peaking|peaked)\b", re.IGNORECASE)
 SCALE = re.compile(r"(?:out of|/|\d (?:of|sur|von|de|sobre|su|van))\s*$")
 STATES = re.compile(r"\b(?:is|are|was|costs?|at|of)\s+(?:indeed\s+)?$")
 CALLED = re.compile(r"\b[Tt]he ([a-z]+) (?:is|was|will be)(?: at| about| around)* $")
 MAX_MATCHES = 300
 # How far a series may pass a stated end of its range, as a share of that range, before that is worth a mark.
-RANGE_SLACK = 0.1
+RANGE_SLACK = 0.2
 
 
 class Numbers:
@@ -384,6 +384,9 @@ class Numbers:
         self, figure: Figure, scope: Scope, column: list[Fact], found: list[Fact], elsewhere: list[Fact]
     ) -> None:
         value = figure.value
+        # The parts of one thing repeat its figures under many names, so another field's name proves nothing.
+        if elsewhere and any(each.has_sections for each in elsewhere[0].source.tables) and len(scope.records) != 1:
+            column = []
         in_prose = [each for each in elsewhere if each.record.table.is_prose]
         verdict = self._passages.judge(figure.sentence, value, in_prose)
         mistaken = [
