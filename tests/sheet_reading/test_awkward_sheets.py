@@ -166,6 +166,9 @@ SETTLED = {
     "shekels with direction marks": ("Item,Amount|a,\u200f120.00 ₪|b,\u200e-80.00 ₪", {}, "40"),
     "zero in the accounting format": ("Item,Amount|a,$ 12.00|b,$ (3.00)|c,$ -", {}, "9"),
     "an empty amount below rows that cancel out": ("Name,Amount|Ann,0|Bo,5|Cy,-5|Di,", COUNT, "4"),
+    "lines with totals of their own": ("Order,Item,Total|A1,a,5|A1,b,5|A2,a,12|A2,c,7", {"column": "Total"}, "29"),
+    "hours and minutes": ("Name,Amount|a,7:30|b,8:15|c,6:45", {}, "22:30"),
+    "hours and minutes by group": ("Region,Amount|N,7:30|N,8:15|S,6:45", BY_REGION, "N 15:45; S 6:45"),
     "equal payments": ("Month,Amount|Jan,950|Feb,950|Mar,950|Apr,950", {}, "3,800"),
     "payments and their refunds": ("Item,Amount|a,19.99|b,-19.99|c,5.25|d,5.25", {}, "10.50"),
     "a remark that is seldom filled": (
@@ -292,6 +295,12 @@ IN_DOUBT = {
     ),
 }
 NOTED = {
+    "an order's total on each of its lines": (
+        "Order,Item,Total|A1,Pen,50|A1,Ink,50|A2,Pad,12",
+        {"column": "Total"},
+        "112",
+        "counted more than once",
+    ),
     "a credit among charges": ("Item,Amount|a,40.00|b,60.00|c,25.00 CR", {}, "75", "marked CR were read as negative"),
     "credits and debits": ('Item,Amount|a,"1,200.00 Cr"|b,150.00 Dr', {}, "1,050", "marked DR were read as negative"),
     "signs in their own column": ("Item;Amount;S/H|a;850;S|b;2400;H|c;70;S", {}, "3,320", "Group by S/H"),

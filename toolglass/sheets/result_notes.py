@@ -11,11 +11,15 @@ from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.quantities import CLOCK, Quantity
 from toolglass.sheets.query import Query
+from toolglass.sheets.total_words import HAS_TOTAL
 from toolglass.sheets.view import SheetView
 from toolglass.text import counted, shorten
 
 Select = Callable[[Query, str, str], list[tuple[Any, ...]]]
 """Selects something from the rows that a query matches, with the rest of the statement after it."""
+NAMES_AN_ORDER = re.compile(
+    r"order|invoice|receipt|transaction|booking|rechnung|bestell|beleg|fa[ck]tu|commande|pedido", re.IGNORECASE
+)
 # What a bank writes beside amounts that have no sign.
 DEBIT_AND_CREDIT = [
     set(pair.split())
@@ -62,6 +66,7 @@ class ResultNotes:
             self._note_own_totals(query.column)
             self._note_currency_column()
             self._note_sign_column(query.column)
+            self._note_repeated_totals(query.column)
         self._note_tables()
         self._note_links()
 
@@ -104,7 +109,8 @@ class ResultNotes:
             f"{unread}, min({text}) FILTER ({name} IS NULL), list(DISTINCT {text} ORDER BY {text})", others
         )
         read = {cell: quantity for cell in cells or [] if (quantity := self.quantities[name].get(cell))}
-        if read:
+        # A result in 7:30's own notation needs no explaining.
+        if any(each.unit != CLOCK or each.has_more for each in read.values()):
             cell, quantity = max(read.items(), key=lambda each: each[1].has_more)
             which = "first number" if quantity.has_more else "number"
             unit = "" if quantity.unit == CLOCK else quantity.unit
@@ -166,6 +172,23 @@ class ResultNotes:
             if is_unsigned and (mixed := self._mixed(self.query.sql_name(column))):
                 both = " and ".join(mixed)
                 self.notes.append(f"This counts {both} alike, as {amounts.name} has no signs. Group by {column.name}.")
+
+    def _note_repeated_totals(self, totals: Column) -> None:
+        """Say if an export gives each order's total again on each of its lines."""
+        orders = [
+            each for each in self.query.dataset.columns if each.kind != "date" and NAMES_AN_ORDER.search(each.name)
+        ]
+        order = max(
+            (each for each in orders if not HAS_TOTAL.search(each.name)), key=lambda each: each.distinct, default=None
+        )
+        if order is None or not HAS_TOTAL.search(totals.name.replace("_", " ")) or totals.kind != "number":
+            return
+        key, total = self.query.sql_name(order), self.query.sql_name(totals)
+        rest = f"AND {key} IS NOT NULL GROUP BY {key} HAVING count({total}) > 1 ORDER BY 1 DESC LIMIT 1"
+        if self.select(self.query, f"count(DISTINCT {total})", rest) == [(1,)]:
+            self.notes.append(
+                f"{totals.name} is the same on every row of one {order.name}, so it may be counted more than once."
+            )
 
     def _note_years(self, column: Column) -> None:
         name = self.query.sql_name(column)

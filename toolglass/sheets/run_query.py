@@ -161,7 +161,7 @@ class _QueryRun:
             lines.append(self._runners_up(len(holders)))
             table = _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
         else:
-            table = _table([query.title], [(value,)], 1)
+            table = _table([query.title], [(self._figure(value),)], 1)
         table.figure = figure
         return lines, table
 
@@ -176,15 +176,20 @@ class _QueryRun:
         )
         return listed and f"Next {ORDER_WORDS[direction].removesuffix(' first')}: {listed}"
 
+    @property
+    def _is_on_a_clock(self) -> bool:
+        column = self._query.numbered.get(self._query.value)
+        return column is not None and usual_unit(column.values) == CLOCK
+
     def _figure(self, value: Any) -> str:
         """Write a value of the query's column. Times, years and ids are written as a sheet writes them."""
         query = self._query
-        column = query.numbered.get(query.value)
         is_one_cell = query.calculation in ("minimum", "maximum", "compare")
         if is_one_cell and query.column and (is_time(query.column) or is_named_as_id(query.column)):
             return written(value, "")
-        is_clock = column and usual_unit(column.values) == CLOCK and value is not None
-        return on_a_clock(Decimal(str(value)), column.values) if column and is_clock else written(value)
+        if value is None or not self._is_on_a_clock:
+            return written(value)
+        return on_a_clock(Decimal(str(value)), self._query.numbered[self._query.value].values)
 
     def _picked_rows(self, heading: str) -> tuple[list[str], ResultTable]:
         """State the cell that was asked for, and then its whole row, which may hold what was really meant."""
@@ -254,6 +259,8 @@ class _QueryRun:
         if chart == "line":
             shown.sort(key=lambda each: each[0])
         table = _table([*query.groups, query.title], shown, len(groups))
+        if self._is_on_a_clock:
+            table.rows = [[*row[:-1], self._figure(each[-1])] for row, each in zip(table.rows, shown, strict=True)]
         if chart:
             table.chart, table.figures = chart, [None if each[-1] is None else float(each[-1]) for each in shown]
         return lines, table
