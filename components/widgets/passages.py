@@ -20,7 +20,7 @@ def passages_html(found: FoundPassages, call: str | None = None) -> str:
         title = escaped(passage.place)
         if call:
             title = button_html(title, "select", passage_key(call, place), "tg-link")
-        text = "\n".join(filter(None, [passage.lead, passage.text]))
+        text = "\n".join(filter(None, [passage.lead, passage.flowing_text]))
         items.append(
             f'<li><div>{title}{_label(passage)}</div><div class="tg-text" dir="auto">{escaped(text)}</div></li>'
         )
@@ -31,8 +31,8 @@ def passages_html(found: FoundPassages, call: str | None = None) -> str:
 def in_document_html(passage: FoundPassage, shown: InDocument, span: tuple[int, int] | None) -> str:
     """Render a passage between the text around it, with a stretch of it marked."""
     start, end = span or (0, 0)
-    marked = f"<mark>{escaped(passage.text[start:end])}</mark>" if end > start else ""
-    inner = f"{escaped(passage.text[:start])}{marked}{escaped(passage.text[max(start, end) :])}"
+    marked = f"<mark>{escaped(passage.flowing_text[start:end])}</mark>" if end > start else ""
+    inner = f"{escaped(passage.flowing_text[:start])}{marked}{escaped(passage.flowing_text[max(start, end) :])}"
     text = f'{escaped(shown.before)}<span class="tg-passage">{inner}</span>{escaped(shown.after)}'
     title = f'<div class="tg-label">{escaped(passage.place)}{_label(passage)}</div>'
     gone = "The file has since been replaced or deleted. This is the passage that the model saw."

@@ -17,6 +17,7 @@ from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import ANSWER_WAS_CUT, REQUEST_WAS_CUT, Turn
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json, parse_arguments
+from toolglass.knowledge.found import passages_of
 from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import Check
@@ -72,6 +73,7 @@ class AskCommand:
             if isinstance(entry, CallEntry):
                 say(f"- {entry.line}", err=True)
                 _explain_table(run.log, entry)
+                _list_passages(run.log, entry)
         if turn.answer:
             say(turn.answer)
             say_warnings(check, err=True)
@@ -98,6 +100,12 @@ def _explain_table(log: Log, entry: CallEntry) -> None:
     if entry.result and entry.result.artifact and (table := table_of(log.blob(entry.result.artifact))):
         for remark in table.remarks:
             say(f"  {remark}", err=True)
+
+
+def _list_passages(log: Log, entry: CallEntry) -> None:
+    if entry.result and entry.result.artifact and (found := passages_of(log.blob(entry.result.artifact))):
+        for place in dict.fromkeys(passage.place for passage in found.passages):
+            say(f"  {place}", err=True)
 
 
 def _explain_waiting(log: Log, turn: Turn, check: Check) -> None:

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from toolglass.knowledge.passages import unwrapped
+
 NOTHING_FOUND = "The documents have nothing on this. Tell the user that the documents don't say."
 IF_UNANSWERED = "If no result answers the question, say that the documents don't say."
 
@@ -22,6 +24,11 @@ class FoundPassage(BaseModel):
     lead: str = ""
     """The header of the table, or the opening of the list, that it continues."""
     is_sample: bool = False
+
+    @property
+    def flowing_text(self) -> str:
+        """The text without the line breaks of its page. It has the same length."""
+        return unwrapped(self.text)
 
     @property
     def place(self) -> str:
@@ -48,7 +55,9 @@ class FoundPassages(BaseModel):
             is_same_place = bool(parts) and label == said
             lead = "" if is_same_place and passage.lead in parts[-1] else passage.lead
             parts.append(
-                "\n".join(filter(None, [f"[{label}]" if label and not is_same_place else "", lead, passage.text]))
+                "\n".join(
+                    filter(None, [f"[{label}]" if label and not is_same_place else "", lead, passage.flowing_text])
+                )
             )
             said = label
         return "\n\n".join([*parts, IF_UNANSWERED]) if parts else NOTHING_FOUND

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from toolglass.knowledge.found import FoundPassage
+from toolglass.knowledge.passages import unwrapped
 
 # Little stands before the passage, so that it is in view without scrolling.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 320, 3_000
@@ -19,7 +20,7 @@ class InDocument:
     @classmethod
     def of(cls, passage: FoundPassage, text: str) -> Self:
         first, last = max(passage.start - CHARACTERS_BEFORE, 0), passage.end + CHARACTERS_AFTER
-        before, after = text[first : passage.start], text[passage.end : last]
+        before, after = unwrapped(text[first : passage.start]), unwrapped(text[passage.end : last])
         if first:
             before = "… " + before.partition("\n" if "\n" in before.strip() else " ")[2].lstrip()
         return cls(before, f"{after} …" if last < len(text) else after, is_current=True)

@@ -15,7 +15,7 @@ from toolglass.knowledge.library import SavedDocument
 from toolglass.knowledge.passages import cut_into_passages
 from toolglass.knowledge.word_index import WordIndex
 
-# What the best match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
+# What a good match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
 WEIGHT_OF_WORDS = 0.15
 # How much the earlier lines of a query count, beside its last.
 WEIGHT_OF_EARLIER_LINES = 0.6
@@ -88,11 +88,11 @@ class Index:
 
     def _scores(self, query: str, encoder: Encoder | None) -> NDArray[np.float32]:
         by_words = self._words.scores(query)
-        by_words = by_words / (by_words.max() or 1)
         if encoder is None:
             return by_words
         vector = encoder.vector(query)
-        by_meaning = np.concatenate([each.vectors @ vector for each in self.documents])
+        # A matrix product would start a thread on every core.
+        by_meaning = np.concatenate([np.einsum("ij,j", each.vectors, vector) for each in self.documents])
         return np.asarray(by_meaning + WEIGHT_OF_WORDS * by_words, np.float32)
 
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from math import ceil
 
 from toolglass.documents.document import Document
@@ -15,11 +16,13 @@ from toolglass.text import shorten
 MAX_SIZE = 520
 MIN_SIZE = 120
 MAX_LEAD_CHARACTERS = 200
+SHORTEST_WRAPPED_LINE = 50
 HEADING_SEPARATOR = " › "
 # A full stop after one letter or a number is more often an initial, a date or a clause's number.
 SENTENCE_END = re.compile(
     r"(?:(?<=[^\W\d]{2})|(?<=[\d]{4})|(?<=[)%\"”’]))[.!?]+[\"”’)]*\s+(?![a-z\d])|[。!?।؟]+[”」]?\s*"
 )
+LINE_END = re.compile(r"\n\s*")
 SMALLER_CUTS = (re.compile(r"[;:,](?=\s)\s*|[;,、]"), re.compile(r"\s+"), re.compile(r"(?s)."))
 
 Span = tuple[int, int]
@@ -64,6 +67,27 @@ def cut_into_passages(document: Document) -> list[Passage]:
             page = document.pages[max(bisect_right(page_starts, start) - 1, 0)].number if page_starts else None
             passages.append(Passage(start, end, block.heading, page, block.lead))
     return passages
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Return where each sentence, list item or table row of a passage is."""
+    flowing = unwrapped(text)
+    cuts = {0, len(text), *(each.end() for pattern in (SENTENCE_END, LINE_END) for each in pattern.finditer(flowing))}
+    return [(start, start + len(text[start:end].rstrip())) for start, end in pairwise(sorted(cuts))]
+
+
+def unwrapped(text: str) -> str:
+    """Join the lines that only the width of a page broke. Every character keeps its place."""
+    characters = list(text)
+    for before, line in pairwise(text_lines(text)):
+        if _continues(line, before, is_new_page=False) and not _may_be_complete(before, line):
+            characters[before.end : line.start] = " " * (line.start - before.end)
+    return "".join(characters)
+
+
+def _may_be_complete(line: TextLine, following: TextLine) -> bool:
+    """Say whether a line may have been ended on purpose, as those of an address or of opening hours are."""
+    return len(line.text) < SHORTEST_WRAPPED_LINE and not following.text[0].islower()
 
 
 def _blocks(document: Document) -> list[_Block]:
@@ -122,7 +146,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
         yield start, end
         return
     wanted, first, filled = size / ceil(size / MAX_SIZE), start, 0
-    for part_start, part_end in _parts(text, start, end, (SENTENCE_END, re.compile(r"\n"), *SMALLER_CUTS)):
+    for part_start, part_end in _parts(text, start, end, (SENTENCE_END, LINE_END, *SMALLER_CUTS)):
         part = _size(text[part_start:part_end])
         if filled and (filled + part > MAX_SIZE or filled + part / 2 > wanted):
             yield first, first + len(text[first:part_start].rstrip())

@@ -1,6 +1,7 @@
 """Searching by words, in any script and without knowing the language."""
 
 import logging
+import math
 from collections.abc import Iterable
 
 import bm25s
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from toolglass.knowledge.words import UNSPACED_LETTER, words_of
 
 PIECE = 4
+SATURATION = 0.9
+GOOD_SHARE = 0.5
 
 # It turns its own debugging messages on.
 logging.getLogger("bm25s").setLevel(logging.WARNING)
@@ -41,9 +44,15 @@ class WordIndex:
                 row += known[word]
             rows.append(row or [0])
         self._count = len(rows)
-        self._bm25 = bm25s.BM25(k1=0.9, b=0.4)
+        self._bm25 = bm25s.BM25(k1=SATURATION, b=0.4)
         self._bm25.index((rows, self._ids), show_progress=False)
 
     def scores(self, query: str) -> NDArray[np.float32]:
-        ids = [self._ids[term] for word in dict.fromkeys(words_of(query)) for term in _terms(word) if term in self._ids]
-        return np.asarray(self._bm25.get_scores_from_ids(ids) if ids else np.zeros(self._count), np.float32)
+        """Return each text's score, from 0 to 1. The best has 1 only if it has a good share of the query's words."""
+        terms = [term for word in dict.fromkeys(words_of(query)) for term in _terms(word)]
+        if not (ids := [self._ids[term] for term in terms if term in self._ids]):
+            return np.zeros(self._count, np.float32)
+        scores = self._bm25.get_scores_from_ids(ids)
+        # What BM25 gives for a term that stands once, in one text of the usual length.
+        unique_term = math.log(1 + (self._count - 0.5) / 1.5) / (1 + SATURATION)
+        return np.asarray(scores / max(scores.max(), GOOD_SHARE * len(terms) * unique_term), np.float32)

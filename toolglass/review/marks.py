@@ -11,6 +11,7 @@ from html import escape
 from toolglass.conversation.log import Log
 from toolglass.marked_markdown import MarkedMarkdown, Marking
 from toolglass.review.check.result import STANDING_WORDS, Check, Evidence, InputOrigin, Place, Standing
+from toolglass.review.citation_marks import Citations, OpensPassage
 from toolglass.review.evidence import Exhibit, Exhibits, Grid, Piece, Quotation
 from toolglass.text import shorten, well_formed
 
@@ -75,9 +76,18 @@ class Finding:
 class MarkedAnswer:
     """One answer with its check. `name` sets its elements' ids apart from those of other answers on the page."""
 
-    def __init__(self, log: Log, answer: str, check: Check, name: str, way_to_step: WayToStep | None = None) -> None:
+    def __init__(
+        self,
+        log: Log,
+        answer: str,
+        check: Check,
+        name: str,
+        way_to_step: WayToStep | None = None,
+        opens_passage: OpensPassage | None = None,
+    ) -> None:
         self._log, self._answer, self._check, self._name, self._way_to_step = log, answer, check, name, way_to_step
         self._text = MarkedMarkdown(answer)
+        self._citations = Citations(log, check.citations, name, opens_passage)
 
     def text_html(self, differences: Sequence[tuple[int, int]] = ()) -> str:
         """Render the answer with its marks and their cards. `differences` are stretches that another answer lacks."""
@@ -85,10 +95,11 @@ class MarkedAnswer:
             return ""
         markings = [Marking(start, end, finding.mark_html) for start, end, finding in self._claims]
         markings += [Marking(start, end, _differing) for start, end in differences]
+        markings += self._citations.markings
         exhibits = Exhibits(self._log)
         cards = "".join(finding.card_html(exhibits, self._way_to_step) for _, _, finding in self._claims)
         prose = f'<div class="tg-prose" dir="auto">{self._text.html(markings)}</div>'
-        return well_formed(f'<div class="rv-marked">{prose}{cards}</div>')
+        return well_formed(f'<div class="rv-marked">{prose}{self._citations.html()}{cards}</div>')
 
     def findings_html(self, *, is_open: bool = False, beside: str = "", below: str = "") -> str:
         """Render the line below the answer, which unfolds into everything that was found.

@@ -191,7 +191,12 @@ def _as_explained_by(check: Check, alone: Check, seq: int) -> Check:
         else each
         for each in check.warnings
     )
-    return Check(claims=tuple(map(explained, check.claims)), warnings=warnings, unchecked=check.unchecked)
+    return Check(
+        claims=tuple(map(explained, check.claims)),
+        warnings=warnings,
+        unchecked=check.unchecked,
+        citations=alone.citations,
+    )
 
 
 def _scene(log: Log, number: int, entry: Entry, start: float) -> Scene:

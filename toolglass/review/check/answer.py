@@ -24,6 +24,12 @@ GERMAN = re.compile(r"\b(?:der|die|das|und|ist|sind|mit|für|wurde|kostet)\b")
 MAX_LISTED = 3
 
 
+def is_english(text: str) -> bool:
+    return len(ENGLISH.findall(text)) >= len(NOT_ENGLISH.findall(text)) and sum(map(str.isascii, text)) > 0.8 * len(
+        text
+    )
+
+
 class Scope:
     """The records that a part of an answer speaks of. With no subjects, that is all of them."""
 
@@ -74,9 +80,7 @@ class Answer:
 
     @cached_property
     def is_english(self) -> bool:
-        return len(ENGLISH.findall(self.text)) >= len(NOT_ENGLISH.findall(self.text)) and sum(
-            map(str.isascii, self.text)
-        ) > 0.8 * len(self.text)
+        return is_english(self.text)
 
     @cached_property
     def capitalises_nouns(self) -> bool:

@@ -9,6 +9,7 @@ from toolglass.conversation.steps import DirectAnswer
 from toolglass.conversation.turns import Turn
 from toolglass.review.check.actions import changes_things, check_actions, outcome
 from toolglass.review.check.answer import Answer
+from toolglass.review.check.citations import cite
 from toolglass.review.check.comparisons import check_comparisons
 from toolglass.review.check.data import Data
 from toolglass.review.check.dates import check_dates
@@ -82,6 +83,8 @@ class Checker:
         has_sources = any(each.is_data for each in data.sources) or has_data(agent.tools)
         can_act = any(changes_things(each, each.name) for each in agent.tools)
         _find_claims(answer, turn, [*reversed(calls), *earlier_calls], has_sources, can_act)
+        citations = cite(answer, list(_within_limits(answer.sentences)))
+        quoted = {each.start for each in citations if each.is_quoted}
 
         warnings = list(_failed_steps(answer, calls))
         if not calls and has_data(agent.tools) and is_ungrounded(answer):
@@ -101,12 +104,13 @@ class Checker:
         unchecked = [
             Span(start=each.start, end=each.end)
             for each in answer.sentences
-            if has_sources and _is_undecided(answer, each)
+            if has_sources and each.start not in quoted and _is_undecided(answer, each)
         ]
         is_small_talk = not calls and not warnings and not answer.claims
         return Check(
             claims=tuple(answer.claims),
             warnings=tuple(warnings),
+            citations=tuple(citations),
             unchecked=() if is_small_talk and not data.has_results else tuple(unchecked),
         )
 
@@ -119,7 +123,7 @@ class Checker:
         size = read = 0
         for number in range(place, max(place - BACKGROUND_TURNS, 0), -1):
             each = self.log.turns[number - 1]
-            texts = [each.question.text, *(file.text for file in each.question.attachments)]
+            texts = [each.question.text, *(file.text for file in each.question.attachments if not file.is_searched)]
             texts += [result.content for call in each.calls if (result := each.result_of(call))]
             size += sum(map(len, texts))
             if read < EARLIER_TURNS and (size <= EARLIER_CHARACTERS or not read):

@@ -24,9 +24,9 @@ DELIMITED = {mark: re.compile(rf'[ ]*(?:"((?:[^"]|"")*)"|([^{mark}]*?))[ ]*(?:[{
 MAX_LABEL_WORDS, MAX_VALUE_WORDS = 7, 12
 
 
-def read_text(source: Source, parent: Record | None, start: int = 0) -> None:
-    """Add the records in a source's text."""
-    text = source.text
+def read_text(source: Source, parent: Record | None, start: int = 0, end: int | None = None, heading: str = "") -> None:
+    """Add the records in a source's text, or in a stretch of it that stands under a heading."""
+    text = source.text[:end]
     lines = [
         (max(found.start(1), start), found.end(1))
         for found in LINE.finditer(text)
@@ -34,10 +34,10 @@ def read_text(source: Source, parent: Record | None, start: int = 0) -> None:
     ]
     blocks = [list(block) for is_blank, block in groupby(lines, lambda line: line[0] == line[1]) if not is_blank]
     remarks: list[str] = []
-    reader = _Reader(source, parent, remarks)
+    reader = _Reader(source, parent, remarks, heading)
     for block in blocks:
         reader.read_block(block)
-    source.remarks = "\n".join(remarks)
+    source.remarks = "\n".join(filter(None, [source.remarks, *remarks]))
 
 
 def read_prose(
@@ -61,11 +61,12 @@ def read_prose(
 
 
 class _Reader:
-    def __init__(self, source: Source, parent: Record | None, remarks: list[str]) -> None:
+    def __init__(self, source: Source, parent: Record | None, remarks: list[str], heading: str) -> None:
         self._source, self._text, self._parent = source, source.text, parent
         self._remarks = remarks
         self._tables: dict[str, Table] = {}
-        self._unit = self._heading = self._measure = ""
+        self._heading = heading
+        self._unit = self._measure = ""
 
     def read_block(self, lines: list[Stretch]) -> None:
         """Read lines that have no blank line between them."""

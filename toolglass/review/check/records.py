@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from toolglass.knowledge.found import FoundPassage
 from toolglass.review.check.result import Evidence, Place, Span
 from toolglass.review.check.units import unit_of_field, with_unit
 from toolglass.review.check.values import Value, When, values_in
@@ -45,6 +46,8 @@ class Source:
     """Whether the whole result is one number."""
     remarks: str = ""
     """Text of its own that isn't read as records, such as an error."""
+    passages: list[tuple[int, FoundPassage]] = field(default_factory=list)
+    """For a search of documents, each passage with where it starts in the text."""
     rows_covered: str = ""
     """For a figure over a sheet, its rows in words, such as “all 300 rows”."""
 

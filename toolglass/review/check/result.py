@@ -81,6 +81,18 @@ class Claim(Span):
     evidence: tuple[Evidence, ...] = ()
 
 
+class Citation(Span):
+    """A sentence of an answer that stands in a passage. It says where the sentence comes from, not that it is right."""
+
+    place: Place
+    passage: int
+    """The passage's index among those that the call found."""
+    marked: Span
+    """The sentence, or two, in the passage's text."""
+    is_quoted: bool = False
+    """Whether the two have the same words."""
+
+
 class AnswerWarning(Frozen):
     """A problem with the answer as a whole."""
 
@@ -115,6 +127,7 @@ class Check(Frozen):
     warnings: tuple[AnswerWarning, ...] = ()
     unchecked: tuple[Span, ...] = ()
     """The sentences that state something which code couldn't decide."""
+    citations: tuple[Citation, ...] = ()
     inputs: tuple[InputOrigin, ...] = ()
     """The inputs of the calls that wait for approval."""
 

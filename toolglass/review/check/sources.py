@@ -10,6 +10,7 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.exact_json import parse_arguments
+from toolglass.knowledge.found import FoundPassage, FoundPassages, passages_of
 from toolglass.review.check.read_json import read_json
 from toolglass.review.check.read_text import read_prose, read_text
 from toolglass.review.check.records import ID_WORDS, INPUTS, Record, Source, identify
@@ -94,6 +95,9 @@ def typed_sources(turn: Turn, calls: list[CallSource], name: str = "the question
                 record.add("", 0, 0, text)
             yield source
     for index, attachment in enumerate(turn.question.attachments):
+        if attachment.is_searched:
+            # The model saw only the passages that were found in it.
+            continue
         place = Place(origin="attachment", turn=turn.seq, attachment=index)
         yield read(Source(place, f"the attachment {shorten(attachment.name, 30)}", attachment.text))
     question = Source(Place(origin="question", turn=turn.seq), name, turn.question.text)
@@ -117,6 +121,14 @@ def text_at(log: Log, place: Place) -> str:
         return turn.question.text
     result = turn.result_of(call)
     return turn.arguments_of(call) if place.origin == "edited_inputs" else result.content if result else ""
+
+
+def passage_at(log: Log, place: Place, number: int) -> FoundPassage | None:
+    """Return one of the passages that a call found, if the log has that call."""
+    turn = log.turn_at(place.turn)
+    result = next((turn.result_of(each) for each in turn.calls if each.id == place.call), None) if turn else None
+    found = passages_of(log.blob(result.artifact)) if result and result.artifact else None
+    return found.passages[number] if found and number < len(found.passages) else None
 
 
 def read(source: Source, parent: Record | None = None, start: int = 0) -> Source:
@@ -175,11 +187,28 @@ def _read_result(call: CallSource, artifact: Any) -> None:
         identify(source)
     elif table and is_sheet:
         _read_sheet(source, inputs, table)
+    elif found := passages_of(artifact):
+        _read_passages(source, found)
     else:
         read(source, None if nothing else inputs, nothing.end() if nothing else 0)
         if table:
             _link_to_table(source, table)
     _name_by_inputs(source, inputs)
+
+
+def _read_passages(source: Source, found: FoundPassages) -> None:
+    """Read each passage by itself, under its heading. Names of files and numbers of pages support no claim."""
+    end = 0
+    for passage in found.passages:
+        if (start := source.text.find(passage.flowing_text, end)) < 0:
+            break
+        end = start + len(passage.text)
+        source.passages.append((start, passage))
+        has_lead = passage.lead and source.text.endswith(f"{passage.lead}\n", 0, start)
+        read_text(source, None, start - len(passage.lead) - 1 if has_lead else start, end, passage.heading)
+    source.found_nothing = not found.passages
+    source.remarks = "\n".join([source.remarks, *(passage.place for passage in found.passages)])
+    identify(source)
 
 
 def _name_by_inputs(source: Source, inputs: Record) -> None:
