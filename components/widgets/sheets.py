@@ -44,7 +44,7 @@ def choose_hidden_columns(tool: Tool, hidden: tuple[str, ...], key: str) -> tupl
     if lost := st.session_state.setdefault(f"lost-{key}", [name for name in hidden if name not in names]):
         st.warning(literal(f"{', '.join(lost)} was hidden, and is no longer a column. Check what to hide now."))
     chosen = st.multiselect(
-        "Columns to hide from this agent",
+        f"Columns to hide in {literal(tool.title)}",
         names,
         key=bound({"hidden": still_there}, "hidden", key),
         placeholder="None",
