@@ -5,9 +5,11 @@ import sys
 from datetime import date
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
+from PIL import Image
 
 from tests import samples
 from tests.support import make_engine, uploads_of
@@ -94,6 +96,14 @@ def test_a_scan_is_read_line_by_line_however_it_lies(engine, kind, angle):
     document = read(engine, f"scan.{kind}", samples.picture(ROWS, kind, angle))
     assert document.is_scanned
     assert document.text.splitlines()[-1].split() == ["Amount", "to", "pay", "18.75"]
+
+
+def test_print_with_half_its_dots_missing_is_read_whole(engine):
+    rows = [("Harbour Stores", ""), ("Bread", "3.20"), ("Total", "3.20")]
+    dots, file = np.array(Image.open(io.BytesIO(samples.picture(rows)))), io.BytesIO()
+    dots[np.random.default_rng(1).random(dots.shape[:2]) < 0.5] = 255
+    Image.fromarray(dots).save(file, "PNG")
+    assert read(engine, "scan.png", file.getvalue()).text == "Harbour Stores\nBread 3.20\nTotal 3.20"
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ import io
 import os
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from statistics import median
 from typing import Any
 
 import numpy as np
 from pi_heif import register_heif_opener
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageFilter, ImageOps, ImageSequence
 
 from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
@@ -21,6 +22,8 @@ MAX_PIXELS = 120_000_000
 WORKING_PIXELS = 12_000_000
 # Below this confidence, what was found in a photo or a drawing is seldom writing.
 SURE = 0.8
+# Clean print is read with at least this confidence.
+CLEAR = 0.97
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None
@@ -59,14 +62,19 @@ def _pages(data: bytes, on_page: OnPage) -> list[str]:
 
 
 def recognise(picture: Image.Image) -> str:
-    """Return the text in a picture, rotating the picture if that reads better."""
+    """Return the text in a picture, rotating or softening the picture if that reads better."""
     scale = min(1.0, (WORKING_PIXELS / (picture.width * picture.height)) ** 0.5)
     picture.thumbnail((int(picture.width * scale), int(picture.height * scale)))
     page = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")
     found = _engine()(page, use_cls=False)
     if _uprightness(found) < 0.9:
-        turned = (_engine()(page.rotate(angle, expand=True), use_cls=False) for angle in (90, 180, 270))
-        found = max([found, *turned], key=lambda each: _uprightness(each) * len("".join(each.txts or ())))
+        turned = (page.rotate(angle, expand=True) for angle in (90, 180, 270))
+        readings = chain([(page, found)], ((each, _engine()(each, use_cls=False)) for each in turned))
+        page, found = max(readings, key=lambda reading: _sure_characters(reading[1]))
+    if _uprightness(found) < CLEAR:
+        # Whole lines of faint or dotted print are missed, until a slight blur joins their strokes.
+        softened = _engine()(page.filter(ImageFilter.GaussianBlur(1)), use_cls=False)
+        found = max(found, softened, key=_sure_characters)
     if not found.txts:
         return ""
     return "\n".join(texts_of(in_reading_order(_levelled(found.boxes, found.txts))))
@@ -101,6 +109,10 @@ def _engine() -> Any:
             "Scans and photos can't be read on this computer, because text recognition isn't installed or won't "
             "load. Install Toolglass again with Python 3.13, or use a file whose text can be selected."
         ) from error
+
+
+def _sure_characters(found: Any) -> float:
+    return _uprightness(found) * len("".join(found.txts or ()))
 
 
 def _uprightness(found: Any) -> float:
