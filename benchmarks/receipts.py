@@ -2,11 +2,14 @@
 
 A value is right when it equals its label apart from letter case, spacing and punctuation. A date that was kept as
 written must be written as the label is.
+
+The SROIE receipts on the file's even lines and our own model-labelled samples are for tuning. Those on its odd lines
+are held out.
 """
 
+import argparse
 import json
 import os
-import sys
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -20,6 +23,8 @@ from toolglass.extraction.source import plain
 from toolglass.fields.dates import dates_in
 
 SCORED = ("company", "date", "total")
+SAMPLES = Path(__file__).with_name("sample_receipts.jsonl")
+SROIE_LINES = {"all": slice(None), "held-out": slice(0, None, 2), "tuning": slice(1, None, 2)}
 
 
 def is_right(name: str, value: str | None, label: str) -> bool:
@@ -33,8 +38,16 @@ def is_right(name: str, value: str | None, label: str) -> bool:
     return plain(value) == plain(label)
 
 
-def main(file: Path) -> None:
-    receipts = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+def receipts_in(source: str) -> list[dict]:
+    """Read a part of the SROIE receipts, our own samples, or any file of the same form."""
+    if source in SROIE_LINES:
+        file = Path(os.environ["TOOLGLASS_TEST_DATA"], "sroie", "receipts.jsonl")
+    else:
+        file = SAMPLES if source == "samples" else Path(source)
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines()[SROIE_LINES.get(source, slice(None))]]
+
+
+def main(receipts: list[dict]) -> None:
     right, outcomes, seconds = Counter(), [], []
     with builtin_engine() as (engine, store):
         for receipt in receipts:
@@ -53,8 +66,14 @@ def main(file: Path) -> None:
                     receipt["id"], name, "right" if is_correct else f"WRONG ({label})", value, chance, flags, flush=True
                 )
     print(f"\n{dict(right)} of {len(receipts)} each, at a median of {median(seconds):.0f} s a receipt")
+    both = right["company"] + right["total"]
+    print(f"Company and total: {both} of {2 * len(receipts)} ({both / (2 * len(receipts)):.0%})")
     report_flags(outcomes)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(os.environ["TOOLGLASS_TEST_DATA"], "sroie", "receipts.jsonl"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("receipts", nargs="?", default="all", help="all, held-out, tuning, samples, or a file")
+    parser.add_argument("--only", nargs="+", metavar="ID", help="run only the receipts with these ids")
+    options = parser.parse_args()
+    main([each for each in receipts_in(options.receipts) if not options.only or each["id"] in options.only])

@@ -83,6 +83,12 @@ def test_the_grammar_forces_a_whole_form_with_values_from_the_text(engine, store
     assert 0 < Log.open(store, record.log).steps[-1].chances["total"] <= 1
 
 
+def test_the_grammar_keeps_the_cash_and_a_registration_number_out_of_a_receipt(engine, store):
+    text = "Corner Hill Bakery (123456-X)\nBread 3.20\nTOTAL 3.20\nCash 10.00\nChange 6.80"
+    record = extract(engine, store, RECEIPT, text, 120).records[1]
+    assert (record.values["company"], record.values["total"]) == ("Corner Hill Bakery", "3.20")
+
+
 def test_a_saved_opening_is_not_read_again_after_a_restart_and_a_private_one_is_not_saved(engine):
     process = engine.models.builtin.process
 

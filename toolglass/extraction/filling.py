@@ -127,9 +127,10 @@ class Filling:
         instructions = instructions_for(form, text, WITH_PICTURES if pictures else remark)
         messages: list[BaseMessage] = [SystemMessage(instructions), message_with(text, pictures)]
         schema = object_schema(form.fields) if form.style == "fields" else None
+        grammar = partial(grammar_for, form, text, self.habits)
         for _ in range(ATTEMPTS):
             reply = Reply()
-            prompt = Prompt(messages, schema=schema, grammar=partial(grammar_for, form, text), can_wait=True)
+            prompt = Prompt(messages, schema=schema, grammar=grammar, can_wait=True)
             call = await self.run.call_model(prompt, reply=reply)
             if call.was_request_cut:
                 self.run.log.append(FormCheck(problem="the server dropped some of the text", part=part))

@@ -96,7 +96,7 @@ RECEIPT = Form(
     fields=(
         Field(
             name="company",
-            description="The registered name of the business that issued it, usually at the top. "
+            description="The full name of the business that issued it, as printed above its address. "
             "Only the name, with no registration number",
         ),
         Field(name="date", description="The date of the purchase", type="date"),

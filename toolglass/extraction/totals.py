@@ -82,24 +82,33 @@ def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None
     """Flag a total if the text holds a likelier one, and offer that."""
     value = str(finding.value)
     size = abs(Decimal(value))
-    amounts = _amounts(field, size, source)
-    own = [place for place, each in enumerate(amounts) if each.size == size][-MAX_PLACES:]
-    rates = {Decimal(rate.replace(",", ".")) for rate in RATE.findall(source.text)}
-    if larger := _larger_sum(amounts, own, rates) or _total_above(amounts, own):
-        other, words = larger, "This may be a subtotal: the text also has the larger sum {}."
-    elif paid := _paid_in_cash(amounts, own):
-        other, words = paid, "This may be the cash handed over: less the change, it is {}."
-    elif labelled := _labelled_total(amounts, own, size):
-        other, words = labelled, "The text seems to give {} as its total."
-    else:
+    if not (likelier := likelier_total(amounts_in(source, field, size), size, rates_in(source))):
         return
+    other, words = likelier
     option = f"-{other:f}" if value.startswith("-") else f"{other:f}"
     if option not in finding.options:
         finding.flags.append(words.format(written(field, option)))
         finding.options.append(option)
 
 
-def _amounts(field: Field, wanted: Decimal, source: SourceText) -> list[Amount]:
+def likelier_total(amounts: list[Amount], size: Decimal, rates: set[Decimal]) -> tuple[Decimal, str] | None:
+    """Return an amount that is likelier to be the total than this one, and a sentence with a place for it."""
+    own = [place for place, each in enumerate(amounts) if each.size == size][-MAX_PLACES:]
+    if larger := _larger_sum(amounts, own, rates) or _total_above(amounts, own):
+        return larger, "This may be a subtotal: the text also has the larger sum {}."
+    if paid := _paid_in_cash(amounts, own):
+        return paid, "This may be the cash handed over: less the change, it is {}."
+    if labelled := _labelled_total(amounts, own, size):
+        return labelled, "The text seems to give {} as its total."
+    return None
+
+
+def rates_in(source: SourceText) -> set[Decimal]:
+    return {Decimal(rate.replace(",", ".")) for rate in RATE.findall(source.text)}
+
+
+def amounts_in(source: SourceText, field: Field, wanted: Decimal | None = None) -> list[Amount]:
+    """List the text's amounts in order. A number that can be read as `wanted` is read so."""
     text, reach = source.text, 0
     amounts = []
     # What follows a suggested tip is only what the total would be with it.
@@ -116,9 +125,10 @@ def _amounts(field: Field, wanted: Decimal, source: SourceText) -> list[Amount]:
         is_beside_label = bool(re.search(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]{2}", line))
         label = line if is_beside_label else next((each for each in reversed(above) if each.strip(" :")), "")
         looks_like_money = not spelling.isdigit() or bool(currency_beside(text, number.start, number.end))
-        size = wanted if wanted in number.readings.values() else likely_sizes(field, number, source)[0]
+        readings = [each for each in number.readings.values() if each == wanted]
+        size = (readings or likely_sizes(field, number, source))[0]
         amounts.append(Amount(size, label, is_beside_label, looks_like_money, bool(number.is_negative)))
-    if any(each.looks_like_money for each in amounts if each.size == wanted):
+    if any(each.looks_like_money for each in amounts if wanted in (None, each.size)):
         # A tax of 150 has no separator, even beside a subtotal of 1,500.
         return [each for each in amounts if each.looks_like_money or (each.is_beside_label and each.size > 9)]
     return amounts
