@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Coroutine
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, cast
 
 import streamlit as st
@@ -62,7 +62,9 @@ def show_preview(page: HasProblem, custom_id: str, design: SheetDesign, tool: To
     with st.container(gap="xsmall", key=f"preview-{custom_id}"):
         st.markdown(f"**{literal(design.name)}** · {counted(dataset.rows, 'row')}")
         kinds = [" ".join([KINDS[each.kind], *(f"in {unit}" for unit in each.units[-1:])]) for each in dataset.columns]
-        show_table([f"{each.name}\n{kind}" for each, kind in zip(dataset.columns, kinds, strict=True)], dataset.preview)
+        names = [f"{each.name}\n{kind}" for each, kind in zip(dataset.columns, kinds, strict=True)]
+        is_shown = [not (isinstance(tool, SheetTool) and each.name in tool.hidden) for each in dataset.columns]
+        show_table(list(compress(names, is_shown)), [list(compress(row, is_shown)) for row in dataset.preview])
         if isinstance(tool, SheetTool):
             for sentence in tool.link_sentences:
                 st.caption(f":material/link: {literal(sentence)}")

@@ -181,6 +181,7 @@ def test_linked_sheets_are_shown_and_a_column_is_hidden_in_the_builder(page, ser
     page.keyboard.press("Escape")
     button(page, "Save agent").click()
     expect(inspector(page)).to_contain_text("Hidden from this agent: Passphrase.")
+    expect(inspector(page)).not_to_contain_text("zq-one")
     look_up = call("shop_Orders", inputs("look_up", "Customers.Email", None, ("Order", "=", 1042)))
     server.will(asks(look_up), lambda request: says(request.messages[-1]["content"].splitlines()[0]))
     say(page, "Who placed order 1042?")

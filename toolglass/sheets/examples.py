@@ -13,7 +13,7 @@ def worked_examples(dataset: Dataset, linked: Column | None = None) -> dict[str,
     """Return questions with their inputs. They are few, as a small model's wait is mostly reading."""
     texts = [each for each in dataset.columns if each.kind == "text" and 1 < each.distinct < dataset.rows]
     texts.sort(key=lambda each: each.distinct)
-    numbers = [each.name for each in dataset.columns if each.kind == "number" and not is_named_as_id(each)]
+    numbers = [each.name for each in dataset.columns if each.kind == "number" and not _is_id(dataset, each)]
     dated = main_date(dataset)
     first, last = (numbers[0], numbers[-1]) if numbers else (None, None)
     adding, what = ("sum", f"total {last}") if last else ("count_rows", "number of rows")
@@ -40,17 +40,24 @@ def worked_examples(dataset: Dataset, linked: Column | None = None) -> dict[str,
     }
 
 
+def _is_id(dataset: Dataset, column: Column) -> bool:
+    """Say whether a column's numbers name rows, as different whole numbers in the first of several columns do."""
+    is_whole = column.kind == "number" and not column.units and "." not in "".join(column.values)
+    leads = column is dataset.columns[0] and len(dataset.columns) > 1 and column.distinct == dataset.rows
+    return is_named_as_id(column) or (is_whole and leads)
+
+
 def _look_ups(dataset: Dataset, linked: Column | None, number: str | None) -> dict[str, Arguments]:
     start = dataset.columns[0]
-    is_id = start.distinct == dataset.rows and (start.kind == "text" or is_named_as_id(start))
+    is_id = start.distinct == dataset.rows and (start.kind == "text" or _is_id(dataset, start))
     key = start if is_id else naming_column(dataset)
     # A value that was shortened for the list would find nothing.
     values = [each.replace(",", "") if key.kind == "number" else each for each in key.values if not each.endswith("…")]
-    examples = {f"Which {key.name} is last?": _inputs("last_row", key.name)}
+    last = {f"Which {key.name} is last?": _inputs("last_row", key.name)}
     if not values or (asked := linked or dataset.columns[-1]) is key:
-        return examples
+        return last
     one, other = (key.name, "=", values[0]), (key.name, "=", values[-1])
-    examples[f"What is the {asked.name} of {one[2]}?"] = _inputs("look_up", asked.name, None, one)
+    examples = {f"What is the {asked.name} of {one[2]}?": _inputs("look_up", asked.name, None, one)} | last
     if key.distinct * 2 > dataset.rows:
         examples[f"Which comes after {one[2]}?"] = _inputs("row_after", key.name, None, one)
     if number and number != key.name and one != other:

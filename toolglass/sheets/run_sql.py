@@ -68,7 +68,7 @@ class _SqlRun:
         columns, rows, count = self._result(None)
         first, *others = self._sheets.values()
         accounting = _accounting(first, self._matched_rows())
-        notes = [f"{sheet.name}: {_accounting(sheet, None).sentence}" for sheet in others]
+        notes = [f"{sheet.name}: {omissions}" for sheet in others if (omissions := _accounting(sheet, None).omissions)]
         notes += [note for sheet in self._sheets.values() for note in self._notes_on(sheet)]
         table = ResultTable(
             columns=columns, rows=rows, count=count, notes=list(dict.fromkeys(notes)), accounting=accounting
