@@ -43,7 +43,7 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     button(page, "Import a run").click()
     page.locator("input[type=file]").set_input_files(RECORDINGS / "3-mistake.json")
     page.get_by_text("Your verdict").first.wait_for()
-    page.locator("summary").nth(1).click()
+    page.locator(".rv-mark.rv-problem").last.click()
     save(page, "review")
 
     page.goto(f"{app.url}/chat")

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,8 +52,15 @@ class MarkedMarkdown:
         self._source = well_formed(text).replace("\0", "\ufffd")
         self._lines = [found.span(1) for found in LINE.finditer(self._source)]
         self._tokens = parse(text)
-        self._leaves = list(self._find_leaves())
-        self._shown = sorted(
+
+    @cached_property
+    def _leaves(self) -> list[_Leaf]:
+        return list(self._find_leaves())
+
+    @cached_property
+    def _shown(self) -> list[tuple[int, str]]:
+        """Each character that is shown, after its place in the source."""
+        return sorted(
             each
             for leaf in self._leaves
             for each in (
@@ -69,6 +77,8 @@ class MarkedMarkdown:
 
     def html(self, markings: Sequence[Marking]) -> str:
         """Render the text. Where markings overlap the first is innermost, and only it wraps a link or a formula."""
+        if not markings:
+            return render(self._tokens)
         covering: dict[int, tuple[int, ...]] = defaultdict(tuple)
         for index, marking in enumerate(markings):
             for place in range(marking.start, marking.end):

@@ -19,7 +19,9 @@ def test_calls_are_declined_and_approved_with_the_focus_never_far_and_never_on_a
     page.keyboard.press("Enter")
     expect(card).to_contain_text("Two")
     expect(card).to_be_focused()
-    page.keyboard.press("Tab")
+    # The inputs' evidence comes before the decision.
+    for _ in range(card.get_by_role("list").get_by_role("button").count() + 1):
+        page.keyboard.press("Tab")
     expect(button(card, "Approve")).to_be_focused()
     page.keyboard.press("Enter")
     expect(replies(page)).to_contain_text("Decided")

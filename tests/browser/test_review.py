@@ -51,7 +51,9 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     page.get_by_role("option", name="Something to check").click()
     expect(runs).to_have_count(1)
     button(page, "Filter").click()
+    listed_at = re.search(r"\d\d:\d\d", runs.inner_text())[0]
     runs.click()
+    expect(page.get_by_role("row", name="When")).to_contain_text(f"{listed_at} JST")
     page.get_by_role("radio", name="Wrong").click()
     page.locator("summary").filter(has_text="Looked up the weather").click()
     page.get_by_role("textbox", name="Comment on step 2").fill("Only today")

@@ -48,6 +48,7 @@ def test_calls_are_approved_edited_and_declined_once_each_and_across_tabs(page, 
     say(page, "Write to them")
     card = page.locator("[class*='st-key-approval-']")
     expect(card).to_contain_text("Put an email to a@example.com in the pretend outbox")
+    expect(card.get_by_role("listitem").first).to_contain_text("a@example.com is from nowhere")
     stale = page.context.new_page()
     stale.goto(page.url)
     expect(button(stale, "Approve")).to_be_visible()

@@ -1,12 +1,15 @@
 """The part of a result that bears on a claim: a few rows of its table, or a few lines of its text."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.review.check.read_json import OPENING
 from toolglass.review.check.records import Cell, Record, Source
 from toolglass.review.check.result import Evidence, Place
 from toolglass.review.check.sources import read, text_at
@@ -96,6 +99,9 @@ class _Result:
         self._cell_at = {
             place: cell for cell in cells if cell.field and not cell.is_field_guessed for place in _places(cell)
         }
+        # In JSON, each long text is a table of clauses. It is quoted without the brackets and keys around it.
+        is_json = bool(OPENING.match(source.text))
+        self._passages = [each for each in source.tables if is_json and each.is_prose and each.records]
 
     def parts(self, evidence: list[Evidence]) -> list[Grid | Quotation]:
         in_table: Roles = {}
@@ -111,6 +117,11 @@ class _Result:
         parts: list[Grid | Quotation] = list(map(_grid_of_cells, in_records.values()))
         if self._table and self._table.rows and (in_table or not in_text):
             parts.append(_grid(self._table.columns, self._table.rows, in_table, self._table.count))
+        for passage in self._passages if in_text else ():
+            start, end = _places(passage.records[0].cells[0]).start, _places(passage.records[-1].cells[0]).stop
+            if own := [(first - start, last - start, role) for first, last, role in in_text if start <= first < end]:
+                in_text = [each for each in in_text if not start <= each[0] < end]
+                parts.append(_unescaped(quotation(self._text[start:end], own), passage.records[0].title))
         if self._text and (in_text or not parts):
             parts.append(quotation(self._text, in_text))
         return parts
@@ -127,13 +138,26 @@ def quotation(text: str, spans: Sequence[tuple[int, int, str]]) -> Quotation:
                 gap = f"{_start_of(gap) if pieces else ''}{_end_of(gap)}"
             pieces += [Piece(gap), Piece(text[start:end], role)]
             done = end
-    pieces.append(Piece(_start_of(text[done:], CONTEXT_CHARACTERS * (1 if spans else 2))))
+    rest = text[done:].partition("\n\n")[0] if spans else text
+    pieces.append(Piece(_start_of(rest, CONTEXT_CHARACTERS * (1 if spans else 2))))
     lines: list[list[Piece]] = [[]]
     for piece in pieces:
         first, *others = piece.text.split("\n")
         lines[-1].append(Piece(first, piece.role))
         lines += [[Piece(each, piece.role)] for each in others]
     return Quotation([line for line in lines if any(piece.text.strip() for piece in line)])
+
+
+def _unescaped(quoted: Quotation, title: str) -> Quotation:
+    """Return a quotation from a JSON string as it reads, under its record's title."""
+
+    def plain(piece: Piece) -> Piece:
+        with suppress(ValueError):
+            return Piece(json.loads(f'"{piece.text}"'), piece.role)
+        return piece
+
+    heading = [[Piece(shorten(title, MAX_CELL_CHARACTERS))]] if title else []
+    return Quotation([*heading, *([plain(piece) for piece in line] for line in quoted.lines)])
 
 
 def _start_of(text: str, length: int = CONTEXT_CHARACTERS) -> str:

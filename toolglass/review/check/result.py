@@ -171,14 +171,3 @@ class Check(Frozen):
 
     def inputs_of(self, call: str) -> list[InputOrigin]:
         return [each for each in self.inputs if each.call == call]
-
-    def without_other_turns(self, turn: int) -> Self:
-        """Return the same findings with nothing that quotes another turn, for readers who may see only this one."""
-
-        def hidden(finding: Claim | InputOrigin) -> Claim | InputOrigin:
-            if all(each.place.turn == turn for each in finding.evidence):
-                return finding
-            return finding.model_copy(update={"reason": FROM_EARLIER[finding.standing], "evidence": ()})
-
-        changes = {"claims": tuple(map(hidden, self.claims)), "inputs": tuple(map(hidden, self.inputs))}
-        return self.model_copy(update=changes)
