@@ -25,7 +25,8 @@ LATEST_FILES = "latest_files"
 def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
     # One choice stands for whatever was dropped.
     dropped = agent if agent.name in (SHEET.name, FILES.name) else _latest_files()
-    titles = roster().titles() | {each.name: each.title for each in (dropped, agent) if each}
+    titles = roster().titles()
+    titles |= {each.name: each.title for each in (dropped, agent) if each and each.name not in titles}
     st.session_state.agent = agent.name
     with st.container(gap="xsmall"):
         st.segmented_control(

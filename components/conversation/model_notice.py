@@ -42,7 +42,7 @@ def download_sentence() -> str:
 
 def warm_model(agent: Agent | None) -> None:
     """Warm up the model while the visitor reads the page, once for each page and agent in a tab."""
-    opening = (agent.instructions, [tool.id + tool.version for tool in agent.tools]) if agent else None
+    opening = (agent.instructions, [tool.id + tool.version for tool in agent.tools], agent.documents) if agent else None
     if st.session_state.get(key := f"warmed_{agent.kind if agent else ''}", "") != opening:
         st.session_state[key] = opening
         engine().turns.warm(store(), agent)

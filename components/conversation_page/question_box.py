@@ -36,7 +36,7 @@ def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGene
             show_notice(conversation)
             _show_waiting_attachments(conversation)
             show_pending_files(conversation)
-            show_indexing(agent.documents)
+            show_indexing(() if conversation.is_running else agent.documents)
             show_key_request(conversation, choice)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.chat_input(

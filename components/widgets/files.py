@@ -90,7 +90,7 @@ def show_indexing(documents: Sequence[SavedDocument]) -> None:
 def _follow_indexing(documents: Sequence[SavedDocument]) -> None:
     search = engine().search
     if (share := search.progress(store().visitor, documents)) is None:
-        return
+        st.rerun()
     doing = f"Indexing by meaning: {share:.0%}"
     if search.model.needs_download:
         doing = f"Downloading the model that searches by meaning ({DOWNLOAD_MEGABYTES} MB, once)"

@@ -96,3 +96,11 @@ def test_support_has_labelled_samples_and_a_refund_that_asks_first(engine, store
     other = engine.roster(engine.store("other"))
     copy = other.find(import_agent(other, export_agent(engine.roster(store), agent))[0])
     assert (copy.title, copy.tools, copy.documents) == ("Support 2", agent.tools, agent.documents)
+
+
+def test_a_visitor_can_call_their_own_agent_support(engine, store):
+    roster = engine.roster(store)
+    own = roster.save(Blueprint(name="Support", instructions="Help."))
+    assert (roster.titles()[own], roster.titles()["support"]) == ("Support", "Support (sample)")
+    with pytest.raises(Refusal, match="already is an agent"):
+        roster.save(Blueprint(name="support", instructions="Help."))

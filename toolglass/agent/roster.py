@@ -30,7 +30,11 @@ class Roster:
         return {key: _blueprint(payload) for key, payload in self._items.all().items()}
 
     def titles(self) -> dict[str, str]:
-        return {each.name: each.title for each in OFFERED} | {key: each.name for key, each in self.blueprints().items()}
+        own = {key: each.name for key, each in self.blueprints().items()}
+        titles = {each.name: each.title for each in OFFERED} | own
+        if SUPPORT.title.casefold() in map(str.casefold, own.values()):
+            titles[SUPPORT.name] = f"{SUPPORT.title} (sample)"
+        return titles
 
     def find(self, name: str) -> Agent | None:
         if name == SUPPORT.name:
@@ -79,9 +83,8 @@ class Roster:
 
     def save(self, blueprint: Blueprint, agent_id: str | None = None) -> str:
         others = {key: title for key, title in self.titles().items() if key != agent_id}
-        # An agent may be older than a preset of its name.
-        is_renamed = self.titles().get(agent_id or "") != blueprint.name
-        if is_renamed and blueprint.name.casefold() in map(str.casefold, others.values()):
+        # “Support” is what many call their own agent, so the sample makes way.
+        if blueprint.name.casefold() in (title.casefold() for key, title in others.items() if key != SUPPORT.name):
             raise Refusal(f"There already is an agent named “{blueprint.name}”. Give this one another name.")
         if len(others) - len(OFFERED) >= MAX_SAVED_AGENTS:
             raise Refusal(f"You have {MAX_SAVED_AGENTS} agents, which is the limit. Delete one first.")

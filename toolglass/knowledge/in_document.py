@@ -1,5 +1,6 @@
 """The text around a found passage."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,7 @@ from toolglass.knowledge.passages import unwrapped
 
 # Little stands before the passage, so that it is in view without scrolling.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 320, 3_000
+HEADING_SIGNS = re.compile(r"^#{1,6} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class InDocument:
     def of(cls, passage: FoundPassage, text: str) -> Self:
         first, last = max(passage.start - CHARACTERS_BEFORE, 0), passage.end + CHARACTERS_AFTER
         before, after = unwrapped(text[first : passage.start]), unwrapped(text[passage.end : last])
+        before, after = (HEADING_SIGNS.sub("", each) for each in (before, after))
         if first:
             before = "… " + before.partition("\n" if "\n" in before.strip() else " ")[2].lstrip()
         return cls(before, f"{after} …" if last < len(text) else after, is_current=True)

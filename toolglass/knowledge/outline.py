@@ -74,4 +74,12 @@ def _level_by_form(line: TextLine, following: TextLine) -> int:
         return 0
     if clause := CLAUSE.match(words):
         return (clause["number"] or "").rstrip(".)").count(".") + 2
-    return 2 if not line.is_list_item and (line.follows_a_gap or words.isupper()) else 0
+    if line.is_list_item or not (line.follows_a_gap or words.isupper()):
+        return 0
+    is_title = (
+        line.start == 0
+        and following.follows_a_gap
+        and len(following.text) <= MAX_HEADING_CHARACTERS
+        and not following.text.endswith(SENTENCE_ENDS)
+    )
+    return 1 if is_title else 2

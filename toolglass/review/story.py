@@ -11,6 +11,7 @@ from toolglass.conversation.spending import Spending, spending_of
 from toolglass.conversation.steps import DirectAnswer, Halt
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry, Entry, ModelEntry, timeline
 from toolglass.conversation.turns import Turn
+from toolglass.knowledge.found import passages_of
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import FROM_EARLIER, Check, Claim
 from toolglass.storage.kinds import ConversationKind
@@ -124,10 +125,15 @@ class Story:
         if earlier.questions:
             when += f", after {counted(earlier.questions, 'earlier question')}"
         files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
+        found = (
+            passages_of(self.log.blob(each.result.artifact)) for each in ran if each.result and each.result.artifact
+        )
+        documents = "; ".join(dict.fromkeys(passage.document for each in found if each for passage in each.passages))
         return {
             "Agent and model": f"{self.agent}, on {self.models}",
             "When": when,
             **({"Spreadsheets read": files} if files else {}),
+            **({"Documents read": documents} if documents else {}),
             "Outside services": "; ".join(dict.fromkeys(services)) or "None",
             "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
             "It took": f"{duration(self.seconds)} · {self.spending.in_words}",
