@@ -11,6 +11,7 @@ from toolglass.agent.presets import SHOP
 from toolglass.agent.roster import Roster
 from toolglass.agent.turns import Turns
 from toolglass.deletion import Deletion
+from toolglass.encoders.entailment import EntailmentModel
 from toolglass.extraction.batch_run import BatchRun
 from toolglass.extraction.batches import Batches
 from toolglass.files import Files
@@ -20,6 +21,7 @@ from toolglass.models.builtin.source import cache_folder
 from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
 from toolglass.reading.reader import Reader
+from toolglass.review.opinion.opinions import Opinions
 from toolglass.runs.job_queue import JobQueue
 from toolglass.runs.runner import Runner
 from toolglass.settings import Settings
@@ -62,6 +64,7 @@ class Engine:
         self.catalogue = Catalogue(settings)
         self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader, self.search)
         self.turns = Turns(self._database, self.models, self.runner, self.services)
+        self.opinions = Opinions(self.turns, self.models, self.runner, EntailmentModel(cache_folder()))
         job_kinds = {ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader)}
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)

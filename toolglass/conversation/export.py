@@ -5,6 +5,7 @@ import re
 
 from toolglass.conversation import steps
 from toolglass.conversation.log import Log
+from toolglass.conversation.opinions import finished_opinions
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.storage.kinds import ConversationKind
@@ -30,16 +31,23 @@ def as_markdown(log: Log) -> bytes:
 
 
 def as_json(log: Log) -> bytes:
-    """Export a conversation as JSON: a readable summary of its turns, their comments, and every step and blob."""
+    """Export a conversation as JSON: a readable summary of its turns, their comments and opinions, and every step and blob."""
     whole = {
         "version": VERSION,
         "title": log.listing.title,
         "turns": [_turn(log, turn) for turn in log.turns],
         "comments": _comments(log),
+        "opinions": [{"run": seq, **_steps(own)} for seq, own in finished_opinions(log).items()],
+        **_steps(log),
+    }
+    return json.dumps(whole, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _steps(log: Log) -> dict[str, object]:
+    return {
         "steps": [json.loads(steps.dump(step)) for step in log.steps],
         "blobs": {digest: log.blob(digest) for step in log.steps for digest in steps.blobs_of(step)},
     }
-    return json.dumps(whole, indent=2, ensure_ascii=False).encode("utf-8", "backslashreplace")
 
 
 def _comments(log: Log) -> list[dict[str, object]]:

@@ -205,6 +205,13 @@ class FormCheck(BaseStep):
     """The model's own probability for each field's value, if it reports one."""
 
 
+class OpinionGiven(BaseStep):
+    """The end of a second opinion's log. `opinion` is the answer check's `Opinion`, whose quotations were verified."""
+
+    kind: Literal["opinion"] = "opinion"
+    opinion: dict[str, Any]
+
+
 class Halt(BaseStep):
     """The turn ended without an answer. It can be taken up again."""
 
@@ -225,6 +232,7 @@ Step = (
     | ToolResult
     | DirectAnswer
     | FormCheck
+    | OpinionGiven
     | Halt
 )
 _STEP: TypeAdapter[Step] = TypeAdapter(Annotated[Step, Field(discriminator="kind")])

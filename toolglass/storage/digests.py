@@ -22,3 +22,9 @@ def save_digest(store: Store, conversation: str, payload: str) -> None:
     with suppress(IntegrityError), store.database.begin() as connection:
         connection.execute(digests.delete().where(store.owns(digests, conversation)))
         connection.execute(digests.insert().values(conversation=conversation, payload=payload))
+
+
+def forget_digest(store: Store, conversation: str) -> None:
+    """Have a conversation summarised again, after a change that adds no step to it."""
+    with store.database.begin() as connection:
+        connection.execute(digests.delete().where(store.owns(digests, conversation)))

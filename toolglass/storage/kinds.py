@@ -10,6 +10,8 @@ class ConversationKind(StrEnum):
     CHAT = "chat"
     ASIDE = "aside"
     """A question that was asked again without memory. It is shown and deleted with its parent."""
+    OPINION = "opinion"
+    """A model's second opinion on one answer. It is shown and deleted with its parent."""
     IMPORTED = "imported"
     """It came from a file, and is only ever shown."""
     EXTRACT = "extract"
@@ -22,3 +24,7 @@ class ConversationKind(StrEnum):
     """A tool that was run by hand. It is never stored."""
     RECORDING = "recording"
     """A run that comes with Toolglass. It is never stored."""
+
+
+# These belong to a turn of their parent, and aren't listed.
+ATTACHED_KINDS = (ConversationKind.ASIDE, ConversationKind.OPINION)

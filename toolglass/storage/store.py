@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 
 from toolglass.refusal import Refusal
 from toolglass.storage.database import Database, scrub
-from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.kinds import ATTACHED_KINDS, ConversationKind
 from toolglass.storage.leases import Lease
 from toolglass.storage.purge import delete_conversations, delete_in_slices
 from toolglass.storage.tables import (
@@ -49,8 +49,8 @@ def _owns(visitor: Any, table: sa.Table, conversation: Any) -> sa.ColumnElement[
 # Every page asks these each time that it is drawn, and building a query takes longer than running it.
 _VISITOR, _CONVERSATION = sa.bindparam("visitor", type_=sa.String), sa.bindparam("conversation", type_=sa.String)
 FIND = _listings(_VISITOR).where(conversations.c.id == _CONVERSATION)
-ASIDES = _listings(_VISITOR).where(
-    conversations.c.parent == _CONVERSATION, conversations.c.kind == ConversationKind.ASIDE
+ATTACHED = _listings(_VISITOR).where(
+    conversations.c.parent == _CONVERSATION, conversations.c.kind == sa.bindparam("kind")
 )
 RECENT = _listings(_VISITOR).where(conversations.c.kind == sa.bindparam("kind"))
 RECENT = RECENT.order_by(conversations.c.updated_at.desc()).limit(sa.bindparam("limit"))
@@ -154,7 +154,10 @@ class Store:
         return {number for (number,) in self.read(query) if number}
 
     def asides(self, conversation: str) -> list[Listing]:
-        return [Listing(*row) for row in self._ask(ASIDES, conversation=conversation)]
+        return [Listing(*row) for row in self._ask(ATTACHED, conversation=conversation, kind=ConversationKind.ASIDE)]
+
+    def opinions(self, conversation: str) -> list[Listing]:
+        return [Listing(*row) for row in self._ask(ATTACHED, conversation=conversation, kind=ConversationKind.OPINION)]
 
     def delete(self, conversation: str) -> None:
         """Delete a conversation and all that belongs to it, but not its forks.
@@ -162,8 +165,8 @@ class Store:
         A run that is still writing to it loses its lease.
         """
         columns = conversations.c
-        is_aside = sa.and_(columns.parent == conversation, columns.kind == ConversationKind.ASIDE)
-        is_part = sa.or_(columns.id == conversation, is_aside)
+        is_attached = sa.and_(columns.parent == conversation, columns.kind.in_(ATTACHED_KINDS))
+        is_part = sa.or_(columns.id == conversation, is_attached)
         delete_conversations(self.database, sa.and_(columns.visitor == self.visitor, is_part))
 
     def delete_everything(self) -> None:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from toolglass.conversation.log import Log
+from toolglass.conversation.opinions import opinion_of
 from toolglass.conversation.steps import DirectAnswer
 from toolglass.conversation.turns import Turn
 from toolglass.review.check.actions import changes_things, check_actions, outcome
@@ -19,7 +20,7 @@ from toolglass.review.check.names import check_names
 from toolglass.review.check.numbers import Numbers
 from toolglass.review.check.passages import Passages
 from toolglass.review.check.records import Source
-from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOrigin, Span
+from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOrigin, Opinion, Span
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource, calls_of, instructions_source, typed_sources
 from toolglass.review.check.states import check_states
@@ -44,6 +45,19 @@ class Checker:
         return checks_of(self.log.store, self.log.id, VERSION) if self.log.is_stored else {}
 
     def check(self, turn: Turn) -> Check:
+        """Return the check by code, with a model's opinion if one has been given."""
+        check = self.by_code(turn)
+        if check.unchecked and self.log.is_stored and (given := opinion_of(self.log, turn)):
+            return check.with_opinion(Opinion.model_validate(given.opinion))
+        return check
+
+    def sources_of(self, turn: Turn) -> list[Source]:
+        """Return everything that a turn's answer may draw on, the latest first."""
+        calls, instructions = calls_of(self.log, turn), self.log.agent_of(turn).instructions
+        given = [*typed_sources(turn, calls), *self._before(turn)[1], instructions_source(turn, instructions)]
+        return [*(each.source for each in reversed(calls)), *given]
+
+    def by_code(self, turn: Turn) -> Check:
         key = turn.seq, len(turn.steps)
         if key not in self._checks:
             if self.log.is_about_a_form or not (turn.answer or turn.waiting_calls):

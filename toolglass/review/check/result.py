@@ -12,8 +12,15 @@ from toolglass.text import counted, shorten
 VERSION = 3
 
 Standing = Literal["supported", "worked_out", "problem", "not_checked"]
-ClaimKind = Literal["number", "date", "name", "category", "comparison", "action"]
+ClaimKind = Literal["number", "date", "name", "category", "comparison", "action", "wording"]
 Origin = Literal["result", "edited_inputs", "question", "attachment", "instructions"]
+Outcome = Literal["supported", "contradicted", "not_mentioned", "unsure"]
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "contradicted": "contradicted",
+    "not_mentioned": "not mentioned",
+    "supported": "supported",
+    "unsure": "not sure",
+}
 STANDING_WORDS: dict[Standing, str] = {
     "supported": "Matches the data",
     "worked_out": "Worked out",
@@ -113,6 +120,73 @@ class InputOrigin(Frozen):
     evidence: tuple[Evidence, ...] = ()
 
 
+class Comparison(Frozen):
+    """One statement that the entailment model held a sentence to, with its probabilities."""
+
+    statement: str
+    follows: float
+    contradicts: float
+
+
+class Judgement(Span):
+    """A model's opinion of one sentence."""
+
+    written: str
+    outcome: Outcome
+    quotation: Evidence | None = None
+    """What supports or contradicts it, as code found it in the results."""
+    note: str = ""
+    """Why it is unsure, if there is more to say."""
+    compared: tuple[Comparison, ...] = ()
+
+    @property
+    def reason(self) -> str:
+        if self.outcome == "unsure":
+            return f"The model isn't sure. {self.note}".strip()
+        if self.outcome == "not_mentioned":
+            return "In a model's opinion, the results don't mention this."
+        verb = "supports" if self.outcome == "supported" else "contradicts"
+        if self.quotation is None:
+            return f"In a model's opinion, an earlier question's result {verb} this. It isn't shown here."
+        return f"In a model's opinion, {self.quotation.label} {verb} this: “{self.quotation.value}”"
+
+    @property
+    def span(self) -> Span:
+        return Span(start=self.start, end=self.end)
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return (self.quotation,) if self.quotation else ()
+
+    def as_problem(self) -> Claim:
+        about = self.model_dump(include={"start", "end", "written"})
+        return Claim(**about, kind="wording", standing="problem", reason=self.reason, evidence=self.evidence)
+
+
+class Opinion(Frozen):
+    """A model's opinion of the sentences that code couldn't decide."""
+
+    judge: str
+    """The model's name."""
+    judgements: tuple[Judgement, ...]
+    seconds: float
+    cost: str = ""
+    """Its tokens and price in words. It is empty for a model on this computer."""
+
+    @property
+    def summary(self) -> str:
+        outcomes = [each.outcome for each in self.judgements]
+        counts = (f"{outcomes.count(each):,} {words}" for each, words in OUTCOME_WORDS.items() if each in outcomes)
+        return f"A model's opinion of the wording: {', '.join(counts)}"
+
+    def without_other_turns(self, turn: int) -> Self:
+        def hidden(judgement: Judgement) -> Judgement:
+            is_own = judgement.quotation is not None and judgement.quotation.place.turn == turn
+            return judgement.model_copy(update={"quotation": judgement.quotation if is_own else None, "compared": ()})
+
+        return self.model_copy(update={"judgements": tuple(map(hidden, self.judgements))})
+
+
 class Mark(Span):
     """A warning as the command line prints it. Its span is empty if it is about the whole answer."""
 
@@ -130,6 +204,8 @@ class Check(Frozen):
     citations: tuple[Citation, ...] = ()
     inputs: tuple[InputOrigin, ...] = ()
     """The inputs of the calls that wait for approval."""
+    opinion: Opinion | None = None
+    """It is stored apart, and added by `with_opinion`."""
 
     @classmethod
     def load(cls, stored: str) -> Self:
@@ -166,8 +242,20 @@ class Check(Frozen):
         if worked_out := standings.count("worked_out"):
             parts.append(f"{counted(worked_out, 'value')} worked out")
         if self.unchecked:
-            parts.append(f"{counted(len(self.unchecked), 'sentence')} not checked")
+            parts.append(f"{counted(len(self.unchecked), 'sentence')} not checked{' by code' if self.opinion else ''}")
         return "; ".join(parts)
+
+    def with_opinion(self, opinion: Opinion | None) -> Self:
+        """Add a model's opinion. A sentence that it finds contradicted becomes a problem, and it clears nothing."""
+        judgements = [each for each in opinion.judgements if each.span in self.unchecked] if opinion else []
+        if not (opinion and judgements):
+            return self
+        claims = list(self.claims)
+        for each in (each for each in judgements if each.outcome == "contradicted"):
+            claims = [claim for claim in claims if claim.end <= each.start or claim.start >= each.end]
+            claims.append(each.as_problem())
+        opinion = opinion.model_copy(update={"judgements": tuple(judgements)})
+        return self.model_copy(update={"claims": tuple(sorted(claims, key=lambda each: each.start)), "opinion": opinion})
 
     def inputs_of(self, call: str) -> list[InputOrigin]:
         return [each for each in self.inputs if each.call == call]

@@ -1,0 +1,103 @@
+"""Starting and removing second opinions."""
+
+import asyncio
+import threading
+import time
+from functools import partial
+
+from toolglass.agent.turns import Turns
+from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.opinions import opinion_in, opinion_log
+from toolglass.conversation.spending import spending_of
+from toolglass.conversation.steps import OpinionGiven, Question
+from toolglass.conversation.turns import Turn
+from toolglass.encoders.entailment import Entailment, EntailmentModel
+from toolglass.models.choice import Models
+from toolglass.refusal import Refusal
+from toolglass.review.check.result import Judgement, Opinion
+from toolglass.review.opinion.by_entailment import EntailmentJudge
+from toolglass.review.opinion.by_model import judge_by_model
+from toolglass.review.opinion.wording import Wording, wording_of
+from toolglass.runs.run import Run
+from toolglass.runs.runner import Runner
+from toolglass.storage.digests import forget_digest
+from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.store import Store
+
+ENTAILMENT_NAME = f"{EntailmentModel.repository.partition('/')[2]} (built in)"
+NOT_ON_THIS_SYSTEM = (
+    "Without a key, checking the wording needs onnxruntime, which a Mac with Python 3.14 doesn't have. "
+    "Connect a model in Settings, or run Toolglass with Python 3.13."
+)
+NOT_DOWNLOADED = (
+    "The model that checks wording couldn't be downloaded or started. "
+    "Check the connection and that the disk has 1 GB free, then try again."
+)
+NOTHING_TO_JUDGE = "This answer has no sentence that a model could judge."
+
+
+class Opinions:
+    """Has the visitor's model judge an answer's wording, or the entailment model if they use the built-in one."""
+
+    def __init__(self, turns: Turns, models: Models, runner: Runner, entailment: EntailmentModel) -> None:
+        self.entailment = entailment
+        self._turns, self._models, self._runner = turns, models, runner
+        self._starting, self._entailing = threading.Lock(), asyncio.Lock()
+
+    def uses_entailment(self, store: Store, wanted: str = "") -> bool:
+        return self._models.choice(store, wanted).source == "builtin"
+
+    def start(self, log: Log, turn: Turn, wanted: str = "") -> Run | None:
+        """Start on an answer, with the model that its agent wants. Return None if that has been done already."""
+        with self._starting:
+            if (earlier := opinion_log(log, turn)) and (opinion_in(earlier) or self._runner.is_running(earlier)):
+                return None
+            if turn.status != "done":
+                raise Refusal(NOTHING_TO_JUDGE)
+            if self.uses_entailment(log.store, wanted) and not self.entailment.is_possible:
+                raise Refusal(NOT_ON_THIS_SYSTEM)
+            model = self._turns.model_for(log.store, wanted)
+            if earlier:
+                log.store.delete(earlier.id)
+            listing = log.store.create(ConversationKind.OPINION, "", parent=(log.id, turn.seq))
+            # The page goes on reading its own copy of the log.
+            work = partial(self._give, judged=log.until(turn.end))
+            question = Question(text=turn.answer, definition="")
+            definition = log.agent_of(turn).model_copy(update={"instructions": "", "tools": (), "added": ()}).dump()
+            return self._turns.begin(LeasedWriter(Log(log.store, listing)), model, work, question, definition)
+
+    def remove(self, log: Log, turn: Turn) -> None:
+        if own := opinion_log(log, turn):
+            self._runner.stop(own)
+            log.store.delete(own.id)
+            forget_digest(log.store, log.id)
+
+    async def _give(self, run: Run, judged: Log) -> None:
+        wording = await asyncio.to_thread(wording_of, judged, judged.turns[-1])
+        if not wording.sentences:
+            raise Refusal(NOTHING_TO_JUDGE)
+        entailment = await self._loaded() if run.model is self._models.builtin else None
+        started = time.perf_counter()
+        judgements = await (self._entail(entailment, wording) if entailment else judge_by_model(run, wording))
+        opinion = Opinion(
+            judge=ENTAILMENT_NAME if entailment else run.model.name,
+            judgements=tuple(judgements),
+            seconds=round(time.perf_counter() - started, 3),
+            cost="" if entailment else spending_of(run.log.steps).in_words,
+        )
+        run.log.append(OpinionGiven(opinion=opinion.model_dump(mode="json", exclude_defaults=True)))
+        forget_digest(judged.store, judged.id)
+
+    async def _loaded(self) -> Entailment:
+        if (model := await asyncio.wrap_future(self.entailment.encoder())) is None:
+            raise Refusal(NOT_DOWNLOADED)
+        return model
+
+    async def _entail(self, model: Entailment, wording: Wording) -> list[Judgement]:
+        judge, judgements = EntailmentJudge(model, wording), []
+        await asyncio.to_thread(lambda: wording.statements.index)
+        for sentence in wording.sentences:
+            # Visitors take turns, a sentence each.
+            async with self._entailing:
+                judgements.append(await asyncio.to_thread(judge.judge, sentence))
+        return judgements
