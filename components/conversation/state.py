@@ -56,6 +56,8 @@ class OpenConversation:
     """The `agent` and `definition` of each conversation when it was left, by its id."""
     asides: dict[int, Log] = field(default_factory=dict)
     """The questions that were asked again without memory, by their turn's seq."""
+    opinions: dict[int, Log] = field(default_factory=dict)
+    """The logs of second opinions, by their turn's seq. Each is read only when it is shown."""
     drawn: dict[int, tuple[str | None, str]] = field(default_factory=dict)
     """A cache of each answered turn's selected step and markup, by the turn's seq."""
     leaving_for: tuple[str, dict[str, str]] | None = None
@@ -69,6 +71,11 @@ class OpenConversation:
 
     def is_live(self, turn: Turn) -> bool:
         return self.is_running and turn is self.turns[-1]
+
+    def runs_beside(self, turn: Turn) -> list[Log]:
+        """Return the logs of a finished turn's aside and second opinion, if they are still running."""
+        beside = (logs[turn.seq] for logs in (self.asides, self.opinions) if turn.seq in logs)
+        return [each for each in beside if engine().runner.is_running(each)]
 
     def select(self, key: str | None) -> None:
         self.selected = key
@@ -103,7 +110,7 @@ class OpenConversation:
         if self.log and self.agent:
             self.unsent[self.log.id] = self.agent, self.definition
         self.log, self.selected, self.editing, self.problem, self.turns_shown = log, None, None, None, TURNS_AT_FIRST
-        self.attachments, self.definition, self.asides, self.drawn = [], None, {}, {}
+        self.attachments, self.definition, self.asides, self.opinions, self.drawn = [], None, {}, {}, {}
         if log and log.id in self.unsent:
             agent, self.definition = self.unsent.pop(log.id)
             self.use(agent)
@@ -195,6 +202,7 @@ def open_conversation(kind: ConversationKind, agent: Agent | None = None) -> Ope
             log.refresh()
         conversation.follow_settings()
         conversation.asides = {each.parent_seq or 0: Log(log.store, each) for each in log.store.asides(log.id)}
+        conversation.opinions = {each.parent_seq or 0: Log(log.store, each) for each in log.store.opinions(log.id)}
         for aside in conversation.asides.values():
             aside.refresh()
     if conversation.agent:

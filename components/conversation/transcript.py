@@ -7,14 +7,14 @@ from components.conversation.approval import show_approval, show_overtaken_decis
 from components.conversation.state import OpenConversation
 from components.conversation.turn_actions import handle_turn_actions, show_editing
 from components.conversation.turns import question_html, reply_html
-from components.runtime.services import engine
 from toolglass.agent.agents import Agent
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.review.index import run_id
 
-Unfinished = list[tuple[Turn, DeltaGenerator]]
+Unfinished = list[tuple[Turn, DeltaGenerator, list[Log]]]
+"""Each reply that is still being written, with its container and the logs of its runs."""
 
 
 def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, selected: str | None) -> Unfinished:
@@ -33,11 +33,10 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
         if conversation.editing == turn.seq:
             show_editing(conversation, log, turn)
             question = ""
-        aside = conversation.asides.get(turn.seq)
-        if conversation.is_live(turn) or (aside and engine().runner.is_running(aside)):
+        if running := [log] if conversation.is_live(turn) else conversation.runs_beside(turn):
             if question:
                 st.html(question)
-            unfinished.append((turn, st.container()))
+            unfinished.append((turn, st.container(), running))
             continue
         reply = _reply(conversation, log, turn, agent, selected)
         if question and turn is log.turns[-1]:
@@ -56,7 +55,8 @@ def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, sele
 def _reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, selected: str | None) -> str:
     """Return a reply's markup. An answered turn's is cached until its selected step changes."""
     own = selected if selected in (*map(str, turn.steps), *(call.id for call in turn.calls)) else None
-    if turn.status != "done" or turn.seq in conversation.asides:
+    if turn.status != "done" or turn.seq in conversation.asides or turn.seq in conversation.opinions:
+        conversation.drawn.pop(turn.seq, None)
         return reply_html(conversation, log, turn, agent, own)
     if conversation.drawn.get(turn.seq, (False, ""))[0] != own:
         conversation.drawn[turn.seq] = own, reply_html(conversation, log, turn, agent, own)

@@ -39,6 +39,11 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
         if aside := conversation.asides.get(turn.seq):
             log.store.delete(aside.id)
 
+    def remove_opinion(turn: Turn, _: str) -> None:
+        engine().opinions.remove(log, turn)
+        if conversation.selected == f"opinion-{turn.seq}":
+            conversation.select(None)
+
     def ask_with_other_reading(turn: Turn, value: str) -> None:
         digest, _, index = value.partition(" ")
         if any(isinstance(step, ToolResult) and step.artifact == digest for step in turn.steps.values()):
@@ -61,6 +66,9 @@ def handle_turn_actions(conversation: OpenConversation, log: Log, agent: Agent) 
     on("review", lambda turn, _: conversation.leave_for("pages/review.py", run=run_id(log.id, turn.seq)))
     on("without-memory", lambda turn, _: engine().turns.ask_without_memory(log, turn, agent))
     on("remove-aside", remove_aside)
+    on("opinion", lambda turn, _: engine().opinions.start(log, turn))
+    on("stop-opinion", lambda turn, _: engine().opinions.stop(log, turn))
+    on("remove-opinion", remove_opinion)
 
 
 def show_editing(conversation: OpenConversation, log: Log, turn: Turn) -> None:

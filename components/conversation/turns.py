@@ -1,7 +1,7 @@
 """One turn as markup: the question, the steps that followed, the answer and what can be done with it."""
 
 from components.conversation.activity import activity_html
-from components.conversation.answer_check import marked_answer
+from components.conversation.answer_check import findings_html, marked_answer
 from components.conversation.state import OUTBOX, SAMPLE_DATABASE, OpenConversation
 from components.conversation.timeline import timeline_html
 from components.runtime.services import engine
@@ -38,7 +38,11 @@ def reply_html(conversation: OpenConversation, log: Log, turn: Turn, agent: Agen
         aside = conversation.asides.get(turn.seq)
         answer = marked_answer(conversation, log, turn)
         parts += [_both_answers(turn, answer.text_html(), aside) if aside else answer.text_html()]
-        parts += [answer.findings_html(), *map(note_html, _remarks(turn)), _way_to_sample_data(entries)]
+        parts += [
+            findings_html(conversation, log, turn, answer),
+            *map(note_html, _remarks(turn)),
+            _way_to_sample_data(entries),
+        ]
         if turn.status != "waiting":
             parts += [_unfinished(log, turn, agent), _actions(log, turn, agent, has_aside=aside is not None)]
     return _message("assistant", "smart_toy", "".join(parts))

@@ -69,8 +69,8 @@ def _watch(
             show_step(conversation, agent, shown_entry(conversation, follows=True))
         return True
 
-    logs = [log if conversation.is_live(turn) else conversation.asides[turn.seq] for turn, _ in unfinished]
-    views: list[View] = [(place, partial(reply, turn)) for turn, place in unfinished]
+    logs = [each for _, _, running in unfinished for each in running]
+    views: list[View] = [(place, partial(reply, turn)) for turn, place, _ in unfinished]
     views += [(following, partial(live_html, conversation))] if following else []
     # A step that was opened while it ran must get its result.
     watch(logs, views, ends_at_a_step=conversation.selected not in (None, MEMORY, TOOLS), finish=finish)

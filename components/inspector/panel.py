@@ -13,6 +13,7 @@ from components.inspector.check_details import show_check
 from components.inspector.diagram import diagram_html
 from components.inspector.memory import show_memory
 from components.inspector.model_details import show_model_call
+from components.inspector.opinion_details import show_opinion
 from components.inspector.passage import is_passage, show_passage
 from components.inspector.what_if import show_what_if
 from components.widgets.safe_text import note_html
@@ -50,7 +51,10 @@ def show_inspector(conversation: OpenConversation, agent: Agent, entry: Entry | 
             show_sample_database()
         elif selected == OUTBOX:
             show_outbox()
-        elif aside := _selected_aside(conversation):
+        elif opinion := _selected(conversation, "opinion", conversation.opinions):
+            st.subheader("A model's opinion", anchor=False)
+            show_opinion(opinion)
+        elif aside := _selected(conversation, "aside", conversation.asides):
             st.subheader("Without memory", anchor=False)
             show_model_call(aside, aside.turns[0].model_calls[-1])
         else:
@@ -84,5 +88,5 @@ def show_entry(log: Log, entry: Entry, conversation: OpenConversation | None = N
         show_check(log, entry)
 
 
-def _selected_aside(conversation: OpenConversation) -> Log | None:
-    return next((each for seq, each in conversation.asides.items() if conversation.selected == f"aside-{seq}"), None)
+def _selected(conversation: OpenConversation, name: str, logs: dict[int, Log]) -> Log | None:
+    return next((each for seq, each in logs.items() if conversation.selected == f"{name}-{seq}"), None)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components.review.addresses import go_to
+from components.review.opinion import show_opinion_controls
 from components.review.share import show_sharing
 from components.widgets.problems import Problems, attempt, attempting, show_refusal
 from components.widgets.safe_text import literal
@@ -26,6 +27,7 @@ def show_run(page: Problems, story: Story) -> None:
     summary, steps = st.columns(2, gap="large")
     with summary, st.container(gap="small"):
         st.html(part("exchange", story))
+        show_opinion_controls(page, story)
         with st.container(gap="xsmall"):
             _show_verdict(page, story, remarks)
         st.html(part("facts", story))

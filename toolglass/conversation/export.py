@@ -31,7 +31,7 @@ def as_markdown(log: Log) -> bytes:
 
 
 def as_json(log: Log) -> bytes:
-    """Export a conversation as JSON: a readable summary of its turns, their comments and opinions, and every step and blob."""
+    """Export a conversation as JSON: a summary of its turns, their comments and opinions, and every step and blob."""
     whole = {
         "version": VERSION,
         "title": log.listing.title,

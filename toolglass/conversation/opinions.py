@@ -1,9 +1,13 @@
 """The logs of second opinions. Each belongs to one turn, and stands apart so that the turn's own steps never change."""
 
-from toolglass.conversation.log import Log
-from toolglass.conversation.steps import OpinionGiven
+from toolglass.conversation.definition import AgentDefinition
+from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.steps import OpinionGiven, Question
 from toolglass.conversation.turns import Turn
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Listing
+
+JUDGE = AgentDefinition(name="second opinion", instructions="", tools=())
 
 
 def opinion_log(log: Log, turn: Turn) -> Log | None:
@@ -24,6 +28,20 @@ def finished_opinions(log: Log) -> dict[int, Log]:
     """Return the logs that end in an opinion, by their turn's seq."""
     logs = {each.parent_seq or 0: _read(log, each) for each in log.store.opinions(log.id)}
     return {seq: own for seq, own in logs.items() if seq < len(log.steps) and opinion_in(own)}
+
+
+def new_opinion_log(log: Log, seq: int) -> LeasedWriter:
+    return LeasedWriter(Log(log.store, log.store.create(ConversationKind.OPINION, "", parent=(log.id, seq))))
+
+
+def save_opinion(log: Log, seq: int, given: OpinionGiven) -> None:
+    """Store an opinion that was given elsewhere."""
+    own = new_opinion_log(log, seq)
+    try:
+        own.append(Question(text="", definition=own.attach(JUDGE.dump())))
+        own.append(given)
+    finally:
+        own.lease.release()
 
 
 def _read(log: Log, listing: Listing) -> Log:

@@ -10,10 +10,19 @@ from html import escape
 
 from toolglass.conversation.log import Log
 from toolglass.marked_markdown import MarkedMarkdown, Marking
-from toolglass.review.check.result import STANDING_WORDS, Check, Evidence, InputOrigin, Place, Standing
+from toolglass.review.check.result import (
+    OUTCOME_WORDS,
+    STANDING_WORDS,
+    Check,
+    Evidence,
+    InputOrigin,
+    Opinion,
+    Place,
+    Standing,
+)
 from toolglass.review.citation_marks import Citations, OpensPassage
 from toolglass.review.evidence import Exhibit, Exhibits, Grid, Piece, Quotation
-from toolglass.text import shorten, well_formed
+from toolglass.text import duration, shorten, well_formed
 
 WayToStep = Callable[[Place], str]
 """Renders a button that opens a place, on pages that can."""
@@ -21,6 +30,7 @@ WayToStep = Callable[[Place], str]
 # A link or a formula has room for one mark, and takes the first of these that it holds.
 MARKED: tuple[Standing, ...] = ("problem", "worked_out", "supported")
 LIMITS = "A match means that the data has this value for this thing. The answer can still be wrong."
+OPINION_LIMITS = "A model can be wrong. Code made sure only that each quotation is in the results."
 MAX_UNCHECKED_LISTED = 20
 ROLE_WORDS = {"instead": "What the data has", "elsewhere": "Where this value belongs"}
 
@@ -36,6 +46,8 @@ class Finding:
     evidence: Sequence[Evidence] = ()
     number: int | None = None
     """Its place among the things to check."""
+    heading: str = ""
+    """What its card calls it, if not by its standing."""
 
     def mark_html(self, content: str, is_last: bool = True) -> str:
         """Wrap a piece of text. It is a label for the last piece's button, as a button can't run on to another line."""
@@ -56,7 +68,7 @@ class Finding:
         return f'<li><button type="button" class="rv-finding" popovertarget="{self.id}">{content}</button></li>'
 
     def card_html(self, exhibits: Exhibits, way_to_step: WayToStep | None) -> str:
-        words = f'<span class="rv-faint">{STANDING_WORDS[self.standing]}</span>'
+        words = f'<span class="rv-faint">{self.heading or STANDING_WORDS[self.standing]}</span>'
         close = (
             f'<button type="button" class="rv-close" popovertarget="{self.id}" popovertargetaction="hide" '
             'aria-label="Close the evidence"></button>'
@@ -85,7 +97,7 @@ class MarkedAnswer:
         way_to_step: WayToStep | None = None,
         opens_passage: OpensPassage | None = None,
     ) -> None:
-        self._log, self._answer, self._check, self._name, self._way_to_step = log, answer, check, name, way_to_step
+        self._log, self._answer, self.check, self._name, self._way_to_step = log, answer, check, name, way_to_step
         self._text = MarkedMarkdown(answer)
         self._citations = Citations(log, check.citations, name, opens_passage)
 
@@ -101,12 +113,13 @@ class MarkedAnswer:
         prose = f'<div class="tg-prose" dir="auto">{self._text.html(markings)}</div>'
         return well_formed(f'<div class="rv-marked">{prose}{self._citations.html()}{cards}</div>')
 
-    def findings_html(self, *, is_open: bool = False, beside: str = "", below: str = "") -> str:
+    def findings_html(self, *, is_open: bool = False, beside: str = "", below: str = "", in_opinion: str = "") -> str:
         """Render the line below the answer, which unfolds into everything that was found.
 
-        `beside` is markup for the end of the line, such as a button, and `below` for under it, such as its outcome.
+        `beside` is markup for the end of the line, such as a button, and `below` for under it, such as its progress.
+        `in_opinion` is for the end of a model's opinion.
         """
-        check = self._check
+        check = self.check
         if not check.summary:
             return ""
         warnings = [
@@ -118,6 +131,7 @@ class MarkedAnswer:
         unchecked = [
             Finding("", "not_checked", "", f"Not checked: “{self._words(each.start, each.end, 120)}”")
             for each in check.unchecked[:MAX_UNCHECKED_LISTED]
+            if not (check.opinion and any(judgement.span == each for judgement in check.opinion.judgements))
         ]
         others = _list_html([*claims[len(check.problems) :], *unchecked])
         others += f'<div class="rv-faint">{LIMITS}</div>' if claims[len(check.problems) :] else ""
@@ -127,13 +141,40 @@ class MarkedAnswer:
         opened = " open" if is_open or warnings else ""
         return well_formed(
             f'<div class="rv-check"><details{opened}><summary class="rv-line{" rv-alarm" if problems else ""}">'
-            f"{escape(check.summary)}</summary>{_list_html(problems)}{others}</details>{beside}</div>{below}"
+            f"{escape(check.summary)}</summary>{_list_html(problems)}{others}</details>{beside}</div>"
+            f"{self._opinion_html(check.opinion, is_open, in_opinion) if check.opinion else ''}{below}"
+        )
+
+    def _opinion_html(self, opinion: Opinion, is_open: bool, buttons: str) -> str:
+        """Render a model's opinion. Only a contradiction is marked in the text, as its support is no proof."""
+        numbered = {start: finding for start, _, finding in self._claims if finding.standing == "problem"}
+        others = [
+            Finding(
+                f"{self._name}-opinion-{each.start}",
+                "not_checked",
+                self._words(each.start, each.end, 60),
+                each.reason,
+                each.evidence,
+                heading="A model's opinion",
+            )
+            for outcome in OUTCOME_WORDS
+            for each in opinion.judgements
+            if each.outcome == outcome != "contradicted"
+        ]
+        against = [numbered[each.start] for each in opinion.judgements if each.outcome == "contradicted"]
+        exhibits = Exhibits(self._log)
+        cards = "".join(each.card_html(exhibits, self._way_to_step) for each in others if each.evidence)
+        about = " · ".join(filter(None, [f"By {opinion.judge}", duration(opinion.seconds), opinion.cost]))
+        return (
+            f'<div class="rv-check"><details{" open" if is_open else ""}><summary class="rv-line">'
+            f"{escape(opinion.summary)}</summary>{_list_html([*against, *others])}"
+            f'<div class="rv-faint">{escape(about)}. {OPINION_LIMITS}</div>{buttons}</details>{cards}</div>'
         )
 
     @cached_property
     def _claims(self) -> list[tuple[int, int, Finding]]:
         """The claims that get a mark, with their spans. Problems come first."""
-        claims = [each for standing in MARKED for each in self._check.claims if each.standing == standing]
+        claims = [each for standing in MARKED for each in self.check.claims if each.standing == standing]
         return [
             (
                 each.start,

@@ -172,10 +172,11 @@ def story_alone(log: Log, turn: Turn, check: Check | None = None) -> Story:
     """Tell a run for other people, with nothing from the rest of its conversation."""
     excerpt = Excerpt(log, turn)
     check = check or Checker(log).check(turn)
+    opinion = check.opinion.without_other_turns(turn.seq) if check.opinion else None
     if log.earlier_than(turn).questions and (check.claims or check.warnings or check.inputs):
         alone = Excerpt(log, turn, keeps_unused_tools=True)
         check = _as_explained_by(check, Checker(alone).check(alone.turns[0]), turn.seq)
-    return _story(excerpt, excerpt.turns[0], check)
+    return _story(excerpt, excerpt.turns[0], check.with_opinion(opinion))
 
 
 def _as_explained_by(check: Check, alone: Check, seq: int) -> Check:

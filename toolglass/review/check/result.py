@@ -3,7 +3,7 @@
 import json
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from toolglass.conversation.steps import to_json
 from toolglass.text import counted, shorten
@@ -124,8 +124,8 @@ class Comparison(Frozen):
     """One statement that the entailment model held a sentence to, with its probabilities."""
 
     statement: str
-    follows: float
-    contradicts: float
+    follows: float = Field(ge=0, le=1)
+    contradicts: float = Field(ge=0, le=1)
 
 
 class Judgement(Span):
@@ -169,7 +169,7 @@ class Opinion(Frozen):
     judge: str
     """The model's name."""
     judgements: tuple[Judgement, ...]
-    seconds: float
+    seconds: float = Field(ge=0, allow_inf_nan=False)
     cost: str = ""
     """Its tokens and price in words. It is empty for a model on this computer."""
 
@@ -255,7 +255,9 @@ class Check(Frozen):
             claims = [claim for claim in claims if claim.end <= each.start or claim.start >= each.end]
             claims.append(each.as_problem())
         opinion = opinion.model_copy(update={"judgements": tuple(judgements)})
-        return self.model_copy(update={"claims": tuple(sorted(claims, key=lambda each: each.start)), "opinion": opinion})
+        return self.model_copy(
+            update={"claims": tuple(sorted(claims, key=lambda each: each.start)), "opinion": opinion}
+        )
 
     def inputs_of(self, call: str) -> list[InputOrigin]:
         return [each for each in self.inputs if each.call == call]

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from toolglass.conversation.log import LeasedWriter, Log
+from toolglass.conversation.opinions import save_opinion
+from toolglass.conversation.steps import OpinionGiven
 from toolglass.exact_json import exact_json, parse_object
 from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
@@ -38,6 +40,8 @@ FORMATS: tuple[Format, ...] = (toolglass_run, chat_completions)
 def import_conversation(store: Store, data: bytes) -> Log:
     read, _ = read_conversation(store, data, ConversationKind.IMPORTED)
     store.reserve(read.unsaved.size + sum(remark.size for _, remark in read.remarks))
+    opinions = {seq: each.model_dump(mode="json", exclude_defaults=True) for seq, each in read.opinions.items()}
+    store.reserve(len(json.dumps(opinions)))
     listing = store.create(ConversationKind.IMPORTED, read.listing.title)
     writer = LeasedWriter(Log(store, listing))
     try:
@@ -45,6 +49,8 @@ def import_conversation(store: Store, data: bytes) -> Log:
     finally:
         writer.lease.release()
     Remarks(store).add_reserved(listing.id, read.remarks)
+    for seq, opinion in opinions.items():
+        save_opinion(writer, seq, OpinionGiven(opinion=opinion))
     writer.refresh()
     return writer
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from toolglass.conversation.log import UNSAVED, Log, Writer
 from toolglass.conversation.steps import Step
 from toolglass.refusal import Refusal
+from toolglass.review.check.result import Opinion
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.remarks import Remark
 from toolglass.storage.store import Listing, Store
@@ -20,6 +21,8 @@ class Imported(Writer):
         super().__init__(Log(store, Listing(UNSAVED, kind, "")))
         self.remarks: list[tuple[int, Remark]] = []
         """The file's comments and verdicts, each with its run's seq."""
+        self.opinions: dict[int, Opinion] = {}
+        """The file's second opinions, by their run's seq."""
 
     def name(self, title: str) -> None:
         self.listing = replace(self.listing, plain_title=shorten(well_formed(title), 80))

@@ -1,7 +1,7 @@
 """The entailment model as the judge, for when there is no provider.
 
-It calls almost any unlike pair of texts a contradiction, and is careless with names and numbers. So code first makes sure
-that a statement is about the same thing as the sentence, and whatever is left in doubt is “not sure”.
+It calls almost any unlike pair of texts a contradiction, and is careless with names and numbers. So code first makes
+sure that a statement is about the same thing as the sentence, and whatever is left in doubt is “not sure”.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""A chat model as the judge. It must quote its evidence, and a quotation that isn't in the results counts for nothing."""
+"""A chat model as the judge. It must quote its evidence, and code verifies the quotation."""
 
 import asyncio
 import json
@@ -61,7 +61,9 @@ async def judge_by_model(run: Run, wording: Wording) -> list[Judgement]:
     """Ask about all the sentences in one call."""
     await run.model.prepare()
     room = run.model.room(INSTRUCTIONS, [])
-    prompt, is_whole = await asyncio.to_thread(prompt_for, wording, MAX_TOKENS if room is None else min(room, MAX_TOKENS))
+    prompt, is_whole = await asyncio.to_thread(
+        prompt_for, wording, MAX_TOKENS if room is None else min(room, MAX_TOKENS)
+    )
     call = await run.call_model(prompt)
     return await asyncio.to_thread(judgements_in, _reply_of(call), wording, is_whole and not call.was_request_cut)
 

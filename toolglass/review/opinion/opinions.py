@@ -6,14 +6,15 @@ import time
 from functools import partial
 
 from toolglass.agent.turns import Turns
-from toolglass.conversation.log import LeasedWriter, Log
-from toolglass.conversation.opinions import opinion_in, opinion_log
+from toolglass.conversation.log import Log
+from toolglass.conversation.opinions import JUDGE, new_opinion_log, opinion_log
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import OpinionGiven, Question
 from toolglass.conversation.turns import Turn
 from toolglass.encoders.entailment import Entailment, EntailmentModel
 from toolglass.models.choice import Models
 from toolglass.refusal import Refusal
+from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import Judgement, Opinion
 from toolglass.review.opinion.by_entailment import EntailmentJudge
 from toolglass.review.opinion.by_model import judge_by_model
@@ -22,7 +23,6 @@ from toolglass.runs.run import Run
 from toolglass.runs.runner import Runner
 from toolglass.storage.digests import forget_digest
 from toolglass.storage.kinds import ConversationKind
-from toolglass.storage.store import Store
 
 ENTAILMENT_NAME = f"{EntailmentModel.repository.partition('/')[2]} (built in)"
 NOT_ON_THIS_SYSTEM = (
@@ -44,31 +44,37 @@ class Opinions:
         self._turns, self._models, self._runner = turns, models, runner
         self._starting, self._entailing = threading.Lock(), asyncio.Lock()
 
-    def uses_entailment(self, store: Store, wanted: str = "") -> bool:
-        return self._models.choice(store, wanted).source == "builtin"
+    def needs_download(self, log: Log, turn: Turn) -> bool:
+        return self.entailment.needs_download and self._uses_entailment(log, turn)
 
-    def start(self, log: Log, turn: Turn, wanted: str = "") -> Run | None:
-        """Start on an answer, with the model that its agent wants. Return None if that has been done already."""
+    def _uses_entailment(self, log: Log, turn: Turn) -> bool:
+        return self._models.choice(log.store, _wanted_model(log, turn)).source == "builtin"
+
+    def start(self, log: Log, turn: Turn) -> Run | None:
+        """Start judging an answer. Return None if a second click or another tab has already done so."""
         with self._starting:
-            if (earlier := opinion_log(log, turn)) and (opinion_in(earlier) or self._runner.is_running(earlier)):
+            earlier = opinion_log(log, turn)
+            is_running = earlier and self._runner.is_running(earlier)
+            if is_running or (check := Checker(log).check(turn)).opinion:
                 return None
-            if turn.status != "done":
+            if turn.status != "done" or not check.unchecked:
                 raise Refusal(NOTHING_TO_JUDGE)
-            if self.uses_entailment(log.store, wanted) and not self.entailment.is_possible:
+            if self._uses_entailment(log, turn) and not self.entailment.is_possible:
                 raise Refusal(NOT_ON_THIS_SYSTEM)
-            model = self._turns.model_for(log.store, wanted)
+            model = self._turns.model_for(log.store, _wanted_model(log, turn))
             if earlier:
                 log.store.delete(earlier.id)
-            listing = log.store.create(ConversationKind.OPINION, "", parent=(log.id, turn.seq))
             # The page goes on reading its own copy of the log.
             work = partial(self._give, judged=log.until(turn.end))
-            question = Question(text=turn.answer, definition="")
-            definition = log.agent_of(turn).model_copy(update={"instructions": "", "tools": (), "added": ()}).dump()
-            return self._turns.begin(LeasedWriter(Log(log.store, listing)), model, work, question, definition)
+            writer, question = new_opinion_log(log, turn.seq), Question(text="", definition="")
+            return self._turns.begin(writer, model, work, question, JUDGE.dump())
+
+    def stop(self, log: Log, turn: Turn) -> None:
+        if own := opinion_log(log, turn):
+            self._runner.stop(own)
 
     def remove(self, log: Log, turn: Turn) -> None:
         if own := opinion_log(log, turn):
-            self._runner.stop(own)
             log.store.delete(own.id)
             forget_digest(log.store, log.id)
 
@@ -101,3 +107,8 @@ class Opinions:
             async with self._entailing:
                 judgements.append(await asyncio.to_thread(judge.judge, sentence))
         return judgements
+
+
+def _wanted_model(log: Log, turn: Turn) -> str:
+    """The results go to no other model than the agent's own. An imported file doesn't get to choose one."""
+    return "" if log.listing.kind == ConversationKind.IMPORTED else log.agent_of(turn).model
