@@ -129,11 +129,6 @@ class Answer:
         return self.claims[first : bisect_left(self.claims, end, key=lambda claim: claim.start)]
 
 
-def is_english(text: str) -> bool:
-    is_latin = sum(map(str.isascii, text)) > 0.8 * len(text)
-    return is_latin and len(ENGLISH.findall(text)) >= len(NOT_ENGLISH.findall(text))
-
-
 def gives(facts: Sequence[Fact], suffix: str | None = None) -> str:
     """Say what the data has, as in “Step 2 gives 38 °C for Delhi.”"""
     first = facts[0]
