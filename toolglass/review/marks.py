@@ -32,6 +32,7 @@ MARKED: tuple[Standing, ...] = ("problem", "worked_out", "supported")
 LIMITS = "A match means that the data has this value for this thing. The answer can still be wrong."
 OPINION_LIMITS = "A model can be wrong. Code made sure only that each quotation is in the results."
 MAX_UNCHECKED_LISTED = 20
+MAX_UNBROKEN_CHARACTERS = 18
 ROLE_WORDS = {"instead": "What the data has", "elsewhere": "Where this value belongs"}
 
 
@@ -57,7 +58,8 @@ class Finding:
             f'aria-describedby="{self.id}-reason" data-number="{self.number or "!"}"></button>'
         )
         content += button if is_last else ""
-        return f'<label class="rv-mark rv-{self.standing}" for="{self.id}-mark">{content}</label>'
+        unbroken = " rv-unbroken" if len(self.written) <= MAX_UNBROKEN_CHARACTERS else ""
+        return f'<label class="rv-mark rv-{self.standing}{unbroken}" for="{self.id}-mark">{content}</label>'
 
     def row_html(self) -> str:
         """Render it as an item of a list."""
