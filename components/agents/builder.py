@@ -42,8 +42,9 @@ def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
     with st.container(horizontal_alignment="center"), st.container(width=WIDTH):
         st.title("Change the agent" if draft.agent_id else "New agent", anchor=False)
         parts["name"] = st.text_input("Name", key=bound(parts, "name", key), max_chars=64)
+        # A text area loads late, and misses a value from the session if a dropped file starts the next run first.
         parts["instructions"] = st.text_area(
-            "Instructions", key=bound(parts, "instructions", key), max_chars=MAX_INSTRUCTIONS, height=100
+            "Instructions", parts["instructions"], key=f"instructions-{key}", max_chars=MAX_INSTRUCTIONS, height=100
         )
         with st.container(gap="xsmall", key="builder-files"):
             show_files(conversation, draft)
@@ -54,7 +55,9 @@ def show_builder(conversation: OpenConversation, draft: AgentDraft) -> None:
             offered = (tool for tool in (*samples, *toolbox().all().values()) if tool is not SEARCH_DOCUMENTS)
             for toolkit, kit in groupby(in_order(offered), lambda tool: tool.toolkit):
                 _show_toolkit(draft, toolkit, list(kit))
-        parts["examples"] = st.text_area("Example questions, one on each line", key=bound(parts, "examples", key))
+        parts["examples"] = st.text_area(
+            "Example questions, one on each line", parts["examples"], key=f"examples-{key}"
+        )
         with st.expander("Model, memory and step limit", type="compact"):
             _show_advanced(draft)
     with st.bottom, st.container(horizontal_alignment="center"), st.container(width=WIDTH):

@@ -9,13 +9,14 @@ from components.conversation.state import TOOLS, OpenConversation
 from components.runtime.services import roster, store, toolbox
 from components.widgets.files import Dropped, show_file_drop
 from components.widgets.problems import attempting
-from components.widgets.safe_text import literal
+from components.widgets.safe_text import literal, note_html
 from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.draft import AgentDraft
 from toolglass.agent.presets import AGENTS, FILES, SHEET, SHOP
 from toolglass.documents.document import MAX_FILE_MEGABYTES
+from toolglass.text import shorten
 from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 
@@ -43,6 +44,8 @@ def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
 
 
 def show_drop(conversation: OpenConversation, agent: Agent) -> None:
+    if names := [each.name for each in agent.documents if each.id in agent.added_documents]:
+        st.html(note_html(f"Ready to search: {shorten(', '.join(names), 200)}. Ask a question below.", "check_circle"))
     has_some = agent.added or agent.added_documents
     label = "Add more files" if has_some else "Or drop your own documents and spreadsheets, and ask about them"
     show_file_drop(conversation, label, "sheet", partial(add_files, conversation))
@@ -59,7 +62,8 @@ def add_files(conversation: OpenConversation, dropped: Dropped) -> None:
     earlier_versions = [each.id for each in agent.documents if each.id in agent.added_documents and each.name in names]
     agent = agent.without_documents(earlier_versions).with_documents(dropped.documents)
     conversation.use(agent := agent.with_tools(toolbox().find(dropped.tool_ids)))
-    conversation.select(TOOLS)
+    # A sheet's preview shows how it was read, which a document doesn't need.
+    conversation.select(TOOLS if dropped.tool_ids else None)
     if agent.name in (SHEET.name, FILES.name):
         store().set_preference(LATEST_FILES, {"tools": agent.added, "documents": agent.added_documents})
 

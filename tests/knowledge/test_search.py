@@ -7,6 +7,7 @@ from tests.scripted_server import Fails, asks, call, says
 from tests.support import KEY, ask, finish, make_engine, results, try_tool
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.presets import CHAT, FILES
+from toolglass.agent.search_first import searches_first
 from toolglass.conversation.definition import Use
 from toolglass.conversation.export import as_json
 from toolglass.conversation.steps import Attachment
@@ -118,6 +119,12 @@ def test_the_app_searches_first_as_a_step_of_its_own(engine, store, server):
     changed = finish(engine.turns.what_if(log, turn, agent, turn.calls[0], "inputs", '{"query": "kettles"}'))
     assert found_in(changed)[0].heading == "Warranty"
     assert len(import_conversation(store, as_json(changed)).turns) == 4
+
+
+def test_by_default_the_app_searches_first_only_for_the_built_in_model(engine, store):
+    agent, builtin = FILES.with_documents([add(engine, store)]), engine.models.builtin
+    assert [searches_first(agent, model) for model in (builtin, engine.models.model(store))] == [True, False]
+    assert not searches_first(replace(agent, searches_first=False), builtin)
 
 
 def test_agents_follow_a_replaced_document_and_past_runs_keep_what_they_saw(engine, store, server):
