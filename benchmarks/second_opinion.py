@@ -86,9 +86,7 @@ def report(engine: Engine, name: str, judge, chosen: list[Sample]) -> None:
     counts, started, processor = Counter(), time.perf_counter(), time.process_time()
     for sample in chosen:
         counts[sample.data, sample.half, sample.label, judge(engine, sample.wording)] += 1
-    seconds, own = (
-        (now - then) / len(chosen) for now, then in [(time.perf_counter(), started), (time.process_time(), processor)]
-    )
+    seconds, own = (time.perf_counter() - started) / len(chosen), (time.process_time() - processor) / len(chosen)
     print(f"\n{name}: {seconds:.2f} s a sentence, and {own:.2f} s of this process's CPU time")
     print(f"| Data | Half | Sentences | {' | '.join(OUTCOME_WORDS.values())} |")
     for row in sorted({key[:3] for key in counts}):
@@ -107,9 +105,8 @@ def main() -> None:
         if count:
             held_out = [each for each in chosen if each.half == HALVES[1]]
             random.Random(0).shuffle(held_out)
-            few = [
-                each for label in ("wrong", "clean") for each in [s for s in held_out if s.label == label][: count // 2]
-            ]
+            wrong, clean = ([each for each in held_out if each.label == label] for label in ("wrong", "clean"))
+            few = wrong[: count // 2] + clean[: count // 2]
             report(engine, "The entailment model, on the sample", by_entailment, few)
             engine.runner.submit(engine.models.builtin.process.endpoint()).result()
             report(engine, "The built-in model, on the sample", by_builtin, few)
