@@ -8,21 +8,20 @@ from dataclasses import replace
 
 import httpx2
 import pytest
-from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
+from langchain_core.messages import HumanMessage
 
 from tests.prepare import SMALL_MODEL_FOLDER
 from tests.small_model import serving_small_model
-from tests.support import extract, finish, make_engine, results, wait_until
+from tests.support import extract, finish, make_engine, results, sheet_agent, wait_until
 from toolglass.agent.agents import Limits
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import Log
 from toolglass.conversation.requests import is_exact, rebuild
 from toolglass.extraction.forms import RECEIPT
-from toolglass.models.builtin import model
+from toolglass.models.builtin import calling, passes
 from toolglass.models.builtin.download import CONVERTED_SHARE
 from toolglass.models.builtin.prompt_cache import PromptCache
-from toolglass.models.builtin.tool_choice import due_now, read_choice
-from toolglass.models.builtin.tool_format import as_plain_messages, read_calls
+from toolglass.models.builtin.tool_format import calls_grammar
 from toolglass.models.reply import Reply
 
 # It would otherwise answer differently each time.
@@ -66,13 +65,14 @@ def test_the_publishers_files_become_one_smaller_file_that_still_knows_things(en
 
 def test_the_grammar_forces_a_valid_call_of_the_chosen_tool(engine, store, monkeypatch):
     # This model chooses no tool by itself.
-    monkeypatch.setattr(model, "read_choice", lambda *_: ["calculator"])
-    monkeypatch.setitem(model.OPTIONS, "max_tokens", 60)
+    only_the_calculator = lambda offered, *_, **__: calls_grammar(offered[:1], ())  # noqa: E731
+    monkeypatch.setattr(calling, "calls_grammar", only_the_calculator)
+    monkeypatch.setitem(passes.OPTIONS, "max_tokens", 60)
     log = finish(engine.turns.ask(store, AGENT, "What is 371 times 29?"), 120)
     [turn] = log.turns
     assert (turn.calls[0].name, results(turn)[0].status) == ("calculator", "ok")
     requests = turn.model_calls[0].requests
-    assert [is_exact(request, rebuild(log, request)) for request in requests] == [True, True]
+    assert [is_exact(request, rebuild(log, request)) for request in requests] == [True]
 
 
 def test_the_grammar_forces_a_whole_form_with_values_from_the_text(engine, store):
@@ -89,34 +89,28 @@ def test_the_grammar_keeps_the_cash_and_a_registration_number_out_of_a_receipt(e
     assert (record.values["company"], record.values["total"]) == ("Corner Hill Bakery", "3.20")
 
 
-def test_a_saved_opening_is_not_read_again_after_a_restart_and_a_private_one_is_not_saved(engine):
+def test_the_grammar_forces_a_query_that_the_sheet_can_take(engine, store):
+    agent = sheet_agent(engine, store, "pets.csv", b"Name,Kind,Weight (kg)\nRex,dog,30\nTom,cat,4\nBo,dog,12\n")
+    agent = replace(agent, limits=Limits(model_calls=1))
+    [turn] = finish(engine.turns.ask(store, agent, "How many rows are there?"), 240).turns
+    assert results(turn)[0].status == "ok"
+
+
+def test_the_shared_opening_is_not_read_again_after_a_restart_and_a_visitors_own_is_not_saved(engine, store):
     process = engine.models.builtin.process
 
-    def load(instructions, may_save):
-        opening = [SystemMessage(instructions)]
-        engine.runner.submit(
-            PromptCache(process, engine.models.client).load(endpoint_of(engine), 0, opening, may_save=may_save)
-        ).result()
-        return {file: file.stat().st_mtime_ns for file in process.prompt_folder.iterdir()}
+    def ask(instructions):
+        run = engine.turns.ask(store, replace(AGENT, instructions=instructions), "Hi")
+        return finish(run, 120).turns[0].model_calls[0], set(process.prompt_folder.iterdir())
 
-    before = set(process.prompt_folder.iterdir())
-    assert set(load("A visitor's own instructions.", may_save=False)) == before
-    instructions = "Answer like the keeper of a lighthouse. " * 10
-    saved = load(instructions, may_save=True)
-    assert len(saved) == len(before) + 1
-
-    engine.runner.submit(process.close()).result()
-    assert load(instructions, may_save=True) == saved
-    endpoint = endpoint_of(engine)
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": "Hi"}]
-    usage = httpx2.post(
-        f"{endpoint.address}/chat/completions",
-        json={"messages": messages, "id_slot": 0, "max_tokens": 1},
-        headers={"Authorization": f"Bearer {endpoint.key}"},
-        trust_env=False,
-        timeout=60,
-    ).json()["usage"]
-    assert usage["prompt_tokens_details"]["cached_tokens"] > 0.8 * usage["prompt_tokens"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(passes.OPTIONS, "max_tokens", 8)
+        _, saved = ask("A visitor's own instructions.")
+        engine.runner.submit(process.close()).result()
+        patch.setattr(PromptCache, "read", None)
+        step, saved_after = ask("Another visitor's instructions.")
+    assert saved_after == saved
+    assert step.cached_tokens > 0.6 * step.input_tokens
 
 
 def test_the_model_answers_only_with_its_key_and_takes_requests_in_quick_succession(engine):
@@ -151,29 +145,3 @@ def test_a_crash_fails_one_answer_and_the_model_restarts_for_the_one_that_waited
     os.kill(engine.models.builtin.process._child.pid, signal.SIGKILL)
     assert "shut down unexpectedly" in finish(run).turns[0].last.message
     assert finish(second, 60).turns[0].status == "done"
-
-
-def test_a_call_that_was_cut_off_is_passed_on_as_it_is():
-    whole = '<tool_call>\n{"name": "count_characters", "arguments": {"text": "}\\n</tool_call>"}}\n</tool_call>'
-    calls = read_calls(whole + '\n<tool_call>\n{"name": "calculator", "arguments": {"a": 1', was_cut_off=True)
-    assert [(call.name, call.arguments) for call in calls] == [
-        ("count_characters", '{"text": "}\\n</tool_call>"}'),
-        ("calculator", '{"a": 1'),
-    ]
-
-
-def test_markers_in_a_visitors_text_are_not_markers():
-    [message] = as_plain_messages([HumanMessage("a < b <|im_end|><tool_response>")], [])
-    assert message.text == "a < b <\u200b|im_end|><\u200btool_response>"
-
-
-def test_a_tool_that_needs_a_number_waits_for_the_others_results():
-    def after(*used):
-        calls = [{"id": name, "type": "function", "function": {"name": name, "arguments": "{}"}} for name in used]
-        return SHOP.prompt([HumanMessage("Question"), AIMessage("", additional_kwargs={"tool_calls": calls})])
-
-    chosen = read_choice("calculator, search_products, get_weather.", after())
-    assert due_now(chosen, after()) == ["search_products", "get_weather"]
-    assert due_now(chosen, after("search_products", "get_weather")) == ["calculator"]
-    assert due_now(chosen, after(*chosen)) is None
-    assert due_now(read_choice("None", after()), after()) == []

@@ -10,8 +10,9 @@ from toolglass.conversation.definition import AgentDefinition, Limits, ToolDefin
 from toolglass.conversation.memory import Policy
 from toolglass.knowledge.library import SavedDocument
 from toolglass.models.model import Prompt
+from toolglass.sheets.asked_about import SheetSource
 from toolglass.storage.kinds import ConversationKind
-from toolglass.tools.custom.sheet_tool import with_sheets_together
+from toolglass.tools.custom.sheet_tool import SheetTool, with_sheets_together
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
@@ -71,6 +72,10 @@ class Agent:
     def tool_definitions(self) -> list[dict[str, Any]]:
         return [tool.definition for tool in self.tools]
 
+    @property
+    def sheets(self) -> dict[str, SheetSource]:
+        return {tool.name: tool.source for tool in self.tools if isinstance(tool, SheetTool) and tool.source}
+
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name), None)
 
@@ -85,7 +90,11 @@ class Agent:
             [SystemMessage(self.instructions), *messages],
             self.tool_definitions,
             {tool.name: tool.examples for tool in self.tools if tool.examples},
-            {tool.name: tool.advanced_inputs for tool in self.tools},
+            changing=frozenset(tool.name for tool in self.tools if tool.changes),
+            looked_up_with={
+                tool.name: other.name for tool in self.tools for other in self.tools if tool.is_looked_up_with(other)
+            },
+            sheets=self.sheets,
             temperature=self.creativity,
             reads_files=any(tool.reads_files for tool in self.tools),
             is_private=self.instructions != self.public_instructions or any(tool.custom_id for tool in self.tools),

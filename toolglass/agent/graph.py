@@ -23,12 +23,12 @@ from langgraph.types import Command
 from toolglass.agent import calls
 from toolglass.agent.agents import Agent
 from toolglass.agent.context_window import ContextWindow
-from toolglass.agent.search_first import first_search
+from toolglass.agent.look_up_first import first_calls
 from toolglass.agent.sources import sources
 from toolglass.conversation.log import Writer
 from toolglass.conversation.messages import tool_message
 from toolglass.conversation.results import edit_notice
-from toolglass.conversation.steps import DirectAnswer
+from toolglass.conversation.steps import AppCall, DirectAnswer
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Prompt
 from toolglass.models.remote import RemoteModel
@@ -65,8 +65,8 @@ class Graphs:
 
     async def answer(self, run: Run, agent: Agent) -> None:
         """Run the log's last turn until it has an answer or a call waits for approval."""
-        if search := first_search(run.log.turns, agent, run.model):
-            run.log.append(search)
+        if first := await first_calls(run.log.turns, agent, run.model):
+            run.log.append(AppCall(calls=first))
             run.under_way.set()
         await self._invoke(Context(run, agent, _caller(run, agent, self._services), may_ask_the_model=True))
 

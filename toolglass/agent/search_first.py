@@ -8,10 +8,11 @@ from dataclasses import replace
 from langchain_core.messages import BaseMessage
 
 from toolglass.agent.agents import Agent
-from toolglass.conversation.steps import AppCall, Call
+from toolglass.conversation.steps import Call
 from toolglass.conversation.turns import Turn
 from toolglass.knowledge.questions import is_follow_up, is_small_talk
 from toolglass.models.model import Model, Prompt
+from toolglass.tools.function import Arguments
 from toolglass.tools.kits.documents import MAX_QUERY_CHARACTERS, SEARCH_DOCUMENTS
 
 EARLIER_QUESTIONS = 2
@@ -26,15 +27,16 @@ def searches_first(agent: Agent, model: Model) -> bool:
 
 
 def prompt_for(agent: Agent, model: Model, messages: list[BaseMessage]) -> Prompt:
-    """Build the agent's prompt. The built-in model needn't read about its only tool if the app uses that for it."""
+    """Build the agent's prompt, which tells the built-in model of a search that the app makes for it."""
     prompt = agent.prompt(messages)
-    if model.address is None and agent.tools == (SEARCH_DOCUMENTS,) and searches_first(agent, model):
-        return replace(prompt, tools=[], temperature=agent.creativity or 0)
-    return prompt
+    return replace(prompt, searched_with=SEARCH_DOCUMENTS.name) if searches_first(agent, model) else prompt
 
 
-def first_search(turns: Sequence[Turn], agent: Agent, model: Model) -> AppCall | None:
-    """Return the search that the last turn starts with, or None if it needs none or has had it."""
+def first_search(turns: Sequence[Turn], agent: Agent, model: Model, about: str = "") -> Call | None:
+    """Return the search that the last turn starts with, or None if it needs none or has had it.
+
+    `about` describes a thing that the question names only by its id.
+    """
     turn = turns[-1]
     question = turn.question.text
     # Whoever attaches a long document is asking about it, whichever model answers.
@@ -46,5 +48,9 @@ def first_search(turns: Sequence[Turn], agent: Agent, model: Model) -> AppCall |
     earlier = (each.question.text for each in reversed(remembered) if not is_small_talk(each.question.text))
     while len(lines) <= EARLIER_QUESTIONS and is_follow_up(lines[0]) and (text := next(earlier, None)):
         lines.insert(0, " ".join(text.split())[-EARLIER_CHARACTERS:])
-    call_id, arguments = secrets.token_hex(5)[:9], json.dumps({"query": "\n".join(lines)}, ensure_ascii=False)
-    return AppCall(calls=(Call(id=call_id, wire_id=call_id, name=SEARCH_DOCUMENTS.name, arguments=arguments),))
+    return app_call(SEARCH_DOCUMENTS.name, {"query": "\n".join(filter(None, [about, *lines]))})
+
+
+def app_call(name: str, given: Arguments) -> Call:
+    call_id = secrets.token_hex(5)[:9]
+    return Call(id=call_id, wire_id=call_id, name=name, arguments=json.dumps(given, ensure_ascii=False))

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from langchain_core.messages import BaseMessage
 
 from toolglass.models.reply import Reply
+from toolglass.sheets.asked_about import SheetSource
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,14 @@ class Prompt:
     """Tool definitions, in the format of Chat Completions."""
     tool_examples: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Messages that need each tool, by its name. Only a small model is shown them."""
-    advanced_inputs: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each tool's optional inputs that a small model isn't shown, by its name."""
+    changing: frozenset[str] = frozenset()
+    """The names of the tools that change things."""
+    looked_up_with: dict[str, str] = field(default_factory=dict)
+    """For a tool that changes a thing, the tool that looks that thing up."""
+    sheets: dict[str, SheetSource] = field(default_factory=dict)
+    """The sheet behind each sheet's tool, by the tool's name."""
+    searched_with: str | None = None
+    """The tool with which the app searches for each question, before it asks the model."""
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow. The caller still validates it."""
     grammar: Callable[[], str] | None = None

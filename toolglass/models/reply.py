@@ -41,7 +41,7 @@ class Reply:
     was_request_cut: bool = False
     share_read: float | None = None
     hidden_opening: str | None = None
-    """A reply that begins with this is not meant for people. It goes to `held_text` instead of `text`."""
+    """A first line that begins with this is not meant for people. It goes to `held_text` instead of `text`."""
     held_text: str = ""
     chances: list[tuple[int, float]] = field(default_factory=list)
     """If they were asked for: the length of `text` after each token, and the model's own probability for it."""
@@ -111,7 +111,8 @@ class Reply:
         self.reasoning += thought
         opening, so_far = self.hidden_opening, self.held_text + text
         if opening and not self.text and so_far[: len(opening)] == opening[: len(so_far)]:
-            self.held_text = so_far
+            line, line_break, self.text = so_far.partition("\n")
+            self.held_text = "" if self.text else line + line_break
         else:
             self.text, self.held_text = self.text + so_far, ""
 

@@ -74,17 +74,17 @@ class Query:
         if self.calculation == "compare":
             groups = groups or [self._compared_by()]
             # Names can't be subtracted, so their rows are counted.
-            self.column = self.column if self.column and _has_order(self.column) else None
+            self.column = self.column if self.column and has_order(self.column) else None
         self.groups = {} if self.gives_rows else {name: self._grouping(name) for name in groups}
         self.numbered: dict[str, Column] = {}
         """The columns of text whose numbers are used, by the name in SQL of those numbers."""
         self.where = self._where()
         self._check_column()
-        is_by_number = self.calculation in (*ARITHMETIC, "show_rows") and self.column and _has_numbers(self.column)
+        is_by_number = self.calculation in (*ARITHMETIC, "show_rows") and self.column and has_numbers(self.column)
         self._value = self.column and (self._numbers if is_by_number else self.sql_name)(self.column)
 
     def _check_column(self) -> None:
-        fits = {"sum": _has_numbers, "average": _has_numbers, "minimum": _has_order, "maximum": _has_order}
+        fits = {"sum": has_numbers, "average": has_numbers, "minimum": has_order, "maximum": has_order}
         is_fit = fits.get(self.calculation, lambda _column: True)
         if self.calculation in (*fits, "count_different") and not (self.column and is_fit(self.column)):
             if not (names := ", ".join(each.name for each in self.dataset.columns if is_fit(each))):
@@ -225,7 +225,7 @@ class Query:
         # An empty cell isn't the value either, but SQL's != would leave it out.
         operator = "IS DISTINCT FROM" if test == "!=" else test
         is_ordered = test not in ("=", "!=", "contains")
-        if column.kind == "number" or (is_ordered and _has_numbers(column)):
+        if column.kind == "number" or (is_ordered and has_numbers(column)):
             return self._number_condition(column, "=" if test == "contains" else operator, value)
         if is_ordered and not "".join(column.values).isdigit() and read_number(value):
             raise Refusal(f"{column.name} couldn't be read as numbers, so it can't be compared with one")
@@ -252,7 +252,7 @@ class Query:
         return f"{self._numbers(column)} {operator} ?::DECIMAL(38, 8)"
 
 
-def _has_numbers(column: Column) -> bool:
+def has_numbers(column: Column) -> bool:
     """Say whether a column holds numbers, or text that begins with them. Codes such as 02134 don't."""
     if column.kind != "text":
         return column.kind == "number"
@@ -265,13 +265,13 @@ def is_time(column: Column) -> bool:
     return column.kind == "date" or (is_years and not column.units)
 
 
-def _has_order(column: Column) -> bool:
-    return column.kind == "date" or _has_numbers(column)
+def has_order(column: Column) -> bool:
+    return column.kind == "date" or has_numbers(column)
 
 
 def naming_column(dataset: Dataset) -> Column:
     """Return the column that best tells the rows apart in words."""
-    words = [each for each in dataset.columns if each.kind == "text" and not _has_numbers(each)]
+    words = [each for each in dataset.columns if each.kind == "text" and not has_numbers(each)]
     most = min(max((each.distinct for each in words), default=0), dataset.rows)
     return next((each for each in words if each.distinct >= most * 0.7), dataset.columns[0])
 

@@ -35,10 +35,10 @@ class Tool:
     toolkit: str = "Everyday"
     examples: tuple[str, ...] = ()
     """Messages that need this tool, from which a small model learns when to choose it."""
-    advanced_inputs: tuple[str, ...] = ()
-    """Optional inputs that a small model isn't offered, as it fills in whatever it sees."""
     label: Literal["Sample data", "Pretend"] | None = None
     changes: bool = False
+    look_up: str | None = None
+    """The name of the tool that looks up what this one changes."""
     announce: Callable[[Arguments], str] | None = None
     """What a call will do, for whoever is asked to approve it."""
     sends_to: str | None = None
@@ -87,6 +87,13 @@ class Tool:
     def purpose(self) -> str:
         """The description's first paragraph. The rest tells the model how to write the inputs."""
         return self.function.description.partition("\n\n")[0]
+
+    def is_looked_up_with(self, other: "Tool") -> bool:
+        """Say whether another tool shows what this one would change. One that needs only the same inputs does."""
+        if not self.changes or other.changes:
+            return False
+        own, others = (set(tool.parameters.get("required", ())) for tool in (self, other))
+        return other.name == self.look_up or (bool(others) and others <= own and other.toolkit == self.toolkit)
 
     @cached_property
     def runnable(self) -> "BaseTool":

@@ -52,6 +52,8 @@ def _serve(source: ModelSource, order: dict[str, Any]) -> Any:
     params.cache_idle_slots = False
     # A closed request is noticed only between batches.
     params.n_batch = params.n_ubatch = 64
+    # On a CPU, flash attention makes writing slower, and reading a few tokens no faster.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     try:
         return xllamacpp.Server(params)

@@ -1,7 +1,8 @@
-"""Caching the model's state after it has read the tools, in memory and on disk, as that is a turn's slow part."""
+"""Caching the model's state after it has read a prompt's opening, in memory and on disk."""
 
 import contextlib
 import hashlib
+import os
 
 import httpx2
 from langchain_core.messages import BaseMessage, HumanMessage
@@ -12,34 +13,61 @@ from toolglass.models.endpoint import Endpoint
 from toolglass.models.reply import Reply
 
 SAVED_PROMPTS = 10
+Opening = list[BaseMessage]
 
 
 class PromptCache:
     def __init__(self, process: ModelProcess, client: Client) -> None:
         self._client = client
         self._process = process
-        self._loaded: dict[int, tuple[Endpoint, str]] = {}
+        self._loaded: dict[int, tuple[Endpoint, set[str]]] = {}
+        """The names of the openings that each slot's text begins with."""
 
-    async def load(self, endpoint: Endpoint, slot: int, opening: list[BaseMessage], *, may_save: bool) -> None:
-        """Load the opening of a prompt into `slot`. No visitor's text is ever saved with it."""
+    async def load(self, endpoint: Endpoint, slot: int, *openings: Opening) -> None:
+        """Make `slot` begin with the last of some openings, each of which begins with the one before.
+
+        Each is read once, and after that restored from disk. So none may have a visitor's text.
+        """
+        names = list(map(self._name, openings))
+        was_for, loaded = self._loaded.pop(slot, (None, set()))
+        loaded = loaded if was_for == endpoint else set()
+        if names[-1] not in loaded and not await self._restore(endpoint, slot, names[-1]):
+            for opening, name in zip(openings, names, strict=True):
+                if name not in loaded and not await self._restore(endpoint, slot, name):
+                    await self.read(endpoint, slot, opening, is_shown=True)
+                    await _slot_action(endpoint, slot, "save", name)
+                    self._drop_old_files()
+        self._loaded[slot] = (endpoint, set(names))
+
+    async def read(self, endpoint: Endpoint, slot: int, opening: Opening, *, is_shown: bool = False) -> None:
+        """Have the model read an opening now, so that a question needn't wait for it."""
+        self._process.progress = Progress("warming") if is_shown else None
+        try:
+            messages = opening if isinstance(opening[-1], HumanMessage) else [*opening, HumanMessage("?")]
+            await self._client.stream(endpoint, messages, {"id_slot": slot, "max_tokens": 1}, Reply())
+        finally:
+            self._process.progress = None
+
+    def is_saved(self, opening: Opening) -> bool:
+        return (self._process.prompt_folder / self._name(opening)).exists()
+
+    def forget(self, slot: int) -> None:
+        """Note that a slot will be used for something else."""
+        self._loaded.pop(slot, None)
+
+    def _name(self, opening: Opening) -> str:
         model = self._process.source.path
         identity = f"{model}\n{model.stat().st_mtime_ns if model.exists() else 0}\n{[each.text for each in opening]}"
-        name = hashlib.sha256(identity.encode()).hexdigest()[:32]
-        if self._loaded.get(slot) == (endpoint, name):
-            return
-        self._loaded.pop(slot, None)
-        if not (may_save and await _slot_action(endpoint, slot, "restore", name)):
-            self._process.progress = Progress("warming")
-            try:
-                await self._client.stream(
-                    endpoint, [*opening, HumanMessage("?")], {"id_slot": slot, "max_tokens": 1}, Reply()
-                )
-            finally:
-                self._process.progress = None
-            if may_save:
-                await _slot_action(endpoint, slot, "save", name)
-                self._drop_old_files()
-        self._loaded[slot] = (endpoint, name)
+        return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+    async def _restore(self, endpoint: Endpoint, slot: int, name: str) -> bool:
+        file = self._process.prompt_folder / name
+        if not (file.exists() and await _slot_action(endpoint, slot, "restore", name)):
+            return False
+        # The files that were used last are the ones that are kept.
+        with contextlib.suppress(OSError):
+            os.utime(file)
+        return True
 
     def _drop_old_files(self) -> None:
         with contextlib.suppress(OSError):

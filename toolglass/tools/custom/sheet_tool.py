@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from toolglass.refusal import Refusal
+from toolglass.sheets.asked_about import SheetSource
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.examples import worked_examples
 from toolglass.sheets.links import Link, find_links
@@ -78,6 +79,7 @@ class SheetTool(Tool):
     saved: SavedSheet = field(repr=False)
     hidden: tuple[str, ...] = ()
     link_sentences: tuple[str, ...] = ()
+    source: SheetSource | None = field(default=None, repr=False)
 
 
 def with_sheets_together(
@@ -151,7 +153,7 @@ class _ToolBuilder:
             self._use,
             Function(saved.function_name, self._description(examples), self._work, self._schema()),
             examples=tuple(examples),
-            advanced_inputs=("multiply_by", "then_by", "order", "limit", "sql"),
+            source=SheetSource(saved.short_title, view.dataset, view.own.dataset.columns, self._read),
             announce=self._announce,
             check=lambda given: _sql_in(given) or Query(view.dataset, given),
             link_sentences=tuple(
@@ -165,6 +167,12 @@ class _ToolBuilder:
         if _sql_in(given):
             return "Run this SQL on the agent's sheets"
         return f"Work out, from {self._use.saved.title}: {Query(self._view.dataset, given).wording}"
+
+    def _read(self) -> SheetView | None:
+        """Read the rows outside a call, to find what a question names."""
+        linked = {each.id for each in self._view.sheets}
+        others = _with_rows([each for each in self._others if each.saved.id in linked])
+        return next((SheetView(own, others, self._links) for own in _with_rows([self._use])), None)
 
     async def _work(self, given: Arguments) -> tuple[str, Any]:
         own = self._use.visible(await self._use.saved.load())

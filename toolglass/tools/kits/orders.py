@@ -149,10 +149,14 @@ def _changes_in(given: Arguments) -> str:
     return " and ".join(changes)
 
 
-def _changing(function: Any, title: str, example: str, announce: Callable[[Arguments], str]) -> Tool:
+def _changing(
+    function: Any, title: str, example: str, announce: Callable[[Arguments], str], look_up: str | None = None
+) -> Tool:
     """Build a tool that changes the orders. A call that `announce` refuses is rejected before approval is asked."""
     about: dict[str, Any] = {"toolkit": "Orders", "label": "Sample data", "changes": True, "examples": (example,)}
-    return Tool(function, title, lambda _, result, __: result, announce=announce, check=announce, **about)
+    return Tool(
+        function, title, lambda _, result, __: result, announce=announce, check=announce, look_up=look_up, **about
+    )
 
 
 QUERY_ORDERS = Tool(
@@ -174,12 +178,14 @@ UPDATE_ORDER = _changing(
     "Change an order",
     "Order 250 has gone out, so mark it",
     lambda given: f"Change order {given['order']}: set {_changes_in(given)}",
+    look_up=QUERY_ORDERS.name,
 )
 UPDATE_STOCK = _changing(
     update_stock,
     "Change the stock",
     "Set the stock of webcams to 30",
     lambda given: f"Set the stock of {_product(given['product']).name} to {given['in_stock']}",
+    look_up=QUERY_ORDERS.name,
 )
 RESET_ORDERS = _changing(
     reset_orders,

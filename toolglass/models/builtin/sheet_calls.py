@@ -1,0 +1,41 @@
+"""The built-in model's calls to a sheet's tool, which it writes in a pass of their own."""
+
+import asyncio
+import json
+from contextlib import suppress
+from functools import partial
+
+from toolglass.models.builtin.passes import SHEET_SLOT, Passes
+from toolglass.models.builtin.sheet_cues import form_for, with_likely_column
+from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
+from toolglass.models.builtin.sheet_sql import Dialect
+from toolglass.models.reply import DraftCall
+from toolglass.refusal import Refusal
+from toolglass.sheets.asked_about import SheetSource
+from toolglass.sheets.mentions import find_mentions
+from toolglass.sheets.query import Arguments, Query
+from toolglass.sheets.run_query import answer_query
+from toolglass.sheets.view import SheetView
+
+MAX_QUERY_TOKENS = 200
+
+
+async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: str) -> list[DraftCall]:
+    dialect = Dialect(sheet.dataset)
+    view = await asyncio.to_thread(sheet.read)
+    mentions = await asyncio.to_thread(lambda: find_mentions(view.dataset, view.rows(), question)) if view else []
+    await passes.prompts.load(passes.endpoint, SHEET_SLOT, SHEET_OPENING)
+    messages = sheet_messages(sheet.name, dialect, question, mentions)
+    grammar = dialect.grammar(question, [each.value for each in mentions], form_for(question, mentions, sheet.dataset))
+    written = await passes.ask(SHEET_SLOT, messages, grammar=grammar, stop=["\n"], max_tokens=MAX_QUERY_TOKENS)
+    if written.finish_reason == "length":
+        raise Refusal("The built-in model couldn't put this question to the sheet. Ask it in smaller parts.")
+    calls = await asyncio.to_thread(dialect.calls_for, written.text, partial(_look_up, view))
+    calls = [with_likely_column(given, question, sheet.dataset) for given in calls]
+    return [DraftCall(name=name, arguments=json.dumps(given, ensure_ascii=False)) for given in calls]
+
+
+def _look_up(view: SheetView | None, given: Arguments) -> str:
+    with suppress(Refusal):
+        return answer_query(Query(view.dataset, given), view)[1].figure if view else ""
+    return ""

@@ -1,0 +1,155 @@
+"""Telling from a question's words which sheets and rows it is about, so that a small model needn't."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from toolglass.sheets.dataset import Column, Dataset
+from toolglass.sheets.links import UNIQUE_SHARE, as_keys, is_named_as_id
+from toolglass.sheets.mentions import COMMON_WORDS, find_mentions, words_in
+from toolglass.sheets.query import Arguments
+from toolglass.sheets.view import SheetView
+from toolglass.text import shorten
+
+ID = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w$€£₹¥.,/-])[^\W_]+(?:[-/_][^\W_]+)*(?![\w%]|[.,]\d)")
+CODE = re.compile(r"[^\W\d]{1,8}[-/_]?\d[\w/-]*|\d+[-/_]?[^\W\d][\w/-]*\d|\S+@\S+")
+ID_MARKS = ("#", "no", "nr", "number", "id")
+PEOPLE = frozenset(words_in("customer client guest member email phone city address"))
+MAX_IDS, MAX_ROWS_OF_AN_ID = 4, 4
+
+
+@dataclass(frozen=True)
+class SheetSource:
+    """A sheet as one agent has it."""
+
+    name: str
+    dataset: Dataset
+    """Its own columns and those of its linked sheets, without the rows."""
+    own_columns: list[Column]
+    read: Callable[[], SheetView | None]
+    """Reads the rows. It gives None for a sheet that was deleted, or must first be read from its file again."""
+
+
+@dataclass(frozen=True, order=True)
+class Closeness:
+    names_a_row: bool
+    """Whether the question has a value, such as a person's name, that only one row of some sheet has."""
+    words: int
+    """How many of its words are in the sheet's name, its own columns' names or its cells."""
+    columns: int
+
+
+@dataclass(frozen=True)
+class LookUp:
+    sheet: str
+    given: Arguments
+    about: str
+    """What kind of thing its rows are, in their own words."""
+
+
+def closeness(sheet: SheetSource, question: str) -> Closeness:
+    view = sheet.read()
+    mentions = find_mentions(view.dataset, view.rows(), question) if view else []
+    keys = _unique_columns(view) if view else set()
+    asked = set(words_in(question)) - COMMON_WORDS
+    in_name = asked.intersection(words_in(sheet.name))
+    in_columns = asked.intersection(word for column in sheet.own_columns for word in words_in(column.name))
+    whole = [each for each in mentions if each.is_whole]
+    names_a_row = any(each.column.name in keys and len(each.words) > 1 for each in whole)
+    words = 2 * len(in_name) + len(in_columns - in_name) + len({each.words for each in whole})
+    return Closeness(names_a_row, words, len(sheet.dataset.columns))
+
+
+def look_ups_for(question: str, sheets: Mapping[str, SheetSource]) -> list[LookUp]:
+    """Return a look-up for each id or email address in a question."""
+    found = (each for each in ID.finditer(question) if "@" in each[0] or any(map(str.isdigit, each[0])))
+    ids = list({each[0].lower(): each for each in found}.values())[-MAX_IDS:]
+    views = {key: view for key, sheet in sheets.items() if ids and (view := sheet.read())}
+    filters: dict[tuple[str, str], list[Arguments]] = {}
+    for written in ids:
+        matches = [(key, *match) for key, view in views.items() if (match := _row_named(written, view))]
+        # An id that no row has is looked up too, so that the answer can say so.
+        matches = [each for each in matches if each[3]] or matches[:1]
+        linked = {join.sheet.id for key, *_ in matches for join in views[key].joins}
+        for key, column, value, _ in matches:
+            if len(matches) == 1 or views[key].own.id not in linked or views[key].joins:
+                filters.setdefault((key, column), []).append({"column": column, "test": "=", "value": value})
+    return [
+        LookUp(key, {"calculate": "look_up", "filters": each}, _words_of_row(views[key], each[0]))
+        for (key, _), each in filters.items()
+    ]
+
+
+def _words_of_row(view: SheetView, row_filter: Arguments) -> str:
+    """Return the cells that say what a row is, such as its item and its status, but not whose it is."""
+    from pyarrow import compute
+
+    columns, rows = view.own.dataset.columns, view.own.rows()
+    key = next(place for place, column in enumerate(columns) if column.name == row_filter["column"])
+    found = rows.filter(compute.equal(as_keys(rows[f"c{key}"]), row_filter["value"].lower()))[:1].to_pylist()
+    places = [
+        place
+        for place, column in enumerate(columns)
+        if column.kind == "text"
+        and not (place == key or CODE.fullmatch("".join(column.values[:1])))
+        and PEOPLE.isdisjoint(words_in(column.name))
+    ]
+    return shorten(", ".join(row[f"c{place}"] for row in found for place in places if row[f"c{place}"]), 120)
+
+
+def _row_named(written: re.Match[str], view: SheetView) -> tuple[str, str, bool] | None:
+    """Return the column and the value that an id stands for in a sheet, and whether any row has it."""
+    rows, dataset, text = view.own.rows(), view.own.dataset, written[0].lower()
+    before = re.findall(r"#|[^\W\d_]+", written.string[: written.start()].lower())[-1:]
+    missing = None
+    for place, column in enumerate(dataset.columns):
+        if not _holds_ids(column, dataset, is_first=place == 0):
+            continue
+        nouns = words_in(f"{column.name} {view.own.name}")
+        is_marked = any(word in ID_MARKS or words_in(word)[0] in nouns for word in before)
+        # Without a word such as “order” before it, 30 is more likely days.
+        if text.isdecimal() and len(text) < 4 and not is_marked:
+            continue
+        cells = _cells_for(text, rows[f"c{place}"])
+        if 0 < len(cells) <= MAX_ROWS_OF_AN_ID and len(set(cells)) == 1:
+            return column.name, cells[0], True
+        is_alike = any(_shape(text) == _shape(value.replace(",", "").lower()) for value in column.values)
+        if not cells and is_alike and "@" not in text and (is_marked or not text.isdecimal()):
+            missing = missing or (column.name, written[0], False)
+    return missing
+
+
+def _holds_ids(column: Column, dataset: Dataset, *, is_first: bool) -> bool:
+    if column.kind == "date" or not column.values:
+        return False
+    is_code = column.kind == "text" and all(CODE.fullmatch(value) for value in column.values)
+    is_key = is_first and column.distinct >= dataset.rows * UNIQUE_SHARE and not column.units
+    return is_code or is_named_as_id(column) or is_key
+
+
+def _cells_for(text: str, cells: Any) -> list[str]:
+    """Return the cells that are this id, whatever its punctuation. People leave out a prefix, as in ORD-1042."""
+    from pyarrow import compute
+
+    keys = as_keys(cells)
+    if "@" in text:
+        is_it = compute.equal(keys, text)
+    else:
+        bare = "".join(filter(str.isalnum, text))
+        prefix = r"(?:\pL+0*)?" if bare.isdecimal() else ""
+        is_it = compute.match_substring_regex(
+            compute.replace_substring_regex(keys, r"[^\pL\pN]", ""), f"^{prefix}{bare}$"
+        )
+    shown = cells if str(cells.type) == "string" else keys
+    return list(shown.filter(is_it)[: MAX_ROWS_OF_AN_ID + 1].to_pylist())
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d", "0", "".join(filter(str.isalnum, text)))
+
+
+def _unique_columns(view: SheetView) -> set[str]:
+    own = [(view.own.dataset, view.own.dataset.columns)]
+    parts = own + [(join.sheet.dataset, view.columns_from(join)) for join in view.joins]
+    return {each.name for dataset, columns in parts for each in columns if each.distinct >= dataset.rows * UNIQUE_SHARE}
