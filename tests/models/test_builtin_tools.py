@@ -73,7 +73,7 @@ def test_the_line_that_chooses_no_tool_is_not_shown(turn_of):
 def test_a_call_with_a_made_up_number_waits_for_the_others_results(turn_of):
     guessed = 'Tools: search_products(query="mouse", max_price=999); calculator(operation="multiply", a=777, b=3)'
     known = 'Tools: calculator(operation="multiply", a=1500, b=3)'
-    turn = turn_of(SHOP, "What do three mice cost?", guessed, known, "4,500 rupees.")
+    turn = turn_of(SHOP, "What do three M2 mice cost?", guessed, known, "4,500 rupees.")
     assert calls_of(turn) == [
         ("search_products", {"query": "mouse"}),
         ("calculator", {"operation": "multiply", "a": 1500, "b": 3}),
@@ -84,8 +84,8 @@ def test_among_many_tools_only_the_chosen_ones_inputs_are_read(turn_of, server):
     agent = replace(SHOP, tools=(*SHOP.tools, *RESEARCH.tools, *ORDERS.tools))
     turn = turn_of(agent, "Is it warm in Oslo?", "Tools: get_weather()", 'Tools: get_weather(city="Oslo")', "No.")
     assert calls_of(turn) == [("get_weather", {"city": "Oslo"})]
-    assert ["city's full name" in request.text for request in server.received] == [False, True, True]
-    assert not any("IANA" in request.text for request in server.received)
+    assert ["get_weather(city)" in request.body.decode() for request in server.received] == [False, True, True]
+    assert not any("IANA" in request.body.decode() for request in server.received)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,22 @@ def test_the_app_looks_up_an_id_before_it_asks_the_model(turn_of, bookings, ques
     turn = turn_of(bookings.with_tools([SEND_EMAIL]), question, "Yes.")
     [result] = results(turn)
     assert said in result.content
+
+
+def test_a_question_about_an_order_is_answered_from_its_row_and_its_items_rule(turn_of, engine, store, server):
+    turn = turn_of(engine.roster(store).find("support"), "can i send 1036 back?", "No.")
+    assert [call.name for call in turn.calls] == ["search_documents", "sample_orders"]
+    [request] = server.received
+    assert "Personalised mug" in request.body.decode()
+    assert "personalised items and food" in request.body.decode()
+    assert "sample_refund" not in request.body.decode()
+
+
+@pytest.mark.parametrize(("order", "asked_for"), [(1037, ["sample_refund"]), (1999, [])])
+def test_a_refund_is_asked_for_only_for_an_order_that_was_named(turn_of, engine, store, order, asked_for):
+    refund, answer = f"Tools: sample_refund(order_id={order}, amount=85)", [] if asked_for else ["Which order?"]
+    turn = turn_of(engine.roster(store).find("support"), "Please refund order 1037", "command", refund, *answer)
+    assert [call.name for call in turn.calls] == ["search_documents", "sample_orders", *asked_for]
 
 
 def test_a_call_that_was_cut_off_is_passed_on_as_it_is():

@@ -111,7 +111,7 @@ class ToolReply:
         if not sheets or is_small_talk(self._question):
             return None
         has_only_sheets = self._is_from_files and not self._prompt.searched_with and not self._plan.waiting
-        if has_only_sheets and len(sheets) == 1:
+        if has_only_sheets and len(self._functions) == 1:
             return next(iter(sheets))
         near = await asyncio.to_thread(lambda: {name: closeness(sheet, question) for name, sheet in sheets.items()})
         best = max(near, key=near.__getitem__)

@@ -11,6 +11,8 @@ from toolglass.sheets.mentions import words_in
 
 NUMBER = re.compile(r"-?(\d+(?:\.\d*[1-9])?)(?:\.?0*)")
 LARGE_NUMBER = re.compile(r"\d|\b(?:hundred|thousand|grand|lakh|crore|million|billion)", re.IGNORECASE)
+# The digits in a name, such as “X1”, stand for no amount.
+IN_A_NAME = re.compile(r"\b[A-Z]+\d\w*|\b\d[A-Z]\b(?= [A-Za-z])")
 ID_NAMES = ("id", "number", "no", "ref", "reference")
 # Any language has words for these.
 SMALL = 100
@@ -40,7 +42,7 @@ class KnownNumbers:
         """Leave out an optional number, such as a highest price, that nothing in the question could stand for."""
         _, optional = inputs_of(function)
         invented = {name for name, number in self._unknown(call).items() if name in optional and number > SMALL}
-        if not invented or LARGE_NUMBER.search(self._question) or not call.arguments.endswith("}"):
+        if not invented or LARGE_NUMBER.search(IN_A_NAME.sub("", self._question)) or not call.arguments.endswith("}"):
             return call
         kept = {name: value for name, value in values_in(call.arguments).items() if name not in invented}
         return replace(call, arguments=as_json(kept))
