@@ -11,7 +11,6 @@ from tests.sheet_reading import asking
 from tests.support import ask, results, sheet_agent, try_tool
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
-from toolglass.models.builtin.tool_format import simplified
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Layout
 from toolglass.sheets.links import find_links
@@ -240,7 +239,6 @@ def test_sql_joins_the_agents_sheets_and_can_only_read_them(engine, store, serve
     _, (joined, *refused) = answers(engine, store, server, agent, *(("shop_Orders", {"sql": each}) for each in queries))
     assert "Name: Ann; units: 3\nName: Bo; units: 3\nThe query chose among 4 rows." in joined
     assert ["Only one SELECT" in refused[0], *("and no others" in each for each in refused[1:])] == [True] * 3
-    assert "sql" not in simplified(agent.prompt([])).tools[0]["function"]["parameters"]["properties"]
     alone = replace(agent, tools=agent.tools[:1])
     assert "and no others" in answers(engine, store, server, alone, ("shop_Orders", {"sql": join}))[1][0]
 

@@ -104,6 +104,7 @@ class Models:
         """Drop a visitor's keys, and every cache that may hold their keys or their text."""
         self.forget_keys(store)
         self.client.clear()
+        self.builtin.forget_plans()
 
     def holds_key(self, store: Store, address: str) -> bool:
         return bool(self._key(store, address))

@@ -57,6 +57,9 @@ class BuiltinModel:
     async def prepare(self) -> None:
         """Do nothing, as its context size is fixed."""
 
+    def forget_plans(self) -> None:
+        self._plans = {}
+
     async def warm(self, prompt: Prompt) -> None:
         """Get ready for a prompt that starts like this one. It never starts a download."""
         if self.source.needs_download:
