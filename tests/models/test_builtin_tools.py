@@ -9,6 +9,7 @@ from langchain_core.messages import HumanMessage
 from tests.scripted_server import says
 from tests.support import ask, make_engine, results, sheet_agent
 from toolglass.agent.presets import ORDERS, RESEARCH, SHOP
+from toolglass.models.builtin.comparisons import comparisons
 from toolglass.models.builtin.sorting import only_asks
 from toolglass.models.builtin.tool_format import read_calls
 from toolglass.models.builtin.transcript import without_tools
@@ -167,6 +168,20 @@ def test_a_refund_is_asked_for_only_for_an_order_that_was_named(turn_of, engine,
     refund, answer = f"Tools: sample_refund(order_id={order}, amount=85)", [] if asked_for else ["Which order?"]
     turn = turn_of(engine.roster(store).find("support"), "Please refund order 1037", "command", refund, *answer)
     assert [call.name for call in turn.calls] == ["search_documents", "sample_orders", *asked_for]
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("It broke after three weeks", ["three weeks is more than 14 days, and less than 2 years."]),
+        ("Is a $1,200 order sent free?", ["$1,200 is more than $75."]),
+        ("Can I still return it?", ["2031-03-04 was 11 days ago, which is less than 14 days and 2 years."]),
+        ("Where is it?", []),
+    ],
+)
+def test_a_questions_amounts_are_compared_with_the_passages_limits(question, said):
+    passages = "Return it within 14 days. The warranty lasts 2 years. Delivery is free over $75."
+    assert comparisons(question, passages, "Delivered: 2031-03-04", "Today is 15 March 2031.") == said
 
 
 def test_a_call_that_was_cut_off_is_passed_on_as_it_is():

@@ -3,9 +3,12 @@
 It says nothing of tools. Shown them beside passages that don't quite answer, the model writes out another search.
 """
 
+from dataclasses import dataclass, field
+
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from toolglass.knowledge.found import IF_UNANSWERED
+from toolglass.models.builtin.comparisons import comparisons
 from toolglass.models.builtin.tool_format import as_text, written_call
 from toolglass.models.builtin.transcript import calls_in
 from toolglass.models.model import Prompt
@@ -55,25 +58,45 @@ def answers_from_files(prompt: Prompt) -> bool:
     return bool(prompt.searched_with or (prompt.sheets and names <= {*prompt.sheets, *prompt.changing}))
 
 
+@dataclass
+class _Turn:
+    question: str = ""
+    passages: str = ""
+    rows: str = ""
+    others: list[str] = field(default_factory=list)
+    answer: str | None = None
+
+    def asked(self, instructions: str) -> str:
+        notes = " ".join(comparisons(self.question, self.passages, self.rows, instructions))
+        results = [self.rows, self.passages, *self.others, notes]
+        return _with_results([each.strip() for each in results if each], self.question)
+
+
 def answer_messages(prompt: Prompt) -> list[BaseMessage]:
     """Write each question after its results. The agent's instructions open the first, as the examples are shared."""
-    turns: list[tuple[str, list[str], list[str]]] = []
+    messages, instructions = list(ANSWER_OPENING), prompt.messages[0].text
+    opening = f"That was practice, so forget its facts. Your instructions are:\n{instructions}\n\n"
+    for turn in _turns(prompt) or [_Turn()]:
+        messages.append(HumanMessage(as_text(opening + turn.asked(instructions))))
+        messages += [] if turn.answer is None else [AIMessage(as_text(turn.answer))]
+        opening = ""
+    return messages
+
+
+def _turns(prompt: Prompt) -> list[_Turn]:
+    turns: list[_Turn] = []
     calls: list[dict[str, str]] = []
     for message in prompt.messages[1:]:
         if isinstance(message, HumanMessage):
-            turns.append((message.text, [], []))
+            turns.append(_Turn(message.text))
         elif isinstance(message, ToolMessage):
-            call = calls.pop(0)
-            # These results say what they are of.
-            is_said = call["name"] in (prompt.searched_with, *prompt.sheets)
-            label = "" if is_said else f"{written_call(call['name'], call['arguments'])}: "
-            turns[-1][1].append(label + message.text.removesuffix(IF_UNANSWERED).rstrip())
+            name, arguments = calls[0]["name"], calls.pop(0)["arguments"]
+            if name == prompt.searched_with:
+                turns[-1].passages += message.text.removesuffix(IF_UNANSWERED)
+            elif name in prompt.sheets:
+                turns[-1].rows += f"{message.text}\n"
+            else:
+                turns[-1].others.append(f"{written_call(name, arguments)}: {message.text}")
         elif not (calls := calls_in(message)) and turns:
-            turns[-1][2].append(message.text)
-    messages = list(ANSWER_OPENING)
-    opening = f"That was practice, so forget its facts. Your instructions are:\n{prompt.messages[0].text}\n\n"
-    for question, results, answers in turns or [("", [], [])]:
-        messages.append(HumanMessage(as_text(opening + _with_results(results, question))))
-        messages += [AIMessage(as_text(answer)) for answer in answers[-1:]]
-        opening = ""
-    return messages
+            turns[-1].answer = message.text
+    return turns

@@ -1,0 +1,72 @@
+"""Comparing a question's periods and sums with the limits in some passages, which the built-in model gets wrong."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from toolglass.documents.cells import read_date
+
+WORDS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
+WORDS |= {"nine": 9, "ten": 10, "eleven": 11, "twelve": 12}
+DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
+PERIOD = re.compile(
+    rf"\b(\d{{1,4}}(?:\.\d)?|{'|'.join(WORDS)})[ -](?:(?:working|business|calendar|full) )?({'|'.join(DAYS)})s?\b",
+    re.IGNORECASE,
+)
+MONEY = re.compile(r"([$€£₹])(\d{1,3}(?:,\d{3}){0,3}(?:\.\d\d)?|\d{1,9}(?:\.\d\d)?)(?![\d,]*\d)")
+DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+TODAY = re.compile(
+    r"\btoday\b\D{0,30}?(\d{4}-\d\d-\d\d|\d{1,2} \w+ \d{4}|(?<= )[A-Z]\w+ \d{1,2},? \d{4})", re.IGNORECASE
+)
+ABOUT_A_DEADLINE = re.compile(r"\b(still|too late|in time|eligible|expired?|window|under warranty)\b", re.IGNORECASE)
+MAX_COMPARED, MAX_LIMITS = 2, 4
+
+
+@dataclass(frozen=True)
+class Amount:
+    text: str
+    size: float
+    unit: str
+
+
+def comparisons(question: str, passages: str, rows: str, instructions: str) -> list[str]:
+    """Return a sentence for each amount in the question, or else for each date of its rows if it asks about time."""
+    limits, own = _amounts(passages), _amounts(question)
+    if not own and ABOUT_A_DEADLINE.search(question):
+        own = _ages(rows, _today(f"{question}\n{instructions}"))
+    sentences = []
+    for amount in own[:MAX_COMPARED]:
+        alike = [each for each in limits if each.unit == amount.unit and each.size != amount.size][:MAX_LIMITS]
+        sides = {
+            "more than": [each.text for each in alike if each.size < amount.size],
+            "less than": [each.text for each in alike if each.size > amount.size],
+        }
+        if said := [f"{side} {' and '.join(texts)}" for side, texts in sides.items() if texts]:
+            sentences.append(f"{amount.text} is {', and '.join(said)}.")
+    return sentences
+
+
+def _amounts(text: str) -> list[Amount]:
+    periods = (
+        Amount(each[0], (WORDS.get(each[1].lower()) or float(each[1])) * DAYS[each[2].lower()], "days")
+        for each in PERIOD.finditer(text)
+    )
+    sums = (Amount(each[0], float(each[2].replace(",", "")), each[1]) for each in MONEY.finditer(text))
+    return list({(each.size, each.unit): each for each in (*periods, *sums)}.values())
+
+
+def _ages(rows: str, today: date) -> list[Amount]:
+    ages = []
+    for written in dict.fromkeys(DAY.findall(rows)):
+        with suppress(ValueError):
+            if (days := (today - date.fromisoformat(written)).days) >= 0:
+                ages.append(Amount(f"{written} was {days} days ago, which", days, "days"))
+    return ages if len(ages) <= MAX_COMPARED else []
+
+
+def _today(text: str) -> date:
+    """Return the day that a demonstration's instructions say it is, or else the real one."""
+    day = (said := TODAY.search(text)) and read_date(said[1])
+    meaning = day.meaning("") if day else None
+    return meaning if isinstance(meaning, date) else date.today()
