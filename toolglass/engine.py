@@ -22,7 +22,7 @@ from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
 from toolglass.reading.reader import Reader
 from toolglass.review.opinion.opinions import Opinions
-from toolglass.runs.job_queue import JobQueue
+from toolglass.runs.job_queue import JobQueue, OpenJob
 from toolglass.runs.runner import Runner
 from toolglass.settings import Settings
 from toolglass.storage.database import open_database
@@ -30,6 +30,9 @@ from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.shares import Share, find_share
 from toolglass.storage.sign_outs import SignOuts
 from toolglass.storage.store import COMMAND_LINE_VISITOR, EVERYONE, Store
+from toolglass.testing.judges import SmallJudge
+from toolglass.testing.scoring import Scoring
+from toolglass.testing.scoring_run import ScoringRun
 from toolglass.tools.caller import ToolServices
 from toolglass.tools.catalogue import Catalogue
 from toolglass.tools.custom.custom_tools import BuiltTools, CustomTools
@@ -65,9 +68,14 @@ class Engine:
         self.services = ToolServices(settings, Web(guard, settings.service_urls), self.reader, self.search)
         self.turns = Turns(self._database, self.models, self.runner, self.services)
         self.opinions = Opinions(self.turns, self.models, self.runner, EntailmentModel(cache_folder()))
-        job_kinds = {ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader)}
+        judge = SmallJudge(self.opinions.entailment)
+        job_kinds: dict[ConversationKind, OpenJob] = {
+            ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader),
+            ConversationKind.TEST: partial(ScoringRun, turns=self.turns, roster_of=self.roster, small_judge=judge),
+        }
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)
+        self.scoring = Scoring(self.models, self.turns, self.jobs)
         self.deletion = Deletion(self._database, self.models, self.turns, self.search, self._custom_tools)
         self._support_tools = SupportTools(self.reader)
         self._built_tools = BuiltTools()

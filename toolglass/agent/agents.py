@@ -10,6 +10,7 @@ from toolglass.conversation.definition import AgentDefinition, Limits, ToolDefin
 from toolglass.conversation.memory import Policy
 from toolglass.knowledge.library import SavedDocument
 from toolglass.models.model import Prompt
+from toolglass.refusal import Refusal
 from toolglass.sheets.asked_about import SheetSource
 from toolglass.storage.kinds import ConversationKind
 from toolglass.tools.custom.sheet_tool import SheetTool, with_sheets_together
@@ -18,6 +19,10 @@ from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
 
 MAX_INSTRUCTIONS = 8_000
+
+
+class OutOfSteps(Refusal):
+    """An agent reached its limit of model calls without an answer."""
 
 
 def usual_use(tool: Tool) -> Use:
@@ -53,6 +58,8 @@ class Agent:
     """Whether the app searches its documents before the model is asked. None does so for the built-in model only."""
     public_instructions: str | None = None
     """A preset's original instructions, which aren't private."""
+    saved_as: tuple[int, str] | None = None
+    """The number and the instructions of the saved version that it was made from."""
 
     def __post_init__(self) -> None:
         # This is done here so that no way of making an agent can show it a hidden column.
@@ -63,6 +70,11 @@ class Agent:
     @property
     def is_chat(self) -> bool:
         return self.kind == ConversationKind.CHAT
+
+    @property
+    def saved_version(self) -> int | None:
+        """Its version's number. With other instructions than were saved, it is no version."""
+        return self.saved_as[0] if self.saved_as and self.saved_as[1] == self.instructions else None
 
     @property
     def keeps_facts(self) -> bool:
@@ -157,6 +169,7 @@ class Agent:
         return AgentDefinition(
             name=self.name,
             title=self.title,
+            saved_version=self.saved_version,
             instructions=self.instructions,
             model=self.model,
             tools=tuple(map(self._tool_definition, self.tools)),

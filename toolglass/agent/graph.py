@@ -7,7 +7,7 @@ a resume after a restart are one mechanism.
 
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, Literal, TypedDict, cast
 
@@ -21,9 +21,10 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from toolglass.agent import calls
-from toolglass.agent.agents import Agent
+from toolglass.agent.agents import Agent, OutOfSteps
 from toolglass.agent.context_window import ContextWindow
 from toolglass.agent.look_up_first import first_calls
+from toolglass.agent.rehearsal import Rehearsal
 from toolglass.agent.sources import sources
 from toolglass.conversation.log import Writer
 from toolglass.conversation.messages import tool_message
@@ -32,7 +33,6 @@ from toolglass.conversation.steps import AppCall, DirectAnswer
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Prompt
 from toolglass.models.remote import RemoteModel
-from toolglass.refusal import Refusal
 from toolglass.runs.run import Run
 from toolglass.storage.database import Database
 from toolglass.storage.facts import FactStore
@@ -54,6 +54,7 @@ class Context:
     agent: Agent
     caller: Caller
     may_ask_the_model: bool
+    rehearsal: Rehearsal | None = None
 
 
 class Graphs:
@@ -63,12 +64,13 @@ class Graphs:
         self._services = services
         self._graph_for = lru_cache(maxsize=32)(partial(_compile, database))
 
-    async def answer(self, run: Run, agent: Agent) -> None:
+    async def answer(self, run: Run, agent: Agent, rehearsal: Rehearsal | None = None) -> None:
         """Run the log's last turn until it has an answer or a call waits for approval."""
         if first := await first_calls(run.log.turns, agent, run.model):
             run.log.append(AppCall(calls=first))
             run.under_way.set()
-        await self._invoke(Context(run, agent, _caller(run, agent, self._services), may_ask_the_model=True))
+        caller = replace(_caller(run, agent, self._services), scratch=rehearsal.scratch if rehearsal else None)
+        await self._invoke(Context(run, agent, caller, may_ask_the_model=True, rehearsal=rehearsal))
 
     async def run_calls(self, run: Run, agent: Agent) -> None:
         """Run the last turn's open calls, and stop there."""
@@ -123,7 +125,7 @@ async def model(state: State, runtime: Runtime[Context]) -> Command[Literal["gat
         run.log.append(DirectAnswer(text=text))
         return Command(goto="__end__")
     if state["model_calls"] >= agent.limits.model_calls:
-        raise Refusal(
+        raise OutOfSteps(
             f"Sorry, there is still no answer after {counted(agent.limits.model_calls, 'model call')}, "
             "which is the limit for one turn. Try again to let it go on, or ask in smaller parts."
         )
@@ -153,7 +155,11 @@ async def _commit_call(request: ToolCallRequest, execute: Callable[[ToolCallRequ
     tool = agent.tool(call.name)
     assert tool is not None
     _call_id.set(call.id)
-    result = await calls.execute(log, call, tool, request.tool_call["args"], agent.limits, lambda: execute(request))
+    arguments, run = request.tool_call["args"], partial(execute, request)
+    if context.rehearsal:
+        result = await context.rehearsal.execute(log, call, agent, tool, arguments, run)
+    else:
+        result = await calls.execute(log, call, tool, arguments, agent.limits, run)
     return tool_message(call, result)
 
 

@@ -8,9 +8,12 @@ from typing import Any
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.presets import AGENTS, OFFERED, SUPPORT
+from toolglass.agent.versions import Version, Versions
+from toolglass.conversation.definition import AgentDefinition
 from toolglass.conversation.log import Log
 from toolglass.knowledge.library import SAMPLE_POLICY, Library, SavedDocument
 from toolglass.refusal import Refusal
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.support import SUPPORT_TOOL_IDS
@@ -20,6 +23,7 @@ from toolglass.tools.toolbox import Toolbox
 MAX_SAVED_AGENTS = 50
 # Stored beside a blueprint: the version of each tool that changed things when the agent was saved, by its id.
 KNOWN_TO_CHANGE = "known_to_change"
+VERSION = "version"
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Roster:
             return None
         blueprint = _blueprint(payload)
         agent = blueprint.agent(name, self.toolbox.find(blueprint.tools), self.documents(blueprint.documents))
+        agent = replace(agent, saved_as=(payload.get(VERSION, 1), blueprint.instructions))
         # “Runs freely” was chosen for the tool as it was then.
         free = (tool for tool in agent.tools if tool.changes and not agent.use_of(tool).asks_first)
         return agent.asking_first(tool for tool in free if self._was_edited_since(tool, name, payload))
@@ -71,12 +76,25 @@ class Roster:
         """Return the agent of a conversation's last turn. If it was deleted, rebuild it from the turn's definition."""
         definition = log.agent_of(log.turns[-1])
         if (agent := self.find(definition.name)) is None:
-            tools = self.toolbox.find([each.id or each.name for each in definition.tools])
-            uses = {each.id or each.name: each.use for each in definition.tools if each.use}
-            agent = Agent(definition.name, "", tuple(tools), title=definition.title, uses=uses)
-            agent = replace(agent, documents=tuple(self.documents(definition.documents))).as_in(definition)
+            agent = self.rebuilt(definition)
         agent = agent.with_settings_of(definition).with_documents(self.documents(definition.added_documents))
         return agent.with_tools(self.toolbox.find(definition.added))
+
+    def rebuilt(self, definition: AgentDefinition) -> Agent:
+        """Return the agent that a definition describes, without any tool that has since been changed or deleted."""
+        tools = self.toolbox.find([each.id or each.name for each in definition.tools])
+        preset, version = AGENTS.get(definition.name), definition.saved_version
+        return Agent(
+            definition.name,
+            "",
+            tuple(tools),
+            title=definition.title,
+            kind=preset.kind if preset else ConversationKind.PLAYGROUND,
+            uses={each.id or each.name: each.use for each in definition.tools if each.use},
+            documents=tuple(self.documents(definition.documents)),
+            public_instructions=preset.public_instructions if preset else None,
+            saved_as=(version, definition.instructions) if version else None,
+        ).as_in(definition)
 
     def documents(self, ids: Sequence[str]) -> list[SavedDocument]:
         return Library(self._items.store).find(ids)
@@ -93,8 +111,25 @@ class Roster:
             raise Refusal("Two of these tools have the same name, so a model couldn't tell them apart. Rename yours.")
         agent_id = agent_id or f"agent-{secrets.token_hex(8)}"
         changing = {tool.id: tool.version for tool in tools if tool.changes}
-        self._items.put(agent_id, blueprint.model_dump(mode="json") | {KNOWN_TO_CHANGE: changing})
+        if (before := self._items.get(agent_id)) and VERSION not in before:
+            # Release 0.1.0 kept no versions.
+            self.versions.add(agent_id, _blueprint(before))
+        beside = {KNOWN_TO_CHANGE: changing, VERSION: self.versions.add(agent_id, blueprint)}
+        self._items.put(agent_id, blueprint.model_dump(mode="json") | beside)
         return agent_id
+
+    def restore(self, agent_id: str, version: Version) -> None:
+        """Save an earlier version as the newest. A tool that changes things asks first, unless it is free now."""
+        now, tools = self.find(agent_id), dict(version.blueprint.tools)
+        free = {tool.id for tool in now.tools if not now.use_of(tool).asks_first} if now else set()
+        for tool in self.toolbox.find(tools):
+            if tool.changes and tool.id not in free:
+                tools[tool.id] = replace(tools[tool.id], asks_first=True)
+        self.save(version.blueprint.model_copy(update={"tools": tools}), agent_id)
+
+    @property
+    def versions(self) -> Versions:
+        return Versions(self._items.store)
 
     def free_name(self, wanted: str) -> str:
         """Return the wanted name, with a number added if it is taken."""
@@ -104,6 +139,7 @@ class Roster:
 
     def delete(self, agent_id: str) -> None:
         self._items.delete(agent_id)
+        self.versions.delete(agent_id)
 
     @property
     def _items(self) -> VisitorItems:
@@ -111,4 +147,6 @@ class Roster:
 
 
 def _blueprint(payload: dict[str, Any]) -> Blueprint:
-    return Blueprint.model_validate({key: value for key, value in payload.items() if key != KNOWN_TO_CHANGE})
+    return Blueprint.model_validate(
+        {key: value for key, value in payload.items() if key not in (KNOWN_TO_CHANGE, VERSION)}
+    )

@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from toolglass.agent.agents import Agent
+from toolglass.agent.agents import Agent, OutOfSteps
 from toolglass.agent.approval import checked_decision, now_allowed
 from toolglass.agent.questions import checked_question, title_from, to_be_searched
+from toolglass.agent.rehearsal import APPROVED, Rehearsal
 from toolglass.agent.search_first import prompt_for
 from toolglass.agent.try_tool import try_tool
 from toolglass.agent.what_if import Change, changed_steps
@@ -38,6 +39,12 @@ from toolglass.tools.tool import Tool
 
 if TYPE_CHECKING:
     from toolglass.agent.graph import Graphs
+
+
+def with_search_for(agent: Agent, questions: Sequence[Question]) -> Agent:
+    """Give an agent the search, if any of the questions' attachments is too long to send."""
+    is_needed = any(each.is_searched for asked in questions for each in asked.attachments)
+    return agent.with_tools([SEARCH_DOCUMENTS]) if is_needed else agent
 
 
 class Turns:
@@ -122,6 +129,15 @@ class Turns:
             model = self._models.builtin
         return self._runner.submit(try_tool(self._graphs, store, model, tool, arguments, timezone))
 
+    async def rehearse(self, run: Run, agent: Agent, rehearsal: Rehearsal) -> None:
+        """Take the log's last turn to its answer as a test does, with nobody to ask. Await it on the runner's loop."""
+        while (turn := run.log.turn).status != "done":
+            if turn.waiting_calls and len(turn.model_calls) >= agent.limits.model_calls:
+                raise OutOfSteps
+            for call in turn.waiting_calls:
+                run.log.append(Decision(call=call.id, is_approved=True, reason=APPROVED))
+            await self._graphs.answer(run, agent, rehearsal)
+
     def warm(self, store: Store, agent: Agent | None) -> None:
         """Let the built-in model start, and read the agent's tools, before it is asked anything. So too the search."""
         # Only a dropped document or a search starts the embedding model's download.
@@ -183,9 +199,7 @@ class Turns:
         return run
 
     def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
-        questions = [*(turn.question for turn in writer.turns), question]
-        if any(each.is_searched for asked in questions for each in asked.attachments):
-            agent = agent.with_tools([SEARCH_DOCUMENTS])
+        agent = with_search_for(agent, [*(turn.question for turn in writer.turns), question])
         return self.begin(writer, model, self._answering(agent), question, agent.definition().dump())
 
     def clear_caches(self) -> None:

@@ -41,7 +41,7 @@ class AskCommand:
         setup = set_up(
             self.engine, roster, agent_name, files, tools, roster.last_in(log) if log and log.turns else None
         )
-        return self._report(self.engine.turns.ask(store, setup.agent, question, log, _time_zone(), setup.attachments))
+        return self._report(self.engine.turns.ask(store, setup.agent, question, log, time_zone(), setup.attachments))
 
     def decide(self, conversation: str, is_approved: bool, reason: str, allows_tool: bool) -> bool:
         log = self._open(conversation)
@@ -124,7 +124,7 @@ def _explain_waiting(log: Log, turn: Turn, check: Check) -> None:
         say("Add --allow to --approve to allow this tool for this conversation.", err=True)
 
 
-def _time_zone() -> str:
+def time_zone() -> str:
     try:
         return get_localzone_name() or "UTC"
     except (LookupError, ValueError, OSError):

@@ -108,6 +108,28 @@ def check(
 
 
 @app.command()
+def test(
+    questions: Annotated[Path, typer.Argument(metavar="QUESTIONS.csv", readable=False)],
+    agent: Annotated[str | None, typer.Option(help="An agent's name or JSON file, as for `toolglass ask`.")] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option(readable=False, help="A sheet to query or a document to search. It can be repeated."),
+    ] = None,
+    repeat: Annotated[int, typer.Option(min=1, max=20, metavar="N", help="Ask each question so many times.")] = 1,
+    judge: Annotated[
+        str | None, typer.Option(metavar="builtin", help="Have a small local model mark what code can't.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put a sheet of questions to an agent, and mark its answers. Nothing real is changed."""
+    with _engine(as_json, None) as engine:
+        from toolglass.cli.testing import run_tests
+
+        has_passed = run_tests(engine, questions, agent, file or [], repeat, judge, as_json)
+    raise typer.Exit(0 if has_passed else 1)
+
+
+@app.command()
 def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
     form: Annotated[str, typer.Option(help="ticket, invoice, receipt, review, technology, or a form's JSON file.")],

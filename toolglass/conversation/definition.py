@@ -71,6 +71,8 @@ class AgentDefinition(BaseModel):
     """The version of this format."""
     name: str
     title: str = ""
+    saved_version: int | None = None
+    """Which saved version of a visitor's own agent it is."""
     instructions: str
     model: str = ""
     tools: tuple[ToolDefinition, ...]

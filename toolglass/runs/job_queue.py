@@ -40,7 +40,7 @@ class JobQueue:
 
     def enqueue(self, stored: JobStore, status: Status, numbers: list[int] | None = None) -> None:
         """Queue the records that have `status`, or some of them, for the visitor's current model."""
-        model = self._models.model(stored.store)
+        model = self._models.model(stored.store, stored.wanted_model())
         if (run := self.find(stored)) and identity(run.model) != identity(model):
             self._end(run)
         stored.queue(to_json(identity(model)), status, numbers)
@@ -53,7 +53,7 @@ class JobQueue:
         except Busy:
             return
         try:
-            header, model = stored.header(), self._models.model(stored.store)
+            header, model = stored.header(), self._models.model(stored.store, stored.wanted_model())
             # The visitor agreed to send the text to one place.
             if to_json(identity(model)) != header.model:
                 raise Refusal(OTHER_MODEL)

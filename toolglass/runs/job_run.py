@@ -20,7 +20,6 @@ from toolglass.runs.run import Run
 from toolglass.runs.runner import cause_of
 from toolglass.runs.throttle import Throttle
 from toolglass.storage.job_store import JobStore, Status
-from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.leases import Lease
 from toolglass.storage.store import Listing
 
@@ -84,7 +83,7 @@ class JobRun(ABC):
     def _open_log(self, row: Any) -> Writer:
         store = self.stored.store
         saved = Log.open(store, row.log) if row.log else None
-        log = Writer(saved or Log(store, Listing(secrets.token_hex(8), ConversationKind.RECORD, "")))
+        log = Writer(saved or Log(store, Listing(secrets.token_hex(8), self.stored.record_kind, "")))
         if not log.steps:
             self.begin_log(log, row)
         return log
@@ -95,7 +94,7 @@ class JobRun(ABC):
             run.log.unsaved.steps.clear()
             run.log.unsaved.blobs.clear()
 
-        earlier_calls = len(run.log.turn.model_calls)
+        earlier_calls = len(_model_calls(run.log))
         attempt = partial(self.throttle.run, partial(self.outcome_of, run, row, save))
         try:
             outcome = await FOR_ONE_RECORD.run(attempt)
@@ -104,15 +103,20 @@ class JobRun(ABC):
             raise
         except Exception as error:
             cause = cause_of(error)
-            run.log.append(Halt(status="failed", message=cause))
+            if run.log.turns:
+                run.log.append(Halt(status="failed", message=cause))
             save(("failed", self.failed_outcome(cause)))
             self._count_failure(cause)
         else:
             save(("done", outcome))
             self._failures_in_a_row = 0
-        self.count_finished(row, run.log.turn.model_calls[earlier_calls:])
+        self.count_finished(row, _model_calls(run.log)[earlier_calls:])
 
     def _count_failure(self, cause: str) -> None:
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             raise Refusal(f"{MAX_FAILURES_IN_A_ROW} records in a row failed, so the rest were not sent. {cause}")
+
+
+def _model_calls(log: Log) -> list[ModelCall]:
+    return [call for turn in log.turns for call in turn.model_calls]

@@ -20,7 +20,7 @@ from toolglass.storage.tables import batches, conversations, files, records, run
 Status = Literal["queued", "waiting", "done", "failed", "unreadable"]
 """A queued record will be done with nobody's help, even after a restart. A waiting one needs a click."""
 
-GONE = "This extraction no longer exists."
+GONE = "This extraction or run of tests no longer exists."
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,27 @@ class JobStore:
         definition: str,
         rows: list[dict[str, Any]],
         originals: Mapping[str, bytes],
+        parent: str | None = None,
     ) -> Self:
         texts = (value for row in rows for value in row.values() if isinstance(value, str))
         store.reserve(len(definition) + sum(map(len, texts)) + sum(map(len, originals.values())))
         job = secrets.token_hex(8)
         key = {"conversation": job}
         with store.database.begin() as connection:
-            store.insert(connection, Listing(job, kind, title))
+            store.insert(connection, Listing(job, kind, title, parent))
             connection.execute(batches.insert().values(**key, definition=definition, model="", revision=0))
             connection.execute(records.insert(), [key | {"revision": 0} | row for row in rows])
             for digest, content in originals.items():
                 connection.execute(files.insert().values(**key, digest=digest, content=content))
         return cls(store, job, kind)
+
+    @property
+    def record_kind(self) -> ConversationKind:
+        return ConversationKind.TEST_RECORD if self.kind == ConversationKind.TEST else ConversationKind.RECORD
+
+    def wanted_model(self) -> str:
+        """Return the model that the job's definition asks for, or "" for the one chosen in Settings."""
+        return str(json.loads(self.header().definition).get("wanted_model", ""))
 
     def header(self) -> Any:
         if not (rows := self.store.read(sa.select(batches).where(self.store.owns(batches, self.id)))):
@@ -95,7 +104,7 @@ class JobStore:
         """Commit a record's new steps together with its outcome, so that no finished work is ever done again."""
         with lease.transaction() as connection:
             if new.steps and new.steps[0][0] == 0:
-                self.store.insert(connection, Listing(new.conversation, ConversationKind.RECORD, ""))
+                self.store.insert(connection, Listing(new.conversation, self.record_kind, ""))
             new.insert(connection)
             changes = {"status": ending[0], "outcome": ending[1]} if ending else {}
             update = records.update().where(records.c.conversation == self.id, records.c.number == number)

@@ -18,6 +18,10 @@ class ConversationKind(StrEnum):
     """A batch. It has no steps of its own."""
     RECORD = "record"
     """The steps of one record of a job."""
+    TEST = "test"
+    """A run of tests. It has no steps of its own, and its parent is its set of questions."""
+    TEST_RECORD = "test_record"
+    """The steps of one question of a run of tests."""
     SUGGESTION = "suggestion"
     """A model's suggestion of fields for a form."""
     TRIAL = "trial"
@@ -28,3 +32,7 @@ class ConversationKind(StrEnum):
 
 # These belong to a turn of their parent, and aren't listed.
 ATTACHED_KINDS = (ConversationKind.ASIDE, ConversationKind.OPINION)
+
+
+# These are reached through their job, and deleted with it.
+RECORD_KINDS = (ConversationKind.RECORD, ConversationKind.TEST_RECORD)

@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from toolglass.storage.database import Database, copy_back, scrub
-from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.kinds import RECORD_KINDS
 from toolglass.storage.tables import blobs, conversations, files, records, runs, shares, steps
 
 # The start of the owner's name for conversations that are being removed. No visitor's name has a colon.
@@ -30,7 +30,7 @@ def delete_conversations(database: Database, chosen: sa.ColumnElement[bool]) -> 
                 table.delete().where(table.c.conversation.in_(sa.select(conversations.c.id).where(chosen)))
             )
         # A batch can have 50,000 logs. They are found through its records, and aren't listed anywhere.
-        is_listed = conversations.c.kind != ConversationKind.RECORD
+        is_listed = conversations.c.kind.not_in(RECORD_KINDS)
         connection.execute(conversations.update().where(chosen, is_listed).values(visitor=owner))
     _purge(database, sa.or_(chosen, conversations.c.visitor == owner))
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from toolglass.storage.database import Database
-from toolglass.storage.kinds import ATTACHED_KINDS, ConversationKind
+from toolglass.storage.kinds import ATTACHED_KINDS, RECORD_KINDS
 from toolglass.storage.store import EVERYONE, Store
 from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, remarks, runs, spending
 
@@ -33,7 +33,7 @@ def delete_older_than(database: Database, days: float, delete_everything: Callab
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
     is_old = sa.and_(
         conversations.c.updated_at < limit,
-        conversations.c.kind.not_in([ConversationKind.RECORD, *ATTACHED_KINDS]),
+        conversations.c.kind.not_in([*RECORD_KINDS, *ATTACHED_KINDS]),
         ~is_running,
     )
     for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):

@@ -1,5 +1,6 @@
 """One visitor's items of one kind, each a JSON payload that may have bytes beside it."""
 
+import copy
 import json
 import time
 from collections.abc import Callable
@@ -18,7 +19,9 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class VisitorItems:
     store: Store
-    kind: Literal["agent", "tool", "workbook", "file", "document", "vectors", "orders", "email"]
+    kind: Literal[
+        "agent", "tool", "workbook", "file", "document", "vectors", "orders", "email", "versions", "tests", "overrules"
+    ]
 
     def all(self) -> dict[str, Any]:
         """Return the payloads by id, oldest first."""
@@ -68,3 +71,23 @@ class VisitorItems:
         columns = belongings.c
         is_mine = sa.and_(columns.visitor == self.store.visitor, columns.kind == self.kind)
         return is_mine if key is None else sa.and_(is_mine, columns.id == key)
+
+
+@dataclass(frozen=True)
+class ScratchItems:
+    """A visitor's items as a test sees them. Changes go to `changed`, and never to the database."""
+
+    real: VisitorItems
+    changed: dict[tuple[str, str], Any]
+
+    def get(self, key: str) -> Any:
+        return self.changed[self.real.kind, key] if (self.real.kind, key) in self.changed else self.real.get(key)
+
+    def change(self, key: str, first: Any, change: Callable[[Any], T]) -> T:
+        payload = copy.deepcopy(self.get(key) or first)
+        result = change(payload)
+        self.changed[self.real.kind, key] = payload
+        return result
+
+    def delete(self, key: str) -> None:
+        self.changed[self.real.kind, key] = None

@@ -3,13 +3,14 @@
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from toolglass.knowledge.search import DocumentSearch, Source
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
 from toolglass.storage.store import Store
+from toolglass.storage.visitor_items import ScratchItems, VisitorItems
 from toolglass.tools.web import NotServed, Web
 
 if TYPE_CHECKING:
@@ -55,6 +56,12 @@ class Caller:
     """None for the built-in model."""
     ask_model: Callable[[str, str], Awaitable[str]]
     """Asks the model, given instructions and a text. The model call is logged inside the call that asks."""
+    scratch: dict[tuple[str, str], Any] | None = None
+    """In a test, the changes to the sample data."""
+
+    def sample_data(self, kind: Literal["orders", "email"]) -> VisitorItems | ScratchItems:
+        real = VisitorItems(self.store, kind)
+        return real if self.scratch is None else ScratchItems(real, self.scratch)
 
     @property
     def web(self) -> Web:

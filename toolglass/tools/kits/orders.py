@@ -38,7 +38,10 @@ Quantity = Annotated[int, Field(ge=1, le=1000)]
 
 
 def tables(store: Store) -> dict[str, Rows]:
-    database = VisitorItems(store, "orders").get("sample") or FIRST
+    return _tables(VisitorItems(store, "orders").get("sample") or FIRST)
+
+
+def _tables(database: Database) -> dict[str, Rows]:
     return {
         "products": [{"Product": name, "Price (₹)": price} for name, price in PRICES.items()],
         "inventory": [{"Product": name, "In stock": count} for name, count in database["stock"].items()],
@@ -54,7 +57,7 @@ async def query_orders(
     """Look up the shop's orders, its inventory (what is in stock) or its products' prices."""
     words = [word.strip("#,").removesuffix("s") for word in search.casefold().split()]
     words = [word for word in words if word not in ("all", "order")]
-    whole = tables(caller().store)[table]
+    whole = _tables(caller().sample_data("orders").get("sample") or FIRST)[table]
     rows = [row for row in whole if all(word in _searched(row) for word in words)]
     note = "" if rows else f"No row has “{shorten(search, 60)}”. This is the whole table.\n"
     lines = (", ".join(f"{name}: {cell}" for name, cell in row.items()) for row in rows or whole)
@@ -115,12 +118,12 @@ async def update_stock(product: str, in_stock: Annotated[int, Field(ge=0, le=100
 @tool
 async def reset_orders() -> str:
     """Put the sample orders and inventory back as they began."""
-    VisitorItems(caller().store, "orders").delete("sample")
+    caller().sample_data("orders").delete("sample")
     return "The sample orders and inventory are as they began"
 
 
 def _change(change: Callable[[Database], str]) -> str:
-    return VisitorItems(caller().store, "orders").change("sample", FIRST, change)
+    return caller().sample_data("orders").change("sample", FIRST, change)
 
 
 def _product(words: str) -> Product:

@@ -33,7 +33,7 @@ async def send_email(
     def add(emails: list[Any]) -> None:
         emails[:] = [email, *emails[: KEPT - 1]]
 
-    VisitorItems(caller().store, "email").change("outbox", [], add)
+    caller().sample_data("email").change("outbox", [], add)
     return f"The email to {email['To']} is in the pretend outbox. No real email was sent.", [email]
 
 

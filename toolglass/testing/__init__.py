@@ -1,0 +1,1 @@
+"""Tests of agents and forms: sets of questions, marking, and scorecards."""

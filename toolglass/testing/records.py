@@ -1,0 +1,53 @@
+"""What a run of tests stores: its plan, what each record asks, and how each came out."""
+
+from decimal import Decimal
+
+from toolglass.conversation.definition import AgentDefinition
+from toolglass.testing.harder import Variant
+from toolglass.testing.marking import Cause, Mark
+from toolglass.testing.sets import AgentTest, Frozen
+
+
+class Plan(Frozen):
+    set_id: str
+    set_title: str
+    agent: AgentDefinition
+    document_names: tuple[str, ...] = ()
+    wanted_model: str = ""
+    """As `Models.choice` takes it. The job queue reads it by this name."""
+    model: str
+    host: str | None = None
+    """Where the model is. None for the built-in one."""
+    repeats: int = 1
+    is_harder: bool = False
+    has_small_judge: bool = False
+    timezone: str = "UTC"
+    at: float
+
+    @property
+    def agent_title(self) -> str:
+        title = self.agent.title or self.agent.name
+        return f"{title}, version {self.agent.saved_version}" if self.agent.saved_version else title
+
+
+class Asking(Frozen):
+    """One asking of a test's question."""
+
+    place: int
+    """The same for all repeats of one question in one variant."""
+    test: AgentTest
+    variant: Variant = "plain"
+
+
+class Outcome(Frozen):
+    asked: str = ""
+    answer: str = ""
+    tools: tuple[str, ...] = ()
+    """The names of the tools that it called."""
+    marks: tuple[Mark, ...] = ()
+    """Empty if the test doesn't apply, as when the tool that was to fail wasn't used."""
+    cause: Cause | None = None
+    seconds: float = 0
+    dollars: Decimal | None = None
+    error: str = ""
+    """Why it couldn't run."""
