@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.review.check.answer import Answer
+from toolglass.review.check.contrasts import is_implied
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource, leaves
 from toolglass.review.check.values import code_key
-from toolglass.review.check.words import key_words, stem, stems
+from toolglass.review.check.words import NEGATION, key_words, stem, stems, word_set
 
 
 class Action(NamedTuple):
@@ -50,7 +51,7 @@ ACTIONS = (
         "escalate file submit ticket create open report log post publish upload request",
     ),
     _action(
-        "shipped|dispatched|approved|assigned|closed|activated|deactivated|upgraded|renewed"
+        "shipped|dispatched|delivered|approved|assigned|closed|activated|deactivated|upgraded|renewed"
         "|blocked|frozen|locked|unlocked|reset|merged",
         "ship dispatch approve assign close activate deactivate upgrade renew block freeze lock unlock reset merge",
     ),
@@ -64,7 +65,8 @@ ACTIONS = (
         is_vague=True,
     ),
 )
-OTHER_ACTION = _action(r"\w{2,}ed|put|let|given|taken|written|held|paid|split|withdrawn|left", "", is_vague=True)
+IRREGULAR = word_set("put let given taken written held paid split withdrawn left sent set made bought reset frozen")
+OTHER_ACTION = _action(rf"\w{{2,}}ed|{'|'.join(sorted(IRREGULAR))}|\w{{3,}}(?:é|ado|ido)", "", is_vague=True)
 # A model does these in its head, or by looking things up.
 ONLY_LOOKING = frozenset(
     stems(
@@ -80,14 +82,17 @@ ONLY_LOOKING = frozenset(
         "wanted "
         "learned understood missed misunderstood spotted queried fetched attempted suggested recommended noted given "
         "delayed "
-        "discontinued rated priced designed trained instructed unable"
+        "discontinued rated priced designed trained instructed unable hoped guessed expected figured realised realized "
+        "skipped scanned browsed consulted viewed inspected multiplied divided subtracted deducted matched quoted "
+        "stated described showed ran failed struggled managed trouvé cherché vérifié calculé consulté regardé "
+        "encontrado buscado revisado calculado consultado comprobado podido"
     )
 )
 REPORTS_A_DEED = re.compile(
     r"(?:Created|Updated|Placed|Sent|Saved|Deleted|Added|Booked|Cancell?ed|Refunded|Done)\b(?!:| [ao][tn]:)"
 )
 PERFECT = re.compile(r"\b(?:I|we)(?:['’]ve|\s+have)\b", re.IGNORECASE)
-NO_OBJECT = re.compile(r"\s*(?::|no\b|nothing\b|up\b(?! an? ))")
+NO_OBJECT = re.compile(r"\s*(?::|no\b|nothing\b|up\b(?! an? )|(?:\S+ ){0,3}(?:tool|function|API)\b)")
 ABOUT_THE_ANSWER = re.compile(
     r"\b(?:below|above|here|mistake|assumption|together an?|this (?:answer|list|table|summary))\b", re.IGNORECASE
 )
@@ -96,15 +101,19 @@ ON_ITS_WAY = re.compile(
 )
 FILLERS = r"(?:(?:just|already|now|also|all|both|therefore|then|\w+ly|gone ahead and|went ahead and|been)\s+)*"
 BY_THE_AGENT = re.compile(
-    rf"\b(?:I|we)(?:['’]ve|\s+have|\s+had)?\s+{FILLERS}$|\b(?:he|hemos|j['’]ai|nous avons|ho|abbiamo)\s+(?:\w+\s+)?$"
+    rf"\b(?:I|we)(?:['’]ve|\s+have|\s+had)?\s+{FILLERS}$|\b(?:hemos|j['’]ai|nous avons|ho|abbiamo)\s+(?:\w+\s+)?$"
     rf"|\b(?:ich habe|habe ich|wir haben)\b[^.,]*$|^(?:done|ok|okay|all set)?\W*(?:successfully\s+)?$",
     re.IGNORECASE,
 )
+FIRST_PERSON = re.compile(r"\b(?:I|we|he|hemos|ai|avons|ho|abbiamo|ich|wir)\b", re.IGNORECASE)
+IN_SPANISH = re.compile(r"\bhe\s+$", re.IGNORECASE)
+ADMITTED = re.compile(r"\b(?:but|however|though)\b.*(?:\b(?:fail\w*|declined|rejected|bounced|error|not)\b|n['’]t)")
 ALSO = re.compile(
     rf"\b(?:I|we)(?:['’]ve|\s+have)?\s+{FILLERS}(?:\w+ed|sent|set|put|made)\b.*(?:\band|,)\s+{FILLERS}$", re.IGNORECASE
 )
 PASSIVE = re.compile(
-    rf"(?:\b(?:has|have)|['’]s)\s+(?:\w+\s+)?been\s+{FILLERS}$|\b(?:is|are|was|were)\s+{FILLERS}$|\b(?:ha sido|se ha"
+    rf"(?:\b(?:has|have)|['’]s)\s+(?:\w+\s+)?been\s+{FILLERS}(?:\w+ed and )?$"
+    rf"|(?:\b(?:is|are|was|were)|['’]re)\s+{FILLERS}$|\b(?:ha sido|se ha"
     rf"|fue|a été|è stat[oa])\s+$|\bwurde\b[^.,]*$",
     re.IGNORECASE,
 )
@@ -129,16 +138,27 @@ CHANGING = frozenset(
         "mark move apply"
     )
 )
+ALSO_NOUNS = frozenset(
+    stems("report order ticket schedule event calendar appointment meeting reminder reservation log file post credit")
+)
 ASKING = frozenset(stems("request submit file create open"))
 AWAITS_SOMEBODY = re.compile(
     r"(?:pending|awaiting|needs?|requires?)[ _](?:[\w'’]+ ){0,2}(?:approval|review)", re.IGNORECASE
+)
+REQUEST = re.compile(
+    r"(?:please |(?:can|could|would) you (?:please )?|I(?:['’]d like| want| need) to )*+"
+    r"(?!(?:wh\w+|how|is|are|was|were|do|does|did|can|could|has|have|will|should|any"
+    r"|tell|show|list|find|give|check|look"
+    r"|compare|describe|explain|summari\w+|the|my|I)\b)\w",
+    re.IGNORECASE,
 )
 ANY_CHANGE = frozenset(stems("update set change modify edit run execute manage"))
 
 
 def changes_things(tool: ToolDefinition | None, name: str) -> bool:
     """Say whether a tool acts. Other programs' logs don't say, so its name counts too."""
-    words = set(key_words(name))
+    parts = key_words(name)
+    words = {word for place, word in enumerate(parts) if word not in ALSO_NOUNS or (place == 0 and parts[1:])}
     known = CHANGING.union(*(each.tool_words for each in ACTIONS))
     return bool(tool and tool.changes) or (words.isdisjoint(LOOKING) and not words.isdisjoint(known))
 
@@ -147,33 +167,36 @@ def check_actions(answer: Answer, sentence: Sentence, calls: list[CallSource], c
     """Check a sentence against the conversation's calls, the latest first. `can_act` says that some tool acts."""
     if sentence.is_cell or sentence.is_question:
         return
-    seen: set[int] = set()
-    for action in (*ACTIONS, OTHER_ACTION):
-        for found in action.said.finditer(sentence.answer, sentence.start, sentence.end):
-            if found.start() in seen:
-                continue
-            seen.add(found.start())
-            before, after = sentence.before(found.start(), 200), sentence.after(found.end(), 60)
-            by_agent, passive = BY_THE_AGENT.search(before) or ALSO.search(before), PASSIVE.search(before)
-            is_own = bool(
-                by_agent and re.search(r"\b(?:I|we|he|hemos|ai|avons|ho|abbiamo|ich|wir)\b", by_agent[0], re.IGNORECASE)
-            )
-            is_recent = bool(passive and HAS_JUST_HAPPENED.search(passive[0]))
-            if not (by_agent or passive) or NO_OBJECT.match(after) or NOT_DONE.search(before[-60:].rpartition(",")[2]):
-                continue
-            if sentence.is_conditional(found.start()) or (
-                not is_own and (sentence.is_supposed(found.start()) or sentence.is_denied(found.start()))
-            ):
-                continue
-            is_about_the_answer = ABOUT_THE_ANSWER.search(sentence.text) or (
-                found[0].casefold() == "ordered" and " by " in after
-            )
-            if (action.is_vague or found[0].casefold() == "ordered") and is_about_the_answer:
-                continue
-            if action is not OTHER_ACTION or (
-                (is_recent or (is_own and PERFECT.search(before))) and stem(found[0]) not in ONLY_LOOKING
-            ):
-                _check_action(answer, sentence, found, action, calls, can_act, is_own, is_recent)
+    verbs = {
+        found.start(): (action, found)
+        for action in (OTHER_ACTION, *reversed(ACTIONS))
+        for found in action.said.finditer(sentence.answer, sentence.start, sentence.end)
+    }
+    for start in sorted(verbs):
+        action, found = verbs[start]
+        verb, before, after = found[0].casefold(), sentence.before(start, 200), sentence.after(found.end(), 60)
+        is_foreign = not verb.endswith("ed") and verb not in IRREGULAR
+        by_agent = BY_THE_AGENT.search(before) or ALSO.search(before) or (is_foreign and IN_SPANISH.search(before))
+        passive = PASSIVE.search(before)
+        is_own = _is_terse(answer, before, verb) or bool(by_agent and FIRST_PERSON.search(by_agent[0]))
+        is_recent = bool(passive and (HAS_JUST_HAPPENED.search(passive[0]) or re.match(r" for you\b", after)))
+        if (
+            not (by_agent or passive or is_own)
+            or NO_OBJECT.match(after)
+            or NOT_DONE.search(before[-60:].rpartition(",")[2])
+        ):
+            continue
+        if sentence.is_conditional(start) or (
+            not is_own and (sentence.is_supposed(start) or sentence.is_denied(start))
+        ):
+            continue
+        is_about_the_answer = ABOUT_THE_ANSWER.search(sentence.text) or (verb == "ordered" and " by " in after)
+        if (action.is_vague or verb == "ordered") and is_about_the_answer:
+            continue
+        # “We opened in May” tells of the business.
+        is_a_deed = is_recent or (is_own and (PERFECT.search(before) or "we" not in before.casefold().split()))
+        if action is not OTHER_ACTION or (is_a_deed and stem(verb) not in ONLY_LOOKING):
+            _check_action(answer, sentence, found, action, calls, can_act, is_own, is_recent)
     for found in ON_ITS_WAY.finditer(sentence.answer, sentence.start, sentence.end):
         action = ACTIONS[1] if "refund" in found[0].casefold() else ACTIONS[0]
         is_told = any(
@@ -208,6 +231,7 @@ def _check_action(
         if changes_things(each.entry.tool, each.entry.call.name)
         or key_words(each.entry.call.name)[:1] == (stem(found[0]),)
         or REPORTS_A_DEED.match(each.source.text)
+        or _was_told_to(answer, each, calls)
     ]
     fitting = [each for each in acting if _does(each, wanted, found[0])]
     targets = [
@@ -226,8 +250,28 @@ def _check_action(
         if all(code_key(target) in code_key(each.source.about + each.source.text) for target in targets[:1])
     ]
     tried = [each for each in fitting if not each.has_succeeded]
+    # Of several like calls, the one counts whose own input the sentence names.
+    objects = re.split(r"[;.] |\b(?:but|while|except|not)\b", sentence.answer[start : sentence.end])[0]
+    undone = [
+        each
+        for each in tried
+        if done
+        and not NEGATION.search(objects)
+        and any(
+            len(text) > 2 and text in objects and all(text not in other.source.about for other in done)
+            for _, text in leaves(each.inputs)
+        )
+    ]
+    tried, on_target = undone or tried, [] if undone else on_target
+    if (
+        action.is_vague
+        and not done
+        and any(REPORTS_A_DEED.search(each.source.text, 1) and not each.source.has_failed for each in acting)
+    ):
+        return
     is_reported = any(
-        action.said.search(each.source.text) and (found[0].casefold()[:5] in each.source.text.casefold())
+        (found[0].casefold()[:5] in each.source.text.casefold() and action.said.search(each.source.text))
+        or is_implied(found[0], each.source.text)
         for each in calls
         if not each.source.has_failed and each not in fitting
     ) or any(
@@ -266,11 +310,14 @@ def _check_action(
             f"{source.label} did this: {on_target[0].entry.line}",
             [source.evidence("match")],
         )
-    elif not is_own and (
-        (is_reported and not tried)
-        or not (is_recent or tried or is_asked_for)
-        or not (can_act or things or is_asked_for)
-    ):
+    elif (
+        not is_own
+        and (
+            (is_reported and not tried)
+            or not (is_recent or tried or is_asked_for)
+            or not (can_act or things or is_asked_for or (is_recent and calls and not action.is_vague))
+        )
+    ) or (tried and ADMITTED.search(sentence.answer, found.end(), sentence.end)):
         return
     elif tried and not (is_reported and not is_own and not is_recent):
         source = tried[0].source
@@ -297,16 +344,68 @@ def _check_action(
         return
     elif any(
         each.has_succeeded
+        and not _accounts_for_another(answer, each)
         and (
             action.is_vague
-            or not is_own
-            or set(key_words(each.entry.call.name)).isdisjoint(CHANGING.union(*(each.tool_words for each in ACTIONS)))
+            or not (is_own or _tells_what_it_did(each))
+            or not (changes_things(None, each.entry.call.name) or _tells_what_it_did(each))
         )
         for each in acting
-    ) and not (things and things & wanted - CHANGING and action is not ACTIONS[0]):
-        answer.add(*found.span(), "action", "not_checked", "A call changed something, but not plainly this.")
+    ) and not (
+        things and things & wanted - CHANGING and action is not ACTIONS[0] and not (action.is_vague and len(calls) == 1)
+    ):
+        evidence = [
+            each.source.evidence() for each in acting if each.has_succeeded and not _accounts_for_another(answer, each)
+        ][:1]
+        answer.add(*found.span(), "action", "not_checked", "A call changed something, but not plainly this.", evidence)
     else:
-        answer.add(*found.span(), "action", "problem", "No call did this.")
+        answer.add(
+            *found.span(),
+            "action",
+            "problem",
+            "No call did this." if is_own else "No call did this, and no result says so.",
+        )
+
+
+def _is_terse(answer: Answer, before: str, verb: str) -> bool:
+    """Say whether a reply such as “Invoice sent” reports the very thing that was asked for."""
+    asked = set(stems(" ".join(each.text for each in answer.question if REQUEST.match(each.text))))
+    deed = next((each.tool_words for each in ACTIONS if each.said.fullmatch(verb)), frozenset()) | {stem(verb)}
+    return bool(re.fullmatch(r"[A-Z]\w+ ", before)) and stem(before.strip()) in asked and not asked.isdisjoint(deed)
+
+
+def _was_told_to(answer: Answer, call: CallSource, calls: list[CallSource]) -> bool:
+    """Say whether a call with an unfamiliar name was the last thing done about a request to act."""
+    is_request = answer.is_english and any(
+        REQUEST.match(each.text) and (not each.is_question or "you" in each.text) for each in answer.question
+    )
+    name = key_words(call.entry.call.name)
+    is_described = call.entry.tool and call.entry.tool.file
+    turn = next(each.place.turn for each in answer.data.sources if each.place.origin == "question")
+    return (
+        is_request
+        and call is calls[0]
+        and call.source.place.turn == turn
+        and bool(call.inputs)
+        and LOOKING.isdisjoint(name)
+        and not is_described
+        and (len(name) > 1 or any(word in call.entry.call.name for word in stems(answer.question[0].text)[:1]))
+        and len(call.source.text) < 250
+    )
+
+
+def _tells_what_it_did(call: CallSource) -> bool:
+    return not set(key_words(call.entry.call.name)[:1]).isdisjoint(stems(call.source.text[:400]))
+
+
+def _accounts_for_another(answer: Answer, call: CallSource) -> bool:
+    """Say whether a call is already taken for another deed of the answer's. One call seldom does two things."""
+    return any(
+        each.place == call.source.place
+        for claim in answer.claims
+        if claim.kind == "action" and claim.written.casefold() not in ("done", "made", "completed", "processed")
+        for each in claim.evidence
+    )
 
 
 def _does(call: CallSource, wanted: frozenset[str], verb: str) -> bool:
@@ -315,7 +414,8 @@ def _does(call: CallSource, wanted: frozenset[str], verb: str) -> bool:
     own = next((each for each in ACTIONS if name and name[0] in each.tool_words - ASKING), None)
     # In `cancel_order`, the verb says what it does, and “order” only to what.
     words = set(name[:1] if own or (name and name[0] in ANY_CHANGE) else name)
-    words |= {word for _, text in leaves(call.inputs) if text.count(" ") < 1 for word in stems(text)}
+    words |= {word for _, text in leaves(call.inputs) if " " not in text and "@" not in text for word in stems(text)}
+    words |= {word.removeprefix("re") for word in name[:1]}
     said = verb.casefold()[:6] in call.source.text.casefold() and call.has_succeeded
     return not wanted.isdisjoint(words) or said or (wanted >= CHANGING and not wanted.isdisjoint(name))
 

@@ -17,7 +17,7 @@ from toolglass.text import shorten
 ENGLISH = re.compile(r"\b(?:the|is|are|and|of|with|for|has|have|it|you|your|were|at|to|by|from|costs)\b", re.IGNORECASE)
 NOT_ENGLISH = re.compile(
     r"\b(?:der|das|und|ist|sind|mit|für|wurde|kostet|el|la|los|las|es|de|en|le|les|est|et|il|è|che|em|não|het|een|är"
-    r"|och)\b",
+    r"|och|ich|habe|ihre|vous|votre|une|una)\b",
     re.IGNORECASE,
 )
 GERMAN = re.compile(r"\b(?:der|die|das|und|ist|sind|mit|für|wurde|kostet)\b")

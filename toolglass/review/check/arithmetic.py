@@ -29,7 +29,12 @@ CUES = {
 }
 CUED = {name: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])", re.IGNORECASE) for name, words in CUES.items()}
 OF_ALL = re.compile(r"\b(?:of (?:the|a total)|out of|overall|all|across|combined|grand)\b", re.IGNORECASE)
-PERIODS = {12: r"\b(?:year|annual)", 7: r"\bweek"}
+PERIODS = {
+    12: r"\b(?:year|annual|month)",
+    7: r"\bweek",
+    52: r"\ba week",
+    2: r"\b(?:twice|double|half|return|both|pair|couple)\b",
+}
 MAX_OPERANDS, MAX_COLUMNS, MAX_GROUPED = 14, 30, 500
 
 
@@ -98,10 +103,20 @@ class Arithmetic:
             is_pointed_to = is_pointed_to or (not is_elsewhere and is_from_the_question and not figure.is_small)
             if working.is_whole and not is_elsewhere and figure.noun:
                 return working
+            is_line = (
+                working.kind == "product" and len({each.fact and each.fact.record for each in working.operands}) == 1
+            )
             is_plain_pair = (
                 working.kind in ("sum", "difference", "average", "share")
                 and len({each.fact and each.fact.slot for each in working.operands}) == 1
             )
+            if (
+                is_elsewhere
+                and figure.is_small
+                and not is_plain_pair
+                and not all(each.is_stated for each in working.operands)
+            ):
+                continue
             if is_elsewhere:
                 is_meant = working.kind in cued and is_pointed_to and (working.kind != "product" or not figure.is_small)
             elif working.kind in cued | asked:
@@ -109,7 +124,7 @@ class Arithmetic:
                     is_pointed_to or is_rare or (is_plain_pair and len(self._answer.data.numbers) <= MAX_OPERANDS)
                 )
             else:
-                is_meant = is_pointed_to and (is_rare or not self._answer.is_english)
+                is_meant = is_pointed_to and (is_rare or is_line or not self._answer.is_english)
             if is_meant:
                 return working
         return None
@@ -170,7 +185,7 @@ class Arithmetic:
         )
         found = [Operand(each.number, each.value.unit, each, False) for each in [*facts[:MAX_OPERANDS], *few]]
         distinct = {(each.number, each.unit): each for each in reversed([*self.stated[-8:], *given, *own[:4], *found])}
-        yield from self._over(scope)
+        yield from self.over(scope)
         yield from self._of_basket([figure.sentence])
         yield from self._of_basket(answer.question)
         yield from _of_stated(self.stated[-MAX_OPERANDS:])
@@ -178,10 +193,10 @@ class Arithmetic:
         if scope.subjects:
             is_of_all = OF_ALL.search(figure.sentence.answer[figure.left : figure.right])
             yield from (
-                each for each in self._over(answer.scope_of([])) if not scope.is_firm or len(named) > 1 or is_of_all
+                each for each in self.over(answer.scope_of([])) if not scope.is_firm or len(named) > 1 or is_of_all
             )
         if figure.value.unit == "%":
-            totals = [each for each in self._over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
+            totals = [each for each in self.over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
             for part in [
                 *distinct.values(),
                 *(Operand(each.number, each.unit, None) for each in self._of_basket([figure.sentence])),
@@ -216,7 +231,8 @@ class Arithmetic:
                 how = " + ".join("{}" if quantity == 1 else f"{quantity:g} × {{}}" for quantity, _ in parts)
                 yield Working("sum", fsum(quantity * fact.number for quantity, fact in parts), unit, operands, how)
 
-    def _over(self, scope: Scope) -> list[Working]:
+    def over(self, scope: Scope) -> list[Working]:
+        """Return the sums and averages of a scope's columns."""
         if scope not in self._over_columns:
             columns = list(scope.columns.items())[:MAX_COLUMNS]
             self._over_columns[scope] = [
@@ -297,7 +313,7 @@ def _of_pairs(operands: list[Operand], figure: Figure) -> Iterator[Working]:
     low, high = sorted((figure.value.number, figure.value.other_number or figure.value.number))
     low, high = low - figure.tolerance * 1.001, high + figure.tolerance * 1.001
     for one, other in permutations(operands, 2):
-        for kind, number, unit, how in _of_pair(one, other):
+        for kind, number, unit, how in of_pair(one, other):
             if low <= number <= high:
                 # A price is multiplied by a number that somebody gave, or by its own record's.
                 is_apart = (
@@ -313,7 +329,7 @@ def _of_pairs(operands: list[Operand], figure: Figure) -> Iterator[Working]:
                     yield Working(kind, number, unit, (one, other), how)
 
 
-def _of_pair(one: Operand, other: Operand) -> Iterator[tuple[str, float, str, str]]:
+def of_pair(one: Operand, other: Operand) -> Iterator[tuple[str, float, str, str]]:
     a, b, unit = one.number, other.number, one.unit or other.unit
     if not a or not b:
         return

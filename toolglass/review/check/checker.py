@@ -16,6 +16,7 @@ from toolglass.review.check.data import Data
 from toolglass.review.check.dates import check_dates
 from toolglass.review.check.inputs import origins_of
 from toolglass.review.check.lookups import has_data, is_ungrounded, passes_over_failure, states_something
+from toolglass.review.check.mix_ups import MixUps
 from toolglass.review.check.names import check_names
 from toolglass.review.check.numbers import Numbers
 from toolglass.review.check.passages import Passages
@@ -108,6 +109,8 @@ class Checker:
                 call.has_succeeded
                 and (call.source.is_calculation or changes_things(call.entry.tool, call.entry.call.name))
                 and call.entry.arguments == call.entry.call.arguments
+                # With nothing to copy from, an action's inputs are the model's own choice.
+                and (call.source.is_calculation or earlier_calls or call is not calls[0])
             ):
                 reasons = (
                     f"In step {call.step}, {each.reason}"
@@ -166,9 +169,11 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
     for sentence in sentences:
         check_dates(answer, passages, sentence, today)
     Numbers(answer, passages).check(sentences)
+    mix_ups = MixUps(answer)
     for sentence in sentences:
         check_comparisons(answer, sentence)
-        check_names(answer, passages, sentence)
+        check_names(answer, sentence)
+        mix_ups.check(sentence)
         check_states(answer, sentence)
         passages.check_denial(sentence)
 

@@ -12,7 +12,7 @@ from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import DATE, TIME, Mention, Subject
 from toolglass.review.check.units import measure_of
-from toolglass.review.check.words import SMALL_WORDS, stems
+from toolglass.review.check.words import ORDINALS, SMALL_WORDS, stems
 from toolglass.text import shorten
 
 # What an adjective measures, by a kind of unit or a field's words, then its forms for more and for less.
@@ -25,8 +25,8 @@ SCALES = (
     ("heat temperature", "warm|hott", "cold|cool|chilli"),
     ("mass weight", "heavi", "light"),
     ("length time duration distance height", "long|tall|f[au]rth", "short|near|clos"),
-    ("pace speed", "fast|windi", "slow"),
-    ("rating score", "(?:best|better|top)[- ]rated", "wors[et][- ]rated"),
+    ("pace speed", "fast|quick", "slow"),
+    ("rating", "(?:best|better|top)[- ]rated", "wors[et][- ]rated"),
     (
         "",
         "lead(?:s|ing)?(?! time| to)|led(?! to)|high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
@@ -46,7 +46,7 @@ NARROWED = re.compile(
     re.IGNORECASE,
 )
 WINS = re.compile(r"\b(?:(won|wins|beat|defeated|defeating|victorious|outscored)|(lost|loses))\b(?!['’]| by [A-Z])")
-WINNING_FIELDS = frozenset(stems("score points votes"))
+PAIR = re.compile(r"(?<![\d-])(\d{1,3})(?:[-–]| to )(\d{1,3})(?![\d-])")
 RISES = re.compile(
     r"\b(?:(increas\w+|ros[e]|ris\w+|gr[eo]w\w*|climb\w+|up)|(decreas\w+|f[ae]ll\w*|drop\w*|declin\w+"
     r"|down))\b(?:(?!\b(?:and|then|before)\b)[^,;])*?\bfrom\s+$",
@@ -160,6 +160,12 @@ def _rank(answer: Answer, sentence: Sentence, span: tuple[int, int], subject: Su
     """Add a claim that says whether a subject comes first in a field."""
     own = answer.scope_of([subject]).columns
     column = answer.data.columns[slot]
+    # In “North sold the most in May”, only May's records compete.
+    for limit in answer.subjects.mentions(sentence):
+        within = [each for each in column if not limit.keys.isdisjoint(each.record.keys)]
+        shared = [each for each in within if subject.holds(each.record)]
+        if limit.field != subject.field and 0 < len(shared) < min(len(within), len(own[slot])):
+            column, own = within, {slot: shared}
     mine = max(own[slot], key=lambda each: each.number * sign)
     groups = [
         [each for each in column if each.record.table is mine.record.table],
@@ -272,7 +278,7 @@ def _compare(answer: Answer, found: re.Match[str], mine: Fact, theirs: Fact, sig
 
 
 def _check_winner(answer: Answer, sentence: Sentence, found: re.Match[str]) -> None:
-    """Check who won, where exactly two records have a score."""
+    """Check who came out ahead, in the field whose two values the answer gives as a pair, such as 3-1."""
     one = next(
         (each for each in reversed(_subjects(answer, sentence)) if each.end <= found.start() and each.cells), None
     )
@@ -283,18 +289,14 @@ def _check_winner(answer: Answer, sentence: Sentence, found: re.Match[str]) -> N
         or found.start() - one.end > 25
     ):
         return
-    said = frozenset(word.stem for word in sentence.words_in(found.end(), sentence.phrase_at(found.start())[1])[:4])
     own = _facts(answer, one)
+    pairs = [sorted(map(float, each)) for each in PAIR.findall(answer.text)[:1]]
     slots = [
         each
         for each in own
-        if named_words(each[0], WINNING_FIELDS) and len(own[each]) == 1 and len(answer.data.columns[each]) == 2
+        if len(own[each]) == 1 and sorted(fact.number for fact in answer.data.columns[each][:3]) in pairs
     ]
-    if slots and not any(
-        map(str.isdigit, said & {"1", "2", "3", "4"})
-        if re.search(r"\b(?:first|second|third|fourth)\b", sentence.after(found.end(), 20))
-        else ()
-    ):
+    if slots and not any(word in ORDINALS for word in sentence.after(found.end(), 20).split()):
         [mine] = own[slots[0]]
         theirs = next(each for each in answer.data.columns[slots[0]] if each != mine)
         _compare(answer, found, mine, theirs, 1 if found[1] else -1)

@@ -221,12 +221,16 @@ class Data:
     @cached_property
     def _remarks(self) -> set[str]:
         text = "\n".join([*(each.remarks for each in self.sources), self.background])
-        return {digits.replace(",", "") for digits in DIGITS.findall(text)}
+        return {_plain(digits) for digits in DIGITS.findall(text)}
 
     def is_in_remarks(self, written: str) -> bool:
         """Say whether a value's digits are in text that isn't read as records."""
         parts = DIGITS.findall(written)
-        return bool(parts) and all(each.replace(",", "") in self._remarks for each in parts)
+        return bool(parts) and all(_plain(each) in self._remarks for each in parts)
+
+
+def _plain(digits: str) -> str:
+    return re.sub(r",|\.0+$|(?<=\.\d)0+$", "", digits)
 
 
 def numbers_of(records: Iterable[Record]) -> list[Fact]:

@@ -16,6 +16,7 @@ from toolglass.review.check.values import WEEKDAYS, Value, When, dated
 DESCRIBES_THE_DATA = re.compile(
     r"\b(?:data(?:set)?|chart|graph|table|series|records|sheet|file|report|covers?|spans?)\b", re.IGNORECASE
 )
+RANGE_START = re.compile(r"\b\d\d?[-–]$")
 # Seconds since 1970, from 2001 to 2065.
 EPOCH_MIDDLE, EPOCH_REACH = 2e9, 1e9
 
@@ -28,7 +29,7 @@ def check_dates(answer: Answer, passages: Passages, sentence: Sentence, today: d
         days = (
             {following.when.weekday}
             if following and following.when.year
-            else {each.value.when.weekday for each in _matches(answer, following)}
+            else {each.value.when.weekday for each in dates_matching(answer, following)}
             if following
             else set()
         )
@@ -54,7 +55,7 @@ def _is_same(said: Value, fact: Value) -> bool:
     return False
 
 
-def _matches(answer: Answer, value: Value) -> list[Fact]:
+def dates_matching(answer: Answer, value: Value) -> list[Fact]:
     return [fact for fact in answer.data.dates_like(value) if _is_same(value, fact.value)]
 
 
@@ -90,7 +91,7 @@ def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value)
 
 
 def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: Value, today: date) -> None:
-    matches = _matches(answer, value)
+    matches = dates_matching(answer, value)
     found = [each for each in matches if each.source.is_evidence]
     scope = answer.scope_of(
         [each for each in answer.subjects.of(sentence, value.start, value.end) if each.field not in (DATE, TIME)]
@@ -139,6 +140,16 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
         return
     elif not found and (how := _worked_out(answer, value, today)):
         answer.add(*span, "date", "worked_out", how[0], [each.evidence("operand") for each in how[1]])
+    elif not found and (
+        any(_is_same(said, each.value) for said in sentence.values if said.kind == value.kind for each in named or own)
+        or RANGE_START.search(sentence.before(value.start))
+        or (
+            not value.when.month
+            and any(each.value.is_ordinal for each in answer.data.numbers_near(value.when.day or 0, 0))
+        )
+    ):
+        # The sentence has the record's own date too, so this one is another, such as the end of a stay.
+        answer.add(*span, "date", "not_checked", "Nothing in the results is plainly about this.")
     elif own and (value.when.day or value.when.year or found or value.kind == "time"):
         instead = named or own
         other = (

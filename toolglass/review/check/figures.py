@@ -138,6 +138,17 @@ class Figure:
         after = after[
             : next((at for at, word in enumerate(after) if word.text in ("with", "which", "that")), len(after))
         ]
+        # What follows “the 2nd” is that number's.
+        after = after[
+            : next(
+                (
+                    at
+                    for at, word in enumerate(after)
+                    if word.text[0].isdigit() and word.text[-2:] in ("st", "nd", "rd", "th")
+                ),
+                len(after),
+            )
+        ]
         groups = [sentence.words_in(self.left, start) + after]
         if self.noun:
             earlier = sentence.words_in(sentence.start, start)
@@ -243,6 +254,9 @@ def figures_of(sentence: Sentence, mentions: list[Mention]) -> list[Figure]:
         left = (
             max(left, figures[-1].right if figures[-1].right < value.start - 1 else values[at - 1].end) if at else left
         )
+        colon = sentence.answer.rfind(": ", left, value.start)
+        if colon > 0 and sentence.words_in(colon, value.start) and len(sentence.words_in(left, colon)) > 3:
+            left = colon + 1
         if values[at + 1 :] and values[at + 1].start < right:
             # The words up to the next number are that one's, apart from a noun.
             noun = re.compile(r"(?: (?!(?:at|for|of|with|to|is|are|the|an?)\b)[^\W\d]+){0,2}").match(

@@ -4,7 +4,6 @@ import re
 from functools import cache
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
-from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.subjects import DATE, NAME, TIME, Mention, Subject
@@ -34,10 +33,10 @@ COMMON_NAMES = frozenset(
 )
 
 
-def check_names(answer: Answer, passages: Passages, sentence: Sentence) -> None:
+def check_names(answer: Answer, sentence: Sentence) -> None:
     for value in sentence.values:
         if value.kind in ("code", "address"):
-            _check_code(answer, passages, sentence, value)
+            _check_code(answer, sentence, value)
     for mention in answer.subjects.mentions(sentence):
         if mention.cells and not (sentence.is_conditional if mention.is_proper else sentence.is_supposed)(
             mention.start
@@ -46,29 +45,13 @@ def check_names(answer: Answer, passages: Passages, sentence: Sentence) -> None:
     if answer.data.has_results and not sentence.is_heading and not answer.capitalises_nouns:
         for words in _capitalised(sentence):
             _check_unknown(answer, sentence, words)
-            passages.check_name(sentence, words[0].start, words[-1].end)
 
 
-def _check_code(answer: Answer, passages: Passages, sentence: Sentence, value: Value) -> None:
+def _check_code(answer: Answer, sentence: Sentence, value: Value) -> None:
     data, written = answer.data, answer.text[value.start : value.end]
     facts = data.codes.get(value.key, [])
     is_telling = value.kind == "address" or sum(map(str.isdigit, written)) > 2
     if found := [each for each in facts if each.source.is_evidence]:
-        verdict = passages.judge(sentence, value, found) if all(each.record.table.is_prose for each in found) else None
-        if (
-            verdict
-            and verdict.match
-            and verdict.rival
-            and _shape(verdict.rival.written).count("@") == written.count("@")
-        ):
-            answer.add(
-                value.start,
-                value.end,
-                "name",
-                "problem",
-                says(verdict.rival),
-                evidence_instead([verdict.rival], verdict.match),
-            )
         is_mention = any(
             each.start <= value.start < each.end and not each.is_key for each in answer.subjects.mentions(sentence)
         )
@@ -224,6 +207,8 @@ def _is_plain_statement(
         and NOT_YET.search(sentence.before(mention.start))
         and (mention.written.endswith("ed") or "be" not in sentence.before(mention.start, 4))
     ):
+        return False
+    if sentence.is_intended(mention.start):
         return False
     is_series = records[0].table.is_series
     has_own = any(not each.keys.isdisjoint(record.keys) for each in rivals for record in records[:20])

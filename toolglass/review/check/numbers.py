@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
-from toolglass.review.check.arithmetic import Arithmetic, Operand
+from toolglass.review.check.arithmetic import OF_ALL, Arithmetic, Operand
 from toolglass.review.check.counts import check_count
-from toolglass.review.check.data import MAX_NEAR
+from toolglass.review.check.data import MAX_NEAR, numbers_of
 from toolglass.review.check.figures import Figure, figures_of, named_words
+from toolglass.review.check.guesses import guess_for
 from toolglass.review.check.passages import Passages, says
-from toolglass.review.check.records import Fact
+from toolglass.review.check.records import ALL, Fact, Record
 from toolglass.review.check.result import Evidence, Standing
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import DATE, TIME
 from toolglass.review.check.units import converted, measure_of, units_agree
-from toolglass.review.check.words import is_like, key_words, stem
+from toolglass.review.check.words import is_like, key_words, stem, stems
 from toolglass.text import shorten
 
 SAYS_NEGATIVE = re.compile(
@@ -130,6 +131,8 @@ class Numbers:
             if each.source.is_calculation
             and not (slots and scope.is_firm and any(other.slot in slots for other in matches))
         ]
+        if fitting and self._is_of_more_rows(figure, fitting):
+            return True
         if fitting:
             column = [each for slot in slots for each in scope.columns[slot]] if figure.extreme else []
             if not self._misses_extreme(figure, scope, column) and not self._misses_one_of_a_list(
@@ -144,6 +147,43 @@ class Numbers:
             verdict = self._passages.judge(figure.sentence, value, in_prose)
             if verdict.match and not verdict.rival:
                 self._support(figure, [verdict.match])
+                return True
+        return False
+
+    def _is_of_more_rows(self, figure: Figure, facts: list[Fact]) -> bool:
+        """Object if a figure of a whole table is given as that of the part which the question asked about."""
+        sentence, fact = figure.sentence, facts[0]
+        if OF_ALL.search(sentence.text) or (
+            re.search(r"\b(?:total\w*|sum|average|of|in the)\b", sentence.text, re.IGNORECASE)
+            and not fact.cell.field.startswith(f"{ALL} ")
+        ):
+            return False
+        said = sentence.words_in(*sentence.phrase_at(figure.value.start))
+        if fact.record.table.is_count and fact.cell.field.startswith(f"{ALL} "):
+            part = Fact(fact.record.cells[0], fact.record.cells[0].values[0])
+            filters = stems(
+                " ".join(cell.text for cell in fact.source.tables[0].records[0].cells if cell.field == "value")
+            )
+            filters += tuple(
+                word
+                for field, _ in self._data.columns
+                for word in key_words(field)
+                if figure.noun and word == figure.noun[0].stem and word not in key_words(fact.cell.field)
+            )
+            is_stated = any(each.number == part.number for each in sentence.values)
+            if not is_stated and any(word.stem in filters for word in said) and not sentence.is_denied(sentence.end):
+                reason = f"{fact.source.label} gives {part.written} of these. {figure.written} is all the rows."
+                self._add(figure, "problem", reason, evidence_instead([part], fact))
+                return True
+        elif fact.source.rows_covered.startswith(ALL) and not fact.record.table.is_count:
+            asked = {word.text for each in self._answer.question for word in each.words[1:] if word.text.istitle()}
+            known = stems(f"{fact.source.text} {fact.source.about}")
+            if name := next(
+                (each.text for each in said if each.text in asked and each.stem not in known and len(each.text) > 2),
+                None,
+            ):
+                reason = f"In {fact.source.label} this is for {fact.source.rows_covered}, and not for {name}."
+                self._add(figure, "problem", reason, [fact.evidence("elsewhere")])
                 return True
         return False
 
@@ -163,6 +203,15 @@ class Numbers:
             for slot, facts in self._data.columns.items()
             if len(facts) == 2 and not slot[1] and facts[0].record is not facts[1].record
         }
+        if figure.partner and (side_by_side := self._side_by_side(figure.value.number, figure.partner.value.number)):
+            self._answer.add(
+                *figure.span,
+                "number",
+                "not_checked",
+                "A record has both numbers.",
+                [each.evidence("operand") for each in side_by_side],
+            )
+            return True
         slots, _ = figure.slots_among(pairs)
         slots = slots or list(pairs)
         if not slots or not figure.partner:
@@ -192,6 +241,14 @@ class Numbers:
                 *figure.span, "number", "problem", gives(pairs[slots[0]], ""), evidence_instead(pairs[slots[0]])
             )
         return True
+
+    def _side_by_side(self, one: float, other: float) -> list[Fact]:
+        """Return two fields of one record of several that have the two numbers of a pair."""
+        for first in self._data.numbers_near(one, 0)[:50]:
+            for second in numbers_of([first.record]) if len(first.record.table.records) > 2 else ():
+                if second.number == other and second.cell is not first.cell and second.cell.only_value:
+                    return [first, second]
+        return []
 
     def _support(self, figure: Figure, facts: list[Fact]) -> None:
         fact = next((each for each in facts if not each.is_echo), facts[0])
@@ -318,15 +375,52 @@ class Numbers:
             )
         ):
             slots = [slot for slot in dict.fromkeys(each.slot for each in elsewhere) if slot in scope.columns]
+            is_only_figure = scope.is_firm and sum(each.kind == "number" for each in sentence.values) == 1
+            if (
+                not slots
+                and is_only_figure
+                and elsewhere
+                and len(scope.columns) == 1
+                and not value.unit
+                and not figure.noun
+            ):
+                slots = list(scope.columns)
         column = [each for slot in slots for each in scope.columns[slot]]
         if self._is_converted(figure, scope, column) or (
             figure.limit and self._check_limit(figure, scope, column, is_typed=bool(typed))
         ):
             return
         is_in_column = any(each.slot in slots or (each.record.table.is_prose and each.value.unit) for each in elsewhere)
-        if not (typed and not is_in_column) and (working := self._arithmetic.working_for(figure, scope, is_in_column)):
+        # A figure that is called by a field's name, and stands in the data as it is, wasn't worked out.
+        is_quoted = (
+            is_named
+            and len(column) == 1
+            and any(
+                each.cell.only_value and (each.slot in slots or each.record is column[0].record) for each in elsewhere
+            )
+            and bool(figure.noun or STATES.search(sentence.before(value.start)))
+            and len(figures_of(sentence, figure.mentions)) == 1
+            and not re.search(r"\b(?:more|fewer|less|than|extra|together|combined|both)\b", sentence.text)
+        )
+        if (
+            not is_quoted
+            and not (typed and not is_in_column)
+            and (working := self._arithmetic.working_for(figure, scope, is_in_column))
+        ):
             self._arithmetic.stated.append(Operand(working.number, working.unit or value.unit, None))
             self._add(figure, "worked_out", working.sentence, working.evidence)
+            return
+        is_misread = any(scope.holds(each.record) and each.slot in slots for each in found)
+        if not (is_in_column or typed or is_misread or is_quoted) and (
+            guess := guess_for(self._answer, self._arithmetic, figure, scope, bool(elsewhere))
+        ):
+            self._arithmetic.stated.append(Operand(value.number, value.unit, None))
+            self._add(
+                figure,
+                "not_checked",
+                f"No result has it, but it may be {guess.how.format(*guess.operands)}.",
+                guess.evidence,
+            )
             return
         if (value.is_word and value.number == 1 and not is_named) or (figure.limit and value.is_word):
             return
@@ -387,12 +481,32 @@ class Numbers:
         # The parts of one thing repeat its figures under many names, so another field's name proves nothing.
         if elsewhere and any(each.has_sections for each in elsewhere[0].source.tables) and len(scope.records) != 1:
             column = []
+        said = {word.stem for word in figure.cues[0]}.difference(
+            *(_names_of(each, True) for each in scope.records[:20])
+        )
+        if any(not said.isdisjoint(_names_of(each.record, not scope.is_firm)) for each in elsewhere[:5]):
+            self._leave(figure, "The sentence may be about either of two records.")
+            return
+        if self._is_spent(figure, scope, column):
+            self._leave(figure, "The sentence has already given this figure for what it names.")
+            return
+        # A count of things is no rival of amounts with decimals.
+        if (
+            figure.is_small
+            and (figure.noun or value.is_word)
+            and not value.unit
+            and any(each.number % 1 for each in column[:20])
+        ):
+            column = []
         in_prose = [each for each in elsewhere if each.record.table.is_prose]
         verdict = self._passages.judge(figure.sentence, value, in_prose)
         mistaken = [
             each
             for each in found
-            if scope.holds(each.record) and not elsewhere and (each.value.unit or each.number * value.number < 0)
+            if scope.holds(each.record)
+            and not elsewhere
+            and (each.value.unit or each.number * value.number < 0)
+            and (each in column or not (value.is_word or (figure.is_small and measure_of(value.unit) == "time")))
         ]
         if self._data.is_in_remarks(figure.written) and not elsewhere and not mistaken:
             self._leave(figure, "It is only in a remark, an error or a much earlier result.")
@@ -437,6 +551,23 @@ class Numbers:
             self._leave(figure)
         else:
             self._add(figure, "problem", f"No result has {figure.written}, and it doesn't follow from their numbers.")
+
+    def _is_spent(self, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
+        """Say whether another phrase has rightly given the subject's value, so that this one is something else."""
+        sentence = figure.sentence
+        start, end = sentence.phrase_at(figure.value.start)
+        is_named_here = any(start <= each.start < end for subject in scope.subjects for each in subject.mentions)
+        if is_named_here or figure.partner or not 0 < len(column) < 4:
+            return False
+        given = {
+            (item.place, item.span)
+            for claim in self._answer.claims_in(sentence.start, sentence.end)
+            for item in claim.evidence
+            if claim.standing == "supported"
+        }
+        return not figure.slots_among(scope.columns)[1] and any(
+            (each.source.place, each.evidence().span) in given for each in column
+        )
 
     def _leave(self, figure: Figure, reason: str = "Nothing in the results is plainly about this.") -> None:
         if not figure.value.is_word and not SCALE.search(figure.sentence.before(figure.value.start)):
@@ -533,17 +664,27 @@ class Numbers:
 
 def _is_other_field(figure: Figure, fact: Fact, wanted: Fact) -> bool:
     """Say whether a fact is plainly of another field than the one that the sentence names."""
-    said = frozenset(word.stem for word in figure.cues[0])
+    said = frozenset(
+        word.stem for words in figure.cues for word in words if words is figure.cues[0] or figure.sentence.is_cell
+    )
     is_also_named = fact.cell.field and len(named_words(fact.cell.field, said)) == len(set(key_words(fact.cell.field)))
     is_unit_apart = figure.value.unit == fact.value.unit != wanted.value.unit
     return len(fact.cell.values) == 1 == len(wanted.cell.values) and not (
         is_also_named
         or is_unit_apart
+        or (fact.record.parent is wanted.record and bool(fact.record.title))
         or fact.cell.name
         or fact.record.table.is_count
         or fact.source.is_calculation
         or not fact.cell.field
     )
+
+
+def _names_of(record: Record, with_categories: bool) -> set[str]:
+    """Return the words by which a sentence might call a record."""
+    if record.table.is_series or record.table.has_sections:
+        return set()
+    return {word for cell in record.cells if cell.is_key or with_categories for word in cell.name}
 
 
 def _shares_noun(figure: Figure, fact: Fact) -> bool:

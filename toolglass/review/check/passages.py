@@ -10,7 +10,7 @@ from toolglass.review.check.records import Fact, Record
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.units import measure_of, unit_named
 from toolglass.review.check.values import NUMBER_WORDS, Value
-from toolglass.review.check.words import NEGATION, WORD, content_words, stem
+from toolglass.review.check.words import NEGATION, WORD, content_words, stem, stems
 from toolglass.text import shorten
 
 # A word in more clauses than this tells none of them apart.
@@ -50,54 +50,31 @@ class Passages:
         return self._words[record]
 
     def check_denial(self, sentence: Sentence) -> None:
-        """Object to a short statement that a passage makes in the same words, but with the opposite sense."""
-        words = content_words(NEGATION.sub(" ", sentence.text))
-        if (
-            len(words) < 3
-            or sentence.values
-            or sentence.is_heading
-            or sentence.is_supposed(sentence.end)
-            or QUALIFIED.search(sentence.text)
-        ):
+        """Object to a statement that a passage makes in the same words, but with the opposite sense."""
+        words = content_words(NEGATION.sub(" ", sentence.text)) - FILLERS
+        if sentence.is_heading or sentence.is_supposed(sentence.end) or QUALIFIED.search(sentence.text):
             return
-        rarest = min(
-            (self._clauses_with.get(word, []) for word in sorted(words) if word not in FILLERS), key=len, default=[]
-        )
-        same = [
-            each.cells[0]
-            for each in rarest[:MAX_CLAUSES]
-            if words - FILLERS <= content_words(each.cells[0].text) | FILLERS
-        ]
-        is_denied = bool(NEGATION.search(sentence.text))
-        if (
-            same
-            and len(words - FILLERS) > 1
-            and all(
-                bool(NEGATION.search(each.text)) != is_denied and not QUALIFIED.search(each.text) and not each.values
-                for each in same
+        shared = (self._clauses_with.get(word, [])[:MAX_CLAUSES] for word in sorted(words))
+        is_denied, opposite = bool(NEGATION.search(sentence.text)), []
+        for cell in dict.fromkeys(record.cells[0] for records in shared for record in records):
+            rule, *exceptions = QUALIFIED.split(cell.text)
+            theirs, is_ruled_out = content_words(NEGATION.sub(" ", rule)), bool(NEGATION.search(rule))
+            says_no_more = len(words) > 2 and words <= theirs and not exceptions and not sentence.values
+            # What is ruled out altogether is ruled out with any detail too, unless that is its exception.
+            says_it_all = (
+                is_ruled_out
+                and len(theirs) > (1 if stems(rule)[:1] == stems(sentence.text)[:1] else 2)
+                and theirs <= words
+                and words.isdisjoint(content_words(" ".join(exceptions)))
             )
-        ):
-            fact = Fact.of(same[0])
+            if is_ruled_out == is_denied and len(words & theirs) >= len(words) - 1:
+                return
+            if is_ruled_out != is_denied and not cell.values and (says_no_more or says_it_all):
+                opposite.append(Fact.of(cell))
+        for fact in opposite[:1]:
             self._answer.add(
                 sentence.start, sentence.end, "category", "problem", says(fact), [fact.evidence("instead")]
             )
-
-    def check_name(self, sentence: Sentence, start: int, end: int) -> None:
-        """Object to a name from one clause, put where a clause about the sentence's own subject has another."""
-        name = content_words(sentence.answer[start:end])
-        words = _topic(sentence.answer[slice(*sentence.clause_at(start))]) - name
-        having = [each for word in sorted(name)[:1] for each in self._clauses_with.get(word, [])[:MAX_CLAUSES]]
-        lead = WORD.findall(sentence.before(start))[-2:]
-        if not having or not lead or sentence.is_denied(start):
-            return
-        others = {each: None for word in sorted(words) for each in self._clauses_with.get(word, [])[:MAX_CLAUSES]}
-        best = max(others, key=lambda each: len(words & self._words_of(each)), default=None)
-        if best and name.isdisjoint(self._words_of(best)):
-            margin = len(words & self._words_of(best)) - max(len(words & self._words_of(each)) for each in having)
-            rival = re.search(rf"\b{re.escape(lead[-1])} ([A-Z]\w+)", best.cells[0].text)
-            if margin > 1 and rival and rival[1] not in sentence.text:
-                fact = Fact.of(best.cells[0])
-                self._answer.add(start, end, "name", "problem", says(fact), [fact.evidence("instead")])
 
     def judge(self, sentence: Sentence, value: Value, matches: list[Fact]) -> Verdict:
         """Compare the clauses that have a value with those that have another of its kind."""
@@ -133,13 +110,6 @@ class Passages:
         rival = max(rivals, key=closeness, default=None)
         if match is None:
             return Verdict(None, rival if rival and closeness(rival)[0] >= 1 else None)
-        if rival and rival.record is not match.record:
-            ours, theirs = self._words_of(match.record), self._words_of(rival.record)
-            for_match, for_rival = len(near & ours - theirs), len(near & theirs - ours)
-            if not for_match and not for_rival and len(sentence.values) == 1:
-                for_match, for_rival = (len((wide | asked) & words) for words in (ours - theirs, theirs - ours))
-            if for_rival > for_match:
-                return Verdict(match, rival)
         is_about_it = (
             closeness(match) > (0, 0)
             or (bool(kind) and not self._answer.is_english)

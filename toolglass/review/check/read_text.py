@@ -3,7 +3,8 @@
 import re
 from itertools import groupby
 
-from toolglass.review.check.records import Record, Source, Table
+from toolglass.review.check.records import ALL, Record, Source, Table
+from toolglass.review.check.sentences import PRONOUN
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.words import SMALL_WORDS, WORD, stems
 
@@ -15,13 +16,17 @@ LABELLED = re.compile(r"\**([^:=\n|;]{1,70}?)\**(?::\**[ \t]+| ?= ?| [-–—] )
 NEXT_LABEL = re.compile(r"(?:[,;|] |\t| (?=\w+=))\s*(\w[^:=,;|\n]{0,30})(?:: |=)")
 NUMBER_IN_LABEL = re.compile(r"\d\D+\d|\(\d")
 AMOUNT = re.compile(r"[$€£¥₹]\d")
+LEVEL = re.compile(r"(?!/ )\S(?:(?! / ).)*")
 DIGIT = re.compile(r"\d")
 PART = re.compile(r"(?:[^,;|()]|,(?=\d))+")
 CLAUSE_END = re.compile(
     r"(?<=[.!?;])\s+(?=[^a-z])|; |\\n|\n|,? (?:but|while|whereas) |, (?:and|or) |(?<=\)), | and (?=[$€£¥₹]?\d)"
 )
 DELIMITED = {mark: re.compile(rf'[ ]*(?:"((?:[^"]|"")*)"|([^{mark}]*?))[ ]*(?:[{mark}]|$)') for mark in "|\t,;"}
-MAX_LABEL_WORDS, MAX_VALUE_WORDS = 7, 12
+PART_OF_ALL = re.compile(r"\((\d[\d,]*) of (\d[\d,]*) (\w+)\)")
+ALIGNED = "  "
+DELIMITED[ALIGNED] = re.compile(r"(\S+(?: \S+)*)")
+MAX_LABEL_WORDS, MAX_VALUE_WORDS, MAX_LEAD = 7, 12, 200
 
 
 def read_text(source: Source, parent: Record | None, start: int = 0, end: int | None = None, heading: str = "") -> None:
@@ -38,6 +43,8 @@ def read_text(source: Source, parent: Record | None, start: int = 0, end: int | 
     for block in blocks:
         reader.read_block(block)
     source.remarks = "\n".join(filter(None, [source.remarks, *remarks]))
+    if len(lines) > 2:
+        source.rows_covered = ""
 
 
 def read_prose(
@@ -46,7 +53,7 @@ def read_prose(
     """Add a record for each clause of a stretch of the source's text."""
     table = table or source.add_table(is_prose=True)
     breaks = [found.span() for found in CLAUSE_END.finditer(source.text, start, end)]
-    subject = ""
+    subject, opening = "", start
     for stop, following in [*breaks, (end, end)]:
         clause, is_joined = source.text[start:stop], source.text[stop:following] == " and "
         if is_joined and ("between" in clause or not DIGIT.search(clause)):
@@ -54,10 +61,26 @@ def read_prose(
         if clause:
             record = table.add_record(parent)
             record.heading = f"{heading} {subject}"
+            record.lead = source.text[max(opening, start - MAX_LEAD) : start]
             record.add("", start, stop)
+        if (clause.endswith((".", "!", "?")) or source.text[stop:following] in ("\n", "\\n")) and not PRONOUN.match(
+            source.text, following
+        ):
+            opening = following
         # In “Meals cost £5 here and £9 abroad”, both figures are about meals.
         subject = subject or DIGIT.split(clause)[0] if is_joined else ""
         start = following
+
+
+def add_coverage(source: Source, parent: Record | None, used: str, every: str, noun: str = "rows") -> Record:
+    """Add the record that says how many rows a result is about, and out of how many."""
+    record = source.add_table(is_count=True).add_record(parent)
+    record.add(noun, 0, 0, used)
+    if used != every:
+        record.add(f"{ALL} {noun}", 0, 0, every)
+    if every != "1":
+        source.rows_covered = f"{'all ' if used == every else ''}{used} {noun}"
+    return record
 
 
 class _Reader:
@@ -75,6 +98,8 @@ class _Reader:
         while at < len(lines):
             start, end = lines[at]
             label = LABELLED.match(self._text, start, end)
+            if covered := PART_OF_ALL.search(self._text, start, end):
+                add_coverage(self._source, self._parent, covered[1], covered[2], covered[3])
             if label and self._is_field(label, end):
                 labelled.append((label, end))
                 if NUMBER_IN_LABEL.search(label[1]):
@@ -87,7 +112,10 @@ class _Reader:
                 at += taken
                 continue
             heading = lines[at] if self._text.count(" ", start, end) < MAX_LABEL_WORDS else None
-            read_prose(self._source, self._parent, start, end, self._table("prose", is_prose=True), self._heading)
+            if covered and self._text.endswith(":", start, end):
+                self._remarks.append(self._text[start:end])
+            else:
+                read_prose(self._source, self._parent, start, end, self._table("prose", is_prose=True), self._heading)
             # A line that ends in a colon says what the figures below it are.
             self._measure = (
                 re.split(r"[(,:]", self._text[start:end])[0].strip() if self._text.endswith(":", start, end) else ""
@@ -116,13 +144,13 @@ class _Reader:
         if mark == "|":
             start, end = start + self._text.startswith("|", start), end - self._text.endswith("|", start, end)
         cells = [each.span(each.lastindex or 0) for each in DELIMITED[mark].finditer(self._text, start, end)]
-        return cells if self._text.endswith(mark, start, end) else cells[:-1]
+        return cells if mark == ALIGNED or self._text.endswith(mark, start, end) else cells[:-1]
 
     def _read_table(self, lines: list[Stretch], at: int) -> int:
         """Read a table whose headings are on this line. Return how many lines it has, or 0 if there is none."""
         first = self._text[slice(*lines[at])]
         mark = next((mark for mark in DELIMITED if mark in first), None)
-        if mark is None or first.endswith(".") or (mark in ",;" and first.count(" ") > 3 * first.count(mark) + 2):
+        if mark is None or first.endswith(".") or (mark in (",", ";") and first.count(" ") > 3 * first.count(mark) + 2):
             return 0
         headings = [self._text[start:end] for start, end in self._cells(lines[at], mark)]
         rows = []
@@ -132,8 +160,13 @@ class _Reader:
             rows.append(cells)
         if not rows or len(headings) < 2:
             return 0
-        if any(heading[:1].isdigit() for heading in headings[:1]) or (mark == "," and re.search(r"\d,\d{3}", first)):
+        if mark == "," and re.search(r"\d,\d{3}", first):
             return 0
+        taken = len(rows) + 1
+        if DIGIT.search(headings[0]) and DIGIT.search(self._text, *rows[0][0]):
+            # The first line is a row like the others.
+            rows.insert(0, self._cells(lines[at], mark))
+            headings = [f"column {place}" for place in range(1, len(headings) + 1)]
         table = self._source.add_table()
         for cells in rows:
             record = table.add_record(self._parent)
@@ -141,7 +174,7 @@ class _Reader:
                 cell = record.add(heading, start, end)
                 if self._unit:
                     cell.give_unit(self._unit)
-        return len(rows) + 1
+        return taken
 
     def _read_labelled(self, lines: list[tuple[re.Match[str], int]], heading: Stretch | None) -> None:
         fields = []
@@ -166,15 +199,25 @@ class _Reader:
             record.add("", *label.span(1)).is_key = True
             label = inner
         name, start = label[1], label.end()
-        for following in NEXT_LABEL.finditer(self._text, start, end):
-            record.add(name, start, following.start())
-            name, start = following[1], following.end()
+        following = NEXT_LABEL.search(self._text, start, end)
+        if not record.cells and following and following[0].endswith("=") and "=" not in label[0]:
+            record.add("", *label.span(1)).is_key = True
+            name = "description"
+        for each in NEXT_LABEL.finditer(self._text, start, end):
+            record.add(name, start, each.start())
+            name, start = each[1], each.end()
         record.add(name, start, end)
 
     def _are_things(self, lines: list[tuple[re.Match[str], int]]) -> bool:
         """Say whether each label names a thing, as in “North: 120”, as opposed to a field of one thing."""
         labels = [stems(label[1]) for label, _ in lines]
         if self._parent and any(label in self._parent.keys or self._is_about(label) for label in labels):
+            return True
+        if (
+            lines[1:]
+            and all(re.search(r"(?<!\w)\d", label[1]) for label, _ in lines)
+            and len(set(labels)) == len(labels)
+        ):
             return True
         shapes = [_shape(self._text[label.end() : end]) for label, end in lines]
         numbered = [shape for shape in shapes if "#" in shape]
@@ -192,7 +235,10 @@ class _Reader:
         )
 
     def _read_thing(self, record: Record, label: re.Match[str], end: int) -> None:
-        record.add("", *label.span(1)).is_key = True
+        names = list(LEVEL.finditer(self._text, *label.span(1)))
+        for place, name in enumerate(names, 1):
+            # In “North / May”, the two together say which record it is.
+            record.add(f"column {place}" if names[1:] else "", *name.span()).is_key = place == 1
         for part in PART.finditer(self._text, label.end(), end):
             text = part[0].strip(" .")
             if text:

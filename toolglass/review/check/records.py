@@ -19,10 +19,10 @@ Key = Name | When
 MAX_NAME_CHARACTERS, MAX_NAME_WORDS = 70, 8
 NAMING_WORDS = frozenset(map(stem, ("name", "title", "label")))
 NAMING_FIELDS = ("name", "Name", "title", "Title")
-ID_WORDS = frozenset(map(stem, ("id", "number", "code", "sku", "ref", "reference", "key")))
+ID_WORDS = frozenset(map(stem, ("id", "number", "nr", "code", "sku", "ref", "reference", "key")))
 YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("", "none", "null", "n/a", "-")
-INPUTS = "(inputs)"
+INPUTS, ALL = "(inputs)", "all"
 OUT_OF = re.compile(r"\d(?: out of | of | ?/ ?)(?:5|10)$")
 SUMMARY = re.compile(r"(?:grand |sub-?)?total|sum|average|mean|overall|highest|lowest", re.IGNORECASE)
 LETTER = re.compile(r"[^\W\d_]{2}")
@@ -113,6 +113,8 @@ class Record:
     is_summary: bool = False
     heading: str = ""
     """For a clause of prose, the heading above it."""
+    lead: str = ""
+    """For a clause of prose, the words of its sentence that come before it."""
 
     def add(self, name: str, start: int, end: int, text: str | None = None) -> "Cell":
         """Add a cell from the source's text. `text` is given if the cell isn't written there as it is."""
@@ -274,7 +276,7 @@ def _identify_record(record: Record, key_fields: set[str]) -> None:
     if record.table.has_sections and cells and cells[0].field in key_fields:
         cells = cells[1:]
     for cell in cells:
-        value = cell.only_value
+        value = cell.only_value or _day_with_weekday(cell)
         if value and value.kind == "number" and _is_year(cell, value):
             value.kind, value.when = "date", When(year=int(value.number))
         if value and value.kind in ("date", "time"):
@@ -288,6 +290,17 @@ def _identify_record(record: Record, key_fields: set[str]) -> None:
         if cell.is_key and (not record.title or cell.field in NAMING_FIELDS):
             record.title = f"{cell.field} {cell.text}".strip() if cell.text.isdigit() else cell.text
     record.title = record.title or date
+
+
+def _day_with_weekday(cell: Cell) -> Value | None:
+    """Return the one date in a cell such as “Friday 8 May”."""
+    if len(cell.values) != 2 or len(cell.text) > 32:
+        return None
+    weekday, day = cell.values
+    if weekday.when.weekday is None or weekday.when.day or not day.when.day or day.end - weekday.start < len(cell.text):
+        return None
+    day.when = day.when._replace(weekday=weekday.when.weekday)
+    return day
 
 
 def _is_year(cell: Cell, value: Value) -> bool:
@@ -307,7 +320,7 @@ def _is_name(cell: Cell) -> bool:
     return (
         text.count(" ") < MAX_NAME_WORDS
         and ", " not in text
-        and (not cell.values or text[0].isupper() or text.istitle())
+        and (not cell.values or text[0].isupper() or text.istitle() or (" " not in text and text[0].isalpha()))
     )
 
 
@@ -322,7 +335,7 @@ def _key_fields(table: Table) -> set[str]:
     fields = set()
     for place, (name, cells) in enumerate(columns.items()):
         words = key_words(name)
-        last = words[-1] if words else ""
+        last = "number" if re.search(r"(?:^|[_ ])no\.?$", name, re.IGNORECASE) else words[-1] if words else ""
         is_text = all(map(_is_name, cells))
         is_distinct = len({cell.text for cell in cells}) == len(cells)
         is_numbered = (

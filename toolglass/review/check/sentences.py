@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from toolglass.fields.months import months_in_prose
 from toolglass.mathematics import formula_at
-from toolglass.review.check.values import Value, values_in
+from toolglass.review.check.values import MONTHS, Value, values_in
 from toolglass.review.check.words import NEGATION, SMALL_WORDS, SUPPOSITION, WORD, stem
 
 # It stands where markup was taken out of a number, so that the number's span still covers all of it.
@@ -20,8 +21,8 @@ LINE_START = re.compile(
 )
 TABLE_RULE = re.compile(r"[ |:]*-[-| :]*")
 SENTENCE_END = re.compile(
-    r"(?<!\b(?:Mr|Ms|Dr|St|Rs|No|vs))(?<!\bMrs)(?<!\be\.g)(?<!\bi\.e)(?<!approx)[.!?]+[\"”')]*(?=\s+[^\sa-z]|\s*$)"
-    r"|[。！？]"
+    r"(?<!\b(?:Mr|Ms|Dr|St|Rs|No|vs))(?<!\bMrs)(?<!\be\.g)(?<!\bi\.e)(?<!approx)[.!?]+[\"”')]*"
+    r"(?=\s+(?:[^\sa-z]|[a-z]+[-_]\d)|\s*$)|[。！？]"
 )
 CLAUSE_BREAK = re.compile(
     r";|,(?!\d)|\s[-–—]\s|—|\b(?:and|but|while|whereas|although|though|followed by|compared (?:to|with)|versus|vs"
@@ -33,6 +34,7 @@ STRONG_BREAK = re.compile(
 )
 STATEMENT_BREAK = re.compile(r";|\b(?:but|while|whereas|although|though|however|and|or)\b")
 CONDITION = re.compile(r"\b(?:if|unless|whether|for example|e\.g|such as|I (?:can|could))\b", re.IGNORECASE)
+INTENTION = re.compile(r"\b(?:request\w*|ask\w*|tr(?:y|ied)|attempt\w*|like|want\w*)(?: me)? to\b")
 MAX_ROW_CELLS = 12
 # These deny nothing that follows.
 ASIDE = re.compile(
@@ -125,6 +127,10 @@ class Sentence:
     def is_denied(self, place: int) -> bool:
         return bool(NEGATION.search(ASIDE.sub("", self.clause_before(place))))
 
+    def is_intended(self, place: int) -> bool:
+        """Say whether a place is in a wish or an attempt, as in “you asked to move it to Friday”."""
+        return bool(INTENTION.search(self.clause_before(place)))
+
     def is_conditional(self, place: int) -> bool:
         """Say whether a place is in a question or a condition. “It should arrive on Monday” is neither."""
         return self.is_question or bool(CONDITION.search(self.answer, self.start, place))
@@ -197,6 +203,13 @@ def _split(text: str, start: int, end: int) -> list[Sentence]:
 
 def _follows_an_initial(text: str, stop: re.Match[str]) -> bool:
     following = WORD.search(text, stop.end())
+    if (
+        following
+        and text[stop.start() - 1 : stop.start()].isdigit()
+        and following[0] in months_in_prose().keys() - MONTHS
+    ):
+        # German writes “8. Januar”.
+        return True
     is_letter = re.search(r"(?:[^\d°] |\.|^)[A-Z]$", text[max(stop.start() - 3, 0) : stop.start()])
     return bool(is_letter and following and following[0].casefold() not in SMALL_WORDS)
 

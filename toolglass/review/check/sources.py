@@ -12,9 +12,10 @@ from toolglass.conversation.turns import Turn
 from toolglass.exact_json import parse_arguments
 from toolglass.knowledge.found import FoundPassage, FoundPassages, passages_of
 from toolglass.review.check.read_json import read_json
-from toolglass.review.check.read_text import read_prose, read_text
+from toolglass.review.check.read_text import add_coverage, read_prose, read_text
 from toolglass.review.check.records import ID_WORDS, INPUTS, Record, Source, identify
 from toolglass.review.check.result import Place
+from toolglass.review.check.units import unit_named
 from toolglass.review.check.values import values_in
 from toolglass.review.check.words import key_words
 from toolglass.text import shorten
@@ -32,7 +33,8 @@ FAILURE = re.compile(
 REFUSAL = re.compile(
     r"\b(?:failed|cannot|can['’]t|could ?n[o'’]t|unable to|not (?:allowed|permitted|eligible|possible|run|approved)"
     r"|nothing was"
-    r"|did ?n[o'’]t (?:approve|allow)|insufficient|timed out)\b(?![\"']?: ?(?:0|false|\[\]))"
+    r"|did ?n[o'’]t (?:approve|allow)|insufficient|timed out|(?:permission|access) denied|forbidden|is (?:full|taken)"
+    r"|fully booked|unavailable|not available|sold out|out of stock)\b(?![\"']?: ?(?:0|false|\[\]))"
     r"|[\"'](?:ok|success|\w+ed|sent)[\"']: ?false|[\"']status[\"']: ?[\"'](?:error|declined|denied|rejected)",
     re.IGNORECASE,
 )
@@ -41,6 +43,7 @@ NOTHING_FOUND = re.compile(
     r"[^\n]*?(?:\.(?=\s)|$)|\s*(?:\[\s*\]|\{\s*\}|null)?\s*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+UNIT_NOTE = re.compile(r"^([^\n.]{1,40}) is in (\S{1,12})\.$", re.MULTILINE)
 BARE_NUMBER = re.compile(r"""\s*(?:\{\s*["']\w+["']:\s*)?-?[\d.,]+(?: \(\w+\))?\s*\}?\s*""")
 # These inputs say how much to fetch, and claim nothing about the world.
 PAGING = re.compile(r"limit|part|page|offset|count|days|(?:max|num)_results|top_k")
@@ -184,6 +187,8 @@ def _read_result(call: CallSource, artifact: Any) -> None:
             inputs.add(name, 0, 0, text).is_key = is_id
     if source.has_failed:
         source.remarks = source.text
+        # A refusal often gives its reasons as fields.
+        read_json(source, None)
         identify(source)
     elif table and is_sheet:
         _read_sheet(source, inputs, table)
@@ -194,6 +199,11 @@ def _read_result(call: CallSource, artifact: Any) -> None:
         if table:
             _link_to_table(source, table)
     _name_by_inputs(source, inputs)
+    for note in UNIT_NOTE.finditer(source.text[-1_000:]):
+        for record in (record for each in source.tables if not each.is_count for record in each.records):
+            for cell in record.cells:
+                if note[1] in cell.field:
+                    cell.give_unit(unit_named(note[2]))
 
 
 def _read_passages(source: Source, found: FoundPassages) -> None:
@@ -238,12 +248,12 @@ def _read_sheet(source: Source, inputs: Record, shown: ResultTable) -> None:
             cell = record.add(name, start, start + len(text)) if line else record.add(name, 0, 0, text)
             cell.column = column
     used = shown.accounting
-    counts = source.add_table(is_count=True).add_record(inputs)
-    for count in dict.fromkeys([used.matched, used.used, used.rows, used.groups] if used else [shown.count]):
-        if count is not None:
-            counts.add("rows", 0, 0, str(count))
-    if len(shown.columns) == 1 == shown.count and used and used.matched > 1:
-        source.rows_covered = f"{'all ' if used.matched == used.rows else ''}{used.matched:,} rows"
+    matched, every = (used.matched, used.rows) if used else (shown.count, shown.count)
+    counts = add_coverage(source, inputs, f"{matched:,}", f"{every:,}")
+    for count in {used.used, used.groups} - {matched, None} if used else ():
+        counts.add("rows", 0, 0, str(count))
+    if not (len(shown.columns) == 1 == shown.count and matched > 1):
+        source.rows_covered = ""
     source.remarks = source.text
     identify(source)
 

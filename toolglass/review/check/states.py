@@ -3,34 +3,12 @@
 import re
 
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
+from toolglass.review.check.contrasts import families_in
 from toolglass.review.check.names import NOT_YET
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.words import NEGATION, key_words, stem, stems
 
-# Ordinary English contrasts. Commas part the states that exclude each other, and a bar the words for one state.
-CONTRASTS = (
-    "pending|processing|unshipped, shipped|dispatched|in transit|on its way|out for delivery, delivered|arrived, "
-    "cancell?ed, refunded, returned",
-    "paid|settled, unpaid|overdue|outstanding|past due",
-    "open|unresolved|in progress, closed|resolved|completed",
-    "approved|accepted|confirmed, rejected|denied|declined, pending|under review|waitlisted, cancell?ed",
-    "active|enabled, inactive|disabled|suspended|expired|paused|cancell?ed",
-    "in stock|available(?! in| for| with| on), out of stock|sold out|unavailable|discontinued|backordered",
-    "on time|on schedule, delayed, cancell?ed",
-    "passed|succeeded|successful, failed|unsuccessful",
-    "online, offline",
-    "sunny|sunshine|clear(?! up), cloud(?:y|s)|overcast, rain(?:y|ing|fall)?|showers?|drizzl(?:e|ing), "
-    "snow(?:y|ing|fall)?|sleet, (?:thunder)?storm(?:s|y)?, fog(?:gy)?|misty?",
-    "black, white, red, blue, green, yellow, gr[ae]y|silver, pink, purple, brown",
-)
-FAMILIES = [
-    [
-        re.compile(rf"(?<![^\W_])(?:{state.replace(' ', '[ _]')})(?![^\W_])", re.IGNORECASE)
-        for state in family.split(", ")
-    ]
-    for family in CONTRASTS
-]
 PREFIXES = frozenset(map(stem, ("is", "has", "can", "support", "flag")))
 STATE_FIELDS = frozenset(
     stems("status state condition description summary text stage result colour color availability")
@@ -41,7 +19,7 @@ MAX_RECORDS = 60
 def check_states(answer: Answer, sentence: Sentence) -> None:
     if sentence.is_heading or sentence.is_question:
         return
-    for family in FAMILIES:
+    for family in families_in(sentence.text):
         for state in family:
             for found in state.finditer(sentence.answer, sentence.start, sentence.end):
                 _check_state(answer, sentence, found, family)
@@ -76,7 +54,7 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
         or (found[0].endswith("ed") and NOT_YET.search(sentence.before(start)))
     ):
         return
-    if any(each.kind == "action" for each in answer.claims_in(start, end)) or any(
+    if any(each.kind == "action" and each.standing != "not_checked" for each in answer.claims_in(start, end)) or any(
         stem(found[0]) in key_words(each.about) and not each.gave_nothing
         for each in answer.data.sources
         if each.about and not each.about.startswith(("get", "search", "query", "list"))
@@ -84,6 +62,10 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
         return
     scope = answer.scope_at(sentence, start, end)
     cells = _cells(answer, scope)
+    said = {word.stem for word in sentence.words_in(*sentence.phrase_at(start))}
+    parts = [each for each in cells if any(state.search(each.text) for state in family) and not each.is_key]
+    named = [each for each in parts if each.field and set(stems(each.field)) <= said]
+    cells = named if len({each.field for each in parts}) > 1 and named else cells
     own = [
         each
         for each in cells
@@ -95,7 +77,7 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
         for each in cells
         if not each.is_key
         and not each.record.table.is_prose
-        and _holds_a_state(each)
+        and (_holds_a_state(each) or cells is named)
         and any(state.search(each.text) for state in family)
     ]
     if sentence.is_denied(start):
@@ -107,7 +89,11 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
     elif (
         others
         and not own
-        and (scope.subjects or not any(found.re.search(each.text) for each in answer.data.sources if each.is_evidence))
+        and (
+            scope.subjects
+            or cells is named
+            or not any(found.re.search(each.text) for each in answer.data.sources if each.is_evidence)
+        )
     ):
         # A thing that was delivered was shipped too, so an earlier state may stand beside the right one.
         is_history = (
@@ -154,7 +140,7 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
         truths = {_truth(each) for each in cells}
         if len(truths) != 1 or None in truths:
             continue
-        is_denied = sentence.is_denied(start) or bool(
+        is_denied = sentence.is_denied(end) or bool(
             re.search(r"\bout of $", sentence.before(start))
             or re.match(
                 r"\W*(?:\w+ ){0,3}?(?:no|not|false|none|unavailable|0|\w+n['’]t)\b|\W*[❌✗]",

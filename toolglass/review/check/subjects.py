@@ -27,7 +27,7 @@ MOVES_ON = re.compile(
     r"|[a-z]{3,}est|most|least|cheaper|average)\b",
     re.IGNORECASE,
 )
-COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half)\b", re.IGNORECASE)
+COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half|as (?:much|many))\b", re.IGNORECASE)
 VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
@@ -160,10 +160,24 @@ class Subjects:
                     if name == DATE and (groups[1:] or _trails_a_value(previous, groups[0][0])):
                         del subjects[name]
                 subjects.pop(TIME, None)
+                if (
+                    NAME in subjects
+                    and not sentence.starts_with_pronoun
+                    and self._hints_at_another(sentence, subjects[NAME])
+                ):
+                    del subjects[NAME]
             if re.match(r"(?:Grand )?(?:Total|Overall|Sum|Average)\b", sentence.text) and not sentence.above[1:]:
                 subjects = {name: each for name, each in subjects.items() if not each.is_carried}
             self._carried[sentence] = subjects
         return self._carried[sentence]
+
+    def _hints_at_another(self, sentence: Sentence, subject: Subject) -> bool:
+        """Say whether a sentence calls another thing by a word of its name, as in “the glass one”."""
+        own = {word for key in subject.keys for word in key}
+        return subject.is_carried and any(
+            before.text.casefold() == "the" and word.stem in self._data.key_name_words and word.stem not in own
+            for before, word in itertools.pairwise(sentence.words)
+        )
 
     def _asked_about(self) -> dict[str, Subject]:
         """Return the one thing that the question names, which an answer needn't name again."""
@@ -188,7 +202,12 @@ class Subjects:
                     break
                 names = names & self._data.names_with.get(words[at + run].stem, set())
                 run += 1
-            if best and not any(each.start <= best.start and best.end <= each.end for each in dates):
+            if best and not any(
+                each.start <= best.start
+                and best.end <= each.end
+                and (self._data.dated_records > 1 or each.when.day or not best.is_whole)
+                for each in dates
+            ):
                 yield best
                 at += len(sentence.words_in(best.start, best.end))
             else:
@@ -247,7 +266,8 @@ class Subjects:
         ):
             return None
         main = next((cell for cell in cells[:50] if cell.is_key), cells[0])
-        is_proper = is_capital and main.text[:1].isupper()
+        # A name of several words is one even if the answer writes it without its capital.
+        is_proper = (is_capital or (is_whole and len(words) > 1 and len(cells) == 1)) and main.text[:1].isupper()
         keys: set[Key] = {said} if is_whole and (main.is_key or is_proper or len(names) > 50) else set(names)
         field = (
             main.field
@@ -271,7 +291,9 @@ class Subjects:
 
     def _begins_a_name(self, word: Word, names: set[Name]) -> bool:
         name = next(iter(names))
-        return len(names) == 1 and name[0] == word.stem and self._data.cells_named[name][0].is_key
+        return (
+            len(names) == 1 and (name[0] == word.stem or len(name[0]) == 1) and self._data.cells_named[name][0].is_key
+        )
 
     def _is_an_id(self, sentence: Sentence, word: Word, names: set[Name]) -> bool:
         """Say whether digits name a record, as in “order 104”, as opposed to being an amount."""
@@ -344,6 +366,16 @@ def dates_of(sentence: Sentence, data: Data) -> list[Value]:
     has_years = any(fact.value.when.year for fact in data.dates[:200])
     for place, value in enumerate(values):
         if value.kind != "number" or value.unit or value.is_word or value.precision != 1:
+            continue
+        hours = {fact.value.when.minute for fact in data.dates[:200] if fact.value.when.minute is not None}
+        minute = next((each for each in (value.number * 60, value.number * 60 + 720) if each in hours), None)
+        if (
+            minute
+            and re.search(r"\b(?:at|from|until|till) $", sentence.before(value.start))
+            and re.match(r"\s*(?:[.,;)]|$|(?:and|to|on|until|o['’]clock)\b)", sentence.after(value.end))
+            and not data.numbers_near(value.number, 0)
+        ):
+            value.kind, value.when = "time", When(minute=int(minute))
             continue
         neighbours = [
             other

@@ -11,6 +11,8 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "km/h": ("pace", 1 / 3.6, "kph|kmh|kilomet(?:er|re)s? (?:per|an) hour"),
     "m/s": ("pace", 1, "met(?:er|re)s? per second"),
     "mph": ("pace", 0.44704, "miles? (?:per|an) hour"),
+    "m²": ("area", 1, r"m2|sq\.? ?m|square met(?:er|re)s?"),
+    "sq ft": ("area", 0.092903, "ft²|sqft|square f(?:ee|oo)t"),
     "mm": ("length", 0.001, "millimet(?:er|re)s?"),
     "cm": ("length", 0.01, "centimet(?:er|re)s?"),
     "km": ("length", 1000, "kilomet(?:er|re)s?"),
@@ -18,6 +20,7 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "inches": ("length", 0.0254, "inch"),
     "ft": ("length", 0.3048, "feet|foot"),
     "miles": ("length", 1609.344, "mile|mi"),
+    "tonnes": ("mass", 1_000_000, "tonne|tons?|t"),
     "kg": ("mass", 1000, "kilo(?:gram)?s?"),
     "mg": ("mass", 0.001, "milligrams?"),
     "g": ("mass", 1, "grams?"),
@@ -25,7 +28,8 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "oz": ("mass", 28.3495, "ounces?"),
     "ml": ("volume", 1, "millilit(?:er|re)s?"),
     "litres": ("volume", 1000, "lit(?:er|re)s?"),
-    "seconds": ("time", 1 / 60, "second|secs?"),
+    "ms": ("time", 1 / 60_000, "milliseconds?"),
+    "seconds": ("time", 1 / 60, "second|secs?|(?<= )s"),
     "minutes": ("time", 1, "minute|mins?"),
     "hours": ("time", 60, "hour|hrs?|h"),
     "days": ("time", 1440, "(?:business |working |calendar )?days?"),
@@ -38,6 +42,8 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "TB": ("data", 1024**3, "terabytes?"),
     "MHz": ("frequency", 1, "megahertz"),
     "GHz": ("frequency", 1000, "gigahertz"),
+    "kWh": ("energy", 1, "kilowatt[- ]hours?"),
+    "MWh": ("energy", 1000, "megawatt[- ]hours?"),
     "$": ("money", 0, "dollars?|USD|CAD|AUD|NZD|SGD|HKD|MXN"),
     "€": ("money", 0, "euros?|EUR"),
     "£": ("money", 0, "GBP|pounds? sterling"),
@@ -54,12 +60,12 @@ CURRENCY_NAMED = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|INR|JPY|CAD|AUD|Rs|
 def unit_named(spelling: str) -> str:
     """Return the unit that a spelling stands for, or an empty string."""
     # 5G is no weight, and 5M no length.
-    if spelling in ("G", "M", "H"):
+    if spelling in ("G", "M", "H", "T", "S"):
         return ""
     if spelling[-1:] == "$":
         return "$"
     for unit, (_, _, others) in UNITS.items():
-        if re.fullmatch(f"{re.escape(unit)}|{others}", spelling, re.IGNORECASE):
+        if re.compile(f"{re.escape(unit)}|{others}", re.IGNORECASE).fullmatch(f" {spelling}", 1):
             return unit
     return ""
 
@@ -67,10 +73,11 @@ def unit_named(spelling: str) -> str:
 @lru_cache(maxsize=2_000)
 def unit_of_field(field: str) -> str:
     """Return the unit in a field's name, such as “Price (₹)” or `weight_kg`."""
-    last = re.search(r"\(([^()]+)\)$|[_ ]([^_ ]+)$", field)
+    last = re.search(r"\(([^()]+)\)$|(?:[_ ]|^(?=\w{4}))([^_ ]+)$", field)
     unit = unit_named(last[1] or last[2]) if last else ""
-    # As the end of a name, “min” is the least, and “year” a date.
-    return "" if last and (last[2] or "").lower() in ("min", "year", "month", "day", "week") else unit
+    # As the end of a name, “min” is the least, and “year” a date. “Per hour” is no length of time.
+    is_no_unit = last and (last[2] or "").lower() in ("min", "year", "month", "day", "week", "hour", "second", "s", "t")
+    return "" if is_no_unit or (unit and re.search(r"(?<![a-z])per[_ ][^_ ]+$", field)) else unit
 
 
 def measure_of(unit: str) -> str:

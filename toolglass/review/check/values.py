@@ -76,18 +76,20 @@ def _pattern() -> re.Pattern[str]:
         (?=[\d.$€£¥₹A-Z−–-])(?:
           (?P<iso>[12]\d{{3}}-[01]\d(?:-[0-3]\d(?:[T ][0-2]\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?)?)(?!\d)
         | (?P<slashed>\d{{1,2}}[/.-]\d{{1,2}}[/.-](?:19|20)\d\d|\d\d?/\d\d?/\d\d|\d{{4}}/\d\d?/\d\d?)(?![\d/])
+        | (?P<phone>(?:0\d{{1,4}}(?:[ -]\d{{3,6}}){{2,3}}|\d{{3}}-\d{{3}}-\d{{4}})(?!\d))
         | (?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d)(?::[0-5]\d)?|(?=[ ]?[apAP]\.?[mM]\b))
           (?:[ ]?(?P<half>[apAP])\.?[mM]\b)?(?![\d:])
         | (?:(?P<year_before>[12]\d{{3}}),[ ]|(?P<day_before>{day}){suffix}\.?[ ](?:of[ ]|de[ ])?)?
           (?P<month>{month})\b
           (?(day_before)|(?:\.?[ ](?P<day>{day}){suffix}(?![.,:]?\d|\w))?)
           (?(year_before)|(?:,?[ ](?:of[ ]|de[ ])?(?P<year>[12]\d{{3}})(?!\d))?)
-        | (?P<weekday>{"|".join(WEEKDAYS)})\b
+        | (?P<weekday>(?:{"|".join(WEEKDAYS)})s?\b|(?:{"|".join(each[:3] for each in WEEKDAYS)})(?=$|:|,?[ ]\d))
         | (?!\d+[A-Za-wyz]+\d|\d[\w.+-]*@)(?P<sign>(?<![%°)−–-])[−–-])?
           (?:(?P<currency>{CURRENCY_BEFORE})[ ]?(?P<late_sign>[−–-])?)?
           (?P<digits>{digits})
           (?:(?P<ordinal>st|nd|rd|th)\b|(?P<scale>[ ](?i:thousand|lakhs?|million|crores?|billion|bn)|k|K|M|bn)\b)?
-          (?:[ \u00a0\u202f\u2009-]?(?P<unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))(?![A-Za-z]))?
+          (?:[ \u00a0\u202f\u2009-]?(?P<unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))(?![A-Za-z])
+            |(?P<coin>(?<!\d{{3}})p|[ ]pence|[ ]?¢|[ ]cents?)(?![A-Za-z]))?
         )
         | (?=[\w.+-]{{1,64}}[@:./])(?P<address>(?:https?://|www\.)[^\s<>"“”'\]`*|]+|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
           |(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|edu|gov|io|dev|example)\b(?:/[^\s<>"“”'\]`*|]*)?)
@@ -108,6 +110,12 @@ def values_in(text: str, start: int = 0, end: int | None = None) -> list[Value]:
     values: list[Value] = []
     for found in _pattern().finditer(text, start, end):
         values += _numbers(found) if found["digits"] else _others(found)
+        if values[1:] and (values[-2].unit, values[-1].unit) == ("hours", "minutes"):
+            hours, minutes = values[-2:]
+            if text[hours.end : minutes.start] in (" ", " and "):
+                values[-2:] = [
+                    Value("number", hours.start, minutes.end, hours.number * 60 + minutes.number, unit="minutes")
+                ]
     return values
 
 
@@ -129,6 +137,9 @@ def _numbers(found: re.Match[str]) -> list[Value]:
     (number, precision), *others = readings
     value = Value("number", *found.span(), sign * number * factor, precision * factor)
     value.unit = unit_named(found["currency"] or found["unit"] or "")
+    if found["coin"]:
+        value.unit = "£" if "p" in found["coin"] else "$"
+        value.number, value.precision, value.other_number = value.number / 100, value.precision / 100, value.number
     value.is_ordinal = bool(found["ordinal"])
     if others and (not found["currency"] or value.unit == "€"):
         value.other_number = sign * others[0][0] * factor
@@ -152,7 +163,7 @@ def _others(found: re.Match[str]) -> list[Value]:
     if iso := found["iso"]:
         minute = int(iso[11:13]) * 60 + int(iso[14:16]) if iso[11:] else None
         return [Value("date", start, end, when=dated(int(iso[:4]), int(iso[5:7]), _whole(iso[8:10]), minute))]
-    if found["code"]:
+    if found["code"] or found["phone"]:
         return [Value("code", start, end, key=code_key(found[0]))]
     if found["word"]:
         number, unit = NUMBER_WORDS.get(found["word"].casefold(), 0), unit_named(found["word_unit"] or "")
@@ -164,11 +175,21 @@ def _others(found: re.Match[str]) -> list[Value]:
         year, day = _whole(found["year"] or found["year_before"]), _whole(found["day"] or found["day_before"])
         return [Value("date", start, end, when=dated(year, months_in_prose()[found["month"]], day))]
     if found["weekday"]:
-        return [Value("date", start, end, when=When(weekday=WEEKDAYS.index(found[0])))]
+        return [Value("date", start, end, when=When(weekday=[each[:3] for each in WEEKDAYS].index(found[0][:3])))]
     if found["hour"]:
         hour, half = int(found["hour"]), (found["half"] or "").lower()
         hour = hour % 12 + (12 if half == "p" else 0) if half else hour
-        return [Value("time", start, end, when=When(minute=hour * 60 + int(found["minute"] or 0)))]
+        minute = hour * 60 + int(found["minute"] or 0)
+        is_either = not half and len(found["hour"]) == 1
+        return [
+            Value(
+                "time",
+                start,
+                end,
+                when=When(minute=minute),
+                other_when=When(minute=minute + 720) if is_either else None,
+            )
+        ]
     if found["slashed"]:
         days = [dated(day.year, day.month, day.day) for each in dates_in(found[0]) for day in each.readings.values()]
         return [Value("date", start, end, when=days[0], other_when=days[-1])] if days else []

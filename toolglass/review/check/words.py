@@ -33,6 +33,12 @@ ALIKE = (
     "sale sales sold sell sells",
     "pay paid payment",
     "spend spent",
+    "eur euro euros",
+    "usd dollar dollars",
+    "gbp pound pounds sterling",
+    "departure depart departs departing dep",
+    *(f"{day}day {day[:3]} {day}days" for day in ("mon", "tues", "wednes", "thurs", "fri")),
+    "complete completed completion finish finished",
     "mouse mice",
     "person people",
     "child children",
@@ -45,8 +51,8 @@ SAME_AS |= {word: str(number) for number, word in enumerate(ORDINALS, 1)}
 ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|(?<!s)s)$")
 LAST_LETTER = re.compile(r"(?<=\w{3})[ey]$")
 NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nothing|neither|nor|without|lack\w*|cannot|unable|non|absen\w+|except|excluding|instead of"
-    r"|rather than)\b|n['’]t\b",
+    r"\b(?:no|not|never|none|nothing|neither|nor|without|lack\w*|cannot|unable|absen\w+|except|excluding|instead of"
+    r"|rather than)\b|n['’]t\b|\bnon\b(?=[- ]?(?:\w*(?:able|ed|ing)\b|$))",
     re.IGNORECASE,
 )
 SUPPOSITION = re.compile(
