@@ -88,7 +88,19 @@ class Answer:
         return not self.is_english and bool(GERMAN.search(self.text))
 
     def scope_at(self, sentence: Sentence, start: int, end: int) -> Scope:
-        return self.scope_of(self.subjects.of(sentence, start, end))
+        return self.scope_of(self.subjects_at(sentence, start, end))
+
+    def subjects_at(self, sentence: Sentence, start: int, end: int) -> list[Subject]:
+        """Return what a value belongs to. A sentence that opens with another record's name has left the last one."""
+        subjects = self.subjects.of(sentence, start, end)
+        named = [
+            each for each in self.subjects.mentions(sentence) if each.is_whole and each.cells and each.end <= start
+        ]
+        if not named or sentence.starts_with_pronoun or not named[0].written[:1].isupper() or not named[0].has_rivals:
+            return subjects
+        return [
+            each for each in subjects if not each.is_carried or self.subjects.records_of([each, Subject(named[:1])])
+        ]
 
     def scope_of(self, subjects: list[Subject]) -> Scope:
         """Return the records that subjects share. If they share none, the least certain subjects are given up."""

@@ -20,7 +20,7 @@ from toolglass.review.check.values import NUMBER_WORDS
 CUES = {
     "sum": r"total\w*|sum|out of|of the(?= \W?\d)|together|altogether|combined|in all|overall|both|plus|add\w*"
     r"|including|across|comes? to|[+=]",
-    "difference": r"more|less|fewer|(?!(?:ord|und|ov|aft|custom|numb|p|oth|w[eh]a?th)er\b)\w+er|differen\w+|sav\w+"
+    "difference": r"more|less|fewer|(?!(?:ord|und|ov|aft|custom|\w+b|p|oth|w[eh]a?th)er\b)\w+er|differen\w+|sav\w+"
     r"|left|remain\w*|by|gap|minus|extra|short|(?:in|de)creas\w+|drop\w*|rise|up|down|chang\w+|owe\w*|balance|after"
     r"|ahead|behind|apart|[=−]",
     "product": r"total\w*|each|for|times|worth|costs?|comes? to|would|per|[×=x]",

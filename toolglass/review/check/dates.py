@@ -94,7 +94,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     matches = dates_matching(answer, value)
     found = [each for each in matches if each.source.is_evidence]
     scope = answer.scope_of(
-        [each for each in answer.subjects.of(sentence, value.start, value.end) if each.field not in (DATE, TIME)]
+        [each for each in answer.subjects_at(sentence, value.start, value.end) if each.field not in (DATE, TIME)]
     )
     is_stated = not sentence.is_conditional(value.start) and not sentence.is_denied(value.start)
     own = [
@@ -122,6 +122,15 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     in_prose = [each for each in found if each.record.table.is_prose]
     verdict = passages.judge(sentence, value, in_prose) if not fitting else None
     span = value.start, value.end
+    # In “It is on Friday”, a weekday stands for the record's one date.
+    weekdays = {each.value.when.weekday for each in own}
+    is_the_day = (
+        value.when.weekday is not None
+        and sentence.starts_with_pronoun
+        and len(weekdays) == 1
+        and None not in weekdays
+        and sentence.phrase_at(value.start)[0] == sentence.start
+    )
     if fitting:
         answer.add(
             *span,
@@ -150,7 +159,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     ):
         # The sentence has the record's own date too, so this one is another, such as the end of a stay.
         answer.add(*span, "date", "not_checked", "Nothing in the results is plainly about this.")
-    elif own and (value.when.day or value.when.year or found or value.kind == "time"):
+    elif own and (value.when.day or value.when.year or found or value.kind == "time" or is_the_day):
         instead = named or own
         other = (
             f" {answer.text[slice(*span)]} is for {found[0].record.title}."

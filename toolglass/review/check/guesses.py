@@ -53,6 +53,17 @@ def guess_for(
         each for each in arithmetic.over(answer.scope_of([])) if each.is_whole and units_agree(each.unit, value.unit)
     ]
     workings = [*totals, *_loosely(operands, value.unit), *_between_moments(data.dates[:MAX_OPERANDS], value.unit)]
+    slots, is_named = figure.slots_among(scope.columns)
+    for working in workings if is_named and not is_elsewhere and not figure.is_small else ():
+        # It starts from the very field that the sentence names.
+        fact = working.operands[0].fact if working.operands else None
+        if (
+            fact
+            and fact.slot in slots
+            and (working.is_whole or working.kind == "share")
+            and figure.equals(working.number)
+        ):
+            return working
     is_cued = bool(CONCLUDES.search(sentence.text))
     if is_cued and not is_elsewhere:
         longer = chain(workings, _baskets(operands, figure), _continued(workings, own, figure))
@@ -71,6 +82,8 @@ def guess_for(
 def _continued(workings: list[Working], own: list[Operand], figure: Figure) -> Iterator[Working]:
     """Take each calculation a step further with a number of the sentence's own."""
     for working, last in product(workings, own) if not figure.is_small else ():
+        if working.kind in ("sum", "difference") and len({each.unit for each in working.operands}) > 1:
+            continue
         first = Operand(working.number, working.unit, None)
         for kind, number, _, how in of_pair(first, last if last.unit in ("", "%") else last._replace(unit=first.unit)):
             if figure.equals(number) and kind in (("sum", "difference", "share") if last.unit else ("product",)):
@@ -118,12 +131,16 @@ def _baskets(operands: list[Operand], figure: Figure) -> Iterator[Working]:
     if figure.is_small:
         return
     for three in combinations(amounts, 3):
-        if len({each.unit for each in three}) == 1:
+        if len({each.unit or (each.fact and each.fact.slot) for each in three}) == 1 or all(
+            each.is_stated for each in three
+        ):
             yield Working("sum", fsum(each.number for each in three), figure.value.unit, three, "{} + {} + {}")
     for one, other in permutations(amounts, 2):
         for first, second in (
             product(sorted(counts)[:3], [1, *sorted(counts)[:3]])
-            if one.unit == other.unit and not counts & {one.number, other.number}
+            if one.unit == other.unit
+            and (one.unit or (one.fact and other.fact and one.fact.slot == other.fact.slot))
+            and not counts & {one.number, other.number}
             else ()
         ):
             how = f"{first:g} × {{}} + {second:g} × {{}}"

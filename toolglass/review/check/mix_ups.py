@@ -145,9 +145,15 @@ class MixUps:
             if facts and is_a_name:
                 yield _Said(sentence, span, "name", facts, described)
         for mention in mentions:
-            if mention.is_whole and mention.cells and mention.cells[0].is_id:
+            is_plain_name = (
+                mention.written.islower()
+                and " " in mention.written
+                and mention.cells
+                and mention.cells[0].text.islower()
+            )
+            if mention.is_whole and mention.cells and (mention.cells[0].is_id or is_plain_name):
                 facts = [Fact.of(each) for each in mention.cells[:50] if each.source.is_evidence]
-                yield _Said(sentence, (mention.start, mention.end), "id", facts, [])
+                yield _Said(sentence, (mention.start, mention.end), "name" if is_plain_name else "id", facts, [])
 
     def _describe(self, said: _Said, alike: list[Stretch]) -> None:
         sentence, text = said.sentence, said.sentence.answer
@@ -197,7 +203,10 @@ class MixUps:
                 continue
             elif (
                 is_running_text(fact.cell)
-                or (fact.record.table.is_series and said.kind != "time")
+                or (
+                    fact.record.table.is_series
+                    and (said.kind == "date" or len(fact.record.table.records) > MAX_MATCHES // 2)
+                )
                 or fact.source.is_calculation
             ):
                 return False
@@ -316,6 +325,10 @@ class MixUps:
         """Return the same field of the other records that the sentence describes."""
         describe = self._descriptions
         cells = describe.cells_by_field.get(fact.cell.field, [])
+        if fact.cell.is_field_guessed and len(fact.record.table.records) <= MAX_CELLS:
+            # With no names for the fields, a place in the line stands for one.
+            place = fact.record.cells.index(fact.cell)
+            cells = [cell for each in fact.record.table.records for cell in each.cells[place : place + 1]]
         for cell in cells if len(cells) <= MAX_CELLS else ():
             if cell.record is fact.record or not (rival := _like(fact, cell, said.kind)):
                 continue
@@ -323,7 +336,7 @@ class MixUps:
             fields = {each.field for each in fact.record.cells}
             is_described = any(
                 each is not cell
-                and each.field in fields
+                and (each.field in fields or each.is_field_guessed)
                 and (words := describe.of_cell(each)) & said.sure - own - PLAIN
                 and len(words & said.sure) >= len(words) * (1 / 2 if each.is_key else 2 / 3)
                 for each in cell.record.cells[:MAX_CELLS]
@@ -366,7 +379,11 @@ def _like(fact: Fact, cell: Cell, kind: str) -> Fact | None:
     if kind == "id":
         return Fact.of(cell) if cell.is_id else None
     if kind == "name":
-        return Fact.of(cell) if cell.name and cell.text[:1].isupper() and not cell.only_value else None
+        return (
+            Fact.of(cell)
+            if cell.name and cell.text[:1].isupper() == fact.cell.text[:1].isupper() and not cell.only_value
+            else None
+        )
     value = None if kind not in ("code", "address") and cell.is_id else next(iter(cell.values), None)
     return (
         Fact(cell, value)

@@ -21,7 +21,8 @@ ADVICE = re.compile(
 )
 # Only a person or a firm does these, so the word before is a name.
 DOES = re.compile(
-    r" (?:sold|placed|ordered|bought|earn(?:s|ed)|handled|owes|spent|works|manages|leads|ha[sd] the (?:most|\w+est))\b"
+    r" (?:sold|placed|ordered|bought|earn(?:s|ed)|handled|owes|spent|works|manages|leads|averaged|made|paid"
+    r"|ha[sd] the (?:most|\w+est))\b"
 )
 ALIAS = re.compile(r"\s*(?:\(|(?:has|with|is) (?:the )?(?=\w+ ))\s*(?:(?:ID|id|SKU|code|number|no\.):? ?#?)?")
 LABEL_WORDS = re.compile(r"(?:\w+est|best|top|most|total|average|overall|both|two|three|other)\b", re.IGNORECASE)

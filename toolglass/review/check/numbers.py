@@ -487,6 +487,22 @@ class Numbers:
         if any(not said.isdisjoint(_names_of(each.record, not scope.is_firm)) for each in elsewhere[:5]):
             self._leave(figure, "The sentence may be about either of two records.")
             return
+        if self._may_be_anothers(figure, elsewhere, scope):
+            self._leave(figure, "The sentence may be about either of two records.")
+            return
+        near = self._data.numbers_near(
+            value.number, min(abs(value.number) / 50, 500 if not value.number % 1000 else 50)
+        )
+        rounded = [
+            each
+            for each in near
+            if each.cell.only_value and each.source.is_data and scope.holds(each.record) and each.number % 10
+        ]
+        if rounded and not elsewhere and not value.number % 100 and self._is_same(figure, rounded[0]):
+            self._add(
+                figure, "not_checked", f"It may be {rounded[0].written}, rounded.", [rounded[0].evidence("operand")]
+            )
+            return
         if self._is_spent(figure, scope, column):
             self._leave(figure, "The sentence has already given this figure for what it names.")
             return
@@ -551,6 +567,18 @@ class Numbers:
             self._leave(figure)
         else:
             self._add(figure, "problem", f"No result has {figure.written}, and it doesn't follow from their numbers.")
+
+    def _may_be_anothers(self, figure: Figure, elsewhere: list[Fact], scope: Scope) -> bool:
+        """Say whether the sentence opens with the figure's true owner, and gives that no other figure of the kind."""
+        sentence = figure.sentence
+        first = next((each for each in figure.mentions if each.is_subject and each.cells), None)
+        alike = [each for each in figures_of(sentence, figure.mentions) if each.value.unit == figure.value.unit]
+        return bool(
+            first
+            and first.end < figure.value.start == alike[0].value.start
+            and any(not first.keys.isdisjoint(each.record.keys) and not scope.holds(each.record) for each in elsewhere)
+            and any(each.field == first.field and first not in each.mentions for each in scope.subjects)
+        )
 
     def _is_spent(self, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
         """Say whether another phrase has rightly given the subject's value, so that this one is something else."""

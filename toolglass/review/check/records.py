@@ -343,6 +343,10 @@ def _key_fields(table: Table) -> set[str]:
             and all(cell.text.isdigit() and not _is_year(cell, cell.values[0]) for cell in cells if cell.values)
             and all(cell.values and cell.text.isdigit() for cell in cells)
         )
+        # Some of a column's codes may be all digits.
+        is_text = is_text or (
+            is_distinct and any(map(_is_name, cells)) and all(_is_name(cell) or cell.text.isdigit() for cell in cells)
+        )
         is_first = place == 0 and len(columns) > 1
         is_named_for_table = is_first and last in key_words(f"{table.name} {table.source.about}")
         if (is_text and name and (last in NAMING_WORDS | ID_WORDS or is_first)) or (

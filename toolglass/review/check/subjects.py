@@ -371,8 +371,8 @@ def dates_of(sentence: Sentence, data: Data) -> list[Value]:
         minute = next((each for each in (value.number * 60, value.number * 60 + 720) if each in hours), None)
         if (
             minute
-            and re.search(r"\b(?:at|from|until|till) $", sentence.before(value.start))
-            and re.match(r"\s*(?:[.,;)]|$|(?:and|to|on|until|o['’]clock)\b)", sentence.after(value.end))
+            and re.search(r"\b(?:at|from|until|till|or) $", sentence.before(value.start))
+            and re.match(r"\s*(?:[.,;)]|$|(?:and|to|on|in|at|until|o['’]clock)\b)", sentence.after(value.end))
             and not data.numbers_near(value.number, 0)
         ):
             value.kind, value.when = "time", When(minute=int(minute))

@@ -87,7 +87,8 @@ def _pattern() -> re.Pattern[str]:
         | (?!\d+[A-Za-wyz]+\d|\d[\w.+-]*@)(?P<sign>(?<![%°)−–-])[−–-])?
           (?:(?P<currency>{CURRENCY_BEFORE})[ ]?(?P<late_sign>[−–-])?)?
           (?P<digits>{digits})
-          (?:(?P<ordinal>st|nd|rd|th)\b|(?P<scale>[ ](?i:thousand|lakhs?|million|crores?|billion|bn)|k|K|M|bn)\b)?
+          (?:(?P<ordinal>st|nd|rd|th)\b|
+            (?P<scale>[ ](?i:thousand|lakhs?|million|crores?|billion|bn)|k|K|M|bn|(?(currency)m|M))\b)?
           (?:[ \u00a0\u202f\u2009-]?(?P<unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))(?![A-Za-z])
             |(?P<coin>(?<!\d{{3}})p|[ ]pence|[ ]?¢|[ ]cents?)(?![A-Za-z]))?
         )
