@@ -86,7 +86,12 @@ def _continued(workings: list[Working], own: list[Operand], figure: Figure) -> I
             continue
         first = Operand(working.number, working.unit, None)
         for kind, number, _, how in of_pair(first, last if last.unit in ("", "%") else last._replace(unit=first.unit)):
-            if figure.equals(number) and kind in (("sum", "difference", "share") if last.unit else ("product",)):
+            is_used = any(each.number == last.number for each in working.operands)
+            if (
+                figure.equals(number)
+                and not is_used
+                and kind in (("sum", "difference", "share") if last.unit else ("product",))
+            ):
                 yield Working(kind, number, working.unit, (first, last), how)
         if "plus" in figure.sentence.text and figure.equals(first.number + last.number):
             yield Working("sum", first.number + last.number, working.unit, (first, last), "{} + {}")
