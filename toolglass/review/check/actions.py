@@ -50,10 +50,13 @@ ACTIONS = (
         "escalated|filed|submitted|raised|logged|posted|published|uploaded",
         "escalate file submit ticket create open report log post publish upload request",
     ),
-    _action(
-        "shipped|dispatched|delivered|approved|assigned|closed|activated|deactivated|upgraded|renewed"
-        "|blocked|frozen|locked|unlocked|reset|merged",
-        "ship dispatch approve assign close activate deactivate upgrade renew block freeze lock unlock reset merge",
+    _action("shipped|dispatched|delivered", "ship dispatch"),
+    _action("blocked|frozen|locked", "block freeze lock"),
+    *(
+        _action(verb, verb)
+        for verb in sorted(
+            word_set("approved assigned closed activated deactivated upgraded renewed unlocked reset merged")
+        )
     ),
     _action(
         "issued|made|processed|initiated|arranged|applied|requested|started|confirmed|completed", "", is_vague=True

@@ -115,7 +115,10 @@ class Checker:
                 reasons = (
                     f"In step {call.step}, {each.reason}"
                     for each in origins(call)
-                    if each.standing == "problem" and all(item.place.turn == turn.seq for item in each.evidence)
+                    if each.standing == "problem"
+                    and all(item.place.turn == turn.seq for item in each.evidence)
+                    # How many to order, or how warm to set it, may be the model's own choice.
+                    and (call.source.is_calculation or each.evidence or not each.written.isdigit())
                 )
                 warnings += [AnswerWarning(kind="input", reason=reason, call=call.entry.key) for reason in reasons]
         unchecked = [

@@ -139,7 +139,7 @@ class Data:
 
     @cached_property
     def dated_records(self) -> int:
-        return len({fact.record for fact in self.dates if fact.cell.only_value}) + sum(
+        return len({fact.record for fact in self.dates if fact.value.when in fact.record.keys}) + sum(
             1
             for each in self.sources
             if each.tables

@@ -302,7 +302,12 @@ class MixUps:
         text, (start, end) = said.sentence.answer, said.span
         if said.is_from_the_question or said.sentence.is_cell:
             return field - own - PLAIN <= said.sure
-        known = field | PLAIN | self._descriptions.of_record(cell)
+        known = (
+            field
+            | PLAIN
+            | self._descriptions.of_record(cell)
+            | (self._asked if cell.record.table.records[1:] else frozenset())
+        )
         label = OWN_LABEL.match(text, end, said.phrase[1])
         if label and said.kind != "name" and not content_words(label[1]) <= known:
             return False
@@ -406,5 +411,7 @@ def _are_parallel(one: Described, other: Described) -> bool:
 def _are_alike(match: Described, rival: Described) -> bool:
     """Say whether one value in running text could be mistaken for another."""
     if match.name:
-        return match.name.isdisjoint(rival.name) and (len(match.name) > 1) == (len(rival.name) > 1)
+        return not (match.name <= rival.name or rival.name <= match.name) and (len(match.name) > 1) == (
+            len(rival.name) > 1
+        )
     return not _is_same(match.fact.value, rival.fact.value) and not rival.fact.value.is_ordinal

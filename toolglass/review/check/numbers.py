@@ -299,7 +299,11 @@ class Numbers:
     def _misses_one_of_a_list(self, figure: Figure, scope: Scope, facts: list[Fact]) -> bool:
         """Object to “A and B both cost 5” if one of them doesn't."""
         if (
-            not re.search(r"\b(?:both|each|all)\b", figure.sentence.text, re.IGNORECASE)
+            not re.search(
+                r"\b(?:both|each|all)\b",
+                figure.sentence.clause_before(figure.value.start) + figure.sentence.after(figure.value.end, 6),
+                re.IGNORECASE,
+            )
             or sum(each.kind == "number" and each.unit == figure.value.unit for each in figure.sentence.values) > 1
         ):
             return False

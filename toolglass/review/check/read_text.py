@@ -17,6 +17,7 @@ NEXT_LABEL = re.compile(r"(?:[,;|] |\t| (?=\w+=))\s*(\w[^:=,;|\n]{0,30})(?:: |=)
 NUMBER_IN_LABEL = re.compile(r"\d\D+\d|\(\d")
 AMOUNT = re.compile(r"[$€£¥₹]\d")
 LEVEL = re.compile(r"(?!/ )\S(?:(?! / ).)*")
+BRACKETED = re.compile(r"\[[^\]]*\]")
 DIGIT = re.compile(r"\d")
 PART = re.compile(r"(?:[^,;|()]|,(?=\d))+")
 CLAUSE_END = re.compile(
@@ -150,7 +151,12 @@ class _Reader:
         """Read a table whose headings are on this line. Return how many lines it has, or 0 if there is none."""
         first = self._text[slice(*lines[at])]
         mark = next((mark for mark in DELIMITED if mark in first), None)
-        if mark is None or first.endswith(".") or (mark in (",", ";") and first.count(" ") > 3 * first.count(mark) + 2):
+        if (
+            mark is None
+            or first.endswith(".")
+            or BRACKETED.fullmatch(first)
+            or (mark in (",", ";") and first.count(" ") > 3 * first.count(mark) + 2)
+        ):
             return 0
         headings = [self._text[start:end] for start, end in self._cells(lines[at], mark)]
         rows = []

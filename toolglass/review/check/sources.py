@@ -167,7 +167,7 @@ def _read_result(call: CallSource, artifact: Any) -> None:
     given = [(name, text) for name, text in leaves(call.inputs) if not PAGING.fullmatch(name)]
     source.about = " ".join([call.entry.call.name, *(text for _, text in given)])
     source.has_failed = call.entry.status != "ok" or bool(FAILURE.match(source.text))
-    source.is_calculation = bool(BARE_NUMBER.fullmatch(source.text))
+    source.is_calculation = bool(BARE_NUMBER.fullmatch(source.text)) and ID_WORDS.isdisjoint(key_words(source.text))
     if not source.is_calculation:
         source.echoes = {value.number for _, text in given for value in values_in(text) if value.kind == "number"}
     is_sheet = table is not None and isinstance(artifact, dict)

@@ -123,6 +123,7 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
         if (
             end - start > len(field) + 12
             or sentence.is_supposed(start)
+            or sentence.before(start, 3).lstrip() == "I "
             or any(
                 each.kind == "number"
                 and each.start >= sentence.phrase_at(start)[0]

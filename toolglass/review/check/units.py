@@ -12,6 +12,7 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "m/s": ("pace", 1, "met(?:er|re)s? per second"),
     "mph": ("pace", 0.44704, "miles? (?:per|an) hour"),
     "m²": ("area", 1, r"m2|sq\.? ?m|square met(?:er|re)s?"),
+    "km²": ("area", 1_000_000, r"km2|sq\.? ?km|square kilomet(?:er|re)s?"),
     "sq ft": ("area", 0.092903, "ft²|sqft|square f(?:ee|oo)t"),
     "mm": ("length", 0.001, "millimet(?:er|re)s?"),
     "cm": ("length", 0.01, "centimet(?:er|re)s?"),
