@@ -33,7 +33,7 @@ def show_overview(page: Problems) -> None:
         )
         with st.popover("Import a run"):
             st.file_uploader(
-                "A JSON file that Toolglass exported",
+                "A JSON file: a Toolglass export, or another program's Chat Completions messages",
                 key="run-file",
                 max_upload_size=MAX_MEGABYTES,
                 on_change=_import,

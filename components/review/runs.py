@@ -65,7 +65,7 @@ def show_runs(briefs: list[Brief]) -> None:
         for brief in briefs[:listed]:
             name = run_id(brief.conversation, brief.seq)
             facts = [literal(brief.agent), f"{moment(brief):%d %b, %H:%M}", counted(brief.calls, "call")]
-            facts += [duration(brief.seconds), "" if brief.to_check else brief.check_summary]
+            facts += [duration(brief.seconds) if brief.seconds else "", "" if brief.to_check else brief.check_summary]
             about = " · ".join(filter(None, facts))
             label = f"**{literal(brief.question)}** {_badges(brief)}  \n:small[{about}]"
             st.button(
@@ -86,13 +86,14 @@ def show_charts(briefs: list[Brief]) -> None:
     briefs = real
     by_agent = {name: [each for each in briefs if each.agent == name] for name in {each.agent for each in briefs}}
     costs = {name: [each.dollars * 100 for each in runs if each.dollars is not None] for name, runs in by_agent.items()}
+    times = {name: [each.seconds for each in runs if each.seconds] for name, runs in by_agent.items()}
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
         "Failed or invalid calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
         "Average seconds for an answer": (
-            {name: mean(each.seconds for each in runs) for name, runs in by_agent.items()},
-            "",
+            {name: mean(each) for name, each in times.items() if each},
+            "No run was timed.",
         ),
         "Cost in US cents": ({name: sum(each) for name, each in costs.items() if each}, ""),
     }

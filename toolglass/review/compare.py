@@ -51,7 +51,7 @@ def compare(first: Story, second: Story, running: tuple[bool, bool] = (False, Fa
         *(_call_row(number, *pair, running) for number, pair in enumerate(_lined_up(first, second), 1)),
     ]
     costs = [
-        figures("Time", [duration(each.seconds) for each in both]),
+        figures("Time", [duration(each.seconds) if each.seconds else "unknown" for each in both]),
         figures("Tokens", [each.spending.tokens_in_words for each in both]),
         figures("Cost", [each.spending.cost_in_words for each in both]),
     ]

@@ -83,7 +83,8 @@ class Story:
 
     @property
     def seconds(self) -> float:
-        return max((scene.start + (scene.entry.seconds or 0) for scene in self.scenes), default=0)
+        """How long it took. It is 0 if no step was timed, as in another program's messages."""
+        return max((scene.start + scene.entry.seconds for scene in self.scenes if scene.entry.seconds), default=0)
 
     @property
     def models(self) -> str:
@@ -105,6 +106,8 @@ class Story:
         """The result of the answer check, in words."""
         if self.check.summary:
             return self.check.summary
+        if not self.turn.answer:
+            return "No answer to check"
         return "Nothing to check" if self.calls else "Not checked, as no tool was used"
 
     @property
@@ -122,6 +125,9 @@ class Story:
         if earlier.is_edited:
             unreal.append("a step of an earlier question was edited")
         when = moment(self.at, self.timezone)
+        has_only_messages = self.is_imported and bool(self.scenes) and not self.seconds
+        if has_only_messages:
+            when = f"Unknown. Imported on {when}"
         if earlier.questions:
             when += f", after {counted(earlier.questions, 'earlier question')}"
         files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
@@ -134,9 +140,10 @@ class Story:
             "When": when,
             **({"Spreadsheets read": files} if files else {}),
             **({"Documents read": documents} if documents else {}),
-            "Outside services": "; ".join(dict.fromkeys(services)) or "None",
-            "Sample, pretend or edited": "; ".join(unreal).capitalize() or "Nothing",
-            "It took": f"{duration(self.seconds)} · {self.spending.in_words}",
+            "Outside services": "; ".join(dict.fromkeys(services)) or ("Unknown" if has_only_messages else "None"),
+            "Sample, pretend or edited": "; ".join(unreal).capitalize()
+            or ("Unknown" if has_only_messages else "Nothing"),
+            "It took": f"{duration(self.seconds) if self.seconds else 'time unknown'} · {self.spending.in_words}",
         }
 
     def pieces(self, scene: Scene) -> list[tuple[str, bool]]:

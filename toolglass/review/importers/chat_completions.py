@@ -29,6 +29,11 @@ def read(whole: Any, log: Imported) -> None:
             raise Refusal(
                 f"Message {number:,} doesn't say whether it is from the system, the user, the assistant or a tool."
             )
+        if _has_calls_in_content(message):
+            raise Refusal(
+                f"Message {number:,} has a tool's call or result inside its content, as Anthropic's format does. "
+                "Save the conversation as Chat Completions messages, with “tool_calls”."
+            )
     first = next((at for at, each in enumerate(messages) if each["role"] == "user"), None)
     if first is None:
         raise Refusal("These messages have no question: none is from the user.")
@@ -56,6 +61,13 @@ def read(whole: Any, log: Imported) -> None:
                 open_calls[call.wire_id].append(call)
         elif message["role"] in ("tool", "function"):
             _add_result(log, message, open_calls, at + 1)
+
+
+def _has_calls_in_content(message: Message) -> bool:
+    """Say whether calls or results are among its parts. Dropping them would leave the answer unchecked."""
+    content = message.get("content")
+    parts = content if isinstance(content, list) and message["role"] in ("user", "assistant") else []
+    return any(isinstance(each, dict) and "tool" in str(each.get("type")) for each in parts)
 
 
 def _add_result(log: Imported, message: Message, open_calls: dict[str, list[Call]], number: int) -> None:

@@ -61,7 +61,7 @@ def read_conversation(store: Store, data: bytes, kind: ConversationKind) -> tupl
         raise Refusal(f"This file is over the limit of {MAX_MEGABYTES} MB.")
     log = Imported(store, kind)
     try:
-        whole = _parse(decode(data) or "")
+        whole = _parse(decode(data))
         if (known := next((each for each in FORMATS if each.matches(whole)), None)) is None:
             raise Refusal(f"{NOT_KNOWN}.")
         known.read(whole, log)
@@ -77,6 +77,10 @@ def read_conversation(store: Store, data: bytes, kind: ConversationKind) -> tupl
     return log, stories
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str | None) -> Any:
+    if text is None:
+        raise Refusal(f"{NOT_KNOWN}: it isn't a text file.")
+    if not text.strip():
+        raise Refusal("This file is empty.")
     # The strict reader takes only objects, and a file may be a list.
     return json.loads(exact_json(parse_object(f'{{"whole": {text}}}')))["whole"]
