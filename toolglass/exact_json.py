@@ -29,6 +29,13 @@ def parse_object(text: str) -> dict[str, Any]:
     return value
 
 
+def json_problem(error: ValueError) -> str:
+    """Say in plain words why `parse_object` refused a file."""
+    if isinstance(error, json.JSONDecodeError):
+        return f"it isn't readable JSON at line {error.lineno:,}"
+    return str(error)
+
+
 def parse_arguments(raw: str) -> dict[str, Any]:
     """Parse a call's arguments. Several providers send nothing at all for a call without any."""
     return parse_object(raw.strip() or "{}")

@@ -84,7 +84,7 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
         if is_own and (agent.documents or any(tool.file for tool in agent.tools)):
             address = f"downloads/agents/{agent.name}/with-files.json"
             st.link_button("Export with its files", address, icon=":material/download:")
-            st.caption("Whoever gets that can read the whole files, hidden columns too.")
+            st.caption("That holds all that the agent can read. Hidden columns are left out.")
         key = f"import-{conversation.visit}"
         st.file_uploader(
             "Import an agent",

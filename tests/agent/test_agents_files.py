@@ -1,4 +1,7 @@
+import base64
+import io
 import json
+from zipfile import ZipFile
 
 import pytest
 
@@ -70,6 +73,39 @@ def test_an_agent_travels_with_its_files_and_corrections_only_if_that_is_asked_f
         assert (notes, total(engine, other, imported)) == ([], "60")
         assert list(imported.documents) == list(Library(other).all().values())
     assert "[Shoes]\nWithin 30 days." in try_tool(engine, other, "search_documents", query="shoes")[0].content
+
+
+def test_an_export_holds_only_what_the_agent_can_see_and_gives_the_same_rows(engine, store):
+    rows = [
+        ["Item", "Day", "Price", "Rate", "Zip", "Passphrase"],
+        ["Tea", "25/03/2026", "1.200,50 €", "5%", "02134", "quokka"],
+        ["Jam", "03/04/2026", "-1,234 €", "0%", "00501", "quokka"],
+        ["Oil", "04/04/2026", "#REF!", "10%", "", "quokka"],
+        ["Total", "05/04/2026", "100,00 $", "7,5%", "10001", "quokka"],
+    ]
+    roster, other = engine.roster(store), engine.store("other")
+    data = samples.xlsx(Stock=rows, Pay=[["Name", "Salary"], ["quokka", 1], ["Bo", 2]])
+    stock, _ = engine.files.sheet_tools(roster.toolbox, "shop.xlsx", data)
+    roster.toolbox.wait_for(roster.toolbox.custom_tools.lay_out(stock.id, Layout(kept=(5,))))
+    tools = {stock.id: Use(hidden_columns=("Passphrase",))}
+    agent = roster.find(roster.save(Blueprint(name="Desk", instructions="Help.", tools=tools)))
+    exported = export_agent(roster, agent, with_files=True)
+    archive = ZipFile(io.BytesIO(base64.b64decode(json.loads(exported)["workbooks"][0]["base64"])))
+    everything = b"".join([exported, *map(archive.read, archive.namelist())])
+    assert [word for word in (b"Jam", b"quokka", b"Passphrase", b"Salary") if word in everything] == [b"Jam"]
+    imported = engine.roster(other).find(import_agent(engine.roster(other), exported)[0])
+    for inputs in ({"calculate": "show_rows"}, {"calculate": "sum", "column": "Price"}):
+        before, after = (
+            try_tool(engine, owner, each.tools[0], **inputs)[1]["rows"]
+            for owner, each in ((store, agent), (other, imported))
+        )
+        assert before
+        assert after == [row[:5] for row in before]
+
+
+def test_a_file_that_is_cut_short_is_refused_in_plain_words(engine, store):
+    with pytest.raises(Refusal, match=r"readable JSON at line 2\. Export it again\.$"):
+        import_agent(engine.roster(store), b'{"version": 1,\n"agent": {"na')
 
 
 def test_an_import_with_a_damaged_file_leaves_nothing_behind(engine, store, agent):

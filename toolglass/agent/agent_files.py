@@ -12,7 +12,7 @@ from toolglass.agent.packed_files import PackedDocument, PackedWorkbook, packed_
 from toolglass.agent.roster import Roster
 from toolglass.conversation.definition import Use
 from toolglass.documents.document import MAX_FILE_BYTES, MAX_FILE_MEGABYTES
-from toolglass.exact_json import parse_object
+from toolglass.exact_json import json_problem, parse_object
 from toolglass.knowledge.library import MAX_DOCUMENTS, Library
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
@@ -38,6 +38,11 @@ def export_agent(roster: Roster, agent: Agent, *, with_files: bool = False) -> b
     blueprint, library = Blueprint.of(agent), Library(roster.toolbox.custom_tools.store)
     used = {key: each for key, each in roster.toolbox.custom_tools.designs().items() if key in blueprint.tools}
     sheets = {key: each for key, each in used.items() if isinstance(each, SheetDesign)}
+    workbooks = packed_workbooks(roster.toolbox, blueprint.tools) if with_files else []
+    if with_files:
+        # The packed sheets no longer have the hidden columns.
+        uses = {key: replace(use, hidden_columns=()) if key in sheets else use for key, use in blueprint.tools.items()}
+        blueprint = blueprint.model_copy(update={"tools": uses})
     file = AgentFile(
         version=1,
         agent=blueprint,
@@ -49,7 +54,7 @@ def export_agent(roster: Roster, agent: Agent, *, with_files: bool = False) -> b
             for each in agent.documents
             if not each.is_sample
         },
-        workbooks=packed_workbooks(roster.toolbox, sheets) if with_files else [],
+        workbooks=workbooks,
     )
     data = json.dumps(file.model_dump(mode="json", exclude_none=True), indent=2, ensure_ascii=False).encode()
     if len(data) > MAX_FILE_BYTES:
@@ -124,4 +129,4 @@ def _read(data: bytes) -> AgentFile:
     except ValidationError as error:
         raise Refusal(f"This is not an agent that Toolglass can read: {first_problem(error)}.") from None
     except ValueError as error:
-        raise Refusal(f"This is not an agent: it isn't readable JSON ({error}).") from None
+        raise Refusal(f"This is not an agent: {json_problem(error)}. Export it again.") from None

@@ -1,18 +1,24 @@
 """An agent's documents and spreadsheets, as they travel inside its exported file."""
 
 import base64
+from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from toolglass.agent.blueprint import MAX_TOOLS
+from toolglass.conversation.definition import Use
 from toolglass.documents.document import MAX_FILE_CHARACTERS, Document, Heading, Page
 from toolglass.knowledge.library import Library, SavedDocument
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Layout
+from toolglass.sheets.plain_workbook import PLAIN_LAYOUT, plain_workbook
+from toolglass.sheets.visible import VisibleSheet, visible_sheet
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import well_formed
 from toolglass.tools.custom.sheet import SheetDesign
+from toolglass.tools.custom.sheet_tool import usual_description
 from toolglass.tools.toolbox import Toolbox
 
 
@@ -77,15 +83,31 @@ class PackedWorkbook(Packed):
         return ids
 
 
-def packed_workbooks(toolbox: Toolbox, sheets: dict[str, SheetDesign]) -> list[PackedWorkbook]:
-    packed: dict[str, PackedWorkbook] = {}
-    for tool_id, design in sheets.items():
-        if design.workbook not in packed:
-            data = VisitorItems(toolbox.custom_tools.store, "workbook").content(design.workbook) or b""
-            packed[design.workbook] = PackedWorkbook(
-                file=design.file, base64=base64.b64encode(data).decode(), sheets={}
+def packed_workbooks(toolbox: Toolbox, uses: Mapping[str, Use]) -> list[PackedWorkbook]:
+    """Pack what an agent can see of its sheets. The files themselves may hold other columns, sheets and comments."""
+    custom_tools, packed = toolbox.custom_tools, []
+    for tool_id, design in custom_tools.designs().items():
+        if tool_id in uses and isinstance(design, SheetDesign) and design.is_outdated:
+            toolbox.wait_for(custom_tools.lay_out(tool_id, None))
+    for designs in custom_tools.by_workbook(uses):
+        visible = []
+        for tool_id, design in designs.items():
+            rows = VisitorItems(custom_tools.store, "tool").content(tool_id) or b""
+            dataset = design.dataset.model_copy(update={"parquet": rows})
+            visible.append(visible_sheet(dataset, uses[tool_id].hidden_columns))
+        data, keys = plain_workbook(visible)
+        sheets = {
+            tool_id: PackedSheet(
+                key=key, name=design.name, description=_description(design, sheet), layout=PLAIN_LAYOUT
             )
-        packed[design.workbook].sheets[tool_id] = PackedSheet(
-            key=design.dataset.key, name=design.name, description=design.description, layout=design.layout
-        )
-    return list(packed.values())
+            for (tool_id, design), sheet, key in zip(designs.items(), visible, keys, strict=True)
+        }
+        file = f"{PurePath(next(iter(designs.values())).file).stem}.xlsx"
+        packed.append(PackedWorkbook(file=file, base64=base64.b64encode(data).decode(), sheets=sheets))
+    return packed
+
+
+def _description(design: SheetDesign, sheet: VisibleSheet) -> str:
+    """The saved description may name the hidden columns."""
+    is_whole = sheet.dataset.columns == design.dataset.columns
+    return design.description if is_whole else usual_description(design.name, sheet.dataset)

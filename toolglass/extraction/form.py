@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 import pydantic
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from toolglass.exact_json import exact_json, parse_object
+from toolglass.exact_json import exact_json, json_problem, parse_object
 from toolglass.fields.field import MAX_FIELDS, Field, label_of, repeated
 from toolglass.refusal import Refusal, first_problem
 
@@ -83,7 +83,7 @@ class Form(BaseModel):
         try:
             return cls.checked(parse_object(text))
         except ValueError as error:
-            raise Refusal(f"This is not a valid form: it isn't readable JSON ({error}).") from None
+            raise Refusal(f"This is not a valid form: {json_problem(error)}.") from None
 
     @property
     def title(self) -> str:

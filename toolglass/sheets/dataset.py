@@ -48,7 +48,7 @@ class Layout(StableRepr):
     """What a person can put right. None leaves it to the guess."""
 
     model_config = ConfigDict(frozen=True)
-    added = ("filled", "unfilled", "counts_hidden")
+    added = ("filled", "unfilled", "counts_hidden", "is_all_data")
 
     header: int | None = None
     date_order: DateOrder | None = None
@@ -61,6 +61,8 @@ class Layout(StableRepr):
     unfilled: tuple[str, ...] = ()
     """The columns whose empty cells do, and don't, stand for the one above."""
     counts_hidden: bool | None = None
+    is_all_data: bool = False
+    """The rows were sorted out before the sheet was exported, so none is taken for a total or a note."""
 
     def changed(self, change: dict[str, Any]) -> Self:
         """Return this layout with a doubt's change. Rows and columns join their list, and leave the opposite one."""

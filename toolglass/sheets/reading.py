@@ -69,7 +69,8 @@ class TableReading:
         on_page()
 
     def values(self, layout: Layout) -> TableValues:
-        roles, kept, left_out = dict(self.rows.roles), set(layout.kept), set(layout.left_out)
+        roles = {} if layout.is_all_data else dict(self.rows.roles)
+        kept, left_out = set(layout.kept), set(layout.left_out)
         for at, number in enumerate(self.numbers):
             if number in kept:
                 roles.pop(at, None)
@@ -90,8 +91,9 @@ class TableReading:
 
     def doubts(self, layout: Layout) -> Iterator[Doubt]:
         """Yield the other readings, except where a person has already chosen."""
-        yield from self._doubts_about_rows(layout)
-        yield from self._doubts_about_another_table(layout)
+        if not layout.is_all_data:
+            yield from self._doubts_about_rows(layout)
+            yield from self._doubts_about_another_table(layout)
         if layout.counts_hidden is None and (
             count := sum(hidden and at not in self.rows.roles for at, hidden in enumerate(self.hidden))
         ):
