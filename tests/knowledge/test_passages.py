@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from toolglass.documents.document import Document, Line, document_of
 from toolglass.documents.markup import read_markdown
+from toolglass.knowledge.in_document import InDocument
 from toolglass.knowledge.passages import MAX_SIZE, cut_into_passages
 from toolglass.knowledge.questions import is_follow_up, is_small_talk
 
@@ -29,6 +30,24 @@ def test_a_passage_stays_under_its_heading_and_on_its_page():
         ("Delivery", "It is free."),
     ]
     assert [each.page for each in cut_into_passages(document)] == [1, 1, 3, 3]
+
+
+def test_a_running_header_is_a_passage_only_once():
+    pages = [[Line(f"Staff handbook, page {n} of 4"), Line(f"Part {n}", 1), Line(f"Pay {n}0.")] for n in range(1, 5)]
+    passages = [words for _, words in cut(document_of(pages, are_pages=True))]
+    assert passages == ["Staff handbook, page 1 of 4", "Pay 10.", "Pay 20.", "Pay 30.", "Pay 40."]
+
+
+def test_rules_are_no_passages_and_settings_are_no_headings():
+    text = "---\ntitle: Help\n---\nCards\n-----\nThey expire.\n\n* * *\n\n## Post\nIt is free."
+    assert cut(read_markdown(text)) == [("", "title: Help"), ("Cards", "They expire."), ("Post", "It is free.")]
+
+
+def test_a_row_deep_in_a_table_opens_near_the_top_and_under_its_column_names():
+    document = read_markdown("\n".join(["| Item | Days |", *map("| Item {} | 30 |".format, range(100))]))
+    passage = cut_into_passages(document)[-1]
+    lines = InDocument.of(passage, document.text).before.splitlines()
+    assert (lines[0], len(lines)) == ("| Item | Days |", 4)
 
 
 def test_a_sentence_that_runs_over_a_page_stays_whole():

@@ -9,6 +9,7 @@ from markdownify import MarkdownConverter
 from toolglass.documents.document import TICKED, UNTICKED, Document, Line, document_of
 
 TABLE_RULE = re.compile(r"^\|(?: (?:---)? \|)+\n", re.MULTILINE)
+FRONT_MATTER = re.compile(r"\A---\r?\n[\w-]+:.*?\n---", re.DOTALL)
 STYLING = ["img", "b", "strong", "i", "em"]
 RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Carries a heading's level through the conversion. Unicode keeps this character for a program's own use.
@@ -49,6 +50,8 @@ def read_html(html: str | bytes, *, is_from_the_web: bool = False) -> Document:
 def read_markdown(text: str) -> Document:
     from markdown_it import MarkdownIt
 
-    blocks = MarkdownIt().disable("inline").parse(text)
+    # The dashes that close the settings at the top of a file would make a heading of them.
+    body = FRONT_MATTER.sub(lambda settings: "\n" * settings[0].count("\n"), text)
+    blocks = MarkdownIt().disable("inline").parse(body)
     levels = {block.map[0]: int(block.tag[1]) for block in blocks if block.type == "heading_open" and block.map}
     return document_of([[Line(line, levels.get(number, 0)) for number, line in enumerate(text.split("\n"))]])

@@ -9,6 +9,7 @@ from toolglass.knowledge.passages import unwrapped
 
 # Little stands before the passage, so that it is in view without scrolling.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 320, 3_000
+LINES_BEFORE = 4
 HEADING_SIGNS = re.compile(r"^#{1,6} ", re.MULTILINE)
 
 
@@ -22,8 +23,12 @@ class InDocument:
     @classmethod
     def of(cls, passage: FoundPassage, text: str) -> Self:
         first, last = max(passage.start - CHARACTERS_BEFORE, 0), passage.end + CHARACTERS_AFTER
+        if len(lines := list(re.finditer(r"\S.*", text[first : passage.start]))) > LINES_BEFORE:
+            first += lines[-LINES_BEFORE].start()
         before, after = unwrapped(text[first : passage.start]), unwrapped(text[passage.end : last])
         before, after = (HEADING_SIGNS.sub("", each) for each in (before, after))
         if first:
             before = "… " + before.partition("\n" if "\n" in before.strip() else " ")[2].lstrip()
+        if passage.lead not in before:
+            before = f"{passage.lead}\n{before}"
         return cls(before, f"{after} …" if last < len(text) else after, is_current=True)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,6 +24,7 @@ SENTENCE_END = re.compile(
     r"(?:(?<=[^\W\d]{2})|(?<=[\d]{4})|(?<=[)%\"”’]))[.!?]+[\"”’)]*\s+(?![a-z\d])|[。!?।؟]+[”」]?\s*"
 )
 LINE_END = re.compile(r"\n\s*")
+RULE = re.compile(r"([-=_*~─═] ?){3,}")
 SMALLER_CUTS = (re.compile(r"[;:,](?=\s)\s*|[;,、]"), re.compile(r"\s+"), re.compile(r"(?s)."))
 
 Span = tuple[int, int]
@@ -66,7 +68,30 @@ def cut_into_passages(document: Document) -> list[Passage]:
                     continue
             page = document.pages[max(bisect_right(page_starts, start) - 1, 0)].number if page_starts else None
             passages.append(Passage(start, end, block.heading, page, block.lead))
-    return passages
+    return _without_running_lines(document, passages)
+
+
+def _without_running_lines(document: Document, passages: list[Passage]) -> list[Passage]:
+    """Keep a header or footer that makes a passage alone only once, or its copies would crowd out real passages."""
+    text, edges = document.text, Counter[str]()
+    for page, (start, end) in zip(
+        document.pages, pairwise([*(each.start for each in document.pages), len(text)]), strict=True
+    ):
+        lines = text[start:end].strip().split("\n")
+        parts = (part for count in (1, 2) for part in (lines[:count], lines[-count:]))
+        edges.update({_without_page_number(" ".join(part), page.number) for part in parts})
+    kept, seen = [], set()
+    for passage in passages:
+        words = _without_page_number(text[passage.start : passage.end], passage.page)
+        if words not in seen:
+            kept.append(passage)
+        if edges[words] > max(len(document.pages) / 3, 2):
+            seen.add(words)
+    return kept
+
+
+def _without_page_number(text: str, page: int | None) -> str:
+    return " ".join(re.sub(r"\d+", lambda digits: "" if digits[0] == str(page) else digits[0], text, count=1).split())
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -91,7 +116,7 @@ def _may_be_complete(line: TextLine, following: TextLine) -> bool:
 
 
 def _blocks(document: Document) -> list[_Block]:
-    lines = text_lines(document.text)
+    lines = [line for line in text_lines(document.text) if not RULE.fullmatch(line.text)]
     levels, page_starts = heading_levels(document, lines), {page.start for page in document.pages}
     blocks: list[_Block] = []
     path: dict[int, str] = {}
