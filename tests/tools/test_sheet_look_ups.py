@@ -261,3 +261,9 @@ def test_sql_is_ended_at_its_limits(engine, store, monkeypatch, limit, value, sa
     [tool] = sheet_agent(engine, store, "a.csv", b"Item,Amount\na,1\nb,5").tools
     result, _ = try_tool(engine, store, tool, sql="SELECT sum(hash(range)) FROM a, range(100000000000)")
     assert (result.status, said in result.content) == ("failed", True)
+
+
+def test_the_preview_groups_no_digits_of_an_id_or_a_year(engine, store):
+    data = b"Order,Year,Amount\n5001,2025,1200.50\n5002,2026,3"
+    [tool] = engine.files.sheet_tools(engine.toolbox(store), "orders.csv", data)
+    assert tool.saved.dataset.preview[0] == ["5001", "2025", "1,200.50"]

@@ -57,11 +57,16 @@ def tabulate(sheet: Sheet, layout: Layout, on_page: OnPage) -> Dataset:
     doubts = _with_other_readings(reading, layout, table, arrays)
     parquet.write_table(pyarrow.table(arrays), file := io.BytesIO(), compression="zstd")
     previewed = islice(compress(range(len(table.used)), table.used), PREVIEWED_ROWS)
+    # An order number or a year must not look like an amount.
+    groupings = ["" if all(map(str.isdecimal, cells.readings)) else "," for cells in reading.columns]
     return Dataset(
         sheet=well_formed(sheet.name),
         columns=columns,
         rows=sum(table.used),
-        preview=[[_shown(values[at]) for values in table.columns] for at in previewed],
+        preview=[
+            [_shown(values[at], grouping) for values, grouping in zip(table.columns, groupings, strict=True)]
+            for at in previewed
+        ],
         header=header,
         left_out={
             reading.numbers[at]: shorten(tidy(" ".join(sheet.rows[reading.numbers[at]])), 60)
@@ -157,5 +162,5 @@ def _array(cells: Cells, values: list[Any]) -> Any:
     return pyarrow.array(exact, TYPES[cells.kind])
 
 
-def _shown(value: Any) -> str:
-    return "" if value is None else f"{value:,f}" if isinstance(value, Decimal) else shorten(str(value), 80)
+def _shown(value: Any, grouping: str = ",") -> str:
+    return "" if value is None else f"{value:{grouping}f}" if isinstance(value, Decimal) else shorten(str(value), 80)
