@@ -224,6 +224,14 @@ def test_a_scanned_word_file_is_read_in_order_past_a_picture_without_writing(mon
         scanned({1: "", 2: ""})
 
 
+@pytest.mark.parametrize(("width", "warnings"), [(5_000_000, 1), (1_000_000, 0)])
+def test_a_word_file_says_that_a_picture_beside_its_text_was_not_read_unless_it_is_a_logo(width, warnings):
+    inline = '<inline xmlns="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing">'
+    picture = f'<w:p><w:r><w:drawing>{inline}<extent cx="{width}" cy="2000000"/></inline></w:drawing></w:r></w:p>'
+    document = read_document("a.docx", samples.docx(samples.paragraph("Rates") + picture), lambda: None)
+    assert (document.text, len(document.warnings)) == ("Rates", warnings)
+
+
 def test_the_memory_limit_counts_and_ends_the_child_of_a_launcher(engine):
     child = "import time; held = b'x' * 100_000_000; time.sleep(30)"
     launcher = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"

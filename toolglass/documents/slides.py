@@ -6,12 +6,14 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.shapes.group import GroupShape
+from pptx.shapes.picture import Picture
 
 from toolglass.documents.document import Document, Line, OnPage, document_of
+from toolglass.documents.unread_pictures import picture_warnings
 
 
 def read_pptx(data: bytes, on_page: OnPage) -> Document:
-    pages = []
+    pages, sizes = [], []
     for slide in Presentation(io.BytesIO(data)).slides:
         title = slide.shapes.title
         lines = [] if title is None else [Line(" ".join(title.text.split()), heading_level=1)]
@@ -20,8 +22,11 @@ def read_pptx(data: bytes, on_page: OnPage) -> Document:
         if notes is not None and notes.text.strip():
             lines.append(Line(f"Notes: {notes.text}"))
         pages.append(lines)
+        sizes += [(shape.width or 0, shape.height or 0) for shape in slide.shapes if isinstance(shape, Picture)]
         on_page()
-    return document_of(pages, are_pages=True)
+    document = document_of(pages, are_pages=True)
+    document.warnings = picture_warnings(sizes)
+    return document
 
 
 def _texts(shapes: list[Any]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from striprtf.striprtf import rtf_to_text
 
 from toolglass.documents.document import TICKED, UNTICKED, Document, Line, OnPage, document_of, lines_of
 from toolglass.documents.markup import html_lines
+from toolglass.documents.unread_pictures import picture_warnings
 
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 BODY, NUMBERING = "word/document.xml", "word/numbering.xml"
@@ -36,6 +37,8 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
     # A letterhead, with the sender's name and bank details, is in the parts that mammoth leaves out.
     document = document_of([_header_or_footer(archive, "header"), body, _header_or_footer(archive, "footer")])
     document.is_scanned = is_scanned
+    if not is_scanned:
+        document.warnings += picture_warnings(_picture_sizes(archive))
     if any(name.startswith("word/activeX/") for name in archive.namelist()):
         document.warnings.append(CONTROLS)
     return document
@@ -45,6 +48,15 @@ def read_rtf(data: bytes) -> Document:
     text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")  # type: ignore[no-untyped-call,unused-ignore]
     # RTF writes a character such as an emoji as the two halves of its UTF-16 pair.
     return Document(text=text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def _picture_sizes(archive: ZipFile) -> list[tuple[int, int]]:
+    """Return the size of each picture, chart and diagram in the body. A text box is a drawing too, but is read."""
+    if BODY not in archive.namelist() or b"drawing>" not in (xml := archive.read(BODY)):
+        return []
+    drawings = ElementTree.fromstring(xml).iter(f"{WORD}drawing")
+    extents = (each.find("*/{*}extent") for each in drawings if each.find(f".//{WORD}txbxContent") is None)
+    return [(int(each.get("cx", 0)), int(each.get("cy", 0))) for each in extents if each is not None]
 
 
 def _with_plain_symbols(archive: ZipFile) -> bytes | None:
