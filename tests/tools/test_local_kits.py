@@ -3,6 +3,8 @@ import pytest
 from tests.scripted_server import asks, call, says
 from tests.support import ask, results, try_tool
 from toolglass.agent.agents import Agent
+from toolglass.agent.blueprint import Blueprint
+from toolglass.conversation.definition import Use
 from toolglass.conversation.requests import rebuild
 from toolglass.conversation.timeline import timeline
 from toolglass.tools.kits import python
@@ -39,6 +41,16 @@ def test_only_the_visitors_own_files_can_be_read(engine, store):
         try_tool(engine, other, "read_file", name="Lease.pdf")[0].status,
         try_tool(engine, other, "list_files")[1],
     ) == ("failed", [])
+
+
+def test_an_agent_reads_its_own_documents_whole_and_no_others(engine, store, server):
+    given, _ = (engine.files.read_document(store, name, b"No pets").result() for name in ("lease.txt", "diary.txt"))
+    roster = engine.roster(store)
+    blueprint = Blueprint(name="Reader", instructions="Read.", tools={"read_file": Use()}, documents=[given.id])
+    server.will(asks(call("read_file", {"name": "lease"}), call("read_file", {"name": "diary"})), says("Done"))
+    ask(engine, store, agent=roster.find(roster.save(blueprint)))
+    lease, diary = (each["content"] for each in server.received[-1].messages[-2:])
+    assert ("No pets" in lease, "isn't one of the user's files" in diary) == (True, True)
 
 
 def test_orders_change_the_stock_for_one_visitor_until_they_are_reset(engine, store):

@@ -1,11 +1,15 @@
 """Reading what the visitor uploaded. A name is looked up among their own files, and is never a path."""
 
+import asyncio
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from toolglass.knowledge.search import Source
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
@@ -46,7 +50,7 @@ def save_file(store: Store, name: str, text: str) -> None:
 @tool
 async def list_files() -> tuple[str, list[dict[str, Any]]]:
     """List the names of the files that the user has uploaded."""
-    names = _names()
+    names = await asyncio.to_thread(_readable)
     return "\n".join(names) or NO_FILES, [{"File": name} for name in names]
 
 
@@ -56,7 +60,7 @@ async def read_file(
     part: Annotated[int, Field(description="A long file is read in parts, from 1", ge=1)] = 1,
 ) -> tuple[str, FilePart]:
     """Read one of the files that the user has uploaded."""
-    names, wanted = _names(), name.strip().casefold()
+    names, wanted = await asyncio.to_thread(_readable), name.strip().casefold()
     found = [each for each in names if each.casefold() == wanted] or [
         each for each in names if wanted in each.casefold()
     ]
@@ -64,9 +68,7 @@ async def read_file(
         raise Refusal(
             f"“{shorten(name, 60)}” isn't one of the user's files: {', '.join(names)}." if names else NO_FILES
         )
-    store = caller().store
-    keys = {about["name"]: key for key, about in saved_files(store).items()}
-    text = caller().attachments.get(found[0]) or (VisitorItems(store, "file").content(keys[found[0]]) or b"").decode()
+    text = await asyncio.to_thread(names[found[0]])
     parts = -(-len(text) // PART_CHARACTERS)
     if part > parts:
         raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
@@ -74,9 +76,24 @@ async def read_file(
     return f"{read.title}\n\n{text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS]}", read
 
 
-def _names() -> list[str]:
-    saved = (about["name"] for about in saved_files(caller().store).values())
-    return list(dict.fromkeys([*caller().attachments, *saved]))
+def _readable() -> dict[str, Callable[[], str]]:
+    """Return a way to get each file's text, by its name. An attachment comes before a saved file of the same name."""
+    asking = caller()
+    saved = VisitorItems(asking.store, "file")
+    return {
+        **{about["name"]: partial(_saved_text, saved, key) for key, about in saved.all().items()},
+        **{source.about.name: partial(_document_text, source) for source in asking.documents()},
+        **{name: partial(str, text) for name, text in asking.attachments.items()},
+    }
+
+
+def _saved_text(saved: VisitorItems, key: str) -> str:
+    return (saved.content(key) or b"").decode()
+
+
+def _document_text(source: Source) -> str:
+    document = source.load()
+    return document.text if document else ""
 
 
 LIST_FILES = Tool(
