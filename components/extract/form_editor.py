@@ -7,7 +7,8 @@ from components.conversation.model_notice import show_download_notice, show_mode
 from components.extract.state import ExtractPageState, FormDraft
 from components.runtime.services import engine, store
 from components.widgets.field_editor import FieldDraft, bound, finished_fields, show_field_editor
-from components.widgets.problems import attempt, show_refusal
+from components.widgets.problems import attempt, attempting, show_refusal
+from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Halt
 from toolglass.documents.document import MAX_FILE_MEGABYTES
@@ -64,19 +65,25 @@ def _show_suggesting(state: ExtractPageState, draft: FormDraft) -> None:
             on_click=engine().runner.stop,
             args=(draft.suggestion,),
         )
+    elif state.extraction.pending:
+        show_pending_files(state.extraction)
     elif st.button("Suggest fields", key="once-suggest"):
-        with st.spinner("Reading the sample…"):
-            attempt(state.extraction, lambda: _suggest(draft))
+        _read_and_suggest(state, draft)
         st.rerun()
     show_download_notice()
     show_model_notice(state.extraction)
 
 
-def _suggest(draft: FormDraft) -> None:
-    file = st.session_state.sample
-    sample = engine().files.read(file.name, file.getvalue(), store().visitor).result().whole_text if file else ""
-    run = suggest_fields(engine().turns, store(), f"{st.session_state.wish}\n\n{sample}")
-    draft.suggestion = Log(run.log.store, run.log.listing)
+def _read_and_suggest(state: ExtractPageState, draft: FormDraft) -> None:
+    wish, file = st.session_state.wish, st.session_state.sample
+    readings = [engine().files.read(file.name, file.getvalue(), store().visitor)] if file else []
+
+    def suggest() -> None:
+        sample = readings[0].result().whole_text if readings else ""
+        run = suggest_fields(engine().turns, store(), f"{wish}\n\n{sample}")
+        draft.suggestion = Log(run.log.store, run.log.listing)
+
+    finish_when_read(state.extraction, PendingFiles(readings, attempting(state.extraction, suggest)))
 
 
 def _take_suggestion(state: ExtractPageState, draft: FormDraft) -> None:
@@ -110,4 +117,5 @@ def _save(state: ExtractPageState, draft: FormDraft) -> None:
     form = Form.checked(draft.parts | {"fields": fields, "sum": None, "duplicates": ()})
     if draft.based_on:
         form = form.with_checks_of(draft.based_on)
-    state.form_id, state.draft = save_form(store(), form, draft.form_id), None
+    state.form_id = save_form(store(), form, draft.form_id)
+    state.close_editor()

@@ -9,6 +9,7 @@ import streamlit as st
 from components.conversation.state import OpenConversation, open_conversation
 from components.runtime.services import store
 from components.widgets.field_editor import FieldDraft
+from components.widgets.reading import stop_reading
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.form import Form
@@ -70,6 +71,7 @@ class ExtractPageState:
 
     def close_editor(self) -> None:
         self.draft = None
+        stop_reading(self.extraction)
 
     def stop_reading(self) -> None:
         """Remove the files that haven't been read yet, and keep the others."""

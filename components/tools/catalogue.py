@@ -14,9 +14,9 @@ from components.widgets.clicks import badge_html, button_html, when_pressed
 from components.widgets.files import show_workbook
 from components.widgets.frame import show_problem
 from components.widgets.problems import attempting, show_notice, show_refusal
-from components.widgets.reading import show_pending_files
+from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
 from components.widgets.safe_text import escaped
-from components.widgets.sheets import show_preview, tools_from
+from components.widgets.sheets import show_preview
 from components.widgets.tool_details import in_order, show_about
 from components.widgets.values import label_html
 from toolglass.agent.presets import SHEET
@@ -34,6 +34,7 @@ def show_catalogue(state: ToolsPageState) -> None:
         st.title("Tools", anchor=False)
         _show_new_tool_controls(state)
         if chosen is None:
+            show_pending_files(state)
             show_refusal(state)
         for problem in engine().catalogue.problems:
             show_problem(problem)
@@ -62,11 +63,12 @@ def _show_new_tool_controls(state: ToolsPageState) -> None:
         state.uploads += 1
         state.select(None)
         if file := st.session_state[key]:
-            state.select(tools_from(file)[0].id)
+            reading = engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+            finish_when_read(
+                state, PendingFiles([reading], attempting(state, lambda: state.select(reading.result()[0])))
+            )
 
-    st.file_uploader(
-        "Make a tool from a spreadsheet", key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=attempting(state, take)
-    )
+    st.file_uploader("Make a tool from a spreadsheet", key=key, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Pretend tool", icon=":material/add:", on_click=edit_tool, args=(state, "pretend"))
         st.button("Web API", icon=":material/add:", on_click=edit_tool, args=(state, "web_api"))
@@ -88,6 +90,7 @@ def _show_tool(state: ToolsPageState, tool: Tool) -> None:
         show_about(tool)
         show_refusal(state)
         show_notice(state)
+        show_pending_files(state)
     design = toolbox().custom_tools.designs().get(tool.id) if tool.custom_id else None
     with st.container(gap="small", key=f"about-{tool.id}"):
         if design:
@@ -104,7 +107,6 @@ def _show_tool(state: ToolsPageState, tool: Tool) -> None:
                     st.button("Delete for good", on_click=toolbox().custom_tools.delete, args=(tool.id,))
         if isinstance(design, SheetDesign):
             show_workbook(state, list(toolbox().custom_tools.sheets_of(design.workbook).values()))
-            show_pending_files(state)
             show_preview(state, tool.id, design)
         show_try_tool(state, tool)
         show_toolkit_data(state, tool)

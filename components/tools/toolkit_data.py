@@ -9,7 +9,7 @@ from components.tools.state import ToolsPageState
 from components.widgets.facts import show_facts
 from components.widgets.files import show_document, show_indexing
 from components.widgets.problems import attempt
-from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
+from components.widgets.reading import PendingFiles, finish_when_read
 from components.widgets.safe_text import show_text
 from components.widgets.sample_data import show_outbox, show_sample_database
 from components.widgets.values import show_label
@@ -44,7 +44,6 @@ def _show_documents(state: ToolsPageState) -> None:
     documents = list(Library(store()).all().values())
     show_label("Your documents")
     st.caption("Here all of them are searched. An agent searches only those that it was given.")
-    show_pending_files(state)
     show_indexing(documents)
     for document in reversed(documents):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -76,10 +75,8 @@ def _show_files(state: ToolsPageState) -> None:
         readings = [read(file.name, file.getvalue()) for file in st.session_state[key]]
         finish_when_read(state, PendingFiles(readings, partial(save_all, readings), partial(save_all, readings)))
 
-    label = "Your files. An agent can read these and its conversation's attachments, and nothing else."
-    if state.pending:
-        show_pending_files(state)
-    else:
+    label = "Files for every agent with this tool. Each can also read its own documents and attachments."
+    if not state.pending:
         st.file_uploader(label, key=key, accept_multiple_files=True, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
     for file_id, about in saved_files(store()).items():
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):

@@ -1,4 +1,4 @@
-"""Turning a spreadsheet into tools, and showing how it was read."""
+"""Showing how a spreadsheet was read, and correcting that."""
 
 import re
 from collections.abc import Callable, Coroutine
@@ -7,7 +7,6 @@ from itertools import compress, islice
 from typing import Any, cast
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.runtime.services import engine, toolbox
 from components.widgets.field_editor import bound
@@ -27,12 +26,6 @@ READING_AGAIN = "Reading the sheet again…"
 MAX_LISTED_ROWS = 200
 ROWS = {"left_out": "Also leave out these rows", "kept": "Keep these rows after all"}
 MAX_CHOSEN_ROWS = 1_000
-
-
-def tools_from(file: UploadedFile) -> list[Tool]:
-    """Save a tool for each sheet of an uploaded spreadsheet, and return those tools."""
-    with st.spinner(f"Reading {literal(file.name)}…"):
-        return engine().files.sheet_tools(toolbox(), file.name, file.getvalue())
 
 
 def choose_hidden_columns(tool: Tool, hidden: tuple[str, ...], key: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.app import button, go_to, question_box, replies, upload
+from tests.browser.app import button, go_to, question_box, replies, upload, wait_until_idle
 from tests.documents.files import scan
 from tests.scripted_server import says
 
@@ -40,3 +40,12 @@ def test_a_long_scan_shows_its_page_and_stopping_keeps_the_rest(page, server):
     stop_reading(page)
     expect(button(page, "Remove all")).to_be_visible()
     expect(page.get_by_text("note.txt", exact=True).first).to_be_visible()
+
+    button(page, "New form").click()
+    sample = {"name": "long.pdf", "mimeType": "application/pdf", "buffer": files["long.pdf"]}
+    page.locator(".st-key-sample input[type=file]").set_input_files(sample)
+    expect(page.locator(".st-key-sample").get_by_role("button", name="Remove long.pdf")).to_be_visible()
+    wait_until_idle(page)
+    button(page, "Suggest fields").click()
+    stop_reading(page)
+    expect(button(page, "Suggest fields")).to_be_visible()
