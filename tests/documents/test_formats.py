@@ -138,3 +138,24 @@ def test_rich_text_is_read_whatever_its_name(name):
 @pytest.mark.parametrize("kind", ["TIFF", "WEBP", "BMP", "GIF"])
 def test_each_kind_of_picture_is_read(kind):
     assert read(f"a.{kind}", samples.picture([("Amount to pay", "18.75")], kind)).text == "Amount to pay 18.75"
+
+
+def test_word_clauses_have_the_numbers_that_word_shows():
+    levels = "".join(
+        f'<w:lvl w:ilvl="{at}"><w:start w:val="1"/><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for at, (form, text) in enumerate([("decimal", "%1."), ("decimal", "%1.%2"), ("lowerRoman", "(%3)")])
+    )
+    design, restart = '<w:abstractNumId w:val="7"/>', '<w:startOverride w:val="9"/>'
+    parts = {
+        "word/numbering.xml": f'<w:numbering {samples.WORD}><w:abstractNum w:abstractNumId="7">{levels}</w:abstractNum>'
+        f'<w:num w:numId="1">{design}</w:num>'
+        f'<w:num w:numId="2">{design}<w:lvlOverride w:ilvl="0">{restart}</w:lvlOverride></w:num></w:numbering>',
+        "word/styles.xml": f'<w:styles {samples.WORD}><w:style w:type="paragraph" w:styleId="Part">'
+        '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style></w:styles>',
+    }
+    item = '<w:numPr><w:ilvl w:val="{}"/><w:numId w:val="{}"/></w:numPr>'.format
+    part = '<w:pStyle w:val="Part"/>'
+    paragraphs = [part, item(1, 1), "", item(1, 1), item(2, 1), item(2, 1), part, item(1, 1), item(0, 2), item(1, 2)]
+    body = "".join(f"<w:p><w:pPr>{each}</w:pPr><w:r><w:t>x</w:t></w:r></w:p>" for each in paragraphs)
+    text = read("a.docx", zipped(parts, samples.docx(body))).text
+    assert " ".join(text.split()) == "1. x 1.1 x x 1.2 x (i) x (ii) x 2. x 2.1 x 9. x 9.1 x"

@@ -13,9 +13,9 @@ from striprtf.striprtf import rtf_to_text
 from toolglass.documents.document import TICKED, UNTICKED, Document, Line, OnPage, document_of, lines_of
 from toolglass.documents.markup import html_lines
 from toolglass.documents.unread_pictures import picture_warnings
+from toolglass.documents.word_numbering import WORD, numbered_paragraphs, value_of
 
-WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-BODY, NUMBERING = "word/document.xml", "word/numbering.xml"
+BODY, NUMBERING, STYLE_SHEET = "word/document.xml", "word/numbering.xml", "word/styles.xml"
 # The symbol fonts' boxes and ticks, most of which have code points that few fonts or models know.
 BOXES = dict.fromkeys("□◻⬜❏❐❑❒🞎🞏🞐☐", UNTICKED) | dict.fromkeys("☑☒🗹🗷🗵⮽⌧", TICKED) | {"🗸": "✓", "🗶": "✗"}
 STYLES = "p[style-name='Title'] => h1:fresh"
@@ -60,7 +60,7 @@ def _picture_sizes(archive: ZipFile) -> list[tuple[int, int]]:
 
 
 def _with_plain_symbols(archive: ZipFile) -> bytes | None:
-    """Rewrite the file with the ticks and choices that mammoth would lose as plain text. Return None if it has none.
+    """Rewrite the file with the ticks, choices and clause numbers that mammoth would lose as text, if it has any.
 
     Hidden text is removed, as it would join the words and numbers that are shown. mammoth itself reads the tick boxes
     of content controls and of form fields.
@@ -68,27 +68,54 @@ def _with_plain_symbols(archive: ZipFile) -> bytes | None:
     if BODY not in archive.namelist():
         return None
     xml, bullets = archive.read(BODY), _box_bullets(archive)
-    if not (bullets or re.search(rb"Wingdings|ddList|:vanish", xml)):
+    if not (NUMBERING in archive.namelist() or re.search(rb"Wingdings|ddList|:vanish", xml)):
         return None
     root = ElementTree.fromstring(xml)
     for run in root.iter(f"{WORD}r"):
         _write_symbols(run)
     for paragraph in root.iter(f"{WORD}p"):
         numbering = f"{WORD}pPr/{WORD}numPr/{WORD}"
-        if box := bullets.get((_value(paragraph, f"{numbering}numId"), _value(paragraph, f"{numbering}ilvl") or "0")):
-            paragraph.insert(1, run := Element(f"{WORD}r"))
-            ElementTree.SubElement(run, f"{WORD}t").text = f"{box} "
+        if box := bullets.get(
+            (value_of(paragraph, f"{numbering}numId"), value_of(paragraph, f"{numbering}ilvl") or "0")
+        ):
+            _begin_with(paragraph, box)
+    for paragraph, number in list(numbered_paragraphs(root, _part(archive, NUMBERING), _part(archive, STYLE_SHEET))):
+        if any((text.text or "").strip() for text in paragraph.iter(f"{WORD}t")):
+            _begin_with(paragraph, number)
+        _take_out_of_its_list(paragraph)
     with ZipFile(file := io.BytesIO(), "w") as copy:
         for name in archive.namelist():
             copy.writestr(name, ElementTree.tostring(root) if name == BODY else archive.read(name))
     return file.getvalue()
 
 
+def _part(archive: ZipFile, name: str) -> Element:
+    return ElementTree.fromstring(archive.read(name) if name in archive.namelist() else "<none/>")
+
+
+def _begin_with(paragraph: Element, label: str) -> None:
+    paragraph.insert(1, run := Element(f"{WORD}r"))
+    ElementTree.SubElement(run, f"{WORD}t").text = f"{label} "
+
+
+def _take_out_of_its_list(paragraph: Element) -> None:
+    """Otherwise mammoth numbers it too, from 1 after every interruption. List 0 is Word's way to say none."""
+    for properties in paragraph.findall(f"{WORD}pPr"):
+        for numbering in properties.findall(f"{WORD}numPr"):
+            properties.remove(numbering)
+        numbering = ElementTree.SubElement(properties, f"{WORD}numPr")
+        for name in ("ilvl", "numId"):
+            ElementTree.SubElement(numbering, f"{WORD}{name}", {f"{WORD}val": "0"})
+
+
 def _write_symbols(run: Element) -> None:
-    if run.find(f"{WORD}rPr/{WORD}vanish") is not None and _value(run, f"{WORD}rPr/{WORD}vanish") not in ("0", "false"):
+    if run.find(f"{WORD}rPr/{WORD}vanish") is not None and value_of(run, f"{WORD}rPr/{WORD}vanish") not in (
+        "0",
+        "false",
+    ):
         for text in run.iter(f"{WORD}t"):
             text.text = ""
-    font = _value(run, f"{WORD}rPr/{WORD}rFonts", "ascii")
+    font = value_of(run, f"{WORD}rPr/{WORD}rFonts", "ascii")
     for part in list(run):
         if part.tag == f"{WORD}sym":
             character = chr(int(part.get(f"{WORD}char", "20"), 16))
@@ -96,7 +123,7 @@ def _write_symbols(run: Element) -> None:
         elif part.tag == f"{WORD}t" and font.startswith("Wingdings"):
             part.text = _symbols(part.text or "", font)
         elif entries := part.findall(f"{WORD}ffData/{WORD}ddList/{WORD}listEntry"):
-            chosen = int(_value(part, f"{WORD}ffData/{WORD}ddList/{WORD}result") or 0)
+            chosen = int(value_of(part, f"{WORD}ffData/{WORD}ddList/{WORD}result") or 0)
             ElementTree.SubElement(run, f"{WORD}t").text = entries[min(chosen, len(entries) - 1)].get(f"{WORD}val")
 
 
@@ -108,22 +135,15 @@ def _symbols(text: str, font: str) -> str:
 
 def _box_bullets(archive: ZipFile) -> dict[tuple[str, str], str]:
     """Return the bullets that are tick boxes, by their list and level."""
-    if NUMBERING not in archive.namelist():
-        return {}
-    root, bullets = ElementTree.fromstring(archive.read(NUMBERING)), {}
+    root, bullets = _part(archive, NUMBERING), {}
     designs = {each.get(f"{WORD}abstractNumId"): each for each in root.iter(f"{WORD}abstractNum")}
     for each in root.iter(f"{WORD}num"):
-        design = designs.get(_value(each, f"{WORD}abstractNumId"), each)
+        design = designs.get(value_of(each, f"{WORD}abstractNumId"), each)
         for level in (*design.iter(f"{WORD}lvl"), *each.iter(f"{WORD}lvl")):
-            bullet = _symbols(_value(level, f"{WORD}lvlText"), _value(level, f"{WORD}rPr/{WORD}rFonts", "ascii"))
+            bullet = _symbols(value_of(level, f"{WORD}lvlText"), value_of(level, f"{WORD}rPr/{WORD}rFonts", "ascii"))
             if bullet in (TICKED, UNTICKED):
                 bullets[each.get(f"{WORD}numId", ""), level.get(f"{WORD}ilvl", "0")] = bullet
     return bullets
-
-
-def _value(element: Element, path: str, attribute: str = "val") -> str:
-    found = element.find(path)
-    return "" if found is None else found.get(f"{WORD}{attribute}", "")
 
 
 def _header_or_footer(archive: ZipFile, kind: str) -> list[Line]:
