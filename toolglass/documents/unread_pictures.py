@@ -12,8 +12,6 @@ MIN_WIDTH, MIN_HEIGHT = 7 * CENTIMETRE, 3 * CENTIMETRE
 def picture_warnings(sizes: Iterable[tuple[int, int]]) -> list[str]:
     """Return a warning if any of these pictures, by width and height, is large enough to hold something to read."""
     count = sum(width >= MIN_WIDTH and height >= MIN_HEIGHT for width, height in sizes)
-    return (
-        [f"Any writing in its {counted(count, 'picture')} wasn't read. Save it as PDF to have that read."]
-        if count
-        else []
-    )
+    if not count:
+        return []
+    return [f"It has {counted(count, 'picture')}, whose writing isn't read. Save it as PDF to have that read."]
