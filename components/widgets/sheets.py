@@ -14,6 +14,7 @@ from components.widgets.problems import HasProblem, attempt
 from components.widgets.safe_text import literal, show_table
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import MAX_DATASET_ROWS, ORDER_WORDS, ROLE_NOUNS, Dataset, Layout
+from toolglass.sheets.plain_workbook import PLAIN_LAYOUT
 from toolglass.sheets.result_notes import mismatch_in_words
 from toolglass.text import counted, shorten
 from toolglass.tools.artifacts import table_of
@@ -122,7 +123,7 @@ def _show_layout(page: HasProblem, custom_id: str, layout: Layout, dataset: Data
             key = f"{name}-{custom_id}"
             st.session_state[key] = ", ".join(map(str, getattr(layout, name)))
             st.text_input(label, key=key, placeholder="Such as 12, 40-42", on_change=partial(change, name))
-    if layout != Layout():
+    if layout not in (Layout(), PLAIN_LAYOUT):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(_corrections(layout)), width="content")
             st.button("Undo my changes", f"undo-{custom_id}", on_click=lay_out, args=(Layout(),))
