@@ -71,6 +71,7 @@ class Engine:
         judge = SmallJudge(self.opinions.entailment)
         job_kinds: dict[ConversationKind, OpenJob] = {
             ConversationKind.EXTRACT: partial(BatchRun, reader=self.reader),
+            ConversationKind.FORM_TEST: partial(BatchRun, reader=self.reader),
             ConversationKind.TEST: partial(ScoringRun, turns=self.turns, roster_of=self.roster, small_judge=judge),
         }
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
+from components.agents.versions import show_versions
 from components.conversation.state import TOOLS, OpenConversation
 from components.runtime.services import roster, store, toolbox
 from components.widgets.files import Dropped, show_file_drop
@@ -25,7 +26,7 @@ LATEST_FILES = "latest_files"
 
 def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
     # One choice stands for whatever was dropped.
-    dropped = agent if agent.name in (SHEET.name, FILES.name) else _latest_files()
+    dropped = agent if agent.name in (SHEET.name, FILES.name) else latest_files()
     titles = roster().titles()
     titles |= {each.name: each.title for each in (dropped, agent) if each and each.name not in titles}
     st.session_state.agent = agent.name
@@ -92,6 +93,9 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
             max_upload_size=MAX_FILE_MEGABYTES,
             on_change=attempting(conversation, lambda: _import(conversation, key)),
         )
+        if is_own and show_versions(conversation, agent.name):
+            _choose(conversation, agent.name)
+            st.rerun()
         if is_own:
             with st.expander("Delete this agent", icon=":material/delete:", type="compact"):
                 st.caption("It can't be brought back. Its conversations and tools stay.")
@@ -99,11 +103,11 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
 
 
 def _choose(conversation: OpenConversation, name: str) -> None:
-    conversation.use((_latest_files() if name in (SHEET.name, FILES.name) else roster().find(name)) or SHOP)
+    conversation.use((latest_files() if name in (SHEET.name, FILES.name) else roster().find(name)) or SHOP)
     conversation.select(None)
 
 
-def _latest_files() -> Agent | None:
+def latest_files() -> Agent | None:
     """Return an agent with the documents that were dropped last and their sheets, or else with the last workbook."""
     latest = store().preference(LATEST_FILES)
     if latest and (documents := roster().documents(latest["documents"])):

@@ -154,11 +154,18 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
 
     copy = copy_html(turn.answer) if turn.answer else ""
     buttons = [copy, button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
+    folded = [button("Save as a test", "checklist", "save-test") if turn.question.text else ""]
     replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
     if turn.calls or not agent.is_chat:
         buttons.insert(0, button("Review", "fact_check", "review"))
-    buttons += [button("What it knew", "visibility", "select", seq) for seq in replies]
+    # Memory is what Chat is about. For an agent, these two matter less than its steps.
+    about_memory = buttons if agent.is_chat else folded
+    about_memory += [button("What it knew", "visibility", "select", seq) for seq in replies]
     had_memory = turn.seq > 0 and log.agent_of(turn).memory.keeps != "none"
     if turn.status == "done" and not has_aside and (had_memory or agent.keeps_facts):
-        buttons.append(button("Ask again without memory", "compare", "without-memory"))
+        about_memory.append(button("Ask again without memory", "compare", "without-memory"))
+    menu, version = f"more-{log.id}-{turn.seq}", log.agent_of(turn).saved_version
+    buttons.append(f'<button class="tg-button" popovertarget="{menu}">{icon_html("more_horiz")}More</button>')
+    buttons.append(f'<div class="tg-menu" id="{menu}" popover>{"".join(folded)}</div>')
+    buttons += [f"<span>Version {version}</span>"] if version else []
     return f'<div class="tg-actions">{"".join(buttons)}</div>'

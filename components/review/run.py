@@ -108,6 +108,9 @@ def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
         )
         if own:
             st.button("Clear", "once-clear-verdict", type="tertiary", on_click=clear)
+        if own and own[-1].verdict == "wrong":
+            saved = {"save": run_id(story.log.id, story.turn.seq)}
+            st.page_link("pages/tests.py", label="Save as a test", icon=":material/checklist:", query_params=saved)
     _show_comment_box(page, story, None, "Comment on the whole run")
     _show_remarks(
         story, [each for each in remarks if each not in own and (each.step is None or each.name is not None)], "run"

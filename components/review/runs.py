@@ -89,14 +89,16 @@ def show_charts(briefs: list[Brief]) -> None:
     times = {name: [each.seconds for each in runs if each.seconds] for name, runs in by_agent.items()}
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
+        "Judged right, in per cent": (_shares_right(by_agent), "Give some runs a verdict, or run tests on an agent."),
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
         "Failed or invalid calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
         "Average seconds for an answer": (
             {name: mean(each) for name, each in times.items() if each},
             "No run was timed.",
         ),
-        "Cost in US cents": ({name: sum(each) for name, each in costs.items() if each}, ""),
     }
+    if spent := {name: sum(each) for name, each in costs.items() if any(each)}:
+        charts["Cost in US cents"] = spent, ""
     for place, (title, (values, otherwise)) in enumerate(charts.items()):
         if place % 2 == 0:
             columns = st.columns(2, gap="large")
@@ -107,7 +109,17 @@ def show_charts(briefs: list[Brief]) -> None:
             elif otherwise:
                 st.caption(otherwise)
     if unknown:
-        columns[1].caption(f"The cost of {counted(unknown, 'run')} is unknown, and isn't counted.")
+        st.caption(f"The cost of {counted(unknown, 'run')} is unknown, and isn't counted.")
+
+
+def _shares_right(by_agent: dict[str, list[Brief]]) -> dict[str, float]:
+    """Return each agent's share of “Looks right” among its runs that were judged right or wrong."""
+    verdicts = {name: Counter(each.verdict for each in runs) for name, runs in by_agent.items()}
+    return {
+        f"{name} ({counts['right']} of {judged})": round(100 * counts["right"] / judged)
+        for name, counts in verdicts.items()
+        if (judged := counts["right"] + counts["wrong"])
+    }
 
 
 def _badges(brief: Brief) -> str:

@@ -1,17 +1,14 @@
 """Sharing a run: as a file, and on a hosted app as a link."""
 
-from urllib.parse import urljoin
-
 import streamlit as st
 
 from components.runtime.services import engine
-from components.widgets.clicks import copy_html
 from components.widgets.problems import Problems
+from components.widgets.share_link import show_share_link
 from toolglass.publishing.shares import SharedRun
 from toolglass.review.rendering import report
 from toolglass.review.story import Story
-from toolglass.server.visitors import SHARED
-from toolglass.storage.shares import revoke, share, share_of
+from toolglass.storage.shares import share, share_of
 
 
 def show_sharing(page: Problems, story: Story) -> None:
@@ -29,20 +26,7 @@ def _show_dialog(story: Story) -> None:
     log, turn = story.log, story.turn
     remarks = []
     if (link := share_of(log.store, log.id, turn.seq)) and (shared := SharedRun.open(link)):
-        public_url = engine().settings.public_url
-        home = f"{public_url.rstrip('/')}/" if public_url else None
-        st.write("Anybody with this link can read the run and comment on it, with no password.")
-        address = urljoin(home or st.context.url or "", f".{SHARED}{link.token}")
-        st.code(address, language=None, wrap_lines=True)
-        st.html(copy_html(address, "tg-framed tg-primary"))
-        st.button(
-            "Revoke the link",
-            "once-revoke",
-            type="tertiary",
-            icon=":material/link_off:",
-            on_click=revoke,
-            args=(log.store, log.id, turn.seq),
-        )
+        show_share_link(link, "the run")
         story, remarks = shared.story, shared.remarks()
     else:
         st.write(

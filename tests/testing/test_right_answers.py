@@ -45,6 +45,13 @@ def test_an_answer_that_repeats_both_choices_is_left_to_a_model():
     assert Comparison("Is tea or coffee dearer?", "Tea", "Coffee is dearer than tea.").finding() is None
 
 
+def test_a_right_value_or_word_in_the_wrong_role_is_left_to_a_model():
+    assert Comparison("How many are late?", "4", "Six are late, and 4 came on time. So 6 are late.").finding() is None
+    assert Comparison("How many are late?", "4", "4 are late, and 6 came on time.").finding().is_right
+    assert Comparison("How can I pay?", "Cash", "Cash isn't taken.").finding() is None
+    assert Comparison("What can't I use?", "Cash", "Cash isn't taken.").finding().is_right
+
+
 def test_words_are_found_whole_and_values_in_any_spelling():
     assert has_phrase("A full\nRefund.", "full refund")
     assert has_phrase("It is $1,200.00", "1200")

@@ -30,6 +30,11 @@ def tables_of(batch: Batch) -> list[RecordTable]:
 
 
 def as_xlsx(batch: Batch) -> bytes:
+    corrections = corrections_table(batch)
+    return workbook_of([*tables_of(batch), *([corrections] if corrections.rows else [])])
+
+
+def workbook_of(tables: list[RecordTable]) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
@@ -37,8 +42,7 @@ def as_xlsx(batch: Batch) -> bytes:
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
         style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
         title_style = workbook.add_format({"bold": True, "bottom": 1})
-        corrections = corrections_table(batch)
-        for number, table in enumerate([*tables_of(batch), *([corrections] if corrections.rows else [])], 1):
+        for number, table in enumerate(tables, 1):
             name = re.sub(r"[\[\]:*?/\\']", " ", table.title)[:27].strip()
             is_taken = any(sheet.name.casefold() == name.casefold() for sheet in workbook.worksheets())
             _fill_sheet(workbook.add_worksheet(f"{name} {number}" if is_taken else name), table, title_style, style)

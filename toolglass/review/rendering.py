@@ -27,8 +27,11 @@ def report(
         story = story_alone(story.log, story.turn, story.check)
     steps = {None, *(scene.entry.key for scene in story.scenes)}
     shown = [remark for remark in remarks if remark.step in steps]
-    template = _environment().get_template("report.html")
-    return well_formed(template.render(story=story, remarks=shown, form=form, is_preview=is_preview))
+    return page_from("report.html", story=story, remarks=shown, form=form, is_preview=is_preview)
+
+
+def page_from(template: str, **given: Any) -> str:
+    return well_formed(_environment().get_template(template).render(**given))
 
 
 def part(name: str, *given: Any) -> str:

@@ -135,8 +135,9 @@ class Story:
             passages_of(self.log.blob(each.result.artifact)) for each in ran if each.result and each.result.artifact
         )
         documents = "; ".join(dict.fromkeys(passage.document for each in found if each for passage in each.passages))
+        version = f", version {self.definition.saved_version}" if self.definition.saved_version else ""
         return {
-            "Agent and model": f"{self.agent}, on {self.models}",
+            "Agent and model": f"{self.agent}{version}, on {self.models}",
             "When": when,
             **({"Spreadsheets read": files} if files else {}),
             **({"Documents read": documents} if documents else {}),

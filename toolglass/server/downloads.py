@@ -19,6 +19,7 @@ from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
+from toolglass.publishing.sign_off import SignOff
 from toolglass.refusal import Refusal
 from toolglass.review.index import KINDS
 from toolglass.review.rendering import report
@@ -26,6 +27,8 @@ from toolglass.review.story import story_alone
 from toolglass.server.visitors import visitor_of
 from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Gone, Store
+from toolglass.testing.scorecard import Scorecard
+from toolglass.testing.workbook import as_workbook
 from toolglass.text import shorten
 from toolglass.tools.artifacts import media_of
 
@@ -80,6 +83,7 @@ def download_routes(engine: Engine) -> list[Route]:
         route("conversations/{conversation}.{kind}", _conversation),
         route("media/{conversation}/{digest}", _media),
         route("runs/{conversation}/{seq:int}.{kind}", _run),
+        route("tests/{run}.{kind}", _test_run),
         route("{batch_id}/originals/{number:int}", _original),
         route("{batch_id}/table-{number:int}.csv", _table),
         route("{batch_id}/records.{kind}", _records),
@@ -106,6 +110,14 @@ def _run(store: Store, conversation: str, seq: int, kind: str) -> File | None:
     if kind == "json":
         return f"Run - {title}.json", transcripts.as_json(log.until(turn.end))
     return f"Report - {title}.html", report(story_alone(log, turn), Remarks(store).about(log.id, seq)).encode()
+
+
+def _test_run(store: Store, run: str, kind: str) -> File | None:
+    if not (scorecard := Scorecard.open(store, run)) or kind not in ("html", "xlsx"):
+        return None
+    if kind == "xlsx":
+        return f"Scorecard - {scorecard.plan.agent_title}.xlsx", as_workbook(scorecard)
+    return f"For signing - {scorecard.plan.agent_title}.html", SignOff(scorecard).page().encode()
 
 
 def _media(store: Store, conversation: str, digest: str) -> File | None:

@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from toolglass.engine import Engine
 from toolglass.publishing.shares import SharedRun
+from toolglass.publishing.sign_off import SignOff
 from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY
@@ -43,9 +44,9 @@ class _OpenLink:
         self._page: tuple[list[Remark], bytes] | None = None
 
     @cached_property
-    def run(self) -> SharedRun | None:
+    def run(self) -> SignOff | SharedRun | None:
         with switching_often():
-            return SharedRun.open(self._share)
+            return SignOff.shared(self._share) or SharedRun.open(self._share)
 
     def page(self) -> bytes:
         assert self.run

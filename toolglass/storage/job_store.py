@@ -74,6 +74,10 @@ class JobStore:
         query = sa.select(records).where(self._records(), records.c.status == "queued", records.c.number.not_in(but))
         return self.store.read(query.order_by(records.c.number).limit(limit))
 
+    def has_reviews(self) -> bool:
+        query = sa.select(records.c.number).where(self._records(), records.c.review.is_not(None))
+        return bool(self.store.read(query.limit(1)))
+
     def text(self, number: int) -> str:
         rows = self.store.read(sa.select(records.c.text).where(self._records(), records.c.number == number))
         return str(json.loads(rows[0].text)) if rows else ""

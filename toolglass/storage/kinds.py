@@ -22,6 +22,8 @@ class ConversationKind(StrEnum):
     """A run of tests. It has no steps of its own, and its parent is its set of questions."""
     TEST_RECORD = "test_record"
     """The steps of one question of a run of tests."""
+    FORM_TEST = "form_test"
+    """A batch that fills confirmed records again. Its parent is its form."""
     SUGGESTION = "suggestion"
     """A model's suggestion of fields for a form."""
     TRIAL = "trial"

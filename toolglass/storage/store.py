@@ -153,6 +153,11 @@ class Store:
         query = sa.select(conversations.c.fork_number).filter_by(visitor=self.visitor, kind=kind, title=title)
         return {number for (number,) in self.read(query) if number}
 
+    def children(self, parent: str, kind: ConversationKind, limit: int) -> list[Listing]:
+        """List what has this parent, the last to be created first."""
+        query = self.listings().where(conversations.c.kind == kind, conversations.c.parent == parent)
+        return [Listing(*row) for row in self.read(query.order_by(conversations.c.created_at.desc()).limit(limit))]
+
     def asides(self, conversation: str) -> list[Listing]:
         return [Listing(*row) for row in self._ask(ATTACHED, conversation=conversation, kind=ConversationKind.ASIDE)]
 

@@ -111,6 +111,8 @@ def _entailed(model: Entailment, both: Comparison) -> Finding:
             chances = model.chances(sentences[0], question.rstrip("?") + ".")
             is_right = (says_yes and chances.contradicts < LIKELY) == both.right.says_yes
             return Finding(is_right, f"It {'seems' if is_right else 'does not seem'} to mean {quoted}.")
+    if both.is_misplaced():
+        return Finding(False, f"It has {quoted}, but seems to give another value as the answer.")
     closest = sorted(sentences, key=lambda each: -len(Text(each).words & both.right.words))[:SENTENCES_READ]
     answer = " ".join(each for each in sentences if each in closest)
     asked = model.chances(f"{question} {answer}", f"{question} {right}")

@@ -86,10 +86,13 @@ def cause_of_failure(log: Log, test: AgentTest, marks: Sequence[Mark]) -> Cause:
     results = [result for each in log.turns for call in each.calls if (result := each.result_of(call))]
     if not results:
         return "no_lookup" if has_data(log.agent_of(turn).tools) else "other"
+    problems = Checker(log).check(turn).problems
+    if any(not claim.evidence for claim in problems):
+        return "made_up"
     found = [result.content for result in results if result.status == "ok"]
     if any(Comparison(test.question, right, text).share_found > 0.5 for right in test.right_answers for text in found):
         return "misread"
-    if problems := Checker(log).check(turn).problems:
+    if problems:
         is_misplaced = any(item.role == "elsewhere" for claim in problems for item in claim.evidence)
         return "misread" if is_misplaced else "made_up"
     # What it said fits what it found, so it found the wrong thing.

@@ -117,8 +117,13 @@ def _items(cell: str) -> tuple[str, ...]:
 def _tool_use(written: str) -> ToolUse:
     if not (call := re.fullmatch(r"([^()]+)\((.*)\)", written, re.DOTALL)):
         return ToolUse(tool=written)
-    pairs = (each.rpartition("=") for each in _items(call[2]))
-    return ToolUse(tool=call[1].strip(), inputs=tuple((name.strip(), value.strip(" \"'")) for name, _, value in pairs))
+    return ToolUse(tool=call[1].strip(), inputs=read_inputs(call[2]))
+
+
+def read_inputs(written: str) -> tuple[tuple[str, str], ...]:
+    """Read a list of values, each of which may have an input's name and “=” before it."""
+    pairs = (each.rpartition("=") for each in _items(written))
+    return tuple((name.strip(), value.strip(" \"'")) for name, _, value in pairs)
 
 
 def _meaning(heading: str) -> str:

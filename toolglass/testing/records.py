@@ -13,6 +13,7 @@ class Plan(Frozen):
     set_title: str
     agent: AgentDefinition
     document_names: tuple[str, ...] = ()
+    document_versions: tuple[str, ...] = ()
     wanted_model: str = ""
     """As `Models.choice` takes it. The job queue reads it by this name."""
     model: str
@@ -23,6 +24,11 @@ class Plan(Frozen):
     has_small_judge: bool = False
     timezone: str = "UTC"
     at: float
+
+    @property
+    def tested(self) -> tuple[object, ...]:
+        """All that was put to the test: the agent, its documents and its model."""
+        return self.agent, self.document_versions, self.model, self.host
 
     @property
     def agent_title(self) -> str:

@@ -15,6 +15,7 @@ MAX_ANSWER_CHARACTERS = 20_000
 UNIMPORTANT = SMALL_WORDS - word_set("over under only all")
 CLAUSE_END = re.compile(r"[.,;:!?](?=\s|$)|[\n()—–]| - |\b(?:but|however|because|so|although|and|if|unless)\b", re.I)
 NOT_DENYING = re.compile(r"\b(?:not only|no (?:more|later|longer) than|no problem|no\. ?(?=\d)|non)\b", re.IGNORECASE)
+DENIED_AFTERWARDS = re.compile(r"\w+ (?:(?:is|are|was|were|does|do|can|will) ?not|\w+n['’]t)\b", re.IGNORECASE)
 YES_OR_NO = re.compile(r"\W*(?:(?:unfortunately|sorry)\W+)?(?:(yes|yep|true)|no|nope|false)\s*(?:[^\w\s]|$)", re.I)
 DOESNT_KNOW = re.compile(
     r"\b(?:(?:(?:can|could|do|did|does|was|is|am)(?: ?not|n?['’]t)|unable to|not able to)(?: \w+){0,3} "
@@ -74,6 +75,10 @@ class Text:
         clause = CLAUSE_END.split(self.text[max(start - 80, 0) : start] + "x")[-1][:-1]
         return bool(NEGATION.search(NOT_DENYING.sub("", clause)))
 
+    def clause_of(self, value: Value) -> str:
+        before = CLAUSE_END.split(self.text[max(value.start - 120, 0) : value.end])[-1]
+        return before + CLAUSE_END.split(self.text[value.end : value.end + 120])[0]
+
     def written(self, value: Value) -> str:
         return self.text[value.start : value.end]
 
@@ -108,7 +113,7 @@ class Comparison:
             if DOESNT_KNOW.search(answer.text) and not NEGATION.search(right.text) and not self.share_found:
                 return Finding(False, f"It gives no answer, and the right one is {quoted}.")
             return None
-        if self._is_hedged() or not self.agrees_in_denial():
+        if self._is_hedged() or self.is_misplaced() or self._is_denied_afterwards() or not self.agrees_in_denial():
             return None
         return Finding(True, f"It has the right answer, {quoted}.")
 
@@ -126,18 +131,42 @@ class Comparison:
             if (places := self.answer.places.get(word))
         )
 
+    def is_misplaced(self) -> bool:
+        """Say whether a rival value stands in a clause that has more of the question's words than the right one's."""
+
+        def closeness(value: Value) -> int:
+            return len(Text(self.answer.clause_of(value)).words & self.question.words)
+
+        for value in self.values:
+            same = [each for each in self.answer.values if is_same(value, each)]
+            rivals = [
+                each for each in self._other_values if each.kind == value.kind and same and each.unit == same[0].unit
+            ]
+            if rivals and max(map(closeness, rivals)) > max(map(closeness, same)):
+                return True
+        return False
+
+    @cached_property
+    def _other_values(self) -> list[Value]:
+        known = (*self.question.values, *self.right.values)
+        return [each for each in self.answer.values if not any(is_same(value, each) for value in known)]
+
+    def _is_denied_afterwards(self) -> bool:
+        """Say whether a right word is followed by “isn't” or the like, though nothing negative was asked for."""
+        starts = (start for word in self.words for start in self.answer.places[word])
+        is_asked_for = NEGATION.search(f"{self.question.text} {self.right.text}")
+        return not is_asked_for and any(DENIED_AFTERWARDS.match(self.answer.text, start) for start in starts)
+
     def _wrong_value(self) -> str:
-        others = [
-            each
-            for each in self.answer.values
-            if not any(is_same(known, each) for known in (*self.question.values, *self.right.values))
-        ]
+        others = self._other_values
         is_mostly_values = len(self.words) <= MAX_WORDS_BESIDE_A_VALUE
         for value in self.missing_values:
             wanted = self.right.written(value)
-            is_loose = value.is_word or BOUND.search(self.right.text[max(value.start - 16, 0) : value.start])
+            before = self.right.text[max(value.start - 16, 0) : value.start]
+            # “One” by itself is often no number.
+            is_loose = not value.unit if value.is_word else BOUND.search(before)
             in_words = any(each.is_word for each in others) and AMOUNT_IN_WORDS.search(self.answer.text)
-            if (is_loose and not value.unit and value.is_word) or in_words or (is_loose and not value.is_word):
+            if is_loose or in_words:
                 continue
             rivals = [
                 each for each in others if _is_rival(value, each) and (is_mostly_values or each.unit == value.unit)

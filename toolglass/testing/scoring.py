@@ -69,6 +69,7 @@ class Scoring:
             set_title=questions.title,
             agent=agent.definition(),
             document_names=tuple(each.name for each in agent.documents),
+            document_versions=tuple(each.version for each in agent.documents),
             wanted_model=wanted,
             model=model.name,
             host=model.address and urlsplit(model.address).netloc,
@@ -80,7 +81,7 @@ class Scoring:
         )
         rows = [_row(place, *each) for place, each in enumerate(asked) for _ in range(options.repeats)]
         rows = [row | {"number": number} for number, row in enumerate(rows, 1)]
-        title = shorten(f"{plan.agent_title}: {questions.title}", 80)
+        title = shorten(f"{plan.agent_title}{', harder' if options.is_harder else ''} · {plan.model}", 120)
         stored = JobStore.create(store, ConversationKind.TEST, title, plan.dump(), rows, {}, parent=questions.id)
         self._jobs.enqueue(stored, "waiting")
         scorecard = Scorecard.open(store, stored.id)
@@ -103,8 +104,13 @@ class Scoring:
         scorecard.refresh()
 
 
-def runs_of(store: Store, set_id: str) -> list[Listing]:
-    return [each for each in store.recent(ConversationKind.TEST, MAX_LISTED) if each.parent == set_id]
+def runs_of(store: Store, tested: str, kind: ConversationKind = ConversationKind.TEST) -> list[Listing]:
+    """List the runs of a set of questions, or of a form, newest first."""
+    return store.children(tested, kind, MAX_LISTED)
+
+
+def plan_of(store: Store, run: Listing) -> Plan:
+    return Plan.load(JobStore(store, run.id, run.kind).header().definition)
 
 
 def _variants(agent: Agent, options: Options) -> list[Variant]:

@@ -41,8 +41,11 @@ class ToolUse(Frozen):
     inputs: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
-        inputs = ", ".join(f"{name}={value}" if name else value for name, value in self.inputs)
-        return f"{self.tool}({inputs})" if inputs else self.tool
+        return f"{self.tool}({self.written_inputs})" if self.inputs else self.tool
+
+    @property
+    def written_inputs(self) -> str:
+        return ", ".join(f"{name}={value}" if name else value for name, value in self.inputs)
 
 
 class AgentTest(Frozen):
