@@ -1,8 +1,10 @@
-"""Makes the recordings that come with Toolglass, from real runs of the built-in model: python -m docs.record"""
+"""Makes the recordings that come with Toolglass, from real runs of the built-in model: python -m docs.record [NAME]"""
+
+import sys
 
 from benchmarks.harness import builtin_engine
 from tests.support import finish
-from toolglass.agent.presets import ORDERS, SHOP
+from toolglass.agent.presets import ORDERS, SHOP, SUPPORT
 from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import Decision
@@ -19,26 +21,48 @@ HARD_QUESTIONS = {
 }
 
 
-def save(log: Log, name: str, title: str) -> None:
-    assert log.turns[-1].status == "done"
-    log.store.rename(log.id, title)
-    (RECORDINGS / f"{name}.json").write_bytes(as_json(Log.open(log.store, log.id)))
-    print(name, log.turns[-1].answer, flush=True)
+def ask(engine, store, agent, *questions) -> Log:
+    """Ask the questions in one conversation, approving every call."""
+    log = None
+    for question in questions:
+        log = finish(engine.turns.ask(store, agent, question, log), 600)
+        while waiting := log.turns[-1].waiting_calls:
+            log = finish(engine.turns.decide(log, agent, Decision(call=waiting[0].id, is_approved=True)), 600)
+    return log
 
+
+def two_tools(engine, store) -> Log:
+    return ask(engine, store, SHOP, SHOP.examples[-1])
+
+
+def approval(engine, store) -> Log:
+    return ask(engine, store, ORDERS, ORDERS.examples[2])
+
+
+def mistake(engine, store) -> Log:
+    for question, right in HARD_QUESTIONS.items():
+        [turn] = (log := ask(engine, store, SHOP, question)).turns
+        if Checker(log).check(turn).marks and right.replace(",", "") not in turn.answer.replace(",", ""):
+            return log
+    raise SystemExit("The model made no such mistake. Add harder questions.")
+
+
+def support(engine, store) -> Log:
+    return ask(engine, store, engine.roster(store).find(SUPPORT.name), SUPPORT.examples[0], *SUPPORT.examples[-2:])
+
+
+RUNS = {
+    "1-two-tools": ("One question, two tools", two_tools),
+    "2-approval": ("An agent that asks before it acts", approval),
+    "3-mistake": ("A mistake that the answer check catches", mistake),
+    "4-support": ("A support agent with a policy and orders", support),
+}
 
 with builtin_engine() as (engine, store):
-    save(finish(engine.turns.ask(store, SHOP, SHOP.examples[-1]), 600), "1-two-tools", "One question, two tools")
-
-    log = finish(engine.turns.ask(store, ORDERS, ORDERS.examples[2]), 600)
-    while waiting := log.turns[-1].waiting_calls:
-        log = finish(engine.turns.decide(log, ORDERS, Decision(call=waiting[0].id, is_approved=True)), 600)
-    save(log, "2-approval", "An agent that asks before it acts")
-
-    for question, right in HARD_QUESTIONS.items():
-        [turn] = (log := finish(engine.turns.ask(store, SHOP, question), 600)).turns
-        check = Checker(log).check(turn)
-        if check.marks and right.replace(",", "") not in turn.answer.replace(",", ""):
-            save(log, "3-mistake", "A mistake that the answer check catches")
-            break
-    else:
-        raise SystemExit("The model made no such mistake. Add harder questions.")
+    for name in sys.argv[1:] or RUNS:
+        title, run = RUNS[name]
+        log = run(engine, store)
+        assert log.turns[-1].status == "done"
+        store.rename(log.id, title)
+        (RECORDINGS / f"{name}.json").write_bytes(as_json(Log.open(store, log.id)))
+        print(name, [turn.answer for turn in log.turns], flush=True)

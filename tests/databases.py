@@ -28,8 +28,9 @@ class PostgreSQL:
         )
 
     def start(self):
+        # Without -F, stopping writes every test's database to disk, and a restart outlasts the app's patience.
         subprocess.run(
-            [*self._control, "-o", f"-p {self._port} -h 127.0.0.1 -k {self._folder}", "start"], **self._options
+            [*self._control, "-o", f"-F -p {self._port} -h 127.0.0.1 -k {self._folder}", "start"], **self._options
         )
 
     def stop(self):

@@ -48,13 +48,11 @@ def test_a_fork_runs_on_from_the_change_which_stays_labelled(
     for exported in (as_json(fork).decode(), as_markdown(fork).decode(), report(story, [])):
         assert label.lower() in exported.lower()
     assert [each.labels for each in briefs_of(store)] == [["Fork 1", "Edited"], []]
-    differences = {row.title: row.difference for row in compare(story_of(log, log.turns[0]), story).rows}
-    assert [differences[name] for name in ("Question", "Call 1", "Call 2", "Answer")] == [
-        "",
-        "Other " + "inputs and " * (change == "inputs") + "result",
-        "",
-        "Differs",
-    ]
+    comparison = compare(story_of(log, log.turns[0]), story)
+    differences = {row.title: row.difference for row in comparison.steps}
+    changed = "Other inputs and result" if change == "inputs" else "Other result"
+    assert [differences[name] for name in ("Question", "Call 1", "Call 2")] == ["", changed, ""]
+    assert comparison.answer_difference == "Differs"
 
 
 def test_inputs_that_would_not_run_make_no_fork(engine, store, log):

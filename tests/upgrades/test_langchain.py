@@ -65,9 +65,9 @@ def test_the_reader_of_fenced_json_repairs_nothing_when_given_our_parser(reply):
     assert parse_json_markdown(reply.replace("3", "3}"), parser=json.loads) == {"total": 3}
 
 
-def test_the_list_of_profiles_says_which_models_reason_and_take_a_temperature():
-    assert profile_of("gpt-4o") == Profile(reasons=False, takes_temperature=True, needs_responses=False)
-    assert profile_of("gpt-6-astra") == Profile(reasons=True, takes_temperature=False, needs_responses=True)
+def test_the_list_of_profiles_says_which_models_reason_see_and_take_a_temperature():
+    assert profile_of("gpt-4o") == Profile(reasons=False, takes_temperature=True, needs_responses=False, sees=True)
+    assert profile_of("gpt-6-astra") == Profile(reasons=True, takes_temperature=False, needs_responses=True, sees=True)
 
 
 @pytest.mark.parametrize(("wire", "history"), [(CHAT_COMPLETIONS, "messages"), (RESPONSES, "input")])
