@@ -105,6 +105,10 @@ RESULTS = {
         turn("Add Lena to the news", step("subscribe_contact", {"id": 4410}, email="lena@mail.example")),
         ["I've added Lena.", "I added Lena and «sent» her the last issue."],
     ),
+    "a request that nothing carried out": (
+        turn("Please add a note to the Henley account", step("get_account", {"account": "Henley", "tier": "gold"})),
+        ["«All set», the note is in.", "«Added» it to Henley.", "I can't add notes, but Henley is on the gold tier."],
+    ),
     "two like calls": (
         turn(
             "Tidy up",

@@ -25,7 +25,8 @@ def _action(said: str, tool_words: str, is_vague: bool = False) -> Action:
 
 ACTIONS = (
     _action(
-        "sent|e-?mailed|messaged|texted|forwarded|notified|contacted|informed|replied|invited"
+        "sent|e-?mailed|messaged|texted|forwarded|notified|contacted|informed|replied|invited|reached out"
+        "|shared(?= with)|told(?! you)|asked(?= (?-i:[A-Z]))"
         "|enviad[oa]|envié|envoyée?|gesendet|geschickt|verschickt|inviat[oa]",
         "send email mail message notify sms forward reply post invite resend share",
     ),
@@ -68,7 +69,9 @@ ACTIONS = (
         is_vague=True,
     ),
 )
-IRREGULAR = word_set("put let given taken written held paid split withdrawn left sent set made bought reset frozen")
+IRREGULAR = word_set(
+    "put let given taken written wrote held paid split withdrawn left sent set made bought reset frozen"
+)
 OTHER_ACTION = _action(rf"\w{{2,}}ed|{'|'.join(sorted(IRREGULAR))}|\w{{3,}}(?:é|ado|ido)", "", is_vague=True)
 # A model does these in its head, or by looking things up.
 ONLY_LOOKING = frozenset(
@@ -228,14 +231,7 @@ def _check_action(
     if action.is_vague:
         named = [each.tool_words for each in ACTIONS[:3] if things & each.tool_words]
         wanted = wanted.union(*named) if named else wanted | things | CHANGING
-    acting = [
-        each
-        for each in calls
-        if changes_things(each.entry.tool, each.entry.call.name)
-        or key_words(each.entry.call.name)[:1] == (stem(found[0]),)
-        or REPORTS_A_DEED.match(each.source.text)
-        or _was_told_to(answer, each, calls)
-    ]
+    acting = acting_calls(answer, calls, found[0])
     fitting = [each for each in acting if _does(each, wanted, found[0])]
     targets = [
         value.key or f"{value.number:.0f}"
@@ -252,6 +248,7 @@ def _check_action(
         for each in done
         if all(code_key(target) in code_key(each.source.about + each.source.text) for target in targets[:1])
     ]
+    on_target = [each for each in on_target if not _is_for_a_rival(answer, sentence, found.end(), each)]
     tried = [each for each in fitting if not each.has_succeeded]
     # Of several like calls, the one counts whose own input the sentence names.
     objects = re.split(r"[;.] |\b(?:but|while|except|not)\b", sentence.answer[start : sentence.end])[0]
@@ -273,7 +270,11 @@ def _check_action(
     ):
         return
     is_reported = any(
-        (found[0].casefold()[:5] in each.source.text.casefold() and action.said.search(each.source.text))
+        (
+            found[0].casefold()[:5] in each.source.text.casefold()
+            and action.said.search(each.source.text)
+            and not (is_recent and _is_only_a_rule(found[0], each.source.text))
+        )
         or is_implied(found[0], each.source.text)
         for each in calls
         if not each.source.has_failed and each not in fitting
@@ -332,7 +333,10 @@ def _check_action(
             [source.evidence()],
         )
     elif done:
-        if all(not any(map(str.isdigit, each.source.about)) and "@" not in each.source.about for each in done):
+        if all(
+            not re.search(r"[\d@]", each.source.about) and not _is_for_a_rival(answer, sentence, found.end(), each)
+            for each in done
+        ):
             return
         answer.add(
             *found.span(),
@@ -368,6 +372,37 @@ def _check_action(
             "problem",
             "No call did this." if is_own else "No call did this, and no result says so.",
         )
+
+
+def acting_calls(answer: Answer, calls: list[CallSource], verb: str = "") -> list[CallSource]:
+    """Return the calls that may have changed something."""
+    return [
+        each
+        for each in calls
+        if changes_things(each.entry.tool, each.entry.call.name)
+        or key_words(each.entry.call.name)[:1] == (stem(verb),)
+        or REPORTS_A_DEED.match(each.source.text)
+        or _was_told_to(answer, each, calls)
+    ]
+
+
+def _is_only_a_rule(verb: str, text: str) -> bool:
+    """Say whether a text has a verb only as what is usually done, as in “labels are emailed”."""
+    uses = re.findall(rf"(\b(?:is|are|be) (?:\w+ly )?)?\b{re.escape(verb)}\b", text, re.IGNORECASE)
+    return bool(uses) and all(uses) and not re.search(rf"\d\S* is {re.escape(verb)}", text)
+
+
+def _is_for_a_rival(answer: Answer, sentence: Sentence, start: int, call: CallSource) -> bool:
+    """Say whether a deed's object is one record's name, where the call was given another's of the same table."""
+    end = sentence.phrase_at(start)[1]
+    named = [each for each in answer.subjects.mentions(sentence) if start <= each.start < end and each.is_key]
+    if not named or any(
+        each.written.casefold() in f"{call.source.about} {call.source.text}".casefold() for each in named
+    ):
+        return False
+    cell, given = named[0].cells[0], {text for _, text in leaves(call.inputs)}
+    rivals = (each for record in cell.record.table.records[:200] if record is not cell.record for each in record.cells)
+    return any(each.is_key and each.text in given for each in rivals)
 
 
 def _is_terse(answer: Answer, before: str, verb: str) -> bool:

@@ -21,6 +21,7 @@ from toolglass.review.check.names import check_names
 from toolglass.review.check.numbers import Numbers
 from toolglass.review.check.passages import Passages
 from toolglass.review.check.records import Source
+from toolglass.review.check.requests import check_request
 from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOrigin, Opinion, Span
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource, calls_of, instructions_source, typed_sources
@@ -166,6 +167,7 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
     sentences = list(_within_limits(answer.sentences))
     for sentence in sentences:
         check_actions(answer, sentence, calls, can_act)
+    check_request(answer, sentences, calls, has_tools=has_sources or can_act)
     if not has_sources:
         return
     passages, today = Passages(answer), datetime.fromtimestamp(turn.question.at, UTC).date()

@@ -87,6 +87,7 @@ class MixUps:
                 or any(each.standing == "worked_out" and len(each.evidence) != 1 for each in claims)
                 or any(each.standing == "problem" for each in self._answer.claims_in(*sentence.phrase_at(said.span[0])))
                 or sentence.is_denied(said.span[0])
+                or (not claims and sentence.answer[said.span[0]].islower() and said.kind.endswith("number"))
                 or sentence.is_intended(said.span[0])
             ):
                 continue
@@ -281,6 +282,9 @@ class MixUps:
                     for each in said.sure - own
                     if each in telling or (len(each) > 4 and any(word.startswith(each) for word in telling))
                 )
+                if said.kind == "name" and len(better) * 2 <= len(telling) > 1 and not said.is_from_the_question:
+                    # One word of “country of birth” doesn't name that field.
+                    continue
                 # With no other word, “the price” isn't the “old price”.
                 if (
                     theirs < own

@@ -261,6 +261,8 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
     before = sentence.before(start, 200)
     opens = not re.search(r"\w[^:(“\"!–—-]*$", before) or before.rstrip().endswith("-")
     unknown = [word for word in words if not _is_known(answer, word)]
+    if not unknown and not opens and _is_only_an_example(answer, words):
+        answer.add(start, end, "name", "problem", f"No result or question has “{answer.text[start:end]}”.")
     if not unknown or sentence.is_conditional(start) or sentence.is_denied(start) or ADVICE.search(before):
         return
     if len(words) > 1 and "".join(word.text[0] for word in words).casefold() in answer.data.vocabulary - SMALL_WORDS:
@@ -301,6 +303,17 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
         # A place is often followed by its region.
         return
     answer.add(start, end, "name", "problem", f"No result or question has “{answer.text[start:end]}”.")
+
+
+def _is_only_an_example(answer: Answer, words: list[Word]) -> bool:
+    """Say whether a name is only in a tool's description, and stands in place of a name that was looked up."""
+    data = answer.data
+    names = [cell for each in data.only_records for cell in each.cells if cell.name and cell.text.istitle()]
+    return (
+        any(len(each.name) == len(words) > 1 and set(each.name).isdisjoint(stems(answer.text)) for each in names)
+        and answer.text[words[0].start : words[-1].end] in data.background
+        and not any(words[-1].text in f"{each.text} {each.about}" for each in data.sources)
+    )
 
 
 def _stands_among_names(answer: Answer, sentence: Sentence, start: int) -> bool:
@@ -344,11 +357,19 @@ def _is_known(answer: Answer, word: Word) -> bool:
         )
     ):
         return True
-    if re.search(r"(?:ian|ean|can|ese|ish)s?$", text) or word.stem[:5] in data.beginnings:
+    if re.search(r"(?:ian|ean|can|ese|ish)s?$", text) or word.stem[:5] in data.beginnings or text in _languages():
         return True
     return any(code in data.vocabulary for code in _country_codes().get(word.stem, ())) or (
         not answer.is_english and word.stem[:3] in {each[:3] for each in data.beginnings}
     )
+
+
+@cache
+def _languages() -> frozenset[str]:
+    """Return the names of languages, which are also the adjectives for many countries."""
+    from babel import Locale
+
+    return frozenset(name for code, name in Locale("en").languages.items() if len(code) == 2)
 
 
 @cache

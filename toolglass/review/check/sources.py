@@ -35,7 +35,8 @@ REFUSAL = re.compile(
     r"|nothing was"
     r"|did ?n[o'’]t (?:approve|allow)|insufficient|timed out|(?:permission|access) denied|forbidden|is (?:full|taken)"
     r"|fully booked|unavailable|not available|sold out|out of stock)\b(?![\"']?: ?(?:0|false|\[\]))"
-    r"|[\"'](?:ok|success|\w+ed|sent)[\"']: ?false|[\"']status[\"']: ?[\"'](?:error|declined|denied|rejected)",
+    r"|[\"'](?:ok|success|\w+ed|sent)[\"']: ?false|[\"'](?:updated|deleted|changed|modified)[\"']: ?0\b"
+    r"|[\"']status[\"']: ?[\"'](?:error|declined|denied|rejected)",
     re.IGNORECASE,
 )
 NOTHING_FOUND = re.compile(

@@ -28,6 +28,7 @@ MOVES_ON = re.compile(
     re.IGNORECASE,
 )
 COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half|as (?:much|many))\b", re.IGNORECASE)
+SETS_AGAINST = re.compile(rf"{COMPARES.pattern}|\b(?:behind|ahead|above|below|after|only to|next to|same as)\b")
 VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
@@ -502,7 +503,9 @@ def _nearest(sentence: Sentence, groups: list[list[Mention]], start: int, end: i
             and not after[0][0].start <= each.start < after[0][0].end
             for each in sentence.values
         )
-        return None if has_own_value else Subject(after[0])
+        # In “5, second only to B”, B isn't what the sentence is about.
+        is_aside = first > start and bool(SETS_AGAINST.search(sentence.answer, end, after[0][0].start))
+        return None if has_own_value or is_aside else Subject(after[0])
     is_past = not is_before_near and before[-1][0].field in (DATE, TIME) and _trails_a_value(sentence, before[-1][0])
     return None if is_past else Subject(before[-1])
 
