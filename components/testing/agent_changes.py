@@ -30,6 +30,7 @@ def _show_dialog(state: TestsPageState, agent: Agent, questions: QuestionSet) ->
         st.rerun()
     show_refusal(dialog)
     if show_versions(state, agent.name):
+        state.notice = None if state.problem else "That version is restored. Run the questions to score it."
         st.rerun()
 
 

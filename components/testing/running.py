@@ -13,6 +13,7 @@ from components.testing.state import TestsPageState
 from components.widgets.problems import attempting
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
+from toolglass.encoders.entailment import DOWNLOAD_MEGABYTES
 from toolglass.refusal import Refusal
 from toolglass.testing.scorecard import Scorecard
 from toolglass.testing.scoring import MAX_REPEATS, Options
@@ -40,9 +41,11 @@ def show_run_button(state: TestsPageState, agent: Agent, questions: QuestionSet,
 def estimate_of(agent: Agent, questions: QuestionSet, options: Options) -> str:
     try:
         model = engine().models.model(store(), options.model or agent.model)
-        return f"{model.name} · {forecast(engine().scoring.estimate(store(), agent, questions.tests, options))}"
+        words = f"{model.name} · {forecast(engine().scoring.estimate(store(), agent, questions.tests, options))}"
     except Refusal:
         return ""
+    needs_download = model.address is None and engine().opinions.entailment.needs_download
+    return f"{words} · marking may download {DOWNLOAD_MEGABYTES} MB" if needs_download else words
 
 
 def show_progress(state: TestsPageState, scorecard: Scorecard) -> None:

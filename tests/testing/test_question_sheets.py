@@ -22,6 +22,7 @@ def read(*rows):
         [["Prompt", "Answer", "What it should say", "Notes"], [ASKED, "9 days", "3 days", "Tricky"]],
         [["Input", "Bot answer", "Ground truth"], [ASKED, "9 days", "3 days"]],
         [["Frage", "Richtige Antwort"], [ASKED, "3 days"]],
+        [["What Sam wondered", "Right answer"], [ASKED, "3 days"], ["```"]],
         [["1", ASKED, "3 days"]],
     ],
 )
@@ -52,5 +53,7 @@ def test_pasted_questions_are_read(text):
 def test_a_sheet_with_only_headings_or_too_many_rows_is_refused():
     with pytest.raises(Refusal, match="No questions were found"):
         read(["Question", "Right answer"])
+    with pytest.raises(Refusal, match="No questions were found"):
+        read(["Right answer", "Must use"], ["3 days", "orders"])
     with pytest.raises(Refusal, match="5,000 questions, and this has 5,001"):
         read(["Question"], *([f"What is {number}?"] for number in range(5_001)))

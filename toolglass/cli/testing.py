@@ -10,6 +10,7 @@ from toolglass.cli.ask import time_zone
 from toolglass.cli.output import SetupProgress, say
 from toolglass.cli.setup import read_file, set_up
 from toolglass.conversation.steps import to_json
+from toolglass.encoders.entailment import DOWNLOAD_MEGABYTES
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.models.model import identity
@@ -47,6 +48,13 @@ def run_tests(
     agent, definition = setup.agent, setup.agent.definition()
     for note in filter(None, [*read.notes, unknown_tools(read.tests, definition)]):
         say(note, err=True)
+    if (
+        judge or engine.models.choice(store, agent.model).source == "builtin"
+    ) and engine.opinions.entailment.needs_download:
+        say(
+            f"If code can't mark an answer, a small model is downloaded for that ({DOWNLOAD_MEGABYTES} MB), once.",
+            err=True,
+        )
     tests = tuple(test.model_copy(update={"attachments": tuple(setup.attachments)}) for test in read.tests)
     options = Options(repeats, has_small_judge=judge == "builtin", timezone=time_zone())
     # An agent from a file gets a new id each time.

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
+from unicodedata import normalize
 
 from toolglass.conversation.definition import AgentDefinition, ToolDefinition
 from toolglass.conversation.log import Log
@@ -103,8 +104,8 @@ def tool_named(agent: AgentDefinition, name: str) -> ToolDefinition | None:
     """Find a tool by its name, its title or its file, however that is spaced or capitalised."""
     for part in ("name", "title", "file"):
         for tool in agent.tools:
-            known = getattr(tool, part) or ""
-            if known and code_key(name) in (code_key(known), code_key(known.rsplit(".", 1)[0])):
+            known = normalize("NFKC", getattr(tool, part) or "")
+            if known and code_key(normalize("NFKC", name)) in (code_key(known), code_key(known.rsplit(".", 1)[0])):
                 return tool
     return None
 

@@ -136,14 +136,18 @@ def _meaning(heading: str) -> str:
     return next((name for pattern, name in HEADINGS.items() if re.search(pattern, words)), "")
 
 
+def _is_our_heading(cell: str) -> bool:
+    return cell.strip().capitalize() in COLUMNS
+
+
 def _heading_row(sheet: Sheet) -> int:
-    """Return the number of the row that names the most columns, one of them as the questions, or else 0."""
+    """Return the number of the row that names the most columns, or 0 if no row is surely headings."""
     named = {}
     for number, cells in islice(sheet.rows.items(), MAX_TITLE_ROWS):
         meanings = {_meaning(cell) for cell in cells} - {""}
         # By itself, “Where is my request” is a question and no heading.
         is_short = any(_meaning(cell) == QUESTION and len(cell.split()) <= 2 for cell in cells)
-        if QUESTION in meanings and (len(meanings) > 1 or is_short):
+        if (QUESTION in meanings and (len(meanings) > 1 or is_short)) or any(map(_is_our_heading, cells)):
             named[number] = len(meanings), sum(map(bool, cells))
         if any(cell.endswith("?") and len(cell.split()) > 2 for cell in cells):
             break
@@ -156,7 +160,9 @@ def _read_under_headings(sheet: Sheet, header: int) -> ReadTests:
     places: dict[str, list[int]] = {}
     for place, heading in enumerate(headings):
         places.setdefault(_meaning(heading), []).append(place)
-    places[QUESTION] = [max(places[QUESTION], key=lambda place: _question_likeness(rows, place))]
+    if not (candidates := places.get(QUESTION) or places.get("")):
+        return ReadTests([], [])
+    places[QUESTION] = [max(candidates, key=lambda place: _question_likeness(rows, place))]
     # Beside a column of right answers, one that is only called Answer holds what some agent once said.
     answers = places.pop("Answer", [])
     places = {RIGHT: answers[:1]} | {name: found for name, found in places.items() if name}
@@ -194,7 +200,7 @@ def _read_rows(rows: Sequence[list[str]], places: Mapping[str, list[int]], notes
     ]
     if skipped := sum(bool(not test.question and test.expectations) for test in tests):
         notes = [*notes, f"Left out: {counted(skipped, 'row')} with no question."]
-    return ReadTests([test for test in tests if test.question], notes)
+    return ReadTests([test for test in tests if any(map(str.isalnum, test.question))], notes)
 
 
 def _question_likeness(rows: Sequence[list[str]], place: int) -> tuple[int, int, int]:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 from toolglass.review.check.units import converted, measure_of, units_agree
 from toolglass.review.check.values import Value, When, values_in
@@ -43,7 +44,9 @@ class Text:
     """A text with its values and its words."""
 
     def __init__(self, text: str) -> None:
-        self.text = re.sub(r"[*`]", "", text[:MAX_ANSWER_CHARACTERS]).replace("\xa0", " ").replace(" ,", ",")
+        self.text = (
+            re.sub(r"[*`]", "", normalize("NFC", text[:MAX_ANSWER_CHARACTERS])).replace("\xa0", " ").replace(" ,", ",")
+        )
 
     @cached_property
     def values(self) -> list[Value]:
