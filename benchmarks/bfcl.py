@@ -49,7 +49,7 @@ def prompt_for(case: dict) -> Prompt:
     instructions = [INSTRUCTIONS, *(message["content"] for message in messages if message["role"] == "system")]
     questions = [HumanMessage(message["content"]) for message in messages if message["role"] == "user"]
     tools = [{"type": "function", "function": function} for function in functions]
-    return Prompt([SystemMessage("\n".join(instructions)), *questions], tools)
+    return Prompt([SystemMessage("\n".join(instructions)), *questions], tools, is_private=True)
 
 
 def matches(given, wanted) -> bool:

@@ -173,9 +173,9 @@ def test_a_refund_is_asked_for_only_for_an_order_that_was_named(turn_of, engine,
 @pytest.mark.parametrize(
     ("question", "said"),
     [
-        ("It broke after three weeks", ["three weeks is more than 14 days, and less than 2 years."]),
+        ("It broke after three weeks", ["three weeks is not within 14 days, and is less than 2 years."]),
         ("Is a $1,200 order sent free?", ["$1,200 is more than $75."]),
-        ("Can I still return it?", ["2031-03-04 was 11 days ago, which is less than 14 days and 2 years."]),
+        ("Can I still return it?", ["2031-03-04 was 11 days ago, which is within 14 days, and is less than 2 years."]),
         ("Where is it?", []),
     ],
 )

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from toolglass.knowledge.questions import is_follow_up, is_small_talk
-from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, answer_messages, answers_from_files
+from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, answer_messages, answer_options, answers_from_files
 from toolglass.models.builtin.known_numbers import KnownNumbers
 from toolglass.models.builtin.passes import PLAIN_SLOT, TOOL_SLOT, Passes
 from toolglass.models.builtin.sheet_calls import sheet_calls
@@ -230,7 +230,8 @@ class ToolReply:
         if self._is_from_files:
             self._reply.hidden_opening = None
             await passes.prompts.load(passes.endpoint, PLAIN_SLOT, ANSWER_OPENING)
-            await passes.ask(PLAIN_SLOT, answer_messages(self._whole), into=self._reply, **options)
+            messages = answer_messages(self._whole)
+            await passes.ask(PLAIN_SLOT, messages, into=self._reply, **options, **answer_options(self._whole))
             return
         self._reply.hidden_opening = None if self._made else NO_CALLS
         grammar = answer_grammar(after_no_calls=not self._made)

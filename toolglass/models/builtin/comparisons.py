@@ -38,12 +38,13 @@ def comparisons(question: str, passages: str, rows: str, instructions: str) -> l
     sentences = []
     for amount in own[:MAX_COMPARED]:
         alike = [each for each in limits if each.unit == amount.unit and each.size != amount.size][:MAX_LIMITS]
-        sides = {
-            "more than": [each.text for each in alike if each.size < amount.size],
-            "less than": [each.text for each in alike if each.size > amount.size],
-        }
-        if said := [f"{side} {' and '.join(texts)}" for side, texts in sides.items() if texts]:
-            sentences.append(f"{amount.text} is {', and '.join(said)}.")
+        by_relation: dict[str, list[str]] = {}
+        for limit in alike:
+            # The model follows best in the passage's own word.
+            words = ("not within", "within") if f"within {limit.text}" in passages else ("more than", "less than")
+            by_relation.setdefault(words[0] if limit.size < amount.size else words[1], []).append(limit.text)
+        if said := [f"is {relation} {' or '.join(texts)}" for relation, texts in by_relation.items()]:
+            sentences.append(f"{amount.text} {', and '.join(said)}.")
     return sentences
 
 

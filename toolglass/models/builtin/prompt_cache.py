@@ -12,7 +12,7 @@ from toolglass.models.client import Client
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.reply import Reply
 
-SAVED_PROMPTS = 10
+SAVED_PROMPTS = 12
 Opening = list[BaseMessage]
 
 

@@ -4,6 +4,7 @@ Reading is nearly all of its waits, and it reads only what follows the longest s
 parts go from the most lasting to the least, and past replies are written exactly as the model wrote them.
 """
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import groupby
@@ -73,6 +74,12 @@ GENERAL_KNOWLEDGE = "Who invented the telephone?"
 LISTED_TOKENS = 500
 # After a result of this many characters, the model has lost sight of the question.
 LONG_RESULT = 500
+NEXT_PART = re.compile(
+    r"(?:,? and(?: also| then)?|[.?] (?:Also|Then),?) (?=(?:what|which|who|when|where|how|give|tell|show|list|find|get"
+    r"|check|count|calculate|compute|convert|work out|look|search|(?:can|could) you)\b)"
+)
+QUOTED_AND = re.compile(r"[\"“'‘][^\"“”'‘’]* and [^\"“”'‘’]*[\"”'’](?!\w)")
+MAX_PARTS = 5
 
 
 def functions_of(prompt: Prompt) -> dict[str, dict[str, Any]]:
@@ -134,8 +141,8 @@ def transcript(prompt: Prompt, chosen: Collection[str] = ()) -> list[BaseMessage
             continue
         for message in group:
             if not isinstance(message, AIMessage):
-                plain.append(HumanMessage(as_text(message.text)))
-                question, rounds = plain[-1].text, 0
+                question, rounds = as_text(message.text), 0
+                plain.append(HumanMessage(_with_parts_listed(question) if len(functions) > 1 else question))
             elif calls := calls_in(message):
                 show_inputs([call["name"] for call in calls])
                 written = (_written(call, prompt) for call in calls)
@@ -144,6 +151,14 @@ def transcript(prompt: Prompt, chosen: Collection[str] = ()) -> list[BaseMessage
                 plain.append(AIMessage(as_text(message.text) if rounds else f"{NO_CALLS}\n{as_text(message.text)}"))
     show_inputs(chosen)
     return plain
+
+
+def _with_parts_listed(question: str) -> str:
+    """Number the parts of a question that asks several things. Having written one call, the model forgets the rest."""
+    parts = NEXT_PART.split(question)
+    if not 1 < len(parts) <= MAX_PARTS or "\n" in question or QUOTED_AND.search(question):
+        return question
+    return "\n".join(f"{number}. {part}" for number, part in enumerate(parts, 1))
 
 
 def without_tools(messages: list[BaseMessage]) -> list[BaseMessage]:
