@@ -67,6 +67,13 @@ def test_the_second_request_of_a_turn_only_adds_to_the_first(turn_of, server):
     assert second[:-1] == [*first, {"role": "assistant", "content": line}]
 
 
+def test_each_part_of_a_question_gets_a_call_or_none(turn_of, server):
+    line = 'Tools: get_datetime(); none; get_weather(city="Oslo")'
+    turn = turn_of(SHOP, "Tell me the time, and tell a joke and check the weather in Oslo", line, "Done.")
+    assert [call.name for call in turn.calls] == ["get_datetime", "get_weather"]
+    assert server.received[0].messages[-1]["content"].endswith("2. tell a joke\n3. check the weather in Oslo")
+
+
 def test_the_line_that_chooses_no_tool_is_not_shown(turn_of):
     assert turn_of(SHOP, "Hello", "Tools: none", "Tools: none\nHello!").answer == "Hello!"
 
@@ -173,9 +180,9 @@ def test_a_refund_is_asked_for_only_for_an_order_that_was_named(turn_of, engine,
 @pytest.mark.parametrize(
     ("question", "said"),
     [
-        ("It broke after three weeks", ["three weeks is not within 14 days, and is less than 2 years."]),
+        ("It broke after three weeks", ["three weeks is not within 14 days, and is within 2 years."]),
         ("Is a $1,200 order sent free?", ["$1,200 is more than $75."]),
-        ("Can I still return it?", ["2031-03-04 was 11 days ago, which is within 14 days, and is less than 2 years."]),
+        ("Can I still return it?", ["2031-03-04 was 11 days ago, which is within 14 days or 2 years."]),
         ("Where is it?", []),
     ],
 )

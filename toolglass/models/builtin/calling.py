@@ -19,6 +19,7 @@ from toolglass.models.builtin.transcript import (
     calls_in,
     functions_of,
     may_answer_from_memory,
+    parts_of,
     shown_later,
     transcript,
     without_search,
@@ -79,7 +80,8 @@ class ToolReply:
         if sheet := await self._sheet_that_is_due():
             return [DraftCall(name=sheet)]
         # Left to decide while it answers, a small model often guesses where it should have asked.
-        leans_to_none = len(self._functions) > 1 and may_answer_from_memory(self._prompt)
+        is_one_of_several = len(self._functions) > 1 and len(parts_of(self._question)) == 1
+        leans_to_none = is_one_of_several and may_answer_from_memory(self._prompt)
         return await self._draft((), "none", **({"logit_bias": [[" none", NONE_BIAS]]} if leans_to_none else {}))
 
     async def _first_calls_beside_files(self) -> list[DraftCall]:
@@ -138,7 +140,9 @@ class ToolReply:
         self._chosen += due
         await load_tools(self._passes.prompts, self._passes.endpoint, self._prompt)
         by_name_only = self._unseen.difference(self._chosen) | set(self._prompt.sheets)
-        options["grammar"] = calls_grammar(offered, by_name_only, due=due, otherwise=otherwise)
+        is_first_choice = otherwise == "none" and len(offered) > 1 and not (self._made or self._chosen)
+        parts = len(parts_of(self._question)) if is_first_choice else 1
+        options["grammar"] = calls_grammar(offered, by_name_only, due=due, otherwise=otherwise, parts=parts)
         self._reply.hidden_opening = LINE_OPENING
         own = self._temperature() if otherwise == "words" else {"stop": ["\n"]}
         messages = transcript(self._prompt, self._chosen)

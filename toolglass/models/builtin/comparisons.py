@@ -20,6 +20,7 @@ TODAY = re.compile(
     r"\btoday\b\D{0,30}?(\d{4}-\d\d-\d\d|\d{1,2} \w+ \d{4}|(?<= )[A-Z]\w+ \d{1,2},? \d{4})", re.IGNORECASE
 )
 ABOUT_A_DEADLINE = re.compile(r"\b(still|too late|in time|eligible|expired?|window|under warranty)\b", re.IGNORECASE)
+AS_A_MINIMUM = r"(?:least|than|over|after) {0}|{0}\W{{1,2}}(?:before|in advance|ahead|notice|late|old|or more)"
 MAX_COMPARED, MAX_LIMITS = 2, 4
 
 
@@ -40,8 +41,9 @@ def comparisons(question: str, passages: str, rows: str, instructions: str) -> l
         alike = [each for each in limits if each.unit == amount.unit and each.size != amount.size][:MAX_LIMITS]
         by_relation: dict[str, list[str]] = {}
         for limit in alike:
-            # The model follows best in the passage's own word.
-            words = ("not within", "within") if f"within {limit.text}" in passages else ("more than", "less than")
+            # The model draws its conclusion best from “within”, which would mislead it about a period of notice.
+            is_deadline = limit.unit == "days" and not re.search(AS_A_MINIMUM.format(re.escape(limit.text)), passages)
+            words = ("not within", "within") if is_deadline else ("more than", "less than")
             by_relation.setdefault(words[0] if limit.size < amount.size else words[1], []).append(limit.text)
         if said := [f"is {relation} {' or '.join(texts)}" for relation, texts in by_relation.items()]:
             sentences.append(f"{amount.text} {', and '.join(said)}.")

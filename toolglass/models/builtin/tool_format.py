@@ -16,7 +16,7 @@ LINE_OPENING = "Tools:"
 NO_CALLS = f"{LINE_OPENING} none"
 MAX_CALLS = 8
 MARKER = re.compile(r"<(?=\||/?(?:tool_call|tool_response|think)>)")
-CALL_START = re.compile(r";? ([^\s(]+)\(")
+CALL_START = re.compile(r"(?:; none(?=;))*;? ([^\s(]+)\(")
 INPUT_START = re.compile(r"(?:, )?([^=()]+)=")
 JSON_KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
 # A call would otherwise be shown as the answer.
@@ -27,15 +27,22 @@ LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator":
 
 
 def calls_grammar(
-    functions: Sequence[Schema], by_name_only: Collection[str], *, due: Sequence[str] = (), otherwise: str = ""
+    functions: Sequence[Schema],
+    by_name_only: Collection[str],
+    *,
+    due: Sequence[str] = (),
+    otherwise: str = "",
+    parts: int = 1,
 ) -> str:
     """Build an llguidance grammar for a line of calls, which begins with those that are `due`.
 
-    `otherwise` is what may be written in its place: "none", "words" or nothing.
+    `otherwise` is what may be written in its place: "none", "words" or nothing. A question of several `parts` gets a
+    call or "none" for each.
     """
     rule_of = {function["name"]: f"call{number}" for number, function in enumerate(functions)}
     more = f"{{0,{MAX_CALLS - 1}}}"
     first = ' "; " '.join(f'{rule_of[name]} ("; " {rule_of[name]}){more}' for name in due) or "call"
+    first += ' "; " (call | "none")' * (parts - 1)
     # Other calls may follow. Forbidden to begin one, the model makes up more calls to the tool that it has.
     start = rf'"{LINE_OPENING} " {first} ("; " call){more} "\n"?'
     other = {"none": rf' | "{NO_CALLS}" "\n"?', "words": " | WORDS", "": ""}[otherwise]

@@ -76,7 +76,7 @@ LISTED_TOKENS = 500
 LONG_RESULT = 500
 NEXT_PART = re.compile(
     r"(?:,? and(?: also| then)?|[.?] (?:Also|Then),?) (?=(?:what|which|who|when|where|how|give|tell|show|list|find|get"
-    r"|check|count|calculate|compute|convert|work out|look|search|(?:can|could) you)\b)"
+    r"|check|count|calculate|compute|convert|work out|look|search|(?:can|could) you)\b(?! me (?:if|whether)))"
 )
 QUOTED_AND = re.compile(r"[\"“'‘][^\"“”'‘’]* and [^\"“”'‘’]*[\"”'’](?!\w)")
 MAX_PARTS = 5
@@ -153,12 +153,15 @@ def transcript(prompt: Prompt, chosen: Collection[str] = ()) -> list[BaseMessage
     return plain
 
 
-def _with_parts_listed(question: str) -> str:
-    """Number the parts of a question that asks several things. Having written one call, the model forgets the rest."""
+def parts_of(question: str) -> list[str]:
+    """Split a question that asks several things. Having written one call, the model would forget the rest."""
     parts = NEXT_PART.split(question)
-    if not 1 < len(parts) <= MAX_PARTS or "\n" in question or QUOTED_AND.search(question):
-        return question
-    return "\n".join(f"{number}. {part}" for number, part in enumerate(parts, 1))
+    return [question] if len(parts) > MAX_PARTS or "\n" in question or QUOTED_AND.search(question) else parts
+
+
+def _with_parts_listed(question: str) -> str:
+    parts = parts_of(question)
+    return "\n".join(f"{number}. {part}" for number, part in enumerate(parts, 1)) if len(parts) > 1 else question
 
 
 def without_tools(messages: list[BaseMessage]) -> list[BaseMessage]:
