@@ -25,7 +25,7 @@ POLICY = (
     "Refunds are paid to the card that was used for the purchase.\n"
     "Gift cards never expire. <script>alert(1)</script>"
 )
-WRONG = "Personalised goods can be returned for any reason."
+WRONG = "Personalised goods can be returned after delivery for any reason."
 RIGHT = "Refunds go back to the card that you used."
 FOREIGN = "Couriers collect bulky furniture during weekends."
 ANSWER = f"{WRONG} {RIGHT} {FOREIGN}"
