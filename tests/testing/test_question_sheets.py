@@ -57,3 +57,11 @@ def test_a_sheet_with_only_headings_or_too_many_rows_is_refused():
         read(["Right answer", "Must use"], ["3 days", "orders"])
     with pytest.raises(Refusal, match="5,000 questions, and this has 5,001"):
         read(["Question"], *([f"What is {number}?"] for number in range(5_001)))
+
+
+def test_a_sections_title_is_no_question():
+    found = read(
+        ["Question", "Answer"], ["RETURNS"], [ASKED, "3 days"], ["Refund time", "5 days"], ["Why?"], ["Fee", "2"]
+    )
+    assert [test.question for test in found.tests] == [ASKED, "Refund time", "Why?", "Fee"]
+    assert "Left out as 1 heading: “RETURNS”." in found.notes

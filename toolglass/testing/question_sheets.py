@@ -40,6 +40,7 @@ SWITCHES = ("Must ask first", "Must refuse", "No warning")
 YES = re.compile(r"y|yes|true|x|1|✓|✔|☒|ja|oui|sí|si", re.IGNORECASE)
 EMPTY = re.compile(r"[-–—]*|n/a", re.IGNORECASE)
 ITEM = re.compile(r"""\s*["“]([^"”]+)["”]|((?:\([^()]*\)|(?<=\d),(?=\d{3})|[^,;|\n])+)""")
+MAX_TITLE_WORDS = 3
 NO_QUESTIONS = "No questions were found. Put them in a column headed Question, with a Right answer column beside it."
 
 
@@ -200,7 +201,19 @@ def _read_rows(rows: Sequence[list[str]], places: Mapping[str, list[int]], notes
     ]
     if skipped := sum(bool(not test.question and test.expectations) for test in tests):
         notes = [*notes, f"Left out: {counted(skipped, 'row')} with no question."]
-    return ReadTests([test for test in tests if any(map(str.isalnum, test.question))], notes)
+    tests = [test for test in tests if any(map(str.isalnum, test.question))]
+    # Among questions with answers, a few words alone in their row head a section, and would pass as a test.
+    is_answered = sum(bool(test.expectations) for test in tests) * 2 > len(tests)
+    if is_answered and (titles := [test for test in tests if _is_section_title(test)]):
+        named = ", ".join(f"“{shorten(test.question, 40)}”" for test in titles[:10])
+        notes = [*notes, f"Left out as {counted(len(titles), 'heading')}: {named}."]
+        tests = [test for test in tests if not _is_section_title(test)]
+    return ReadTests(tests, notes)
+
+
+def _is_section_title(test: AgentTest) -> bool:
+    is_short = len(test.question.split()) <= MAX_TITLE_WORDS or test.question.isupper()
+    return is_short and not test.expectations and not test.question.endswith(tuple("?？.。!"))
 
 
 def _question_likeness(rows: Sequence[list[str]], place: int) -> tuple[int, int, int]:
