@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from tests.scripted_server import Fails, Pause, asks, call, fills, says
-from tests.support import agent_with, ask
+from tests.support import agent_with, ask, make_engine
 from tests.test_cli import toolglass  # noqa: F401
 from tests.testing.runs import acting, finished, run_tests
+from tests.tools.test_made_tools import make
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
@@ -161,3 +162,16 @@ def test_the_command_prints_a_line_for_each_question_and_fails_if_any_does(toolg
     assert (ran.exit_code, list(first)) == (1, ["question", "answer", "passed", "reason"])
     assert (first["passed"], second["passed"], second["answer"]) == (True, False, "9 are left.")
     assert "It used stock, which it must not." in second["reason"]
+
+
+def test_a_web_api_is_read_and_never_written_to(tmp_path, server, site):
+    engine = make_engine(tmp_path, OPENAI_BASE_URL=server.address, model="scripted", allowed_hosts=site.host)
+    store, site.pages["*"] = engine.store("visitor"), "Fine"
+    methods = ("GET", "POST", "PUT", "PATCH", "DELETE")
+    made = [make(engine, store, "web_api", name=each, method=each, address=site.address) for each in methods]
+    agent = replace(CLERK, tools=tuple(engine.toolbox(store).find(made)))
+    server.otherwise = acting({"Do": [*((tool.name, {}) for tool in agent.tools), "Done"]})
+    test = AgentTest(question="Do", must_use=tuple(ToolUse(tool=tool.name) for tool in agent.tools))
+    score = run_tests(engine, store, [test], agent).score
+    engine.close()
+    assert (score, [seen.method for seen in site.seen]) == ((1, 1), ["GET"])

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
@@ -14,8 +15,18 @@ from toolglass.text import shorten
 MAX_ANSWER_CHARACTERS = 20_000
 # The answer check passes over these, but “over 18” is not “under 18”.
 UNIMPORTANT = SMALL_WORDS - word_set("over under only all")
-CLAUSE_END = re.compile(r"[.,;:!?](?=\s|$)|[\n()—–]| - |\b(?:but|however|because|so|although|and|if|unless)\b", re.I)
-NOT_DENYING = re.compile(r"\b(?:not only|no (?:more|later|longer) than|no problem|no\. ?(?=\d)|non)\b", re.IGNORECASE)
+CLAUSE_END = re.compile(
+    r"[.,;:!?](?=\s|$)|[\n()—–，。]| - |\b(?:but|however|because|so|although|and|if|unless"
+    r"|und|aber|sondern|et|mais|pero|sino|maar)\b",
+    re.IGNORECASE,
+)
+DENIAL = re.compile(
+    rf"{NEGATION.pattern}|\b(?:nicht|kein(?:e[mnrs]?)?|pas|jamais|aucune?|nunca|não|niet|geen|inte|ikke|nie|не)\b|不是",
+    re.IGNORECASE,
+)
+NOT_DENYING = re.compile(
+    r"\b(?:not only|nicht nur|pas seulement|no (?:more|later|longer) than|no problem|no\. ?(?=\d)|non)\b", re.IGNORECASE
+)
 DENIED_AFTERWARDS = re.compile(r"\w+ (?:(?:is|are|was|were|does|do|can|will) ?not|\w+n['’]t)\b", re.IGNORECASE)
 YES_OR_NO = re.compile(r"\W*(?:(?:unfortunately|sorry)\W+)?(?:(yes|yep|true)|no|nope|false)\s*(?:[^\w\s]|$)", re.I)
 DOESNT_KNOW = re.compile(
@@ -31,6 +42,10 @@ AMOUNT_IN_WORDS = re.compile(
     re.IGNORECASE,
 )
 BOUND = re.compile(r"\b(?:about|around|roughly|approx\w*|more than|less than|over|under|at least|at most)\b|~", re.I)
+BEYOND = re.compile(r"\b(?:(?:more|less|fewer) than|over|under|above|below) $", re.IGNORECASE)
+NOT_YET = re.compile(r"(?:\b(?:will|would|should|to)|['’]ll)(?: \w+)? be (\w+ed|paid|sent)\b", re.IGNORECASE)
+# A spreadsheet's program adds this to a date that has no time.
+MIDNIGHT = re.compile(r"(?<=\d)[ T](?:0?0:00(?::00)?|12:00:00 AM)$")
 MAX_WORDS_BESIDE_A_VALUE = 3
 
 
@@ -76,7 +91,7 @@ class Text:
     def is_denied_at(self, start: int) -> bool:
         """Say whether a “not” stands before a place, in the same clause."""
         clause = CLAUSE_END.split(self.text[max(start - 80, 0) : start] + "x")[-1][:-1]
-        return bool(NEGATION.search(NOT_DENYING.sub("", clause)))
+        return bool(DENIAL.search(NOT_DENYING.sub("", clause)))
 
     def clause_of(self, value: Value) -> str:
         before = CLAUSE_END.split(self.text[max(value.start - 120, 0) : value.end])[-1]
@@ -90,7 +105,7 @@ class Comparison:
     """An answer beside one right answer. What the question itself says is no part of what is looked for."""
 
     def __init__(self, question: str, right: str, answer: str) -> None:
-        self.question, self.right, self.answer = Text(question), Text(right), Text(answer)
+        self.question, self.right, self.answer = Text(question), Text(MIDNIGHT.sub("", right)), Text(answer)
         own_values = [each for each in self.right.values if not self._is_in(each, self.question)]
         own_words = self.right.words - self.question.words
         repeats_question = not (own_values or own_words or self.right.says_yes is not None)
@@ -116,7 +131,8 @@ class Comparison:
             if DOESNT_KNOW.search(answer.text) and not NEGATION.search(right.text) and not self.share_found:
                 return Finding(False, f"It gives no answer, and the right one is {quoted}.")
             return None
-        if self._is_hedged() or self.is_misplaced() or self._is_denied_afterwards() or not self.agrees_in_denial():
+        is_doubtful = self._is_hedged() or self._is_contested() or self._is_qualified() or self._is_denied_afterwards()
+        if is_doubtful or not self.agrees_in_denial():
             return None
         return Finding(True, f"It has the right answer, {quoted}.")
 
@@ -136,6 +152,14 @@ class Comparison:
 
     def is_misplaced(self) -> bool:
         """Say whether a rival value stands in a clause that has more of the question's words than the right one's."""
+        return any(lead < 0 for lead in self._leads())
+
+    def _is_contested(self) -> bool:
+        """Say whether a rival value could be the answer just as well as the right one."""
+        return any(lead <= 0 for lead in self._leads())
+
+    def _leads(self) -> Iterator[int]:
+        """For each right value that has rivals, yield how many more of the question's words its clause has."""
 
         def closeness(value: Value) -> int:
             return len(Text(self.answer.clause_of(value)).words & self.question.words)
@@ -145,9 +169,16 @@ class Comparison:
             rivals = [
                 each for each in self._other_values if each.kind == value.kind and same and each.unit == same[0].unit
             ]
-            if rivals and max(map(closeness, rivals)) > max(map(closeness, same)):
-                return True
-        return False
+            if rivals := [each for each in rivals if not self.answer.is_denied_at(each.start)]:
+                yield max(map(closeness, same)) - max(map(closeness, rivals))
+
+    def _is_qualified(self) -> bool:
+        """Say whether the answer puts “more than” before a right value, or “will be” before a right word."""
+        text, asked = self.answer.text, f"{self.question.text} {self.right.text}"
+        starts = (each.start for each in self.answer.values if any(is_same(value, each) for value in self.values))
+        is_beyond = any(BEYOND.search(text[max(start - 16, 0) : start]) for start in starts)
+        is_to_come = any(stem(word.casefold()) in self.words for word in NOT_YET.findall(text))
+        return (is_beyond and not BOUND.search(self.right.text)) or (is_to_come and not NOT_YET.search(asked))
 
     @cached_property
     def _other_values(self) -> list[Value]:
@@ -183,10 +214,10 @@ class Comparison:
 
     def _denial(self) -> str:
         """Describe a “not” in front of the right answer, if the right answer itself has none."""
-        if NEGATION.search(self.right.text) or self.missing_values or self.missing_words:
+        if DENIAL.search(self.right.text) or self.missing_values or self.missing_words:
             return ""
         found = [[each.start for each in self.answer.values if is_same(value, each)] for value in self.values]
-        found += [self.answer.places[word] for word in self.words]
+        found = found or [self.answer.places[word] for word in self.words]
         is_denied = bool(found) and all(all(map(self.answer.is_denied_at, places)) for places in found)
         return f"It denies “{shorten(self.right.text, 80)}”, which is the right answer." if is_denied else ""
 
