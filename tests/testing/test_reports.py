@@ -71,3 +71,10 @@ def test_a_form_is_scored_by_field_against_its_confirmed_records(engine, store, 
     server.otherwise = fills(total="12.50")
     assert not field_scores(settled(engine, start_form_test(engine.jobs, store, "receipt", RECEIPT)))[0].wrong
     assert len(store.recent(ConversationKind.EXTRACT, 5)) == 1
+
+
+def test_the_document_formats_answers_as_the_page_does(engine, store, server):
+    server.otherwise = says("It is **5**.\n\n| Item | Left |\n|---|---|\n| Tea | 5 |")
+    page = SignOff(run_tests(engine, store, TESTS[:1])).page()
+    assert "It answered “It is 5." in page and "<strong>5</strong>" in page and "<td>Tea</td>" in page
+    assert "**" not in page and "|---" not in page

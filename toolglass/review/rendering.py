@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from toolglass.conversation.excerpt import Excerpt
+from toolglass.markdown import as_html
+from toolglass.marked_markdown import MarkedMarkdown
 from toolglass.review.marks import MarkedAnswer
 from toolglass.review.story import UNVERIFIED, Story, moment, story_alone
 from toolglass.storage.remarks import VERDICTS, Remark
@@ -56,6 +58,8 @@ def _environment() -> Any:
     )
     environment.filters |= {
         "marked": marked_answer,
+        "formatted": as_html,
+        "unformatted": lambda text: MarkedMarkdown(text).text_between(0, len(text)),
         "duration": duration,
         "moment": moment,
     }
