@@ -29,7 +29,11 @@ def show_scorecard(state: TestsPageState, agent: Agent, scorecard: Scorecard, ea
             if scorecard.problem:
                 show_problem(scorecard.problem)
             go_on = attempting(state, lambda: engine().scoring.go_on(scorecard))
-            st.button(f"Ask the other {left:,}", icon=":material/play_arrow:", type="primary", on_click=go_on)
+            label = f"Ask the other {left:,}" if counts["waiting"] else f"Retry the {left:,} that couldn't run"
+            is_next_step = counts["waiting"] or not counts["done"]
+            st.button(
+                label, icon=":material/play_arrow:", type="primary" if is_next_step else "secondary", on_click=go_on
+            )
     alike = (each for each in earlier if plan_of(store(), each).is_harder == plan.is_harder)
     before = None if counts["queued"] else next(alike, None)
     change = ScoreChange.between(state.scorecard(before), scorecard) if before else None
