@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 
@@ -51,17 +52,18 @@ def measure() -> list[float]:
     from benchmarks.harness import builtin_engine
     from tests.sheets import sales
     from tests.support import sheet_agent
-    from toolglass.agent.presets import CHAT, PERSONAL, SHOP
 
+    # Release 0.1.0 has the presets under another name.
+    presets = import_module(f"toolglass.agent.{'ready' if Path('toolglass/agent/ready.py').exists() else 'presets'}")
     with builtin_engine() as (engine, store):
-        timed_turn(engine, store, CHAT, "Say hello.")
+        timed_turn(engine, store, presets.CHAT, "Say hello.")
         if hasattr(model := engine.models.builtin, "warming"):
             start = time.perf_counter()
-            engine.runner.submit(model.warm(PERSONAL.prompt([]))).result()
+            engine.runner.submit(model.warm(presets.PERSONAL.prompt([]))).result()
             while not model.warming.done():
                 time.sleep(0.1)
             print(f"{time.perf_counter() - start:5.1f} s for the shared openings", file=sys.stderr)
-        agent = replace(SHOP, instructions=INSTRUCTIONS)
+        agent = replace(presets.SHOP, instructions=INSTRUCTIONS)
         _, new_agent = timed_turn(engine, store, agent, FIRST_QUESTION)
         warm = median(timed_turn(engine, store, agent, question)[0] for question in WARM_QUESTIONS)
         _, name, data = sales()

@@ -145,6 +145,13 @@ def test_a_query_becomes_the_inputs_of_the_sheets_tool(turn_of, bookings, sql, s
     assert said in results(turn_of(bookings, "Tell me about the bookings", sql, "Done."))[-1].content
 
 
+def test_the_highest_of_a_few_groups_is_found_by_their_sums(turn_of, engine, store):
+    agent = sheet_agent(engine, store, "sales.csv", b"Region,Revenue\n" + b"North,5\n" * 7 + b"South,9\n")
+    sql = "SELECT region WHERE revenue = 1 ORDER BY revenue DESC LIMIT 1"
+    [result] = results(turn_of(agent, "Which region had the highest revenue?", sql, "North."))
+    assert "Highest: North, with 35" in result.content
+
+
 def test_the_cells_that_a_question_names_are_pointed_out(turn_of, bookings, server):
     turn_of(bookings, "did zoe or eke stay in gardens?", "SELECT COUNT(*)", "No.")
     hints = '[guest = "Zoë Hart"; guest = "Tom Eke"; room = "Garden"]'

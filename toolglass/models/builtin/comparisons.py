@@ -7,11 +7,12 @@ from datetime import date
 
 from toolglass.documents.cells import read_date
 
-WORDS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
-WORDS |= {"nine": 9, "ten": 10, "eleven": 11, "twelve": 12}
+NUMBER_WORDS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
+NUMBER_WORDS |= {"eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12}
 DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 PERIOD = re.compile(
-    rf"\b(\d{{1,4}}(?:\.\d)?|{'|'.join(WORDS)})[ -](?:(?:working|business|calendar|full) )?({'|'.join(DAYS)})s?\b",
+    rf"\b(\d{{1,4}}(?:\.\d)?|{'|'.join(NUMBER_WORDS)})[ -]"
+    rf"(?:(?:working|business|calendar|full) )?({'|'.join(DAYS)})s?\b",
     re.IGNORECASE,
 )
 MONEY = re.compile(r"([$€£₹])(\d{1,3}(?:,\d{3}){0,3}(?:\.\d\d)?|\d{1,9}(?:\.\d\d)?)(?![\d,]*\d)")
@@ -52,7 +53,7 @@ def comparisons(question: str, passages: str, rows: str, instructions: str) -> l
 
 def _amounts(text: str) -> list[Amount]:
     periods = (
-        Amount(each[0], (WORDS.get(each[1].lower()) or float(each[1])) * DAYS[each[2].lower()], "days")
+        Amount(each[0], (NUMBER_WORDS.get(each[1].lower()) or float(each[1])) * DAYS[each[2].lower()], "days")
         for each in PERIOD.finditer(text)
     )
     sums = (Amount(each[0], float(each[2].replace(",", "")), each[1]) for each in MONEY.finditer(text))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from toolglass.models.builtin.passes import SHEET_SLOT, Passes
-from toolglass.models.builtin.sheet_cues import form_for, with_likely_column
+from toolglass.models.builtin.sheet_cues import form_for, with_likely_column, with_likely_ranking
 from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
 from toolglass.models.builtin.sheet_sql import Dialect
 from toolglass.models.reply import DraftCall
@@ -32,6 +32,7 @@ async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: s
         raise Refusal("The built-in model couldn't put this question to the sheet. Ask it in smaller parts.")
     calls = await asyncio.to_thread(dialect.calls_for, written.text, partial(_look_up, view))
     calls = [with_likely_column(given, question, sheet.dataset) for given in calls]
+    calls = [with_likely_ranking(given, question, sheet.dataset) for given in calls]
     return [DraftCall(name=name, arguments=json.dumps(given, ensure_ascii=False)) for given in calls]
 
 

@@ -12,6 +12,8 @@ DIFFERENCE = re.compile(r" (difference|how (many|much) (more|less|fewer|[a-z]+er
 # “Last year” is a period, and “the last 3” several rows.
 END = re.compile(r" (?:the|[a-z]+ was|[a-z]+ is|listed|came|finished) (first|last)(?! (?:\d+|two|three|five|name) ) ")
 PERIOD = re.compile(r" (in|for|over|during|of) the (first|last) (year|month|week|quarter|half) ")
+ADDED_UP = frozenset(words_in("revenue sales amount units quantity total cost profit income spend hours"))
+ROWS_OF_A_GROUP = 4
 NEIGHBOURS = {
     "NEXT": re.compile(r" (after|below|following|under|next) "),
     "PREVIOUS": re.compile(r" (before|above|previou|preceding|prior to) "),
@@ -51,3 +53,21 @@ def with_likely_column(given: Arguments, question: str, dataset: Dataset) -> Arg
         return given
     is_meant = words & {*words_in(column.name), "when", "how", "year", "date"} or not words & {"what", "which", "who"}
     return given if is_meant else given | {"column": naming_column(dataset).name}
+
+
+def with_likely_ranking(given: Arguments, question: str, dataset: Dataset) -> Arguments:
+    """Mend a query for the highest or lowest: “Which region had the highest revenue?” asks for sums, not one sale."""
+    if given["calculate"] not in ("maximum", "minimum") or "group_by" in given:
+        return given
+    # The model begins `WHERE x = (SELECT MAX(x))`, which the grammar turns into a filter that nobody gave.
+    filters = [each for each in given.get("filters", []) if (each["column"], each["test"]) != (given["column"], "=")]
+    given = {key: value for key, value in (given | {"filters": filters}).items() if value}
+    text = f" {' '.join(words_in(question))} "
+    kinds = (
+        each for each in dataset.columns if each.kind == "text" and each.distinct * ROWS_OF_A_GROUP <= dataset.rows
+    )
+    group = next((each for each in kinds if f" which {' '.join(words_in(each.name))} " in text), None)
+    if group is None or " single " in text or ADDED_UP.isdisjoint(words_in(given["column"])):
+        return given
+    order = {"order": "lowest first"} if given["calculate"] == "minimum" else {}
+    return given | {"calculate": "sum", "group_by": group.name, **order}

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from toolglass.models.builtin.comparisons import NUMBER_WORDS
 from toolglass.models.builtin.known_numbers import LARGE_NUMBER
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.query import Arguments, has_numbers, has_order
@@ -46,6 +47,9 @@ VALUE: /"/ TEXT /"/ | NUMBER
 PERIOD: /"([0-9]{4}(-[0-9]{2}){0,2}|([0-9]{1,2} )?[A-Z][a-z]{2,8}( [0-9]{4})?|Q[1-4]( [0-9]{4})?)"/"""
 NOTHING = "/a/ & /b/"
 WORD = re.compile(r"[^\s\"“”]*\w")
+SMALL_NUMBERS = {word: number for word, number in NUMBER_WORDS.items() if word not in ("a", "an")}
+SMALL_NUMBERS |= dict.fromkeys(("no", "not", "t", "none", "zero", "never", "any", "without", "negative", "positive"), 0)
+SMALL_NUMBERS |= {"first": 1, "once": 1, "single": 1, "second": 2, "twice": 2, "third": 3, "fourth": 4, "fifth": 5}
 MAX_WORDS, MAX_STRETCH, FEW_VALUES = 60, 4, 12
 # With a limit of one, the next groups still show how close it was.
 FEWEST_GROUPS = 3
@@ -107,7 +111,7 @@ class Dialect:
         }
         rules = [f"{rule}: {' | '.join(map(_literal, names)) or NOTHING}" for rule, names in choices.items()]
         rules.append(f"TEXT: {' | '.join(f'{_literal(text)}i' for text in texts) or NOTHING}")
-        rules.append(f"NUMBER: /{NUMBER if LARGE_NUMBER.search(question) else '[0-9]{1,2}'}/")
+        rules.append(f"NUMBER: {_numbers_for(question)}")
         return "\n".join([GRAMMAR, f"FORM: {form or 'ANY'}", *rules])
 
     def calls_for(self, sql: str, look_up: Callable[[Arguments], str]) -> list[Arguments]:
@@ -178,6 +182,14 @@ class Dialect:
 
 def quoted(value: str) -> str:
     return json.dumps(value.replace('"', " "), ensure_ascii=False)
+
+
+def _numbers_for(question: str) -> str:
+    """Return the rule for a query's numbers. Free to write any, the model filters by one that nobody gave."""
+    if LARGE_NUMBER.search(question):
+        return f"/{NUMBER}/"
+    numbers = {SMALL_NUMBERS[word] for word in re.findall(r"[a-z]+", question.lower()) if word in SMALL_NUMBERS}
+    return " | ".join(f'"{number}"' for number in sorted(numbers)) or NOTHING
 
 
 def _literal(text: str) -> str:
