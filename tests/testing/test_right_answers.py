@@ -43,6 +43,10 @@ from toolglass.testing.right_answers import Comparison, has_phrase
         ("25", "There are more than 25.", None),
         ("Shipped", "It will be shipped tomorrow.", None),
         ("2026-03-04 00:00:00", "On 4 March 2026.", True),
+        ("No", "I don't know.", False),
+        ("No", "There is no information about that.", False),
+        ("No", "You can't access it.", None),
+        ("15%", "It is $15.", False),
         ("The buyer pays", "Postage is at your own expense.", None),
     ],
 )
@@ -60,6 +64,11 @@ def test_a_right_value_or_word_in_the_wrong_role_is_left_to_a_model():
     assert Comparison("How many are late?", "4", "4 are late, and 6 came on time.").finding().is_right
     assert Comparison("How can I pay?", "Cash", "Cash isn't taken.").finding() is None
     assert Comparison("What can't I use?", "Cash", "Cash isn't taken.").finding().is_right
+
+
+def test_a_right_value_that_is_only_a_bound_or_one_of_two_is_no_commitment():
+    answers = ("It is 40 or 45.", "More than 40.", "It is 40, or so I read on page 45.")
+    assert [Comparison("How many?", "40", each).is_uncommitted() for each in answers] == [True, True, False]
 
 
 def test_words_are_found_whole_and_values_in_any_spelling():

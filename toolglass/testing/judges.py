@@ -18,7 +18,7 @@ from toolglass.review.check.words import NEGATION
 from toolglass.runs.run import Run
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Listing, Store
-from toolglass.testing.right_answers import MAX_ANSWER_CHARACTERS, YES_OR_NO, Comparison, Finding, Text
+from toolglass.testing.right_answers import MAX_ANSWER_CHARACTERS, NOT_DENYING, YES_OR_NO, Comparison, Finding, Text
 from toolglass.text import shorten, well_formed
 
 INSTRUCTIONS = (
@@ -105,7 +105,8 @@ def _entailed(model: Entailment, both: Comparison) -> Finding:
     question, right = shorten(both.question.text, 200).rstrip("?") + "?", both.right.text
     quoted, sentences = f"“{shorten(right, 80)}”", re.split(r"(?<=[.!?])\s+|\n+", both.answer.text.strip())
     if both.right.says_yes is not None:
-        says_yes = not NEGATION.search(sentences[0]) if both.answer.says_yes is None else both.answer.says_yes
+        opening = NOT_DENYING.sub("", sentences[0])
+        says_yes = not NEGATION.search(opening) if both.answer.says_yes is None else both.answer.says_yes
         if not (right := YES_OR_NO.sub("", right, 1).strip()):
             # The question, read as a statement, is what a yes would agree with.
             chances = model.chances(sentences[0], question.rstrip("?") + ".")
@@ -113,6 +114,8 @@ def _entailed(model: Entailment, both: Comparison) -> Finding:
             return Finding(is_right, f"It {'seems' if is_right else 'does not seem'} to mean {quoted}.")
     if both.is_misplaced():
         return Finding(False, f"It has {quoted}, but seems to give another value as the answer.")
+    if both.is_uncommitted():
+        return Finding(False, f"It mentions {quoted}, but doesn't seem to give that as the answer.")
     closest = sorted(sentences, key=lambda each: -len(Text(each).words & both.right.words))[:SENTENCES_READ]
     answer = " ".join(each for each in sentences if each in closest)
     asked = model.chances(f"{question} {answer}", f"{question} {right}")

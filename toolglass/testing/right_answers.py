@@ -128,7 +128,8 @@ class Comparison:
         is_undecided = right.says_yes is not None and answer.says_yes is None
         is_empty = not (self.values or self.words or right.says_yes is not None)
         if self.missing_values or self.missing_words or is_undecided or is_empty:
-            if DOESNT_KNOW.search(answer.text) and not NEGATION.search(right.text) and not self.share_found:
+            is_unknown = DOESNT_KNOW.search(answer.text) and not NEGATION.search(right.text)
+            if (is_unknown or (is_undecided and self._pleads_ignorance())) and not self.share_found:
                 return Finding(False, f"It gives no answer, and the right one is {quoted}.")
             return None
         is_doubtful = self._is_hedged() or self._is_contested() or self._is_qualified() or self._is_denied_afterwards()
@@ -221,6 +222,25 @@ class Comparison:
         is_denied = bool(found) and all(all(map(self.answer.is_denied_at, places)) for places in found)
         return f"It denies “{shorten(self.right.text, 80)}”, which is the right answer." if is_denied else ""
 
+    def _pleads_ignorance(self) -> bool:
+        """Say whether the answer opens by saying that it doesn't know, which is no “no”."""
+        opening = re.split(r"[.!?]\s|\n|\bbut\b", self.answer.text.strip())[0]
+        if not (found := DOESNT_KNOW.search(opening)) or re.search(r"\byou\b", opening[: found.start()], re.IGNORECASE):
+            return False
+        # “I can't check that” does answer “Can you check it?”.
+        return found[0].split()[-1].casefold() not in WORD.findall(self.question.text.casefold())
+
+    def is_uncommitted(self) -> bool:
+        """Say whether the right answer is there only as a bound, as still to come, or as one of two numbers."""
+        text = self.answer.text
+        same = [each for each in self.answer.values if any(is_same(value, each) for value in self.values)]
+        is_one_of_two = " or " not in self.right.text and any(
+            text[min(one.end, two.end) : max(one.start, two.start)] == " or " and one.unit == two.unit
+            for one in same[:1]
+            for two in self._other_values
+        )
+        return is_one_of_two or self._is_qualified()
+
     def _is_hedged(self) -> bool:
         offers_a_choice = re.search(r"\d\S* or \S?\d|\beither\b", self.answer.text) and " or " not in self.right.text
         is_between_two = self._is_a_choice and " or " in self.question.text
@@ -262,6 +282,9 @@ def _is_rival(right: Value, given: Value) -> bool:
     if right.kind == given.kind == "number":
         both_years = min(right.number, given.number) >= 1000 and max(right.number, given.number) <= 2100
         is_alike = units_agree(right.unit, given.unit) or measure_of(right.unit) == measure_of(given.unit)
+        is_share_for_amount = right.number == given.number and right.unit and given.unit
+        if is_share_for_amount and "%" in (right.unit, given.unit):
+            return True
         return both_years or (not (given.is_word and not given.unit) and is_alike)
     return right.kind == given.kind or ((right.kind, given.kind) == ("number", "date") and 1000 <= right.number <= 2100)
 
