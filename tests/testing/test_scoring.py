@@ -1,4 +1,6 @@
+import asyncio
 import json
+import threading
 from dataclasses import replace
 
 import pytest
@@ -12,6 +14,7 @@ from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
 from toolglass.conversation.log import Log
+from toolglass.runs.job_run import JobRun
 from toolglass.storage.kinds import ConversationKind
 from toolglass.testing.scoring import Options
 from toolglass.testing.sets import AgentTest, QuestionSets, ToolUse
@@ -99,6 +102,26 @@ def test_a_saved_turn_takes_its_earlier_turns_along_and_a_stop_repeats_none(engi
     engine.scoring.go_on(scorecard)
     assert finished(engine, scorecard).score == (1, 1)
     assert [each["content"] for each in server.received[-1].messages[1:]] == ["I am Sam", "Hello.", "Who am I?"]
+
+
+def test_a_question_that_is_queued_just_as_the_run_ends_is_still_asked(engine, store, server, monkeypatch):
+    server.will(says("4"))
+    is_ending, is_queued, work = threading.Event(), threading.Event(), JobRun.work
+
+    async def find_the_queue_empty(run):
+        monkeypatch.setattr(JobRun, "work", work)
+        run.stored.hold(None)
+        await work(run)
+        is_ending.set()
+        await asyncio.to_thread(is_queued.wait, 30)
+
+    monkeypatch.setattr(JobRun, "work", find_the_queue_empty)
+    tests = QuestionSets(store).add("clerk", "Set", [AgentTest(question="Sum?", right_answers=("4",))])
+    scorecard = engine.scoring.start(store, CLERK, tests, Options())
+    assert is_ending.wait(30)
+    engine.scoring.go_on(scorecard)
+    is_queued.set()
+    assert finished(engine, scorecard, seconds=20).score == (1, 1)
 
 
 def test_repeats_tell_always_from_sometimes(engine, store, server):

@@ -101,8 +101,10 @@ class JobQueue:
         run.ended.wait(5)
 
     async def _supervise(self, run: JobRun) -> None:
+        is_finished = False
         try:
             work = await watched(run.work(), run.lease, run.stop)
+            is_finished = not (work.cancelled() or work.exception())
             if not work.cancelled() and (error := work.exception()) and not isinstance(error, LeaseLost):
                 run.stored.hold(to_json(cause_of(error)))
         except LeaseLost:
@@ -115,3 +117,7 @@ class JobQueue:
             if self._runs.get(run.stored.id) is run:
                 del self._runs[run.stored.id]
             run.ended.set()
+        # Whoever queued a record just as this run found its queue empty couldn't take the lease.
+        with contextlib.suppress(SQLAlchemyError, Refusal):
+            if is_finished and not self._is_closing and run.stored.queued(1, but=()):
+                self.resume(run.stored)
