@@ -78,8 +78,9 @@ class Received:
 
     @property
     def text(self):
-        """What a form was to be filled from."""
-        return self.messages[1]["content"]
+        """What a form was to be filled from, without a scan's pictures."""
+        content = self.messages[1]["content"]
+        return content if isinstance(content, str) else content[0]["text"]
 
 
 class Pause(threading.Event):
