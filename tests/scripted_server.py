@@ -80,7 +80,7 @@ class Received:
     def text(self):
         """What a form was to be filled from, without a scan's pictures."""
         content = self.messages[1]["content"]
-        return content if isinstance(content, str) else content[0]["text"]
+        return content if isinstance(content, str) else content[-1]["text"]
 
 
 class Pause(threading.Event):
