@@ -18,7 +18,7 @@ from toolglass.review.check.inputs import origins_of
 from toolglass.review.check.lookups import has_data, is_ungrounded, passes_over_failure, states_something
 from toolglass.review.check.mix_ups import MixUps
 from toolglass.review.check.names import check_names
-from toolglass.review.check.numbers import Numbers
+from toolglass.review.check.numbers import check_numbers
 from toolglass.review.check.passages import Passages
 from toolglass.review.check.records import Source
 from toolglass.review.check.requests import check_request
@@ -173,7 +173,7 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
     passages, today = Passages(answer), datetime.fromtimestamp(turn.question.at, UTC).date()
     for sentence in sentences:
         check_dates(answer, passages, sentence, today)
-    Numbers(answer, passages).check(sentences)
+    check_numbers(answer, passages, sentences)
     mix_ups = MixUps(answer)
     for sentence in sentences:
         check_comparisons(answer, sentence)

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.data import Slot
 from toolglass.review.check.figures import MAXIMUM, MINIMUM, figures_of, named_words
+from toolglass.review.check.mentions import DATE, TIME, Mention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
-from toolglass.review.check.subjects import DATE, TIME, Mention, Subject
+from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import measure_of
 from toolglass.review.check.words import ORDINALS, SMALL_WORDS, stems
 from toolglass.text import shorten

@@ -4,8 +4,8 @@ import re
 
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.figures import Figure, named_words
+from toolglass.review.check.mentions import Mention
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact, Record, Table
-from toolglass.review.check.subjects import Mention
 from toolglass.review.check.words import key_words, stems
 
 ANY_RECORDS = frozenset(stems("results rows records entries items options matches"))

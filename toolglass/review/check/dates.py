@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
 from toolglass.review.check.figures import named_words
+from toolglass.review.check.mentions import DATE, TIME
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact
+from toolglass.review.check.sentence_dates import THROUGH, date_after, dates_of, order
 from toolglass.review.check.sentences import Sentence
-from toolglass.review.check.subjects import DATE, THROUGH, TIME, date_after, dates_of, order
 from toolglass.review.check.units import converted
 from toolglass.review.check.values import WEEKDAYS, Value, When, dated
 

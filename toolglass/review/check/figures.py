@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from toolglass.review.check.data import Slot
+from toolglass.review.check.mentions import Mention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence, Word
-from toolglass.review.check.subjects import Mention
 from toolglass.review.check.units import converted, measure_of, units_agree
 from toolglass.review.check.values import Value
 from toolglass.review.check.words import ORDINALS, SMALL_WORDS, is_like, key_words, stem, stems

@@ -4,9 +4,10 @@ import re
 from functools import cache
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
+from toolglass.review.check.mentions import DATE, NAME, TIME, Mention
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence, Word
-from toolglass.review.check.subjects import DATE, NAME, TIME, Mention, Subject
+from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.values import WEEKDAYS, Value
 from toolglass.review.check.words import SMALL_WORDS, key_words, stem, stems

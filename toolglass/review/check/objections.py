@@ -1,0 +1,163 @@
+"""Deciding whether the data speaks against a figure that nothing explains."""
+
+from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
+from toolglass.review.check.figures import Figure, figures_of
+from toolglass.review.check.matches import add_claim, is_same, leave, same_size_as
+from toolglass.review.check.passages import Passages, says
+from toolglass.review.check.records import Fact, Record
+from toolglass.review.check.units import measure_of, units_agree
+from toolglass.text import shorten
+
+
+def object_to(
+    answer: Answer,
+    passages: Passages,
+    figure: Figure,
+    scope: Scope,
+    column: list[Fact],
+    found: list[Fact],
+    elsewhere: list[Fact],
+) -> None:
+    value = figure.value
+    # The parts of one thing repeat its figures under many names, so another field's name proves nothing.
+    if elsewhere and any(each.has_sections for each in elsewhere[0].source.tables) and len(scope.records) != 1:
+        column = []
+    said = {word.stem for word in figure.cues[0]}.difference(*(_names_of(each, True) for each in scope.records[:20]))
+    if any(not said.isdisjoint(_names_of(each.record, not scope.is_firm)) for each in elsewhere[:5]):
+        leave(answer, figure, "The sentence may be about either of two records.")
+        return
+    if _may_be_anothers(figure, elsewhere, scope):
+        leave(answer, figure, "The sentence may be about either of two records.")
+        return
+    near = answer.data.numbers_near(value.number, min(abs(value.number) / 50, 500 if not value.number % 1000 else 50))
+    rounded = [
+        each
+        for each in near
+        if each.cell.only_value and each.source.is_data and scope.holds(each.record) and each.number % 10
+    ]
+    if rounded and not elsewhere and not value.number % 100 and is_same(figure, rounded[0]):
+        add_claim(
+            answer, figure, "not_checked", f"It may be {rounded[0].written}, rounded.", [rounded[0].evidence("operand")]
+        )
+        return
+    if _is_spent(answer, figure, scope, column):
+        leave(answer, figure, "The sentence has already given this figure for what it names.")
+        return
+    # A count of things is no rival of amounts with decimals.
+    if (
+        figure.is_small
+        and (figure.noun or value.is_word)
+        and not value.unit
+        and any(each.number % 1 for each in column[:20])
+    ):
+        column = []
+    in_prose = [each for each in elsewhere if each.record.table.is_prose]
+    verdict = passages.judge(figure.sentence, value, in_prose)
+    mistaken = [
+        each
+        for each in found
+        if scope.holds(each.record)
+        and not elsewhere
+        and (each.value.unit or each.number * value.number < 0)
+        and (each in column or not (value.is_word or (figure.is_small and measure_of(value.unit) == "time")))
+    ]
+    if answer.data.is_in_remarks(figure.written) and not elsewhere and not mistaken:
+        leave(answer, figure, "It is only in a remark, an error or a much earlier result.")
+    elif mistaken and (
+        not mistaken[0].value.unit or not value.unit or measure_of(value.unit) == measure_of(mistaken[0].value.unit)
+    ):
+        differs = "sign" if units_agree(value.unit, mistaken[0].value.unit) else "unit"
+        add_claim(
+            answer, figure, "problem", f"{gives(mistaken[:1])} The {differs} differs.", evidence_instead(mistaken[:1])
+        )
+    elif (
+        column
+        and (scope.subjects or not elsewhere or any(each.cell.only_value for each in elsewhere))
+        and not (verdict.rival and not scope.subjects)
+    ):
+        column = [each for each in column if each.slot == column[0].slot]
+        other = next((each for each in elsewhere if scope.holds(each.record)), None) or next(
+            (each for each in elsewhere if each.slot == column[0].slot), None
+        )
+        add_claim(
+            answer,
+            figure,
+            "problem",
+            gives(column, scope.suffix) + _belongs(figure, scope, other),
+            evidence_instead(column, other),
+        )
+    elif verdict.rival:
+        add_claim(answer, figure, "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+    elif (
+        scope.is_firm
+        and all(each.table.source.gave_nothing and not each.parent for each in scope.records)
+        and not figure.is_small
+    ):
+        source = scope.records[0].table.source
+        add_claim(answer, figure, "problem", f"{source.label} gave nothing{scope.suffix}.", [source.evidence()])
+    elif elsewhere or any(each.cell.is_id for each in same_size_as(answer, figure, scope)):
+        leave(answer, figure, "The results have this number, but not plainly for the same thing.")
+    elif (
+        not answer.data.has_results
+        or (figure.is_small and measure_of(value.unit) in ("", "time") and len(answer.data.numbers) > 1)
+        or value.is_word
+    ):
+        leave(answer, figure)
+    else:
+        add_claim(
+            answer, figure, "problem", f"No result has {figure.written}, and it doesn't follow from their numbers."
+        )
+
+
+def _may_be_anothers(figure: Figure, elsewhere: list[Fact], scope: Scope) -> bool:
+    """Say whether the sentence opens with the figure's true owner, and gives that no other figure of the kind."""
+    sentence = figure.sentence
+    first = next((each for each in figure.mentions if each.is_subject and each.cells), None)
+    alike = [each for each in figures_of(sentence, figure.mentions) if each.value.unit == figure.value.unit]
+    return bool(
+        first
+        and first.end < figure.value.start == alike[0].value.start
+        and any(not first.keys.isdisjoint(each.record.keys) and not scope.holds(each.record) for each in elsewhere)
+        and any(each.field == first.field and first not in each.mentions for each in scope.subjects)
+    )
+
+
+def _is_spent(answer: Answer, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
+    """Say whether another phrase has rightly given the subject's value, so that this one is something else."""
+    sentence = figure.sentence
+    start, end = sentence.phrase_at(figure.value.start)
+    is_named_here = any(start <= each.start < end for subject in scope.subjects for each in subject.mentions)
+    if is_named_here or figure.partner or not 0 < len(column) < 4:
+        return False
+    given = {
+        (item.place, item.span)
+        for claim in answer.claims_in(sentence.start, sentence.end)
+        for item in claim.evidence
+        if claim.standing == "supported"
+    }
+    return not figure.slots_among(scope.columns)[1] and any(
+        (each.source.place, each.evidence().span) in given for each in column
+    )
+
+
+def _names_of(record: Record, with_categories: bool) -> set[str]:
+    """Return the words by which a sentence might call a record."""
+    if record.table.is_series or record.table.has_sections:
+        return set()
+    return {word for cell in record.cells if cell.is_key or with_categories for word in cell.name}
+
+
+def _belongs(figure: Figure, scope: Scope, fact: Fact | None) -> str:
+    """Say where a figure really belongs, as in “ 15 °C is London's.”"""
+    if fact is None:
+        return ""
+    if scope.holds(fact.record):
+        return f" {figure.written} is the “{shorten(fact.cell.field, 40)}”." if fact.cell.field else ""
+    title = shorten(fact.record.title, 60)
+    if not title:
+        return ""
+    return (
+        f" {figure.written} is for {title}."
+        if title[-1].isdigit() or title[-1] == "s"
+        else f" {figure.written} is {title}'s."
+    )
