@@ -136,6 +136,10 @@ class Answer:
                 )
             ]
 
+    def leave(self, claim: Claim, reason: str) -> None:
+        """Make a claim one that wasn't checked."""
+        self.claims[self.claims.index(claim)] = claim.model_copy(update={"standing": "not_checked", "reason": reason})
+
     def claims_in(self, start: int, end: int) -> list[Claim]:
         first = bisect_left(self.claims, start + 1, key=lambda claim: claim.end)
         return self.claims[first : bisect_left(self.claims, end, key=lambda claim: claim.start)]

@@ -22,13 +22,18 @@ CUES = {
     r"|including|across|comes? to|[+=]",
     "difference": r"more|less|fewer|(?!(?:ord|und|ov|aft|custom|\w+b|p|oth|w[eh]a?th)er\b)\w+er|differen\w+|sav\w+"
     r"|left|remain\w*|by|gap|minus|extra|short|(?:in|de)creas\w+|drop\w*|rise|up|down|chang\w+|owe\w*|balance|after"
-    r"|ahead|behind|apart|[=−]",
+    r"|ahead|behind|apart|spare|unused|[=−]",
     "product": r"total\w*|each|for|times|worth|costs?|comes? to|would|per|[×=x]",
     "ratio": r"times|each|per|average|ratio|divided|split|twice|[÷=/]",
     "average": r"averag\w+|mean|typical\w*",
 }
 CUED = {name: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])", re.IGNORECASE) for name, words in CUES.items()}
 OF_ALL = re.compile(r"\b(?:of (?:the|a total)|out of|overall|all|across|combined|grand)\b", re.IGNORECASE)
+OF_OTHERS = re.compile(r"\b(?:others?|rest|remaining|than|against|versus|compared|while|whereas)\b")
+CHANGED_BY = re.compile(
+    r"\b(?:gained|grew|grown|rose|risen|fell|fallen|dropped|\w+creased?|growth)"
+    r"(?: by| of)?(?: about| around)?\s+$"
+)
 PERIODS = {
     12: r"\b(?:year|annual|month)",
     7: r"\bweek",
@@ -94,6 +99,8 @@ class Arithmetic:
         named = {key for each in figure.mentions for key in each.keys}
         for working in self._workings(figure, scope):
             if not figure.equals(working.number) or not _fits(figure.value.unit, working.unit):
+                continue
+            if is_of_others(working, figure, scope) or _repeats_an_operand(working):
                 continue
             is_pointed_to = len(working.operands) > 2 or all(
                 each.is_stated or (each.fact and not named.isdisjoint(each.fact.record.keys))
@@ -195,7 +202,7 @@ class Arithmetic:
             yield from (
                 each for each in self.over(answer.scope_of([])) if not scope.is_firm or len(named) > 1 or is_of_all
             )
-        if figure.value.unit == "%":
+        if figure.value.unit == "%" and not CHANGED_BY.search(figure.sentence.before(figure.value.start)):
             totals = [each for each in self.over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
             for part in [
                 *distinct.values(),
@@ -244,6 +251,35 @@ class Arithmetic:
                 )
             ]
         return self._over_columns[scope]
+
+
+def is_of_others(working: Working, figure: Figure, scope: Scope) -> bool:
+    """Say whether a sentence names one record, and a calculation uses only other records of its table."""
+    named = {key for each in figure.mentions for key in each.keys}.difference(
+        *(each.keys for each in scope.records[:1])
+    )
+    tables = {each.table for each in scope.records[:MAX_OPERANDS]}
+    return (
+        scope.is_firm
+        and len(working.operands) == 2
+        and not OF_OTHERS.search(figure.sentence.text)
+        and all(
+            each.fact
+            and not each.is_stated
+            and each.fact.record.table in tables
+            and not scope.holds(each.fact.record)
+            and named.isdisjoint(each.fact.record.keys)
+            for each in working.operands
+        )
+    )
+
+
+def _repeats_an_operand(working: Working) -> bool:
+    """Say whether a result is one of its own operands, as 14 less 7 is, and was more likely copied than worked out."""
+    return working.kind in ("difference", "ratio") and any(
+        each.number == working.number and each.fact and each.fact.record.table.is_prose and each.fact.source.is_evidence
+        for each in working.operands
+    )
 
 
 def _fits(said: str, unit: str) -> bool:

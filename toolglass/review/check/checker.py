@@ -14,6 +14,7 @@ from toolglass.review.check.citations import cite
 from toolglass.review.check.comparisons import check_comparisons
 from toolglass.review.check.data import Data
 from toolglass.review.check.dates import check_dates
+from toolglass.review.check.doubts import doubt_movements, doubt_old_results, doubt_rankings, excuse_asides
 from toolglass.review.check.inputs import origins_of
 from toolglass.review.check.lookups import has_data, is_ungrounded, passes_over_failure, states_something
 from toolglass.review.check.mix_ups import MixUps
@@ -26,6 +27,7 @@ from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOr
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource, calls_of, instructions_source, typed_sources
 from toolglass.review.check.states import check_states
+from toolglass.review.check.trends import Trends
 from toolglass.storage.checks import checks_of, save_check
 
 # Earlier turns are read as records up to these limits, and then as plain text up to the second.
@@ -174,13 +176,18 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
     for sentence in sentences:
         check_dates(answer, passages, sentence, today)
     check_numbers(answer, passages, sentences)
-    mix_ups = MixUps(answer)
+    mix_ups, trends = MixUps(answer), Trends(answer)
     for sentence in sentences:
         check_comparisons(answer, sentence)
         check_names(answer, sentence)
         mix_ups.check(sentence)
         check_states(answer, sentence)
         passages.check_denial(sentence)
+        trends.check(sentence)
+        doubt_old_results(answer, sentence, calls)
+        doubt_rankings(answer, sentence)
+        doubt_movements(answer, sentence)
+        excuse_asides(answer, sentence)
 
 
 def _within_limits(sentences: list[Sentence]) -> Iterator[Sentence]:

@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from toolglass.review.check.answer import Answer
+from toolglass.review.check.contrasts import families_in
 from toolglass.review.check.data import Slot
+from toolglass.review.check.dates import dates_matching
 from toolglass.review.check.figures import MAXIMUM, MINIMUM, figures_of, named_words
 from toolglass.review.check.mentions import DATE, TIME, Mention
 from toolglass.review.check.records import Fact
+from toolglass.review.check.sentence_dates import order
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import measure_of
@@ -30,7 +33,8 @@ SCALES = (
     ("rating", "(?:best|better|top)[- ]rated", "wors[et][- ]rated"),
     (
         "",
-        "lead(?:s|ing)?(?! time| to)|led(?! to)|high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
+        "lead(?:s|ing)?(?! time| to| up)|led(?! to)"
+        "|high|larg|bigg|great|strong|busi|most|more|best|top|peak(?:ed|s|ing)?",
         "low|small|weak|few|least|less|worst",
     ),
 )
@@ -43,10 +47,13 @@ SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*|lead\w*|led)\b", 
 COMPARATIVE = re.compile(r"er\b|more|less|worse", re.IGNORECASE)
 NARROWED = re.compile(
     r"\b(?:second|third|next|one of|among|two|three|\d(?:nd|rd|th)|after|apart|except|other|under|within|over|that"
-    r"|available|in stock|but|followed|value)\b|\btop \d|\bat (?:least|most)\b|\bmost (?:of|recent\w*|likely)\b",
+    r"|available|in stock|but|followed|value)\b|\btop \d|\bat (?:least|most)\b|\bmost (?:of|recent\w*|likely)\b"
+    r"|\b(?:enough|suitable|eligible|before|until|at the time"
+    r"|to (?:fit|meet|cover|have|offer)|for (?:\d{1,3} |your?\b))",
     re.IGNORECASE,
 )
 WINS = re.compile(r"\b(?:(won|wins|beat|defeated|defeating|victorious|outscored)|(lost|loses))\b(?!['’]| by [A-Z])")
+EARLIEST = re.compile(r"\b[Tt]he (earliest|latest)(?: [a-z]+)? (?:is|was|leaves|departs|starts)\b")
 PAIR = re.compile(r"(?<![\d-])(\d{1,3})(?:[-–]| to )(\d{1,3})(?![\d-])")
 RISES = re.compile(
     r"\b(?:(increas\w+|ros[e]|ris\w+|gr[eo]w\w*|climb\w+|up)|(decreas\w+|f[ae]ll\w*|drop\w*|declin\w+"
@@ -79,6 +86,7 @@ def check_comparisons(answer: Answer, sentence: Sentence) -> None:
     for found in WINS.finditer(sentence.answer, sentence.start, sentence.end):
         _check_winner(answer, sentence, found)
     _check_direction(answer, sentence)
+    _check_earliest(answer, sentence)
 
 
 def _facts(answer: Answer, mention: Mention) -> dict[Slot, list[Fact]]:
@@ -149,8 +157,9 @@ def _check_superlative(
             continue
         if found[0].startswith("peak") and (
             subject.field != DATE
+            or subject.mentions[0].end == found.start() - 1
             or not own[slot][0].record.table.is_series
-            or re.search(r"\b(?:a|wave|another|first|initial)\b", sentence.text)
+            or re.search(r"\b(?:a (?:\w+ )?peak|wave|another|first|initial|again)\b", sentence.text)
         ):
             continue
         _rank(answer, sentence, found.span(), subject, slot, sign)
@@ -313,3 +322,33 @@ def _check_direction(answer: Answer, sentence: Sentence) -> None:
             if change and (change > 0) != bool(found[1]):
                 reason = f"From {one.written} to {other.written} is a {'rise' if change > 0 else 'fall'}."
                 answer.add(*found.span(found.lastindex or 0), "comparison", "problem", reason)
+
+
+def _check_earliest(answer: Answer, sentence: Sentence) -> None:
+    """Check “the earliest is at 09:50”, where neither the sentence nor the question narrows the choice."""
+    found = EARLIEST.search(sentence.answer, sentence.start, sentence.end)
+    said = [each for each in sentence.values if each.kind in ("date", "time")]
+    if not found or len(said) != 1 or found.start() > sentence.start or NARROWED.search(sentence.text):
+        return
+    facts = [each for each in dates_matching(answer, said[0]) if each.source.is_data and each.cell.only_value]
+    if len(facts) != 1 or any(each.values or answer.subjects.mentions(each) for each in answer.question):
+        return
+    [mine] = facts
+    # A record may be full or cancelled, and so be no rival.
+    has_state = any(
+        cell.field in answer.data.yes_no_fields or families_in(cell.text)
+        for each in mine.record.table.records[:50]
+        for cell in each.cells
+    )
+    column = [each for each in answer.data.dates if each.record.table is mine.record.table and each.slot == mine.slot]
+    if len(column) < 2 or has_state:
+        return
+    best = (min if found[1] == "earliest" else max)(column, key=lambda each: order(each.value.when))
+    if best.value.when == mine.value.when:
+        reason = f"Worked out: {_told(mine)} is the {found[1]} of these in {mine.source.label}."
+        answer.add(*found.span(1), "comparison", "worked_out", reason, [mine.evidence("operand")])
+    else:
+        reason = f"{best.source.label} gives {_told(best)}, against {_told(mine)}."
+        answer.add(
+            *found.span(1), "comparison", "problem", reason, [best.evidence("instead"), mine.evidence("elsewhere")]
+        )

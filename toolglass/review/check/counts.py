@@ -4,6 +4,7 @@ import re
 
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.figures import Figure, named_words
+from toolglass.review.check.matches import add_claim
 from toolglass.review.check.mentions import Mention
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact, Record, Table
 from toolglass.review.check.words import key_words, stems
@@ -16,6 +17,7 @@ NARROWED = re.compile(
     r"|below|than|not|no|of|\w{3,}est|most|only|still|yet|remaining|since|before|after|and|or)\b|n['’]t",
     re.IGNORECASE,
 )
+OUT_OF = re.compile(r" (?:out )?of (?:the |your |our )?")
 WHOLE_COUNT = re.compile(
     r"\b(?:there (?:are|were|is)|found|ha(?:s|ve)|total of|all|sells?|lists?|contains?|returned|placed"
     r"|shows?)\s+(?:\w+ly )?$",
@@ -107,6 +109,53 @@ def check_count(answer: Answer, figure: Figure, may_object: bool) -> bool:
     answer.add(
         value.start, value.end, "number", "problem", f"{table.source.label} has {len(records):,} of these.", evidence
     )
+    return True
+
+
+def check_part(answer: Answer, figure: Figure) -> bool:
+    """Add a claim for the 3 of “3 of the 4 jobs are ready”, if a table has four jobs. Say whether it has."""
+    value, sentence = figure.value, figure.sentence
+    whole = next((each for each in sentence.values if each.start > value.start), None)
+    if not whole or value.unit or whole.unit or not OUT_OF.fullmatch(sentence.answer, value.end, whole.start):
+        return False
+    rest = sentence.answer[whole.end : sentence.phrase_at(whole.start)[1]]
+    tables = (each for each in answer.data.tables[:50] if each.source.is_data and not each.is_prose)
+    table = next(
+        (
+            each
+            for each in tables
+            if 1 < len(each.records) == whole.number and not _nouns_for(each).isdisjoint(stems(rest)[:1])
+        ),
+        None,
+    )
+    if table is None:
+        return False
+    kinds = [each for each in figure.mentions if whole.end < each.start < whole.end + len(rest) and each.is_whole]
+    records = _holding(table, kinds)
+    is_plain = (
+        len(kinds) == 1 and len(records) < whole.number and sentence.phrase_at(whole.start)[1] >= sentence.end - 1
+    )
+    is_plain = is_plain and bool(re.fullmatch(rf" \w+ (?:is|are|was|were) {re.escape(kinds[0].written)}\W*", rest))
+    if len(records) == value.number and not sentence.is_denied(whole.end + len(rest)):
+        reason = f"Worked out by counting: {table.source.label} has {len(records):,} of these."
+        add_claim(
+            answer,
+            figure,
+            "worked_out",
+            reason,
+            [Fact.of(each.cells[0]).evidence("operand") for each in records[:20] if each.cells],
+        )
+    elif is_plain and not table.is_partial:
+        reason = f"{table.source.label} has {len(records):,} with “{kinds[0].written}”."
+        add_claim(
+            answer,
+            figure,
+            "problem",
+            reason,
+            [Fact.of(each.cells[0]).evidence("instead") for each in records[:20] if each.cells],
+        )
+    else:
+        add_claim(answer, figure, "not_checked", "It isn't plain which records this counts.")
     return True
 
 

@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from datetime import UTC, date, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
 from toolglass.review.check.figures import named_words
@@ -11,12 +12,14 @@ from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentence_dates import THROUGH, date_after, dates_of, order
 from toolglass.review.check.sentences import Sentence
-from toolglass.review.check.units import converted
+from toolglass.review.check.units import converted, measure_of
 from toolglass.review.check.values import WEEKDAYS, Value, When, dated
 
 DESCRIBES_THE_DATA = re.compile(
     r"\b(?:data(?:set)?|chart|graph|table|series|records|sheet|file|report|covers?|spans?)\b", re.IGNORECASE
 )
+MIGHT = re.compile(r"\b(?:would|could|might|suggest|recommend|aim)\b|['’]d\b")
+BEFOREHAND = re.compile(r"\b(?:before|by|ahead|prior|advance|until|earl\w+|ago|latest|deadline)\b")
 RANGE_START = re.compile(r"\b\d\d?[-–]$")
 # Seconds since 1970, from 2001 to 2065.
 EPOCH_MIDDLE, EPOCH_REACH = 2e9, 1e9
@@ -64,16 +67,24 @@ def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value)
     """Object if the data is said to run from one date to another, and it runs further."""
     gap = sentence.answer[first.end : last.start].replace(",", "")
     series = [each for each in answer.data.tables if each.is_series]
-    has_figures = any(each.kind == "number" and (each.precision < 1 or each.unit) for each in sentence.values)
+    has_figures = any(
+        each.kind == "number"
+        and (each.precision < 1 or each.unit)
+        and "-" not in sentence.answer[each.start : each.end]
+        for each in sentence.values
+    )
     if (
         len(series) != 1
         or has_figures
-        or not THROUGH.fullmatch(gap)
+        or not (THROUGH.fullmatch(gap) or (gap == " and " and sentence.before(first.start).endswith("between ")))
         or not DESCRIBES_THE_DATA.search(sentence.before(first.start, 200))
     ):
         return
     if (
-        re.search(r"\b(?:increas|decreas|ris|f[ae]ll|drop|declin|grow|peak|stable|steady)", sentence.text)
+        re.search(
+            r"\b(?:increas|decreas|ris|rose|f[ae]ll|drop|declin|gr[eo]w|peak|stable|steady|spik|surg|jump|dip|gap)",
+            sentence.text,
+        )
         or series[0].is_partial
     ):
         return
@@ -97,7 +108,11 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     scope = answer.scope_of(
         [each for each in answer.subjects_at(sentence, value.start, value.end) if each.field not in (DATE, TIME)]
     )
-    is_stated = not sentence.is_conditional(value.start) and not sentence.is_denied(value.start)
+    is_stated = (
+        not sentence.is_conditional(value.start)
+        and not sentence.is_denied(value.start)
+        and not MIGHT.search(sentence.clause_before(value.start))
+    )
     own = [
         Fact(cell, each)
         for record in (scope.records if scope.subjects else answer.data.only_records)[:20]
@@ -148,7 +163,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
         or _is_same(value, Value("date", 0, 0, when=dated(today.year, today.month, today.day)))
     ):
         return
-    elif not found and (how := _worked_out(answer, value, today)):
+    elif not found and (how := _worked_out(answer, sentence, value, today)):
         answer.add(*span, "date", "worked_out", how[0], [each.evidence("operand") for each in how[1]])
     elif not found and (
         any(_is_same(said, each.value) for said in sentence.values if said.kind == value.kind for each in named or own)
@@ -194,7 +209,7 @@ def _is_within_series(answer: Answer, when: When) -> bool:
     return bool(whens and when.year and not when.day) and min(whens) <= order(when) <= max(whens)
 
 
-def _worked_out(answer: Answer, value: Value, today: date) -> tuple[str, list[Fact]] | None:
+def _worked_out(answer: Answer, sentence: Sentence, value: Value, today: date) -> tuple[str, list[Fact]] | None:
     """Return how a date follows from a timestamp, or from another date and a number of days."""
     data, when = answer.data, value.when
     for fact in data.numbers_near(EPOCH_MIDDLE, EPOCH_REACH)[:50]:
@@ -203,22 +218,27 @@ def _worked_out(answer: Answer, value: Value, today: date) -> tuple[str, list[Fa
             dated(moment.year, moment.month, moment.day, moment.hour * 60 + moment.minute)
         ):
             return f"Worked out from the timestamp in {fact.source.label}.", [fact]
-    periods = [
-        each
-        for each in data.numbers[:200]
-        if each.value.unit in ("days", "weeks") or each.value.unit == "months" or each.value.unit == "years"
-    ]
-    starts = [each for each in data.dates[:20] if each.value.when.weekday is not None and each.value.when.day]
-    for start in [*starts, None] if when.day and when.month else ():
-        first = date(*(each or 1 for each in start.value.when[:3])) if start else today
-        for period in periods:
-            days = converted(period.number, period.value.unit, "days") or period.number
-            slack = 0 if period.value.unit in ("days", "weeks") else 2
-            for ordinal in range(round(first.toordinal() + days) - slack, round(first.toordinal() + days) + slack + 1):
-                last = date.fromordinal(min(max(ordinal, 1), date.max.toordinal()))
-                if (last.month, last.day) == (when.month, when.day) and when.year in (None, last.year):
-                    return (
-                        f"Worked out: {period.written} after {start.written if start else 'the day of the question'}.",
-                        [*filter(None, [start]), period],
-                    )
+    periods = [each for each in data.numbers[:200] if measure_of(each.value.unit) == "time"]
+    signs = {1: "after", -1: "before"} if BEFOREHAND.search(sentence.text) else {1: "after"}
+    for start, period, sign in itertools.product([*data.dates[:20], None], periods, signs):
+        if _follows(when, start.value.when if start else When(today.year, today.month, today.day), period, sign, today):
+            origin = start.written if start else "the day of the question"
+            return f"Worked out: {period.written} {signs[sign]} {origin}.", [*filter(None, [start]), period]
     return None
+
+
+def _follows(when: When, start: When, period: Fact, sign: int, today: date) -> bool:
+    """Say whether a date or a time of day lies a period after another, or with a negative sign, before it."""
+    unit = period.value.unit
+    if unit in ("minutes", "hours"):
+        minutes = sign * (converted(period.number, unit, "minutes") or period.number)
+        return start.minute is not None and not when.day and (start.minute + minutes) % 1440 == when.minute
+    if not (when.day and when.month and start.day and start.month) or unit not in ("days", "weeks", "months", "years"):
+        return False
+    days = round(sign * (converted(period.number, unit, "days") or period.number))
+    slack = 0 if unit in ("days", "weeks") else 2
+    with suppress(ValueError, OverflowError):
+        first = date(start.year or today.year, start.month, start.day)
+        ends = (first + timedelta(days + extra) for extra in range(-slack, slack + 1))
+        return any((last.month, last.day) == (when.month, when.day) and when.year in (None, last.year) for last in ends)
+    return False

@@ -7,7 +7,7 @@ from toolglass.review.check.arithmetic import Arithmetic, Operand
 from toolglass.review.check.extremes import check_limit
 from toolglass.review.check.figures import Figure, figures_of
 from toolglass.review.check.guesses import guess_for
-from toolglass.review.check.matches import MAX_MATCHES, SCALE, add_claim, is_same, leave, same_size_as
+from toolglass.review.check.matches import MAX_MATCHES, SCALE, SMALL_CHANGE, add_claim, is_same, leave, same_size_as
 from toolglass.review.check.objections import object_to
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact
@@ -156,7 +156,7 @@ def _is_converted(answer: Answer, arithmetic: Arithmetic, figure: Figure, scope:
         candidates += [
             each
             for each in answer.data.numbers_near(value.number * 100, 0)
-            if not each.value.unit and not {"cent", "amount", "minor"}.isdisjoint(key_words(each.cell.field))
+            if not each.value.unit and not {"amount", *SMALL_CHANGE}.isdisjoint(key_words(each.cell.field))
         ]
     slots = {
         each.slot for each in column[:MAX_MATCHES] if value.unit != "%" or abs(each.number) <= 1 or each.value.unit

@@ -12,6 +12,8 @@ from toolglass.review.check.units import units_agree
 from toolglass.text import shorten
 
 OVERALL = re.compile(r"\b(?:highest|lowest|maximum|minimum|peaking|peaked)\b", re.IGNORECASE)
+ONE_OF_SEVERAL = re.compile(r"\b(?:before|until|again|first|second|initial\w*|at the time)\b", re.IGNORECASE)
+STAYS = re.compile(r"\b(?:stay\w*|remain\w*|always|consistently|kept) (?:well |just )?\w+(?: than)?\s+$")
 # How far a series may pass a stated end of its range, as a share of that range, before that is worth a mark.
 RANGE_SLACK = 0.2
 
@@ -21,6 +23,8 @@ def misses_extreme(answer: Answer, figure: Figure, scope: Scope, column: list[Fa
     if not column or not all(each.cell.only_value for each in column[:5]):
         return False
     is_series = column[0].record.table.is_series
+    if is_series and not figure.partner and ONE_OF_SEVERAL.search(figure.sentence.text) and len(scope.records) == 1:
+        return False
     if is_series and not figure.partner and OVERALL.search(figure.sentence.answer, figure.left, figure.value.start):
         # In “the lowest is 3, on Friday”, the date says when it is, and doesn't limit what it is the lowest of.
         dates = [
@@ -74,9 +78,23 @@ def check_limit(answer: Answer, figure: Figure, scope: Scope, column: Sequence[F
         or (is_typed and not scope.subjects)
     ):
         return True
-    if passing:
+    failing = [each for each in column if (figure.number_of(each) - number) * (1 if figure.limit == "low" else -1) < 0]
+    is_throughout = STAYS.search(sentence.before(figure.value.start)) and any(
+        each.mentions[0].is_span for each in scope.subjects
+    )
+    if (
+        is_throughout
+        and failing
+        and len({each.slot for each in column}) == 1
+        and not ONE_OF_SEVERAL.search(sentence.text)
+    ):
+        fact = max(failing, key=lambda each: abs(figure.number_of(each) - number))
+        add_claim(answer, figure, "problem", gives([fact]), [fact.evidence("instead")])
+    elif passing:
         fact = min(passing, key=lambda each: abs(each.number - number))
-        if scope.subjects or abs(fact.number - number) <= abs(number) / 5:
+        if re.search(r"\bfirst\b", sentence.text) and fact.record.table.is_series:
+            leave(answer, figure, f"{gives([fact])} Whether that is the first time wasn't checked.")
+        elif scope.subjects or abs(fact.number - number) <= abs(number) / 5:
             add_claim(answer, figure, "worked_out", gives([fact]), [fact.evidence("operand")])
         else:
             leave(answer, figure)

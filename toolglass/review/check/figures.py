@@ -13,7 +13,7 @@ from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.units import converted, measure_of, units_agree
 from toolglass.review.check.values import Value
-from toolglass.review.check.words import ORDINALS, SMALL_WORDS, is_like, key_words, stem, stems
+from toolglass.review.check.words import ORDINALS, SMALL_WORDS, is_like, is_small_word, key_words, stem, stems
 
 End = Literal["low", "high"]
 
@@ -24,7 +24,8 @@ ROUGH = re.compile(
     re.IGNORECASE,
 )
 ABOVE = re.compile(
-    r"(?:\b(?:over|above|(?:more|greater|higher) than|at least|exceed\w*|surpass\w*|más de|plus de|über|mehr als)"
+    r"(?:\b(?:over|above|(?:more|greater|higher) than|at least|exceed\w*|surpass\w*|passed|crossed|topped"
+    r"|más de|plus de|über|mehr als)"
     r"|[>≥])\s*$",
     re.IGNORECASE,
 )
@@ -36,6 +37,8 @@ HIGHEST = re.compile(r"\b(?:highest|highs?(?= of| at| near| around)|maximum|peak
 LOWEST = re.compile(r"\b(?:lowest|lows?(?= of| at| near| around)|minimum|as low as)\b", re.IGNORECASE)
 RANGE_WORD = re.compile(r"\b(?:rang\w+|between|var(?:y|ies|ying|ied)|fluctuat\w+)\b", re.IGNORECASE)
 RANGE_GAP = re.compile(r"\s*(?:to|and|[-–—])\s*(?:(?:a (?:high|low) of|about|around|approximately)\s+)?")
+RATE = re.compile(r"(?: (?:an?|per|each|for (?:an?|each|one)) | ?/ ?)([a-z]+)")
+DECADE = re.compile(r"(?:[12]\d)?\d0['’]?s\b")
 MAXIMUM, MINIMUM = stem("maximum"), stem("minimum")
 TIME_WORDS = frozenset(stems("time duration age period delay wait eta days hours minutes months years"))
 PIECES = frozenset(stems("units pieces items copies x"))
@@ -170,7 +173,7 @@ class Figure:
             [
                 word
                 for word in group
-                if word.text.casefold() not in SMALL_WORDS
+                if not is_small_word(word.text)
                 and not word.text.isdigit()
                 and not any(first <= word.start < last for first, last in named)
             ]
@@ -193,6 +196,11 @@ class Figure:
         possible = [slot for slot in slots if units_agree(unit, slot[1]) or measure_of(unit) == measure_of(slot[1])]
         if measure_of(unit) == "time":
             possible = [slot for slot in possible if slot[1] or named_words(slot[0], TIME_WORDS)]
+        if measure_of(unit) == "heat" and any(measure_of(slot[1]) == "heat" for slot in possible):
+            possible = [slot for slot in possible if slot[1] != "°"]
+        # In “£5 a bottle”, the figure is no number of bottles.
+        if unit and (rate := RATE.match(self.sentence.after(self.span[1]))):
+            possible = [slot for slot in possible if slot[1] or key_words(slot[0]) != (stem(rate[1]),)]
         same = [slot for slot in possible if unit and slot[1]]
         for words in self.cues:
             said = frozenset(word.stem for word in words)
@@ -243,6 +251,7 @@ def figures_of(sentence: Sentence, mentions: list[Mention]) -> list[Figure]:
         for value in sentence.values
         if value.kind == "number"
         and not value.is_ordinal
+        and not DECADE.match(sentence.answer, value.start)
         and not any(
             each.start <= value.start < each.end and (each.is_whole or value.end < each.end or each.start < value.start)
             for each in mentions

@@ -11,8 +11,8 @@ from itertools import chain, combinations, permutations, product
 from math import fsum
 
 from toolglass.review.check.answer import Answer, Scope
-from toolglass.review.check.arithmetic import MAX_OPERANDS, PERIODS, Arithmetic, Operand, Working, of_pair
-from toolglass.review.check.data import numbers_of
+from toolglass.review.check.arithmetic import MAX_OPERANDS, PERIODS, Arithmetic, Operand, Working, is_of_others, of_pair
+from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact
 from toolglass.review.check.units import converted, measure_of, units_agree
@@ -22,6 +22,10 @@ CONCLUDES = re.compile(
     r"|than|left|leav\w+|remain\w*|another|more|less|extra|short|sav\w+|after|whole|apart|combined|per|each|higher"
     r"|lower|takes?|lasts?|up|down|about|roughly|above|below|over|under|by|plus)\b|(?<!km)(?<!\bm)/[a-z]|['’]d\b|[×=+]",
     re.IGNORECASE,
+)
+DERIVES = re.compile(
+    r"\b(?:total\w*|than|more|less|higher|lower|times|difference|change|gain\w*|los[st]|up|down|averag\w+|points?"
+    r"|(?:in|de)crease|rise|fall|drop|jump|growth)\b|\b(?:by|rose|fell|grew|\w+creased|dropped) (?:\w+ )?\W?\d{1,3}\b"
 )
 # How likely a hit by chance may be, judged by the results within this share of the figure.
 MAX_CHANCE, NEAR = 0.25, 0.3
@@ -53,7 +57,10 @@ def guess_for(
         each for each in arithmetic.over(answer.scope_of([])) if each.is_whole and units_agree(each.unit, value.unit)
     ]
     workings = [*totals, *_loosely(operands, value.unit), *_between_moments(data.dates[:MAX_OPERANDS], value.unit)]
+    workings = [each for each in workings if not is_of_others(each, figure, scope)]
     slots, is_named = figure.slots_among(scope.columns)
+    if _is_a_reading(figure, scope, slots):
+        return None
     for working in workings if is_named and not is_elsewhere and not figure.is_small else ():
         # It starts from the very field that the sentence names.
         fact = working.operands[0].fact if working.operands else None
@@ -77,6 +84,16 @@ def guess_for(
     if figure.is_small or (is_elsewhere and not is_cued) or (len(near) - 1) * figure.tolerance / width >= MAX_CHANCE:
         return None
     return next((each for each in workings if figure.equals(each.number)), None)
+
+
+def _is_a_reading(figure: Figure, scope: Scope, slots: list[Slot]) -> bool:
+    """Say whether a figure is given as a point of a long series, from which almost any number could be made."""
+    facts = [each for slot in slots or scope.columns for each in scope.columns[slot][:1]]
+    is_long = any(each.record.table.is_series and len(each.record.table.records) > MAX_FACTS for each in facts)
+    start, end = figure.sentence.phrase_at(figure.value.start)
+    return (
+        is_long and (bool(figure.extreme) or scope.is_firm) and not DERIVES.search(figure.sentence.answer, start, end)
+    )
 
 
 def _continued(workings: list[Working], own: list[Operand], figure: Figure) -> Iterator[Working]:

@@ -9,6 +9,7 @@ from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact
 from toolglass.review.check.result import Evidence, Standing
 from toolglass.review.check.units import units_agree
+from toolglass.review.check.words import stems
 
 SAYS_NEGATIVE = re.compile(
     r"\b(?:minus|negative|below|loss|lost|down|f[ae]ll\w*|drop\w*|decl\w+|decreas\w+|less|lower|cheaper|owe\w*|debit"
@@ -18,6 +19,7 @@ SAYS_NEGATIVE = re.compile(
     re.IGNORECASE,
 )
 SCALE = re.compile(r"(?:out of|/|\d (?:of|sur|von|de|sobre|su|van))\s*$")
+SMALL_CHANGE = frozenset(stems("cents pence pennies paise minor"))
 MAX_MATCHES = 300
 
 

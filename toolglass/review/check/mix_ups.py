@@ -24,7 +24,7 @@ from toolglass.review.check.descriptions import (
     terms,
     terms_around,
 )
-from toolglass.review.check.figures import ABOVE, BELOW, figures_of
+from toolglass.review.check.figures import ABOVE, BELOW, RATE, figures_of
 from toolglass.review.check.lookups import SMALL_TALK
 from toolglass.review.check.passages import says
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
@@ -45,11 +45,12 @@ PLAIN = PLAIN_VERBS | content_words(
 # After one of these, a sentence may name one thing and give another's value.
 TURNS_ASIDE = re.compile(
     r"\b(?:than|unlike|compared|versus|vs|same|instead|other\w*|besides|apart|rest|respectively|too|as well|either"
-    r"|plus|top of|(?:in|ex)cluding|whichever)\b",
+    r"|plus|top of|(?:in|ex)cluding|whichever|the next|another|(?:(?:up|down)grad|switch)\w* from)\b",
     re.IGNORECASE,
 )
 NAMED_AS = re.compile(r"\b(?:is|are|was|were|be|by)\b|^ to $|^[\s:,(–-]*$")
 OWN_LABEL = re.compile(r"\s*(?:(?:for|of|in|as|on|per|an?) (?:the |your )?)?([^\W\d]+)")
+STILL_TO_BE = re.compile(r" (?:still )?(?:needs|has(?: yet)?|is (?:yet|waiting|due)) to be\b")
 COMPOUND = re.compile(r"\w+(?:-\w+)*")
 MAX_MATCHES = 20
 
@@ -89,6 +90,7 @@ class MixUps:
                 or sentence.is_denied(said.span[0])
                 or (not claims and sentence.answer[said.span[0]].islower() and said.kind.endswith("number"))
                 or sentence.is_intended(said.span[0])
+                or (said.kind in ("id", "code") and STILL_TO_BE.match(sentence.after(said.span[1])))
             ):
                 continue
             self._describe(said, [each.span for each in stated if each.kind == said.kind])
@@ -312,6 +314,9 @@ class MixUps:
             | self._descriptions.of_record(cell)
             | (self._asked if cell.record.table.records[1:] else frozenset())
         )
+        # In “£5 a bottle”, the figure is no number of bottles.
+        if (rate := RATE.match(text, end)) and field == terms(rate[1]):
+            return False
         label = OWN_LABEL.match(text, end, said.phrase[1])
         if label and said.kind != "name" and not content_words(label[1]) <= known:
             return False

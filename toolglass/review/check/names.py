@@ -10,14 +10,15 @@ from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.values import WEEKDAYS, Value
-from toolglass.review.check.words import SMALL_WORDS, key_words, stem, stems
+from toolglass.review.check.words import SMALL_WORDS, key_words, stem, stems, word_set
 
 NOT_YET = re.compile(
     r"\b(?:be|being|get|getting|to|before|from|previously|when|after|than|for|awaiting|like|unlike)\s+(?:\w+ly\s+)?$",
     re.IGNORECASE,
 )
 ADVICE = re.compile(
-    r"\b(?:try|visit|consider|ask|according to|known as|called|like|similar)\b",
+    r"\b(?:try|visit|consider|ask|according to|known as|called|like|similar|enjoy"
+    r"|you (?:could|might|may (?:want|wish)))\b",
     re.IGNORECASE,
 )
 # Only a person or a firm does these, so the word before is a name.
@@ -26,11 +27,13 @@ DOES = re.compile(
     r"|ha[sd] the (?:most|\w+est))\b"
 )
 ALIAS = re.compile(r"\s*(?:\(|(?:has|with|is) (?:the )?(?=\w+ ))\s*(?:(?:ID|id|SKU|code|number|no\.):? ?#?)?")
+PART_OF_A_PAGE = re.compile(r"[”\"]? (?:page|button|tab|menu|link|screen)\b")
+INSTITUTIONS = word_set("Act Regulation Regulations Directive Desk Helpdesk")
 LABEL_WORDS = re.compile(r"(?:\w+est|best|top|most|total|average|overall|both|two|three|other)\b", re.IGNORECASE)
 COMMON_NAMES = frozenset(
     stems(
         "Celsius Fahrenheit Kelvin Internet Mr Mrs Ms Dr Note Total Yes No OK Step Question Order Inc Ltd "
-        + " ".join(WEEKDAYS)
+        "Christmas Easter Thanksgiving Excel PDF Customer Service Support " + " ".join(WEEKDAYS)
     )
 )
 
@@ -270,6 +273,7 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
         return
     known = tuple(word.stem for word in words if word not in unknown)
     is_a_menu = re.search(r"(?:\b(?:under|click|select|choose|go to|My)|&) $", before)
+    is_a_menu = is_a_menu or PART_OF_A_PAGE.match(sentence.after(end)) or (words[1:] and words[-1].text in INSTITUTIONS)
     if is_a_menu or any(cell.text[:1].isupper() for cell in answer.data.cells_named.get(known, [])[:5]):
         return
     if opens:
@@ -298,8 +302,8 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
             and (is_label or unknown == words[:1])
         ):
             return
-    elif (
-        len(words) == 1 and re.search(r"[A-Z]\w+, $", before) and not re.match(r",? (?:and|or)\b", sentence.after(end))
+    elif re.search(r"[A-Z]\w+, $" if len(words) == 1 else r"\b(?:in|of) (?:[A-Z]\w+ ?)+, $", before) and not re.match(
+        r",? (?:and|or)\b", sentence.after(end)
     ):
         # A place is often followed by its region.
         return

@@ -4,17 +4,23 @@ import re
 
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
 from toolglass.review.check.arithmetic import OF_ALL, Arithmetic, Operand
-from toolglass.review.check.counts import check_count
+from toolglass.review.check.counts import check_count, check_part
 from toolglass.review.check.explanations import explain
 from toolglass.review.check.extremes import misses_extreme
 from toolglass.review.check.figures import Figure, figures_of, named_words
-from toolglass.review.check.matches import SCALE, add_claim, is_same, same_size_as
+from toolglass.review.check.matches import SCALE, SMALL_CHANGE, add_claim, is_same, same_size_as
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import ALL, Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.tallies import check_tally
-from toolglass.review.check.units import measure_of
+from toolglass.review.check.units import measure_of, with_unit
 from toolglass.review.check.words import is_like, key_words, stem, stems
+
+OF_SEVERAL = re.compile(
+    r"(?<!above )(?<!below )(?<!than )(?<!than the )(?<!above the )(?<!below the )(?<!-)\b(average|mean|total)"
+    r"(?:d|(?: \w+){0,4}?(?: is| was| of| comes to|:))(?: about| around| roughly)?\s+$",
+    re.IGNORECASE,
+)
 
 CALLED = re.compile(r"\b[Tt]he ([a-z]+) (?:is|was|will be)(?: at| about| around)* $")
 
@@ -34,9 +40,13 @@ def check_numbers(answer: Answer, passages: Passages, sentences: list[Sentence])
 def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Figure) -> bool:
     """Add a claim for a figure that stands where its sentence says, and say whether it does."""
     scope, value = answer.scope_at(figure.sentence, *figure.span), figure.value
-    if value.is_word and value.number == 1 and not figure.noun and not value.unit:
+    if value.is_word and value.number == 1 and (figure.limit or not (figure.noun or value.unit)):
         return True
-    if (figure.is_tally and check_tally(answer, figure)) or _names_a_field(answer, figure):
+    if (
+        (figure.is_tally and check_tally(answer, figure))
+        or _names_a_field(answer, figure)
+        or check_part(answer, figure)
+    ):
         return True
     matches = [
         each for each in same_size_as(answer, figure, scope) if each.source.is_evidence and is_same(figure, each)
@@ -64,6 +74,8 @@ def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Fi
         fitting = [
             each for each in fitting if not is_chance or (value.unit and each.value.unit) or _shares_noun(figure, each)
         ]
+    if not fitting and _is_of_another_call(answer, figure, scope, matches):
+        return True
     fitting = fitting or [
         each
         for each in matches
@@ -71,6 +83,8 @@ def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Fi
         and not (slots and scope.is_firm and any(other.slot in slots for other in matches))
     ]
     if fitting and _is_of_more_rows(answer, figure, fitting):
+        return True
+    if fitting and _is_one_row_for_all(answer, arithmetic, figure, scope, fitting):
         return True
     if fitting:
         column = [each for slot in slots for each in scope.columns[slot]] if figure.extreme else []
@@ -88,6 +102,65 @@ def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Fi
             _support(answer, arithmetic, figure, [verdict.match])
             return True
     return False
+
+
+def _is_of_another_call(answer: Answer, figure: Figure, scope: Scope, matches: list[Fact]) -> bool:
+    """Object if a result that is only a number is given for what another call of the tool asked about."""
+    if (
+        not scope.is_firm
+        or not matches
+        or any(not each.source.is_calculation or scope.holds(each.record) for each in matches)
+    ):
+        return False
+    tool = matches[0].source.about.split()[:1]
+    own = [
+        Fact(cell, value)
+        for record in scope.records
+        if record.table.source.is_calculation and record.table.source.about.split()[:1] == tool
+        for cell in record.cells
+        for value in cell.values
+    ]
+    if len(own) != 1 or not matches[0].record.title:
+        return False
+    reason = f"{gives(own)} {figure.written} is for {matches[0].record.title}."
+    add_claim(answer, figure, "problem", reason, evidence_instead(own, matches[0]))
+    return True
+
+
+def _is_one_row_for_all(
+    answer: Answer, arithmetic: Arithmetic, figure: Figure, scope: Scope, facts: list[Fact]
+) -> bool:
+    """Add a claim if one record's value is called the average or the total of several, and say whether it is."""
+    called = OF_SEVERAL.search(figure.sentence.answer, figure.left, figure.value.start)
+    column = [each for each in scope.columns.get(facts[0].slot, []) if each.record.table is facts[0].record.table]
+    if not called or len(column) < 2 or any(each.source.is_calculation for each in facts):
+        return False
+    word, kind = ("total", "sum") if called[1].casefold() == "total" else ("average", "average")
+    # The values may be averages or totals themselves.
+    if any(
+        stem(word) in key_words(f"{each.cell.field} {each.source.about} {each.source.text[:300]}") for each in facts[:5]
+    ):
+        return False
+    workings = [each for each in arithmetic.over(scope) if each.kind == kind and each.operands[0].fact in column]
+    if right := next((each for each in workings if figure.equals(each.number)), None):
+        add_claim(answer, figure, "worked_out", right.sentence, right.evidence)
+    elif kind == "average" and workings and not scope.subjects and not column[0].record.table.is_series:
+        add_claim(
+            answer,
+            figure,
+            "problem",
+            f"{gives(facts[:1])} {workings[0].sentence}",
+            [*workings[0].evidence, facts[0].evidence("elsewhere")],
+        )
+    else:
+        add_claim(
+            answer,
+            figure,
+            "not_checked",
+            f"{gives(facts[:1])} That is one value, and no {word}.",
+            [facts[0].evidence("elsewhere")],
+        )
+    return True
 
 
 def _is_of_more_rows(answer: Answer, figure: Figure, facts: list[Fact]) -> bool:
@@ -147,6 +220,13 @@ def _support(answer: Answer, arithmetic: Arithmetic, figure: Figure, facts: list
             f"{fact.source.label} only repeats what the model gave it.",
             [fact.evidence()],
         )
+    elif (
+        measure_of(figure.value.unit) == "money"
+        and not fact.value.unit
+        and SMALL_CHANGE.intersection(key_words(fact.cell.field))
+    ):
+        reason = f"{gives([fact])} That is {with_unit(fact.number / 100, figure.value.unit)}."
+        add_claim(answer, figure, "problem", reason, [fact.evidence("instead")])
     elif name := _other_measure(answer, figure, fact):
         add_claim(
             answer,

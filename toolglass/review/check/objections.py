@@ -1,12 +1,27 @@
 """Deciding whether the data speaks against a figure that nothing explains."""
 
+import re
+
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
+from toolglass.review.check.arithmetic import CHANGED_BY
 from toolglass.review.check.figures import Figure, figures_of
 from toolglass.review.check.matches import add_claim, is_same, leave, same_size_as
+from toolglass.review.check.mentions import DATE
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact, Record
-from toolglass.review.check.units import measure_of, units_agree
+from toolglass.review.check.units import CURRENCY_NAMED, measure_of, unit_named, units_agree
 from toolglass.text import shorten
+
+LEAVES = re.compile(
+    r"\b(?:(?:(?:up|down)grad|switch|step)\w*(?: up| down)? from|instead of|rather than|unlike|apart from|besides)"
+    r"(?: the)?\s+$",
+    re.IGNORECASE,
+)
+ANOTHER = re.compile(r"\b(?:the (?:next|other|alternative|runner-up)|another)\b(?! (?:day|morning|week|month|year))")
+STARTS_FROM = re.compile(
+    r"\b(?:(?:up|down|\w+creas\w+|rose|ris\w+|f[ae]ll\w*|gr[eo]w\w*|drop\w*|climb\w*|declin\w+|jump\w*|went)\b[^;]*"
+    r"\bfrom|compared (?:to|with)|against|versus)(?: about| around)?\s+$"
+)
 
 
 def object_to(
@@ -40,9 +55,26 @@ def object_to(
             answer, figure, "not_checked", f"It may be {rounded[0].written}, rounded.", [rounded[0].evidence("operand")]
         )
         return
+    if not elsewhere and (longer := next((each for each in column if _is_cut_from(figure, each)), None)):
+        add_claim(
+            answer, figure, "not_checked", f"It may be {longer.written}, cut short.", [longer.evidence("operand")]
+        )
+        return
+    if figure.is_rough and measure_of(value.unit) == "money" and not found and _is_exchanged(answer, figure):
+        leave(answer, figure, "It may be another currency's amount, at a rate that no result gives.")
+        return
+    if _is_the_next_one(figure, scope, column, elsewhere):
+        leave(answer, figure, "The sentence may be about either of two records.")
+        return
+    if _is_a_starting_point(figure, scope, column, elsewhere):
+        leave(answer, figure, "It may be the value before this one.")
+        return
     if _is_spent(answer, figure, scope, column):
         leave(answer, figure, "The sentence has already given this figure for what it names.")
         return
+    # A field's own value is no rival of a change in it.
+    if not found and not figure.is_small and CHANGED_BY.search(figure.sentence.before(value.start)):
+        column = []
     # A count of things is no rival of amounts with decimals.
     if (
         figure.is_small
@@ -107,6 +139,48 @@ def object_to(
         add_claim(
             answer, figure, "problem", f"No result has {figure.written}, and it doesn't follow from their numbers."
         )
+
+
+def _is_cut_from(figure: Figure, fact: Fact) -> bool:
+    """Say whether a figure is a fact without its last decimals, as 3.14 is of 3.149."""
+    value = figure.value
+    return (
+        fact.value.precision < value.precision < 1
+        and 0 < fact.number - value.number < value.precision
+        and units_agree(value.unit, fact.value.unit)
+    )
+
+
+def _is_exchanged(answer: Answer, figure: Figure) -> bool:
+    return bool(answer.data.currencies) and not any(
+        unit_named(each) == figure.value.unit
+        for source in answer.data.sources
+        if source.is_data
+        for each in set(CURRENCY_NAMED.findall(source.text.replace("_", " ")))
+    )
+
+
+def _is_the_next_one(figure: Figure, scope: Scope, column: list[Fact], elsewhere: list[Fact]) -> bool:
+    """Say whether a figure is another record's, and the sentence names its subject only as the one left behind."""
+    sentence = figure.sentence
+    named = [each for subject in scope.subjects if not subject.is_carried for each in subject.mentions]
+    is_left = any(LEAVES.search(sentence.before(each.start)) for each in named) or (
+        any(each.end <= figure.left for each in named)
+        and ANOTHER.search(sentence.answer, figure.left, figure.value.start)
+    )
+    return bool(is_left and column) and any(each.slot == column[0].slot for each in elsewhere)
+
+
+def _is_a_starting_point(figure: Figure, scope: Scope, column: list[Fact], elsewhere: list[Fact]) -> bool:
+    """Say whether a figure is another date's, and rightly so, as in “in May it rose from 5 to 6”."""
+    sentence = figure.sentence
+    dates = [each for subject in scope.subjects if subject.field == DATE for each in subject.mentions]
+    end = figure.partner.value.start if figure.partner else sentence.phrase_at(figure.value.start)[1]
+    return (
+        bool(dates and column and STARTS_FROM.search(sentence.before(figure.value.start, 80)))
+        and not any(figure.value.end <= each.start < end for each in dates)
+        and any(each.slot == column[0].slot for each in elsewhere)
+    )
 
 
 def _may_be_anothers(figure: Figure, elsewhere: list[Fact], scope: Scope) -> bool:

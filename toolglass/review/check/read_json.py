@@ -34,13 +34,17 @@ def read_json(source: Source, parent: Record | None) -> bool:
     if opening is None:
         return False
     nodes, is_whole = _parse(source.text, opening.end())
+    read_nodes(source, parent, nodes[0] if len(nodes) == 1 else nodes, is_whole)
+    return True
+
+
+def read_nodes(source: Source, parent: Record | None, root: Node, is_whole: bool) -> None:
+    """Add the records in nested objects and lists."""
     reader = _Reader(source)
-    top = source.add_table().add_record(parent)
-    reader.read(nodes[0] if len(nodes) == 1 else nodes, top, "")
+    reader.read(root, source.add_table().add_record(parent), "")
     reader.give_units()
     for table in source.tables:
         table.is_partial = not is_whole
-    return True
 
 
 def _parse(text: str, start: int) -> tuple[list[Node], bool]:

@@ -20,6 +20,7 @@ MAX_NAME_CHARACTERS, MAX_NAME_WORDS = 70, 8
 NAMING_WORDS = frozenset(map(stem, ("name", "title", "label")))
 NAMING_FIELDS = ("name", "Name", "title", "Title")
 ID_WORDS = frozenset(map(stem, ("id", "number", "nr", "code", "sku", "ref", "reference", "key")))
+YEAR_WORDS = frozenset(stems("year date period"))
 YES, NO = ("yes", "true"), ("no", "false")
 NOTHING = ("", "none", "null", "n/a", "-")
 INPUTS, ALL = "(inputs)", "all"
@@ -304,7 +305,7 @@ def _day_with_weekday(cell: Cell) -> Value | None:
 
 
 def _is_year(cell: Cell, value: Value) -> bool:
-    return 1000 < value.number < 2200 and len(cell.text) == 4 and key_words(cell.field)[-1:] == ("year",)
+    return 1000 < value.number < 2200 and len(cell.text) == 4 and not YEAR_WORDS.isdisjoint(key_words(cell.field)[-1:])
 
 
 def _is_name(cell: Cell) -> bool:

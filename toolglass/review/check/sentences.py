@@ -31,6 +31,7 @@ CLAUSE_BREAK = re.compile(
 )
 STRONG_BREAK = re.compile(
     r";|\b(?:but|while|whereas|although|though|however|so|because)\b|, and (?=it|the|there|I|you|has|is)\b"
+    r"|, and (?=\w+ (?:is|are|was|were|has)\b)"
 )
 STATEMENT_BREAK = re.compile(r";|\b(?:but|while|whereas|although|though|however|and|or)\b")
 CONDITION = re.compile(r"\b(?:if|unless|whether|for example|e\.g|such as|I (?:can|could))\b", re.IGNORECASE)
@@ -112,8 +113,8 @@ class Sentence:
 
     def clause_before(self, place: int) -> str:
         """Return the text from the start of a place's clause up to the place."""
-        start = max((each.end() for each in STRONG_BREAK.finditer(self.answer, self.start, place)), default=self.start)
-        return self.answer[start:place]
+        ends = (each.end() for each in STRONG_BREAK.finditer(self.answer, self.start, self.end))
+        return self.answer[max((end for end in ends if end <= place), default=self.start) : place]
 
     def before(self, place: int, length: int = 40) -> str:
         return self.answer[max(self.start, place - length) : place]

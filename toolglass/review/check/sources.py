@@ -1,6 +1,7 @@
 """Turning a turn's steps into the sources that its answer is checked against."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,7 +14,8 @@ from toolglass.exact_json import parse_arguments
 from toolglass.knowledge.found import FoundPassage, FoundPassages, passages_of
 from toolglass.review.check.read_json import read_json
 from toolglass.review.check.read_text import add_coverage, read_prose, read_text
-from toolglass.review.check.records import ID_WORDS, INPUTS, Record, Source, identify
+from toolglass.review.check.read_xml import read_xml
+from toolglass.review.check.records import ID_WORDS, INPUTS, Cell, Record, Source, identify
 from toolglass.review.check.result import Place
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.values import values_in
@@ -46,6 +48,7 @@ NOTHING_FOUND = re.compile(
 )
 UNIT_NOTE = re.compile(r"^([^\n.]{1,40}) is in (\S{1,12})\.$", re.MULTILINE)
 BARE_NUMBER = re.compile(r"""\s*(?:\{\s*["']\w+["']:\s*)?-?[\d.,]+(?: \(\w+\))?\s*\}?\s*""")
+MAX_BARE_RESULT = 60
 # These inputs say how much to fetch, and claim nothing about the world.
 PAGING = re.compile(r"limit|part|page|offset|count|days|(?:max|num)_results|top_k")
 
@@ -82,7 +85,23 @@ def calls_of(log: Log, turn: Turn, suffix: str = "") -> list[CallSource]:
             call = CallSource(entry, step, _inputs(entry.arguments), Source(place, label, text))
             _read_result(call, log.blob(entry.result.artifact) if entry.result and entry.result.artifact else None)
             calls.append(call)
+    _name_like_calls(calls)
     return calls
+
+
+def _name_like_calls(calls: list[CallSource]) -> None:
+    """Let an input name its result if that is what tells several calls of one tool apart."""
+    inputs: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for call in calls:
+        if all(len(table.records) == 1 for table in call.source.tables) and not call.source.gave_nothing:
+            for cell in call.source.tables[0].records[0].cells:
+                inputs[call.entry.call.name, cell.field] += [cell] if 0 < len(cell.name) < 4 else []
+    for cells in inputs.values():
+        for cell in cells if len({each.name for each in cells}) == len(cells) > 1 else ():
+            if not cell.record.title and len(cell.source.text) < MAX_BARE_RESULT:
+                cell.is_key = True
+                for table in cell.source.tables:
+                    table.records[0].title = table.records[0].title or cell.text
 
 
 def typed_sources(turn: Turn, calls: list[CallSource], name: str = "the question") -> Iterator[Source]:
@@ -136,7 +155,7 @@ def passage_at(log: Log, place: Place, number: int) -> FoundPassage | None:
 
 
 def read(source: Source, parent: Record | None = None, start: int = 0) -> Source:
-    if start or not read_json(source, parent):
+    if start or not (read_json(source, parent) or read_xml(source, parent)):
         read_text(source, parent, start)
     identify(source)
     return source

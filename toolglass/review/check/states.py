@@ -13,6 +13,14 @@ PREFIXES = frozenset(map(stem, ("is", "has", "can", "support", "flag")))
 STATE_FIELDS = frozenset(
     stems("status state condition description summary text stage result colour color availability")
 )
+# With one of these, naming a thing doesn't say that it is there, nor “no” that it isn't.
+ROUNDABOUT = re.compile(
+    r"\b(?:extra|separate\w*|elsewhere|add(?:ed|ing)?|need\w*|worry|only|would|upgrad\w+|buy|bring|own|optional"
+    r"|missing|sadly|skip\w*|forgo|ask\w*|about)\b",
+    re.IGNORECASE,
+)
+# In “cancelled bookings are charged”, nothing is said to be cancelled.
+OF_A_KIND = re.compile(r" [a-z]+s (?:are|can|cannot|will|must|may|get|incur|do)\b")
 MAX_RECORDS = 60
 
 
@@ -50,6 +58,7 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
     if (
         is_subject
         or is_in_a_name
+        or OF_A_KIND.match(sentence.after(end))
         or sentence.is_supposed(start)
         or (found[0].endswith("ed") and NOT_YET.search(sentence.before(start)))
     ):
@@ -103,7 +112,7 @@ def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], famil
             and len(answer.data.only_records) == 1
         )
         is_history = is_history or (
-            found[0].endswith("ed")
+            (found[0].endswith("ed") or sentence.before(start).endswith(("was ", "were ", "from ")))
             and any(each.text.casefold() in sentence.text.casefold() for each in others)
             and len(scope.records) < 3
         )
@@ -152,7 +161,7 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
         fact = Fact.of(cells[0])
         if truths.pop() != is_denied:
             answer.add(start, end, "category", "supported", gives([fact]), [fact.evidence()])
-        else:
+        elif not ROUNDABOUT.search(sentence.answer, *sentence.phrase_at(start)):
             answer.add(start, end, "category", "problem", gives([fact]), [fact.evidence("instead")])
 
 

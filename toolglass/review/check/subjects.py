@@ -17,14 +17,16 @@ POINTS_BACK = re.compile(
 )
 # A sentence with one of these has moved on from the subject of the one before.
 MOVES_ON = re.compile(
-    r"\b(?:overall|in all|altogether|together|combined|across|throughout|all|both|every|others?|another|rest|remaining"
+    r"\b(?:overall|in all|altogether|together|combined|across"
+    r"|throughout(?! the (?:day|night)\b)|all(?! day)|both|every|others?|another|rest|remaining"
     r"|next|following|later|earlier|previous|then|afterwards?|subsequently|since|days|week|weekend|period|one|option"
     r"|alternative"
-    r"|[a-z]{3,}est|most|least|cheaper|average)\b",
+    r"|(?!\w*west|interest|request|suggest)[a-z]{3,}est|most|least|cheaper|average)\b",
     re.IGNORECASE,
 )
 COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half|as (?:much|many))\b", re.IGNORECASE)
 SETS_AGAINST = re.compile(rf"{COMPARES.pattern}|\b(?:behind|ahead|above|below|after|only to|next to|same as)\b")
+NEW_STATEMENT = re.compile(r"(?:, (?:and|but|so)|;) (?:the )?$")
 VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 
 
@@ -206,6 +208,7 @@ def _nearest(sentence: Sentence, groups: list[list[Mention]], start: int, end: i
         )
         # In “5, second only to B”, B isn't what the sentence is about.
         is_aside = first > start and bool(SETS_AGAINST.search(sentence.answer, end, after[0][0].start))
+        is_aside = is_aside or bool(NEW_STATEMENT.search(sentence.answer, end, after[0][0].start))
         return None if has_own_value or is_aside else Subject(after[0])
     is_past = not is_before_near and before[-1][0].field in (DATE, TIME) and _trails_a_value(sentence, before[-1][0])
     return None if is_past else Subject(before[-1])

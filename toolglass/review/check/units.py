@@ -6,8 +6,8 @@ from functools import lru_cache
 # Each unit has what it measures, its size among units of that kind, and its other spellings.
 UNITS: dict[str, tuple[str, float, str]] = {
     "%": ("share", 1, "percent|per cent|pct|per hundred|percentage points?"),
-    "°C": ("heat", 1, "[°º] ?C|℃|(?:degrees? )?(?:celsius|centigrade)|degrees? C"),
-    "°F": ("heat", 1, "[°º] ?F|℉|(?:degrees? )?fahrenheit|degrees? F"),
+    "°C": ("heat", 1, "[°º] ?C|℃|(?:degrees? )?(?:celsius|centigrade)|deg(?:rees?)? C"),
+    "°F": ("heat", 1, "[°º] ?F|℉|(?:degrees? )?fahrenheit|deg(?:rees?)? F"),
     "km/h": ("pace", 1 / 3.6, "kph|kmh|kilomet(?:er|re)s? (?:per|an) hour"),
     "m/s": ("pace", 1, "met(?:er|re)s? per second"),
     "mph": ("pace", 0.44704, "miles? (?:per|an) hour"),
@@ -50,7 +50,7 @@ UNITS: dict[str, tuple[str, float, str]] = {
     "£": ("money", 0, "GBP|pounds? sterling"),
     "¥": ("money", 0, "yen|yuan|JPY|CNY|RMB"),
     "₹": ("money", 0, r"rupees?|INR|Rs\.?"),
-    "°": ("degrees", 1, "degrees?|º"),
+    "°": ("degrees", 1, "degrees?|deg|º"),
 }
 SPELLINGS = "|".join(f"{re.escape(unit)}|{others}" for unit, (_, _, others) in UNITS.items())
 CURRENCY_BEFORE = r"(?:US|[ACS])?[$€£¥₹]|USD|EUR|GBP|INR|JPY|CAD|AUD|Rs\.?"

@@ -89,7 +89,7 @@ def _pattern() -> re.Pattern[str]:
           (?P<digits>{digits})
           (?:(?P<ordinal>st|nd|rd|th)\b|
             (?P<scale>[ ](?i:thousand|lakhs?|million|crores?|billion|bn)|k|K|M|bn|(?(currency)m|M))\b)?
-          (?:[ \u00a0\u202f\u2009-]?(?P<unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))(?![A-Za-z])
+          (?:(?![ ][A-Z]+\d)[ \u00a0\u202f\u2009-]?(?P<unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))(?![A-Za-z])
             |(?P<coin>(?<!\d{{3}})p|[ ]pence|[ ]?¢|[ ]cents?)(?![A-Za-z]))?
         )
         | (?=[\w.+-]{{1,64}}[@:./])(?P<address>(?:https?://|www\.)[^\s<>"“”'\]`*|]+|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+

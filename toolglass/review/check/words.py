@@ -38,6 +38,11 @@ ALIKE = (
     "gbp pound pounds sterling",
     "departure depart departs departing dep",
     *(f"{day}day {day[:3]} {day}days" for day in ("mon", "tues", "wednes", "thurs", "fri")),
+    *(
+        f"{month} {month[:3]}"
+        for month in word_set("january february march april june july august october november december")
+    ),
+    "september sep sept",
     "complete completed completion finish finished",
     "mouse mice",
     "person people",
@@ -48,7 +53,7 @@ ALIKE = (
 )
 SAME_AS = {word: group.split()[0] for group in ALIKE for word in group.split()} | {"costs": "price"}
 SAME_AS |= {word: str(number) for number, word in enumerate(ORDINALS, 1)}
-ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|(?<!s)s)$")
+ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|eds?|(?<!s)s)$")
 LAST_LETTER = re.compile(r"(?<=\w{3})[ey]$")
 NEGATION = re.compile(
     r"\b(?:no|not|never|none|nothing|neither|nor|without|lack\w*|cannot|unable|absen\w+|except|excluding|instead of"
@@ -73,6 +78,11 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
+def is_small_word(word: str) -> bool:
+    """Say whether a word carries no meaning of its own. With a capital, “May” is the month."""
+    return word.casefold() in SMALL_WORDS and word != "May"
+
+
 def stems(text: str) -> tuple[str, ...]:
     return tuple(map(stem, WORD.findall(text)))
 
@@ -85,7 +95,7 @@ def content_words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=5_000)
 def key_words(key: str) -> tuple[str, ...]:
     """Return the stems in a field's or a tool's name, such as `unitPrice` or `line_2`."""
-    return tuple(stem(part) for part in PARTS_OF_A_KEY.findall(key) if part.casefold() not in SMALL_WORDS)
+    return tuple(stem(part) for part in PARTS_OF_A_KEY.findall(key) if not is_small_word(part))
 
 
 def is_like(one: str, other: str) -> bool:
