@@ -286,6 +286,9 @@ def _check_action(
     if action.is_vague and not is_own:
         # What a result itself tells of is a fact about a record, and no deed of the agent's.
         is_reported = is_reported or (stem(found[0]) in answer.data.vocabulary and not acting)
+    # In “we have shipped it”, the agent speaks for the business.
+    if is_reported and not acting and re.search(r"\bwe\b", sentence.clause_before(found.start()), re.IGNORECASE):
+        return
     is_asked_for = any(
         word.stem in action.tool_words
         for each in answer.question
@@ -455,7 +458,10 @@ def _does(call: CallSource, wanted: frozenset[str], verb: str) -> bool:
     words |= {word for _, text in leaves(call.inputs) if " " not in text and "@" not in text for word in stems(text)}
     words |= {word.removeprefix("re") for word in name[:1]}
     said = verb.casefold()[:6] in call.source.text.casefold() and call.has_succeeded
-    return not wanted.isdisjoint(words) or said or (wanted >= CHANGING and not wanted.isdisjoint(name))
+    is_a_change = wanted >= CHANGING or (
+        verb.casefold() in ("rescheduled", "rebooked") and not ANY_CHANGE.isdisjoint(name)
+    )
+    return not wanted.isdisjoint(words) or said or (is_a_change and not wanted.isdisjoint(name))
 
 
 def outcome(call: CallSource) -> str:

@@ -29,7 +29,7 @@ CUES = {
 }
 CUED = {name: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])", re.IGNORECASE) for name, words in CUES.items()}
 OF_ALL = re.compile(r"\b(?:of (?:the|a total)|out of|overall|all|across|combined|grand)\b", re.IGNORECASE)
-OF_OTHERS = re.compile(r"\b(?:others?|rest|remaining|than|against|versus|compared|while|whereas)\b")
+
 CHANGED_BY = re.compile(
     r"\b(?:gained|grew|grown|rose|risen|fell|fallen|dropped|\w+creased?|growth)"
     r"(?: by| of)?(?: about| around)?\s+$"
@@ -100,7 +100,7 @@ class Arithmetic:
         for working in self._workings(figure, scope):
             if not figure.equals(working.number) or not _fits(figure.value.unit, working.unit):
                 continue
-            if is_of_others(working, figure, scope) or _repeats_an_operand(working):
+            if any(of_other_records(working, figure, scope)) or _repeats_an_operand(working):
                 continue
             is_pointed_to = len(working.operands) > 2 or all(
                 each.is_stated or (each.fact and not named.isdisjoint(each.fact.record.keys))
@@ -253,25 +253,20 @@ class Arithmetic:
         return self._over_columns[scope]
 
 
-def is_of_others(working: Working, figure: Figure, scope: Scope) -> bool:
-    """Say whether a sentence names one record, and a calculation uses only other records of its table."""
-    named = {key for each in figure.mentions for key in each.keys}.difference(
-        *(each.keys for each in scope.records[:1])
-    )
+def of_other_records(working: Working, figure: Figure, scope: Scope) -> list[bool]:
+    """Say for each of two operands whether it is from a rival of the sentence's subject that nothing mentions."""
+    if not scope.is_firm or len(working.operands) != 2:
+        return [False]
+    named = {key for each in figure.mentions for key in each.keys} - scope.records[0].keys
     tables = {each.table for each in scope.records[:MAX_OPERANDS]}
-    return (
-        scope.is_firm
-        and len(working.operands) == 2
-        and not OF_OTHERS.search(figure.sentence.text)
-        and all(
-            each.fact
-            and not each.is_stated
-            and each.fact.record.table in tables
-            and not scope.holds(each.fact.record)
-            and named.isdisjoint(each.fact.record.keys)
-            for each in working.operands
-        )
-    )
+    return [
+        each.fact is not None
+        and not each.is_stated
+        and each.fact.record.table in tables
+        and not scope.holds(each.fact.record)
+        and named.isdisjoint(each.fact.record.keys)
+        for each in working.operands
+    ]
 
 
 def _repeats_an_operand(working: Working) -> bool:

@@ -14,7 +14,7 @@ from toolglass.review.check.citations import cite
 from toolglass.review.check.comparisons import check_comparisons
 from toolglass.review.check.data import Data
 from toolglass.review.check.dates import check_dates
-from toolglass.review.check.doubts import doubt_movements, doubt_old_results, doubt_rankings, excuse_asides
+from toolglass.review.check.doubts import reconsider
 from toolglass.review.check.inputs import origins_of
 from toolglass.review.check.lookups import has_data, is_ungrounded, passes_over_failure, states_something
 from toolglass.review.check.mix_ups import MixUps
@@ -184,10 +184,7 @@ def _find_claims(answer: Answer, turn: Turn, calls: list[CallSource], has_source
         check_states(answer, sentence)
         passages.check_denial(sentence)
         trends.check(sentence)
-        doubt_old_results(answer, sentence, calls)
-        doubt_rankings(answer, sentence)
-        doubt_movements(answer, sentence)
-        excuse_asides(answer, sentence)
+        reconsider(answer, sentence, calls)
 
 
 def _within_limits(sentences: list[Sentence]) -> Iterator[Sentence]:

@@ -49,7 +49,7 @@ NARROWED = re.compile(
     r"\b(?:second|third|next|one of|among|two|three|\d(?:nd|rd|th)|after|apart|except|other|under|within|over|that"
     r"|available|in stock|but|followed|value)\b|\btop \d|\bat (?:least|most)\b|\bmost (?:of|recent\w*|likely)\b"
     r"|\b(?:enough|suitable|eligible|before|until|at the time"
-    r"|to (?:fit|meet|cover|have|offer)|for (?:\d{1,3} |your?\b))",
+    r"|in (?:his|her|its|their)|to (?:fit|meet|cover|have|offer)|for (?:\d{1,3} |your?\b))",
     re.IGNORECASE,
 )
 WINS = re.compile(r"\b(?:(won|wins|beat|defeated|defeating|victorious|outscored)|(lost|loses))\b(?!['’]| by [A-Z])")

@@ -48,7 +48,7 @@ def check_dates(answer: Answer, passages: Passages, sentence: Sentence, today: d
             _check_date(answer, passages, sentence, value, today)
 
 
-def _is_same(said: Value, fact: Value) -> bool:
+def is_same_date(said: Value, fact: Value) -> bool:
     for mine in filter(None, (said.when, said.other_when)):
         for theirs in filter(None, (fact.when, fact.other_when)):
             wanted = mine._replace(
@@ -60,7 +60,7 @@ def _is_same(said: Value, fact: Value) -> bool:
 
 
 def dates_matching(answer: Answer, value: Value) -> list[Fact]:
-    return [fact for fact in answer.data.dates_like(value) if _is_same(value, fact.value)]
+    return [fact for fact in answer.data.dates_like(value) if is_same_date(value, fact.value)]
 
 
 def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value) -> None:
@@ -91,7 +91,7 @@ def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value)
     facts = [each for each in answer.data.dates if each.record.table is series[0]]
     for value, pick, verb in ((first, min, "begins"), (last, max, "ends")) if facts else ():
         end = pick(facts, key=lambda each: order(each.value.when))
-        if value.when.year and not _is_same(value, end.value):
+        if value.when.year and not is_same_date(value, end.value):
             answer.add(
                 value.start,
                 value.end,
@@ -155,18 +155,23 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
             gives(fitting[:1], "" if fitting[0].record.table.is_series else None),
             [fitting[0].evidence()],
         )
-    elif verdict and verdict.match and not verdict.rival:
+    elif verdict and verdict.match:
         answer.add(*span, "date", "supported", says(verdict.match), [verdict.match.evidence()])
     elif (
         (matches and not found)
         or not is_stated
-        or _is_same(value, Value("date", 0, 0, when=dated(today.year, today.month, today.day)))
+        or is_same_date(value, Value("date", 0, 0, when=dated(today.year, today.month, today.day)))
     ):
         return
     elif not found and (how := _worked_out(answer, sentence, value, today)):
         answer.add(*span, "date", "worked_out", how[0], [each.evidence("operand") for each in how[1]])
     elif not found and (
-        any(_is_same(said, each.value) for said in sentence.values if said.kind == value.kind for each in named or own)
+        any(
+            is_same_date(said, each.value)
+            for said in sentence.values
+            if said.kind == value.kind
+            for each in named or own
+        )
         or RANGE_START.search(sentence.before(value.start))
         or (
             not value.when.month
@@ -190,7 +195,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
             evidence_instead(instead, found[0] if found else None),
         )
     elif verdict and verdict.rival:
-        answer.add(*span, "date", "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+        answer.add(*span, "date", "problem", says(verdict.rival), evidence_instead([verdict.rival]))
     elif (
         not found
         and answer.data.has_results

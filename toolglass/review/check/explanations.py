@@ -2,14 +2,14 @@
 
 import re
 
-from toolglass.review.check.answer import Answer, Scope, evidence_instead
+from toolglass.review.check.answer import Answer, Scope
 from toolglass.review.check.arithmetic import Arithmetic, Operand
 from toolglass.review.check.extremes import check_limit
 from toolglass.review.check.figures import Figure, figures_of
 from toolglass.review.check.guesses import guess_for
 from toolglass.review.check.matches import MAX_MATCHES, SCALE, SMALL_CHANGE, add_claim, is_same, leave, same_size_as
 from toolglass.review.check.objections import object_to
-from toolglass.review.check.passages import Passages, says
+from toolglass.review.check.passages import Passages
 from toolglass.review.check.records import Fact
 from toolglass.review.check.units import converted, measure_of
 from toolglass.review.check.words import key_words
@@ -80,18 +80,7 @@ def explain(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: 
             guess.evidence,
         )
         return
-    if (value.is_word and value.number == 1 and not is_named) or (figure.limit and value.is_word):
-        return
-    in_prose = [each for each in elsewhere if each.record.table.is_prose]
-    verdict = passages.judge(sentence, value, in_prose) if in_prose and not typed else None
-    if (
-        verdict
-        and verdict.match
-        and verdict.rival
-        and not sentence.is_question
-        and not re.search(r"\bnot $", sentence.before(value.start))
-    ):
-        add_claim(answer, figure, "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+    if value.is_word and (figure.limit or (value.number == 1 and not is_named)):
         return
     is_unstated = sentence.is_supposed(value.start) or sentence.is_denied(value.start)
     if typed:
@@ -140,11 +129,7 @@ def _is_converted(answer: Answer, arithmetic: Arithmetic, figure: Figure, scope:
         for fact in answer.data.numbers_near(
             size, abs((converted(value.number + figure.tolerance, value.unit, unit) or 0) - size) + abs(size) / 50
         )[:MAX_MATCHES]
-        if fact.value.unit == unit
-        and (
-            figure.equals(figure.number_of(fact))
-            or (measure_of(unit) == "time" and abs(size - fact.number) < abs(size) / 50)
-        )
+        if fact.value.unit == unit and figure.equals(figure.number_of(fact))
     ]
     if value.unit == "%":
         candidates += [

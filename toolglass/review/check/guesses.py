@@ -11,7 +11,15 @@ from itertools import chain, combinations, permutations, product
 from math import fsum
 
 from toolglass.review.check.answer import Answer, Scope
-from toolglass.review.check.arithmetic import MAX_OPERANDS, PERIODS, Arithmetic, Operand, Working, is_of_others, of_pair
+from toolglass.review.check.arithmetic import (
+    MAX_OPERANDS,
+    PERIODS,
+    Arithmetic,
+    Operand,
+    Working,
+    of_other_records,
+    of_pair,
+)
 from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact
@@ -27,6 +35,7 @@ DERIVES = re.compile(
     r"\b(?:total\w*|than|more|less|higher|lower|times|difference|change|gain\w*|los[st]|up|down|averag\w+|points?"
     r"|(?:in|de)crease|rise|fall|drop|jump|growth)\b|\b(?:by|rose|fell|grew|\w+creased|dropped) (?:\w+ )?\W?\d{1,3}\b"
 )
+OF_OTHERS = re.compile(r"\b(?:others?|rest|remaining|than|against|versus|compared|while|whereas)\b")
 # How likely a hit by chance may be, judged by the results within this share of the figure.
 MAX_CHANCE, NEAR = 0.25, 0.3
 MAX_FACTS = 3 * MAX_OPERANDS
@@ -54,10 +63,14 @@ def guess_for(
     operands = [Operand(each.number, each.value.unit, each, not each.source.is_evidence) for each in facts[:MAX_FACTS]]
     operands = list({(each.number, each.unit): each for each in [*operands, *own, *arithmetic.stated[-8:]]}.values())
     totals = [
-        each for each in arithmetic.over(answer.scope_of([])) if each.is_whole and units_agree(each.unit, value.unit)
+        each
+        for each in arithmetic.over(answer.scope_of([]))
+        if (each.is_whole or (each.kind == "average" and "averag" in sentence.text))
+        and units_agree(each.unit, value.unit)
     ]
     workings = [*totals, *_loosely(operands, value.unit), *_between_moments(data.dates[:MAX_OPERANDS], value.unit)]
-    workings = [each for each in workings if not is_of_others(each, figure, scope)]
+    if not OF_OTHERS.search(sentence.text):
+        workings = [each for each in workings if not all(of_other_records(each, figure, scope))]
     slots, is_named = figure.slots_among(scope.columns)
     if _is_a_reading(figure, scope, slots):
         return None

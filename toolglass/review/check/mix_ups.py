@@ -45,7 +45,8 @@ PLAIN = PLAIN_VERBS | content_words(
 # After one of these, a sentence may name one thing and give another's value.
 TURNS_ASIDE = re.compile(
     r"\b(?:than|unlike|compared|versus|vs|same|instead|other\w*|besides|apart|rest|respectively|too|as well|either"
-    r"|plus|top of|(?:in|ex)cluding|whichever|the next|another|(?:(?:up|down)grad|switch)\w* from)\b",
+    r"|plus|top of|(?:in|ex)cluding|whichever|the (?:next|leader|winner)|another|depending"
+    r"|(?:(?:up|down)grad|switch)\w* from)\b",
     re.IGNORECASE,
 )
 NAMED_AS = re.compile(r"\b(?:is|are|was|were|be|by)\b|^ to $|^[\s:,(–-]*$")
@@ -236,7 +237,9 @@ class MixUps:
         """Return the values in running text that fit better."""
         rivals = [each for each in self._descriptions.in_text if each.kind == match.kind and each.sure & said.sure]
         for rival in sorted(rivals, key=lambda each: -len(each.sure & said.sure)):
-            if not (better := said.sure & rival.sure - match.own - PLAIN - match.name):
+            if self._depends_on_the_question(rival.fact) or not (
+                better := said.sure & rival.sure - match.own - PLAIN - match.name
+            ):
                 continue
             if _fits(said.every - PLAIN_VERBS, match.every - rival.every - rival.name, rival.every) or not _are_alike(
                 match, rival
@@ -262,6 +265,19 @@ class MixUps:
                 )
             if is_better:
                 yield rival.fact
+
+    def _depends_on_the_question(self, fact: Fact) -> bool:
+        """Say whether a value holds only beyond a limit, which a number in the question doesn't reach."""
+        asked = [value for each in self._answer.question for value in each.values if value.unit]
+        return any(
+            limit is not fact.value
+            and limit.unit == value.unit
+            and (ABOVE if value.number < limit.number else BELOW).search(
+                fact.cell.text[: limit.start - (fact.cell.start or 0)]
+            )
+            for limit in fact.cell.values
+            for value in asked
+        )
 
     def _context(self, said: _Said) -> Words:
         previous = said.sentence.previous

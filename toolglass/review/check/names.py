@@ -13,7 +13,8 @@ from toolglass.review.check.values import WEEKDAYS, Value
 from toolglass.review.check.words import SMALL_WORDS, key_words, stem, stems, word_set
 
 NOT_YET = re.compile(
-    r"\b(?:be|being|get|getting|to|before|from|previously|when|after|than|for|awaiting|like|unlike)\s+(?:\w+ly\s+)?$",
+    r"\b(?:be|being|get|getting|to|before|from|previously|when|after|than|for|awaiting|like|unlike"
+    r"|(?:get|have|want) (?:it|this|them))\s+(?:\w+ly\s+)?$",
     re.IGNORECASE,
 )
 ADVICE = re.compile(
@@ -27,6 +28,7 @@ DOES = re.compile(
     r"|ha[sd] the (?:most|\w+est))\b"
 )
 ALIAS = re.compile(r"\s*(?:\(|(?:has|with|is) (?:the )?(?=\w+ ))\s*(?:(?:ID|id|SKU|code|number|no\.):? ?#?)?")
+CAN_HELP = re.compile(r" (?:can|could|may|might|should be able to) (?:confirm|help|advise|tell)\b")
 PART_OF_A_PAGE = re.compile(r"[”\"]? (?:page|button|tab|menu|link|screen)\b")
 INSTITUTIONS = word_set("Act Regulation Regulations Directive Desk Helpdesk")
 LABEL_WORDS = re.compile(r"(?:\w+est|best|top|most|total|average|overall|both|two|three|other)\b", re.IGNORECASE)
@@ -267,14 +269,17 @@ def _check_unknown(answer: Answer, sentence: Sentence, words: list[Word]) -> Non
     unknown = [word for word in words if not _is_known(answer, word)]
     if not unknown and not opens and _is_only_an_example(answer, words):
         answer.add(start, end, "name", "problem", f"No result or question has “{answer.text[start:end]}”.")
-    if not unknown or sentence.is_conditional(start) or sentence.is_denied(start) or ADVICE.search(before):
+    is_advice = ADVICE.search(before + words[0].text) or CAN_HELP.match(sentence.after(end))
+    if not unknown or sentence.is_conditional(start) or sentence.is_denied(start) or is_advice:
         return
     if len(words) > 1 and "".join(word.text[0] for word in words).casefold() in answer.data.vocabulary - SMALL_WORDS:
         return
     known = tuple(word.stem for word in words if word not in unknown)
     is_a_menu = re.search(r"(?:\b(?:under|click|select|choose|go to|My)|&) $", before)
-    is_a_menu = is_a_menu or PART_OF_A_PAGE.match(sentence.after(end)) or (words[1:] and words[-1].text in INSTITUTIONS)
-    if is_a_menu or any(cell.text[:1].isupper() for cell in answer.data.cells_named.get(known, [])[:5]):
+    is_a_place = (
+        is_a_menu or PART_OF_A_PAGE.match(sentence.after(end)) or (words[1:] and words[-1].text in INSTITUTIONS)
+    )
+    if is_a_place or any(cell.text[:1].isupper() for cell in answer.data.cells_named.get(known, [])[:5]):
         return
     if opens:
         # Any word may have a capital here, and so may every word of a label.

@@ -8,7 +8,7 @@ from toolglass.review.check.counts import check_count, check_part
 from toolglass.review.check.explanations import explain
 from toolglass.review.check.extremes import misses_extreme
 from toolglass.review.check.figures import Figure, figures_of, named_words
-from toolglass.review.check.matches import SCALE, SMALL_CHANGE, add_claim, is_same, same_size_as
+from toolglass.review.check.matches import MAX_MATCHES, SCALE, SMALL_CHANGE, add_claim, is_same, same_size_as
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import ALL, Fact
 from toolglass.review.check.sentences import Sentence
@@ -98,7 +98,7 @@ def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Fi
         slots and scope.is_firm and is_named and not any(scope.holds(each.record) for each in in_prose)
     ):
         verdict = passages.judge(figure.sentence, value, in_prose)
-        if verdict.match and not verdict.rival:
+        if verdict.match:
             _support(answer, arithmetic, figure, [verdict.match])
             return True
     return False
@@ -132,8 +132,10 @@ def _is_one_row_for_all(
 ) -> bool:
     """Add a claim if one record's value is called the average or the total of several, and say whether it is."""
     called = OF_SEVERAL.search(figure.sentence.answer, figure.left, figure.value.start)
+    if not called:
+        return False
     column = [each for each in scope.columns.get(facts[0].slot, []) if each.record.table is facts[0].record.table]
-    if not called or len(column) < 2 or any(each.source.is_calculation for each in facts):
+    if len(column) < 2 or any(each.source.is_calculation for each in facts):
         return False
     word, kind = ("total", "sum") if called[1].casefold() == "total" else ("average", "average")
     # The values may be averages or totals themselves.
@@ -141,7 +143,9 @@ def _is_one_row_for_all(
         stem(word) in key_words(f"{each.cell.field} {each.source.about} {each.source.text[:300]}") for each in facts[:5]
     ):
         return False
-    workings = [each for each in arithmetic.over(scope) if each.kind == kind and each.operands[0].fact in column]
+    workings = [
+        each for each in arithmetic.over(scope) if each.kind == kind and each.operands[0].fact in column[:MAX_MATCHES]
+    ]
     if right := next((each for each in workings if figure.equals(each.number)), None):
         add_claim(answer, figure, "worked_out", right.sentence, right.evidence)
     elif kind == "average" and workings and not scope.subjects and not column[0].record.table.is_series:

@@ -17,7 +17,10 @@ LEAVES = re.compile(
     r"(?: the)?\s+$",
     re.IGNORECASE,
 )
-ANOTHER = re.compile(r"\b(?:the (?:next|other|alternative|runner-up)|another)\b(?! (?:day|morning|week|month|year))")
+ANOTHER = re.compile(
+    r"\b(?:the (?:next|other|alternative|runner-up)|another)\b(?! (?:day|morning|week|month|year))"
+    r"|\bthe (?:leader|winner)\b"
+)
 STARTS_FROM = re.compile(
     r"\b(?:(?:up|down|\w+creas\w+|rose|ris\w+|f[ae]ll\w*|gr[eo]w\w*|drop\w*|climb\w*|declin\w+|jump\w*|went)\b[^;]*"
     r"\bfrom|compared (?:to|with)|against|versus)(?: about| around)?\s+$"
@@ -55,7 +58,7 @@ def object_to(
             answer, figure, "not_checked", f"It may be {rounded[0].written}, rounded.", [rounded[0].evidence("operand")]
         )
         return
-    if not elsewhere and (longer := next((each for each in column if _is_cut_from(figure, each)), None)):
+    if not elsewhere and (longer := next((each for each in column or rounded if _is_cut_from(figure, each)), None)):
         add_claim(
             answer, figure, "not_checked", f"It may be {longer.written}, cut short.", [longer.evidence("operand")]
         )
@@ -75,12 +78,12 @@ def object_to(
     # A field's own value is no rival of a change in it.
     if not found and not figure.is_small and CHANGED_BY.search(figure.sentence.before(value.start)):
         column = []
-    # A count of things is no rival of amounts with decimals.
+    # A count of things is no rival of amounts with decimals, or of large ones.
     if (
         figure.is_small
         and (figure.noun or value.is_word)
         and not value.unit
-        and any(each.number % 1 for each in column[:20])
+        and (any(each.number % 1 for each in column[:20]) or all(each.number >= 1_000 for each in column[:20]))
     ):
         column = []
     in_prose = [each for each in elsewhere if each.record.table.is_prose]
@@ -119,7 +122,7 @@ def object_to(
             evidence_instead(column, other),
         )
     elif verdict.rival:
-        add_claim(answer, figure, "problem", says(verdict.rival), evidence_instead([verdict.rival], verdict.match))
+        add_claim(answer, figure, "problem", says(verdict.rival), evidence_instead([verdict.rival]))
     elif (
         scope.is_firm
         and all(each.table.source.gave_nothing and not each.parent for each in scope.records)

@@ -22,7 +22,7 @@ FILLERS = content_words("unfortunately sorry according policy document says actu
 
 
 class Verdict(NamedTuple):
-    """The clause that has a value, and one that speaks of the same thing but has another. Either may be missing."""
+    """The clause that has a value, or else one that speaks of the same thing but has another, or neither."""
 
     match: Fact | None
     rival: Fact | None

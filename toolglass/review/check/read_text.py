@@ -217,8 +217,6 @@ class _Reader:
     def _are_things(self, lines: list[tuple[re.Match[str], int]]) -> bool:
         """Say whether each label names a thing, as in “North: 120”, as opposed to a field of one thing."""
         labels = [stems(label[1]) for label, _ in lines]
-        if self._parent and any(label in self._parent.keys or self._is_about(label) for label in labels):
-            return True
         if (
             lines[1:]
             and all(re.search(r"(?<!\w)\d", label[1]) for label, _ in lines)
@@ -232,13 +230,6 @@ class _Reader:
         if len(lines) == 1:
             return ", " in self._text[lines[0][0].end() : lines[0][1]]
         return len(numbered) > 1 and max(map(numbered.count, set(numbered))) >= 0.5 * len(shapes) + 0.1
-
-    def _is_about(self, label: tuple[str, ...]) -> bool:
-        return (
-            bool(self._parent) and any(cell.name and set(cell.name) <= set(label) for cell in self._parent.cells)
-            if self._parent
-            else False
-        )
 
     def _read_thing(self, record: Record, label: re.Match[str], end: int) -> None:
         names = list(LEVEL.finditer(self._text, *label.span(1)))

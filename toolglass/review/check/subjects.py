@@ -26,7 +26,7 @@ MOVES_ON = re.compile(
 )
 COMPARES = re.compile(r"\b(?:than|versus|vs|against|compared|unlike|twice|half|as (?:much|many))\b", re.IGNORECASE)
 SETS_AGAINST = re.compile(rf"{COMPARES.pattern}|\b(?:behind|ahead|above|below|after|only to|next to|same as)\b")
-NEW_STATEMENT = re.compile(r"(?:, (?:and|but|so)|;) (?:the )?$")
+NEW_STATEMENT = re.compile(r"(?:, (?:and|but|so|with)|;) (?:the )?$")
 VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 
 

@@ -44,6 +44,8 @@ class Trends:
         dated = {_moment(each): each for each in columns[0]} if is_one and answer.is_english else {}
         is_plain = len(dated) > 2 and len(dated) == len(columns[0]) and not columns[0][0].record.table.is_partial
         self._points = [dated[moment] for moment in sorted(dated)] if is_plain and all(min(dated)[:1]) else []
+        self._signed = {sign: [each.number * sign for each in self._points] for sign in (1, -1)}
+        self._place_of = {each.record: at for at, each in enumerate(self._points)}
         source = self._points[0].source if self._points else None
         self._words = ANY_MEASURE | content_words(f"{source.about} {source.text[:500]}" if source else "")
 
@@ -82,8 +84,10 @@ class Trends:
                 add_claim(self._answer, figure, "problem", gives(own[:1]), evidence_instead(own[:1]))
 
     def _places(self, dates: list[Mention]) -> list[int]:
-        keys = {key for each in dates for key in each.keys}
-        return [at for at, each in enumerate(self._points) if not keys.isdisjoint(each.record.keys)]
+        records = (
+            record for each in dates for key in each.keys for record in self._answer.data.records_with.get(key, ())
+        )
+        return sorted({self._place_of[each] for each in records if each in self._place_of})
 
     def _check_move(self, sentence: Sentence, found: re.Match[str], dates: list[Mention]) -> None:
         sign, places = 1 if found[1] else -1, self._places(dates)
@@ -92,15 +96,15 @@ class Trends:
         is_in = len(dates) == 1 and re.search(
             r"\b(?:in|during|throughout) (?:\w+[ -])?$", sentence.before(dates[0].start)
         )
-        points, is_whole = self._points, False
+        stretch, is_whole = slice(None), False
         if places and (is_period or (is_in and not re.search(r"\b(?:to|from|reach\w*)\b", phrase))):
             # A change in a period may be one from the point before it, or to the point after it.
             reach = 0 if is_period and len(places) > 2 else 1
-            points = points[max(places[0] - reach, 0) : places[-1] + 1 + (reach if places[1:] else 0)]
+            stretch = slice(max(places[0] - reach, 0), places[-1] + 1 + (reach if places[1:] else 0))
             is_whole = is_period
         elif not any(each.kind == "date" for each in sentence.values):
             is_whole = not IN_PART.search(sentence.text)
-        numbers = [each.number * sign for each in points]
+        points, numbers = self._points[stretch], self._signed[sign][stretch]
         if len(numbers) < 2:
             return
         is_lasting = ON_THE_WHOLE.search(phrase) or (
@@ -125,7 +129,7 @@ class Trends:
         places = self._places(dates) if len(dates) == 1 and not dates[0].is_span else []
         if not places or dates[0].start < found.start() or places[-1] - places[0] >= len(places):
             return
-        points, numbers = self._points, [each.number * (-1 if found[1] else 1) for each in self._points]
+        points, numbers = self._points, self._signed[-1 if found[1] else 1]
         # Where a day has many points, it has a peak of its own.
         if _moment(points[0])[:3] == _moment(points[1])[:3] or _moment(points[-1])[:3] == _moment(points[-2])[:3]:
             return
