@@ -1,4 +1,4 @@
-"""The built-in model as a support agent, on two sample businesses that nothing was tuned on.
+"""The built-in model as a support agent, on two sample businesses. The ferry was tuned on, and the nursery is held out.
 
 Each has a policy, a workbook, a pretend refund tool and 25 model-labelled questions, each asked in a new conversation.
 The agent is built as `toolglass ask --file POLICY --file WORKBOOK --tool REFUND` builds it. No refund is approved.

@@ -1,6 +1,8 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from tests.scripted_server import Fails, asks, call, says
@@ -12,9 +14,13 @@ from toolglass.conversation.definition import Use
 from toolglass.conversation.export import as_json
 from toolglass.conversation.steps import Attachment
 from toolglass.conversation.timeline import timeline
+from toolglass.documents.document import Line, document_of
 from toolglass.knowledge.embedding import EmbeddingModel
+from toolglass.knowledge.encoder import DIMENSIONS
 from toolglass.knowledge.found import NOTHING_FOUND, passages_of
+from toolglass.knowledge.index import Index, IndexedDocument
 from toolglass.knowledge.library import Library
+from toolglass.knowledge.questions import query_about
 from toolglass.models.builtin.source import cache_folder
 from toolglass.refusal import Refusal
 from toolglass.review.importers.files import import_conversation
@@ -81,6 +87,31 @@ def test_meaning_is_found_without_shared_words_and_is_stored_until_the_visitor_i
     assert (Library(store).all(), VisitorItems(store, "vectors").all()) == ({}, {})
     assert not (engine.search._entries or engine.search._indexes)
     engine.close()
+
+
+def test_the_values_of_a_thing_only_choose_among_the_passages_that_fit_the_question(engine, store):
+    sections = ["North Quay to Long Island, by car", "Gold: changes are free", "Basic: changes cost 9", "Dogs cost 5"]
+    add(engine, store, "\n\n".join(f"# Part\n{each}." for each in sections))
+    for fare in ("Gold", "Basic"):
+        found = search(engine, store, query_about("changes", f"North Quay - Long Island, {fare}, Car"))
+        assert found.passages[0].text.startswith(fare)
+
+
+def test_the_last_places_go_by_meaning_alone():
+    texts = ["Early bird.", "Early boat.", "Early bus.", "Early train.", "Early tram.", "Check-in closes.", "Arrive."]
+    document = IndexedDocument(document_of([[Line("Part", 1), Line(text)] for text in texts]))
+    document.vectors[:, 0] = [0.56, 0.55, 0.54, 0.53, 0.52, 0.6, 0.59]
+    encoder = SimpleNamespace(vector=lambda _: np.eye(DIMENSIONS)[0])
+    saved = SimpleNamespace(name="a", id="a", version="1", is_sample=False)
+    found = Index([document]).best("early", 3, encoder, [saved], more=2)
+    assert [each.text for each in found] == [*texts[:3], *texts[5:]]
+
+
+def test_further_passages_are_kept_only_if_they_fit_and_an_upper_heading_is_said_once(engine, store):
+    add(engine, store, "# Terms\n" + "".join(f"## Part {n}\nShoes {n}.\n\n" for n in range(4)))
+    found = search(engine, store, "shoes")
+    assert [len(found.within(size, 2).passages) for size in (1, 24, 32)] == [2, 3, 4]
+    assert found.for_the_model.startswith("[Terms › Part 0]\nShoes 0.\n\n[… › Part 1]\nShoes 1.")
 
 
 def test_an_agent_searches_only_its_own_documents_and_never_asks(engine, store, server):

@@ -14,6 +14,7 @@ from toolglass.models.builtin.sorting import only_asks
 from toolglass.models.builtin.tool_format import read_calls
 from toolglass.models.builtin.transcript import without_tools
 from toolglass.models.endpoint import Endpoint
+from toolglass.sheets.asked_about import closeness
 from toolglass.tools.kits.outbox import SEND_EMAIL
 
 BOOKINGS = b"""Booking,Guest,Room,Nights,Arrival
@@ -166,6 +167,19 @@ def test_the_app_looks_up_an_id_before_it_asks_the_model(turn_of, bookings, ques
     turn = turn_of(bookings.with_tools([SEND_EMAIL]), question, "Yes.")
     [result] = results(turn)
     assert said in result.content
+
+
+def test_a_name_that_is_kept_in_two_columns_names_a_row(engine, store):
+    data = b"First name,Surname,Town\nAna,Ruiz,Ely\nAna,Eke,Ayr\nTom,Eke,Ely\nTom,Ruiz,Ayr"
+    [sheet] = sheet_agent(engine, store, "guests.csv", data).sheets.values()
+    assert [closeness(sheet, text).names_a_row for text in ("hi its Ana Eke", "is Ana in Ely")] == [True, False]
+
+
+def test_a_cell_is_put_beside_its_row_of_the_policys_table(turn_of, engine, store, bookings, server):
+    policy = b"# Rooms\nAttic guests use the stairs.\n\n| Room | Late fee |\n| Attic | 9 |\n| Garden | 4 |"
+    agent = bookings.with_documents([engine.files.read_document(store, "policy.md", policy).result()])
+    turn_of(agent, "what is the late fee for BK-1044?", "9.")
+    assert "Here Room is Attic. | Attic | 9 |" in server.received[-1].messages[-1]["content"]
 
 
 def test_a_question_about_an_order_is_answered_from_its_row_and_its_items_rule(turn_of, engine, store, server):

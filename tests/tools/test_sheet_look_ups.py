@@ -132,6 +132,8 @@ def test_a_number_is_read_from_the_start_of_a_cell(cell, value):
     [
         ("Order,Buyer|1,Ann|2,Bo|3,Cy|4,Ann", "Name,Town|Ann,Ely|Bo,Ayr|Cy,Rye", [("Buyer", "Name")]),
         ("Order,customer_id|7,1|8,1|9,2", "CustomerID,Town|1,Ely|2,Ayr", [("customer_id", "CustomerID")]),
+        ("Trip,Lead guest no|a,1|b,1|c,2", "Guest no,Town|1,Ely|2,Ayr", [("Lead guest no", "Guest no")]),
+        ("Trip,Number of guests|a,1|b,1|c,2", "Guest no,Town|1,Ely|2,Ayr", []),
         ("ID,Units|1,2|2,1|3,3", "ID,Town|1,Ely|2,Ayr|3,Rye", []),
         ("Note,Units|a,2|b,1|c,7", "Note,Town|x,Ely|y,Ayr|z,Rye", []),
         ("Item,Units|a,2|b,1|c,7", "Item,Units|a,5|b,6|c,2", []),

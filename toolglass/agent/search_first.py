@@ -10,7 +10,7 @@ from langchain_core.messages import BaseMessage
 from toolglass.agent.agents import Agent
 from toolglass.conversation.steps import Call
 from toolglass.conversation.turns import Turn
-from toolglass.knowledge.questions import is_follow_up, is_small_talk
+from toolglass.knowledge.questions import is_follow_up, is_small_talk, query_about
 from toolglass.models.model import Model, Prompt
 from toolglass.tools.function import Arguments
 from toolglass.tools.kits.documents import MAX_QUERY_CHARACTERS, SEARCH_DOCUMENTS
@@ -48,7 +48,7 @@ def first_search(turns: Sequence[Turn], agent: Agent, model: Model, about: str =
     earlier = (each.question.text for each in reversed(remembered) if not is_small_talk(each.question.text))
     while len(lines) <= EARLIER_QUESTIONS and is_follow_up(lines[0]) and (text := next(earlier, None)):
         lines.insert(0, " ".join(text.split())[-EARLIER_CHARACTERS:])
-    return app_call(SEARCH_DOCUMENTS.name, {"query": "\n".join(filter(None, [about, *lines]))})
+    return app_call(SEARCH_DOCUMENTS.name, {"query": query_about("\n".join(lines), about)})
 
 
 def app_call(name: str, given: Arguments) -> Call:

@@ -1,7 +1,7 @@
 """The passages of some documents, and ranking them for a query."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +13,15 @@ from toolglass.knowledge.encoder import DIMENSIONS, Encoder
 from toolglass.knowledge.found import FoundPassage
 from toolglass.knowledge.library import SavedDocument
 from toolglass.knowledge.passages import cut_into_passages
+from toolglass.knowledge.questions import split_query
 from toolglass.knowledge.word_index import WordIndex
 
 # What a good match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
 WEIGHT_OF_WORDS = 0.15
 # How much the earlier lines of a query count, beside its last.
 WEIGHT_OF_EARLIER_LINES = 0.6
+# How much the values of the thing that is asked about count, beside the question's own words.
+WEIGHT_OF_VALUES = 1 / 3
 CANDIDATES_FOR_EACH = 20
 
 
@@ -67,33 +70,50 @@ class Index:
         self._words = WordIndex(documents[at].searched_text(place) for at, place in self._places)
 
     def best(
-        self, query: str, count: int, encoder: Encoder | None, names: Sequence[SavedDocument]
+        self, query: str, count: int, encoder: Encoder | None, names: Sequence[SavedDocument], more: int = 0
     ) -> list[FoundPassage]:
         """Return the best passages, none of them twice. With no encoder, only words count.
 
-        A query of several lines is a question after those that it follows up, so its last line counts most.
+        A query of several lines is a question after those that it follows up, so its last line counts most. The values
+        of what it is about only help to choose among the passages that fit.
+
+        `more` passages follow by meaning alone. People seldom ask in a document's words, and shared words then mislead.
         """
-        scores = self._scores(query, encoder)
-        if (last := query.strip().rpartition("\n")[2]) != query.strip():
-            scores = WEIGHT_OF_EARLIER_LINES * scores + (1 - WEIGHT_OF_EARLIER_LINES) * self._scores(last, encoder)
-        candidates = np.argpartition(-scores, min(count * CANDIDATES_FOR_EACH, len(scores) - 1))
+        question, values = split_query(query)
+        by_words, by_meaning = self._scores(question, encoder)
+        if (last := question.rpartition("\n")[2]) != question:
+            by_words, by_meaning = (
+                WEIGHT_OF_EARLIER_LINES * whole + (1 - WEIGHT_OF_EARLIER_LINES) * own
+                for whole, own in zip((by_words, by_meaning), self._scores(last, encoder), strict=True)
+            )
+        if values:
+            # Each value is scored alone, or a long one would drown the others.
+            by_values = np.max([self._words.scores(each) for each in values], axis=0)
+            by_meaning = by_meaning + WEIGHT_OF_WORDS * WEIGHT_OF_VALUES * by_values
+        by_both = by_meaning + WEIGHT_OF_WORDS * by_words
         found: dict[tuple[str, ...], FoundPassage] = {}
-        for row in sorted(candidates[: count * CANDIDATES_FOR_EACH], key=lambda row: (-scores[row], row)):
-            if scores[row] <= 0 or len(found) == count:
-                break
-            at, place = self._places[row]
-            passage = _found(names[at], self.documents[at], place)
-            found.setdefault((passage.heading, *passage.text.split()), passage)
+        for scores, wanted in ((by_both, count), (by_meaning if encoder else by_both, count + more)):
+            for row in _best_rows(scores, wanted * CANDIDATES_FOR_EACH):
+                if len(found) == wanted:
+                    break
+                at, place = self._places[row]
+                passage = _found(names[at], self.documents[at], place)
+                found.setdefault((passage.heading, *passage.text.split()), passage)
         return list(found.values())
 
-    def _scores(self, query: str, encoder: Encoder | None) -> NDArray[np.float32]:
+    def _scores(self, query: str, encoder: Encoder | None) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Return each passage's score by words, and by meaning."""
         by_words = self._words.scores(query)
         if encoder is None:
-            return by_words
+            return by_words, np.zeros_like(by_words)
         vector = encoder.vector(query)
         # A matrix product would start a thread on every core.
-        by_meaning = np.concatenate([np.einsum("ij,j", each.vectors, vector) for each in self.documents])
-        return np.asarray(by_meaning + WEIGHT_OF_WORDS * by_words, np.float32)
+        return by_words, np.concatenate([np.einsum("ij,j", each.vectors, vector) for each in self.documents])
+
+
+def _best_rows(scores: NDArray[np.float32], count: int) -> Iterator[int]:
+    candidates = np.argpartition(-scores, min(count, len(scores) - 1))[:count]
+    return (row for row in sorted(candidates, key=lambda row: (-scores[row], row)) if scores[row] > 0)
 
 
 def _found(saved: SavedDocument, document: IndexedDocument, place: int) -> FoundPassage:

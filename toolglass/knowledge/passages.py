@@ -62,8 +62,8 @@ def cut_into_passages(document: Document) -> list[Passage]:
         for number, (start, end) in enumerate(_pieces(text, block.start, block.end)):
             if passages and not (number or block.is_cut_before):
                 last = passages[-1]
-                is_wanted = block.is_joined or _size(text[last.start : last.end]) < MIN_SIZE
-                if is_wanted and _size(text[last.start : end]) <= MAX_SIZE:
+                is_wanted = block.is_joined or size_of(text[last.start : last.end]) < MIN_SIZE
+                if is_wanted and size_of(text[last.start : end]) <= MAX_SIZE:
                     passages[-1] = Passage(last.start, end, last.heading, last.page, last.lead)
                     continue
             page = document.pages[max(bisect_right(page_starts, start) - 1, 0)].number if page_starts else None
@@ -167,12 +167,12 @@ def _lead(before: str, line: TextLine) -> str:
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
     """Cut a long block between sentences, into pieces of about the same size."""
-    if (size := _size(text[start:end])) <= MAX_SIZE:
+    if (size := size_of(text[start:end])) <= MAX_SIZE:
         yield start, end
         return
     wanted, first, filled = size / ceil(size / MAX_SIZE), start, 0
     for part_start, part_end in _parts(text, start, end, (SENTENCE_END, LINE_END, *SMALLER_CUTS)):
-        part = _size(text[part_start:part_end])
+        part = size_of(text[part_start:part_end])
         if filled and (filled + part > MAX_SIZE or filled + part / 2 > wanted):
             yield first, first + len(text[first:part_start].rstrip())
             first, filled = part_start, 0
@@ -183,13 +183,13 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
 def _parts(text: str, start: int, end: int, cuts: tuple[re.Pattern[str], ...]) -> Iterator[Span]:
     """Split at the first kind of cut, and split what is still too long at the next."""
     for cut in [*(match.end() for match in cuts[0].finditer(text, start, end)), end]:
-        if _size(text[start:cut]) > MAX_SIZE:
+        if size_of(text[start:cut]) > MAX_SIZE:
             yield from _parts(text, start, cut, cuts[1:])
         elif cut > start:
             yield start, cut
         start = cut
 
 
-def _size(text: str) -> int:
+def size_of(text: str) -> int:
     # A Chinese character says, and costs a model, about as much as three letters.
     return len(text) if text.isascii() else len(text) + 2 * len(UNSPACED_LETTER.findall(text))

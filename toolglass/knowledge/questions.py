@@ -1,4 +1,7 @@
-"""Telling small talk and follow-up questions by their words. A wrong guess only costs a needless or a wider search."""
+"""Making a question into a query.
+
+Small talk and follow-ups are told by their words. A wrong guess only costs a needless or a wider search.
+"""
 
 import re
 
@@ -24,6 +27,18 @@ POINTING_BACK = frozenset(words_of("it its that they them their those these this
 MAX_WORDS_THAT_POINT_BACK = 12
 # So few words seldom say what they are about, in any language.
 FEW_WORDS = 4
+ABOUT, MAX_VALUES = "\nAbout: ", 20
+
+
+def query_about(question: str, about: str) -> str:
+    """Return a query for a question about a thing, whose values `about` lists with commas."""
+    return f"{question}{ABOUT}{about}" if about else question
+
+
+def split_query(query: str) -> tuple[str, list[str]]:
+    """Return a query's question, and the values of the thing that it is about."""
+    question, _, about = query.strip().partition(ABOUT)
+    return question, about.split(", ", MAX_VALUES) if about else []
 
 
 def is_small_talk(text: str) -> bool:

@@ -74,7 +74,9 @@ class DocumentSearch:
         await self._index(store, sources)
         await self._wait_for_vectors(store, sources, None)
 
-    async def search(self, store: Store, sources: Sequence[Source], query: str, count: int) -> FoundPassages:
+    async def search(
+        self, store: Store, sources: Sequence[Source], query: str, count: int, more: int = 0
+    ) -> FoundPassages:
         index = await self._index(store, sources)
         left = sum(len(each.passages) - each.embedded for each in index.documents)
         encoder = None
@@ -82,7 +84,7 @@ class DocumentSearch:
             await self._wait_for_vectors(store, sources, PATIENCE_SECONDS)
             if all(each.is_embedded for each in index.documents):
                 encoder = await asyncio.wrap_future(self.model.encoder())
-        passages = await asyncio.to_thread(index.best, query, count, encoder, [each.about for each in sources])
+        passages = await asyncio.to_thread(index.best, query, count, encoder, [each.about for each in sources], more)
         return FoundPassages(passages=passages, documents=len(sources), by_meaning=encoder is not None)
 
     def progress(self, visitor: str, documents: Sequence[SavedDocument]) -> float | None:

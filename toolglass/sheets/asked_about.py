@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from toolglass.sheets.dataset import Column, Dataset
@@ -56,7 +57,10 @@ def closeness(sheet: SheetSource, question: str) -> Closeness:
     in_name = asked.intersection(words_in(sheet.name))
     in_columns = asked.intersection(word for column in sheet.own_columns for word in words_in(column.name))
     whole = [each for each in mentions if each.is_whole]
-    names_a_row = any(each.column.name in keys and len(each.words) > 1 for each in whole)
+    names_a_row = any(each.column.name in keys and len(each.words) > 1 for each in whole) or any(
+        first.words.stop == last.words.start and _is_a_name(first.column) and _is_a_name(last.column)
+        for first, last in pairwise(whole)
+    )
     words = 2 * len(in_name) + len(in_columns - in_name) + len({each.words for each in whole})
     return Closeness(names_a_row, words, len(sheet.dataset.columns))
 
@@ -79,6 +83,11 @@ def look_ups_for(question: str, sheets: Mapping[str, SheetSource]) -> list[LookU
         LookUp(key, {"calculate": "look_up", "filters": each}, _words_of_row(views[key], each[0]))
         for (key, _), each in filters.items()
     ]
+
+
+def _is_a_name(column: Column) -> bool:
+    """Say whether a column may hold a part of a person's name, as “First name” and “Surname” do."""
+    return any(word.endswith("name") for word in words_in(column.name))
 
 
 def _words_of_row(view: SheetView, row_filter: Arguments) -> str:

@@ -83,14 +83,21 @@ def _could_be_a_key(column: Column) -> bool:
 def _refers_to(column: Column, sample: Any, target: VisibleSheet, key: Column, values: Any) -> bool:
     from pyarrow import compute
 
-    own, keys = ([word for word in _words(each.name) if word not in ID_WORDS] for each in (column, key))
-    is_named = bool(own) and (own == keys or (not keys and own[-1] in _words(target.name)))
+    is_named = _is_named_after(column, target, key)
     # Small numbers are found in any column that counts from 1, so they need the names to agree.
     is_numbers = "number" in (column.kind, key.kind)
     if not len(sample) or (not is_named and (is_numbers or len(sample) < FEWEST_VALUES)):
         return False
     found = compute.count_distinct(values.filter(compute.is_in(values, sample))).as_py()
     return bool(found >= len(sample) * (FOUND_SHARE_IF_NAMED if is_named else FOUND_SHARE))
+
+
+def _is_named_after(column: Column, target: VisibleSheet, key: Column) -> bool:
+    """Say whether a column has a key's name. An id may add words to it, as “Billing customer no” does."""
+    own, keys = ([word for word in _words(each.name) if word not in ID_WORDS] for each in (column, key))
+    if not own or not keys:
+        return bool(own) and own[-1] in _words(target.name)
+    return own == keys or (is_named_as_id(column) and own[-len(keys) :] == keys)
 
 
 def _names(sheet: VisibleSheet) -> set[str]:

@@ -63,7 +63,7 @@ EXAMPLES = (
 # Left to begin with its verdict, the model often says yes and then gives the rule that says no.
 GRAMMAR = r"""%llguidance {}
 UNSAID: "Sorry, the documents don't say" /(.|\n)*/
-QUOTED: QUOTATION /(.|\n)*/
+QUOTED: QUOTATION /(,?[ \n]+[^ \n:](.|\n)*)?/
 PLAIN: /[^"“\s](.|\n)*/ & ~/(Yes|No)[,.! ](.|\n)*/"""
 
 
@@ -127,12 +127,13 @@ class _Turn:
         return openings
 
     def _cells_with_a_rule(self) -> list[str]:
-        """Put a cell beside the one sentence that speaks of it, as the model doesn't connect the two by itself."""
+        """Put a cell beside its row of a table or the one sentence about it, as the model doesn't connect the two."""
         notes = []
         for column in (each for each in self.columns if each.kind == "text"):
             for value in (each for each in column.values if f"{column.name}: {each}" in self.rows):
                 words = {word for word in words_in(value) if len(word) > 3} - COMMON_WORDS
                 ruling = [each for line in self.paragraphs for each in line if words.intersection(words_in(each))]
+                ruling = [each for each in ruling if each.casefold().startswith(f"| {value.casefold()} |")] or ruling
                 if len(ruling) == 1:
                     notes.append(f"Here {column.name.rpartition('.')[2]} is {value}. {ruling[0]}")
         return list(dict.fromkeys(notes))[:MAX_REPEATED_CELLS]

@@ -1,6 +1,7 @@
 """Searching the documents that an agent was given, and a conversation's long attachments."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any
 
 from toolglass.knowledge.found import FoundPassages
@@ -13,6 +14,7 @@ from toolglass.tools.tool import Tool
 PASSAGES = 8
 # Each passage costs the built-in model two or three seconds of reading.
 PASSAGES_FOR_THE_BUILTIN_MODEL = 3
+MORE_IF_SHORT, SIZE_FOR_THE_BUILTIN_MODEL = 2, 1_050
 MAX_QUERY_CHARACTERS = 1_000
 
 
@@ -22,9 +24,12 @@ async def search_documents(query: Annotated[str, "A question, or its key words"]
     asking = caller()
     if not (sources := await asyncio.to_thread(asking.documents)):
         raise Refusal("There are no documents to search. Drop one on the Playground, or add one to the agent.")
-    count = PASSAGES if asking.provider else PASSAGES_FOR_THE_BUILTIN_MODEL
-    query = well_formed(query)[-MAX_QUERY_CHARACTERS:]
-    found = await asking.services.search.search(asking.store, sources, query, count)
+    search = partial(asking.services.search.search, asking.store, sources, well_formed(query)[-MAX_QUERY_CHARACTERS:])
+    if asking.provider:
+        found = await search(PASSAGES)
+    else:
+        found = await search(PASSAGES_FOR_THE_BUILTIN_MODEL, MORE_IF_SHORT)
+        found = found.within(SIZE_FOR_THE_BUILTIN_MODEL, PASSAGES_FOR_THE_BUILTIN_MODEL)
     return found.for_the_model, found.model_dump()
 
 
