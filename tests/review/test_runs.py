@@ -114,9 +114,9 @@ def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_
     assert [(each.verdict, each.comments) for each in briefs_of(other)] == [("right", 2)]
 
 
-def test_three_recordings_come_with_it_and_the_check_catches_the_last(store):
+def test_four_recordings_come_with_it_and_the_check_marks_only_the_mistake(store):
     checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
-    assert [bool(each.marks) for each in checks] == [False, False, True]
+    assert [bool(each.marks) for each in checks] == [False, False, True, False]
 
 
 def test_a_run_that_is_broken_json_is_refused_with_the_line(store):
