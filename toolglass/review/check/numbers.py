@@ -5,6 +5,7 @@ import re
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
 from toolglass.review.check.arithmetic import OF_ALL, Arithmetic, Operand
 from toolglass.review.check.counts import check_count, check_part
+from toolglass.review.check.equations import equation_in
 from toolglass.review.check.explanations import explain
 from toolglass.review.check.extremes import misses_extreme
 from toolglass.review.check.figures import Figure, figures_of, named_words
@@ -34,7 +35,26 @@ def check_numbers(answer: Answer, passages: Passages, sentences: list[Sentence])
             figure.value.other_number = None
         missing = [each for each in figures if not _find(answer, arithmetic, passages, each)]
         for figure in missing:
-            explain(answer, arithmetic, passages, figure)
+            if not _is_in_a_wrong_sum(answer, figure):
+                explain(answer, arithmetic, passages, figure)
+
+
+def _is_in_a_wrong_sum(answer: Answer, figure: Figure) -> bool:
+    """Blame the result of a written sum that doesn't add up, and not those of its numbers that are in the data."""
+    equation = equation_in(figure.sentence)
+    if equation is None or abs(equation.comes_to - equation.result.number) <= equation.result.precision:
+        return False
+    if figure.value is equation.result:
+        comes_to = f"{equation.comes_to:,.2f}".removesuffix(".00")
+        add_claim(answer, figure, "problem", f"The sum that it writes out comes to {comes_to}.", [])
+        return True
+    scope = answer.scope_at(figure.sentence, *figure.span)
+    found = [each for each in same_size_as(answer, figure, scope) if each.source.is_evidence and is_same(figure, each)]
+    if found and figure.value in equation.operands:
+        reason = f"{gives(found[:1])} Whether that belongs in this sum isn't checked."
+        add_claim(answer, figure, "not_checked", reason, [found[0].evidence("elsewhere")])
+        return True
+    return False
 
 
 def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Figure) -> bool:
