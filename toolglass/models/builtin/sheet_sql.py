@@ -160,6 +160,8 @@ class Dialect:
             return {"calculate": "count_rows"}
         columns = {"column": self.columns.get(first), "multiply_by": self.columns.get(second or "")}
         named = {key: column.name for key, column in columns.items() if column}
+        if total := total_among(list(named.values())):
+            named = {"column": total}
         return {"calculate": CALCULATIONS.get(name, "count_different"), **named}
 
     def _grouping(self, written: str) -> str:
@@ -194,3 +196,11 @@ def _numbers_for(question: str) -> str:
 
 def _literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def total_among(factors: list[str]) -> str | None:
+    """Return the column that already is a row's total, if the model would multiply it by the quantity again."""
+    totals = [name for name in factors if re.search(r"\b(revenue|total|subtotal|turnover)\b", name, re.IGNORECASE)]
+    has_quantity = any(re.fullmatch(r"units( sold)?|qty|quantity", name, re.IGNORECASE) for name in factors)
+    is_a_rate = any(re.search(r"\b(per|each|unit)\b", name, re.IGNORECASE) for name in totals)
+    return totals[0] if totals and has_quantity and not is_a_rate else None
