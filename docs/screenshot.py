@@ -30,12 +30,12 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     page = playwright.chromium.launch(executable_path=find_chromium()).new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(600_000)
     page.goto(app.url)
-    ask(page, SHOP.examples[0], SHOP.examples[-1])
+    ask(page, SHOP.examples[0], SHOP.examples[2])
     save(page, "playground")
 
     page.goto(app.url)
     drop_sheet(page, *sales()[1:])
-    page.get_by_text("240 rows").wait_for()
+    page.get_by_text("240 rows").first.wait_for()
     ask(page, "Which region sold most in March?")
     save(page, "sheet")
 
