@@ -1,4 +1,6 @@
-"""The built-in model as a support agent, on two sample businesses. The ferry was tuned on, and the nursery is held out.
+"""The built-in model as a support agent, on four sample businesses.
+
+The ferry and the nursery were tuned on. The laundry and the school are held out, and are run unless `--case` is given.
 
 Each has a policy, a workbook, a pretend refund tool and 25 model-labelled questions, each asked in a new conversation.
 The agent is built as `toolglass ask --file POLICY --file WORKBOOK --tool REFUND` builds it. No refund is approved.
@@ -39,6 +41,7 @@ from toolglass.storage.store import Store
 from toolglass.tools.custom.pretend import PretendDesign
 
 CASES = Path(__file__).with_name("support_cases")
+HELD_OUT = ("laundry", "school")
 LONGEST_TURN_SECONDS = 1200
 SHOWN_CHARACTERS = 400
 YES = r"\byes\b|\b(can|may|will|do) (get|choose|receive|have|be)\b|\b(are|is) (entitled|eligible|refunded)"
@@ -194,7 +197,7 @@ def main() -> None:
     parser.add_argument("--skip", type=int, choices=range(25), default=0, metavar="N", help="leave out the first N")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="only save the files, to try them in the app")
     options = parser.parse_args()
-    cases = [Case.named(name) for name in names if options.case in (None, name)]
+    cases = [Case.named(name) for name in ([options.case] if options.case else HELD_OUT)]
     if options.save:
         options.save.mkdir(parents=True, exist_ok=True)
         print(*(file for case in cases for file in case.save_files(options.save)), sep="\n")

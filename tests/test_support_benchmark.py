@@ -2,13 +2,13 @@
 
 import pytest
 
-from benchmarks.support import Case, run_case
+from benchmarks.support import HELD_OUT, Case, run_case
 from benchmarks.support_files import policy_file
 from tests.scripted_server import asks, call, says
 from toolglass.documents.formats import read_document
 
 NURSERY, FERRY = Case.named("nursery"), Case.named("ferry")
-each_case = pytest.mark.parametrize("case", [NURSERY, FERRY], ids=lambda case: case.name)
+each_case = pytest.mark.parametrize("case", [NURSERY, FERRY, *map(Case.named, HELD_OUT)], ids=lambda case: case.name)
 
 
 @each_case
