@@ -80,3 +80,8 @@ def test_a_mark_across_markup_is_in_pieces_and_reads_without_it():
     assert '<li><u title="" lang="True">1</u> costs <strong><u title="" lang="False">15</u>' in text.html(
         [marking(3, 4), marking(13, 20)]
     )
+
+
+def test_plain_text_keeps_a_space_between_paragraphs_items_and_cells():
+    source = "# Plans\n\n1. **Plug** it in\n2. Move it\n\n| Item | Price |\n|---|---|\n| 4 | 20 |"
+    assert MarkedMarkdown(source).text_between(0, len(source)) == "Plans Plug it in Move it Item Price 4 20"

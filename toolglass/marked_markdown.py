@@ -54,21 +54,30 @@ class MarkedMarkdown:
         self._tokens = parse(text)
 
     @cached_property
+    def _blocks(self) -> list[list[_Leaf]]:
+        """The leaves of each paragraph, cell or other block."""
+        return list(self._find_blocks())
+
+    @cached_property
     def _leaves(self) -> list[_Leaf]:
-        return list(self._find_leaves())
+        return [leaf for block in self._blocks for leaf in block]
 
     @cached_property
     def _shown(self) -> list[tuple[int, str]]:
-        """Each character that is shown, after its place in the source."""
-        return sorted(
-            each
-            for leaf in self._leaves
-            for each in (
-                [(max(leaf.places, default=NOWHERE), leaf.text)]
-                if leaf.is_whole
-                else zip(leaf.places, leaf.text, strict=True)
-            )
-        )
+        """Each character that is shown, after its place in the source. A space parts each block from the last."""
+        shown: list[tuple[int, str]] = []
+        for block in self._blocks:
+            own = [
+                each
+                for leaf in block
+                for each in (
+                    [(max(leaf.places, default=NOWHERE), leaf.text)]
+                    if leaf.is_whole
+                    else zip(leaf.places, leaf.text, strict=True)
+                )
+            ]
+            shown += [(min((place for place, _ in own if place != NOWHERE), default=NOWHERE), " "), *own]
+        return sorted(shown)
 
     def text_between(self, start: int, end: int) -> str:
         """Return a stretch of the source without its markup. Within a link or a formula, it is as written."""
@@ -98,7 +107,7 @@ class MarkedMarkdown:
             replaced |= dict.fromkeys(map(id, leaf.tokens), "") | {id(leaf.tokens[0]): "".join(reversed(wrapped))}
         return render([_with_html(token, replaced) for token in self._tokens])
 
-    def _find_leaves(self) -> Iterator[_Leaf]:
+    def _find_blocks(self) -> Iterator[list[_Leaf]]:
         in_row = None
         for token in self._tokens:
             first, last = token.map or (0, 0)
@@ -106,16 +115,16 @@ class MarkedMarkdown:
                 in_row = self._lines[first][0] if token.nesting == 1 else None
             elif token.type == "formula":
                 places = range(self._lines[first][0], self._lines[last - 1][1])
-                yield _Leaf([token], token.meta["formula"].latex, places, is_whole=True)
+                yield [_Leaf([token], token.meta["formula"].latex, places, is_whole=True)]
             elif token.type in ("fence", "code_block"):
                 first += 1 if token.type == "fence" else 0
-                yield _Leaf([token], token.content, self._places_of_lines(token.content, first))
+                yield [_Leaf([token], token.content, self._places_of_lines(token.content, first))]
             elif token.type == "inline" and in_row is not None:
                 in_cell = self._places_in_cell(token.content, in_row, self._lines[first][1])
                 in_row = max([in_row - 1, *in_cell]) + 1
-                yield from _inline_leaves(token, in_cell)
+                yield list(_inline_leaves(token, in_cell))
             elif token.type == "inline":
-                yield from _inline_leaves(token, self._places_of_lines(token.content, first))
+                yield list(_inline_leaves(token, self._places_of_lines(token.content, first)))
 
     def _places_of_lines(self, content: str, first: int) -> list[int]:
         """Find a block's lines. Each is the end of a line of the source, after any signs of lists and quotations."""

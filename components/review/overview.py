@@ -3,24 +3,38 @@
 import streamlit as st
 
 from components.review.addresses import go_to
-from components.review.compare import show_compare_start
-from components.review.runs import show_charts, show_filters, show_runs
-from components.runtime.services import store
+from components.review.compare import OFFERED_RUNS, show_compare_start
+from components.review.runs import (
+    COUNTED_AT_FIRST,
+    read_briefs,
+    run_list,
+    show_charts,
+    show_counts,
+    show_filters,
+    show_runs,
+)
+from components.runtime.services import roster, store
 from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import literal
+from toolglass.agent.presets import CHAT
 from toolglass.review.importers.files import MAX_MEGABYTES, import_conversation
-from toolglass.review.index import briefs_of, run_id
+from toolglass.review.index import run_id
 from toolglass.review.recorded import recordings
-from toolglass.text import counted
+from toolglass.review.rendering import part
+from toolglass.review.story import story_of
 
-VIEWS = ("Runs", "Charts", "Compare", "Recordings")
+VIEWS = ("Runs", "Charts", "Compare")
+EXAMPLE = "3-mistake"
+HOW_IT_WORKS = """
+1. **Ask an agent something.** Each question, with the steps behind its answer, is listed here as a run.
+2. **See what to check.** Numbers, names and dates are compared with what the agent's tools found.
+3. **Give your verdict.** Then send the run to a colleague as a report.
+"""
 
 
 def show_overview(page: Problems) -> None:
-    st.title("Review", anchor=False)
-    with st.spinner("Reading your runs…"):
-        briefs = briefs_of(store())
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with st.container(horizontal=True, vertical_alignment="center", key="review-heading"):
+        st.title("Review", anchor=False)
         view = st.segmented_control(
             "View",
             VIEWS,
@@ -29,7 +43,6 @@ def show_overview(page: Problems) -> None:
             required=True,
             label_visibility="collapsed",
             persist_state="session",
-            wrap=True,
         )
         with st.popover("Import a run"):
             st.file_uploader(
@@ -43,23 +56,55 @@ def show_overview(page: Problems) -> None:
         show_refusal(page)
     with st.container(key=f"review-{view}"):
         if view == "Compare":
-            show_compare_start(page, briefs)
-        elif view == "Recordings" or not briefs:
-            if not briefs and view != "Recordings":
-                st.write("Each question that you ask will be listed here, to be checked, judged and sent on.")
-                st.page_link("pages/playground.py", label="Ask one in the Playground", icon=":material/arrow_forward:")
-            show_recordings()
+            show_compare_start(page, read_briefs(OFFERED_RUNS))
         else:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                shown = show_filters(briefs)
-                total = counted(len(briefs), "run")
-                st.caption(total if shown == briefs else f"{len(shown):,} of {total}")
-            if shown:
-                (show_charts if view == "Charts" else show_runs)(shown)
+            _show_list(as_charts=view == "Charts")
+    with st.sidebar, st.container(gap="xxsmall", key="review-recordings"):
+        show_recordings()
+
+
+def _show_list(as_charts: bool) -> None:
+    chosen = run_list()
+    chosen.reads_all |= as_charts
+    wanted = None if chosen.reads_all else max(chosen.listed, COUNTED_AT_FIRST)
+    briefs = read_briefs(wanted and wanted + 1)
+    if not briefs:
+        _show_welcome()
+        return
+    has_older, briefs = len(briefs) > len(briefs[:wanted]), briefs[:wanted]
+    agents = {each.agent for each in briefs}
+    with st.sidebar:
+        show_filters(chosen, agents | {*roster().titles().values(), CHAT.title} if has_older else agents)
+    show_counts(chosen, list(filter(chosen.passes_filters, briefs)), has_older)
+    if not (shown := list(filter(chosen.holds, briefs))):
+        st.caption("There are no such runs.")
+    elif as_charts:
+        show_charts(shown)
+    else:
+        show_runs(chosen, shown, has_older)
+
+
+def _show_welcome() -> None:
+    words, example = st.columns(2, gap="large")
+    with words:
+        st.subheader("Find out whether an answer can be trusted", anchor=False)
+        st.markdown(HOW_IT_WORKS)
+        if st.button("Ask a question in the Playground", type="primary", icon=":material/arrow_forward:"):
+            st.switch_page("pages/playground.py")
+    with example, st.container(border=True, gap="xsmall"):
+        log = recordings(store())[EXAMPLE]
+        st.caption("An example: a recorded run in which the built-in model made a mistake")
+        st.html(part("exchange", story_of(log, log.turns[-1])))
+        st.page_link(
+            "pages/replay.py",
+            label="Watch it step by step",
+            icon=":material/play_circle:",
+            query_params={"recording": EXAMPLE},
+        )
 
 
 def show_recordings() -> None:
-    st.subheader("Watch a recording of a real run", anchor=False)
+    st.subheader("Recordings", anchor=False)
     for name, log in recordings(store()).items():
         st.page_link(
             "pages/replay.py",

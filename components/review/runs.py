@@ -1,25 +1,80 @@
 """The list of runs, with its filters and charts."""
 
+import time
 from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import islice
 from statistics import mean
 from zoneinfo import ZoneInfo
 
 import streamlit as st
 
 from components.review.addresses import go_to
-from components.runtime.services import timezone
+from components.runtime.services import store, timezone
 from components.widgets.charts import show_bars
-from components.widgets.safe_text import literal
-from toolglass.review.index import Brief, run_id
+from components.widgets.clicks import badge_html, button_html, icon_html, when_pressed
+from components.widgets.safe_text import escaped
+from toolglass.review.index import Brief, briefs_of, run_id
 from toolglass.storage.remarks import VERDICTS
 from toolglass.text import counted, duration
 
-LISTED_AT_FIRST = 20
-PROBLEM_FILTERS = {"failed_tools": "A failed or invalid call", "to_check": "Something to check"}
+LISTED_AT_FIRST, COUNTED_AT_FIRST = 20, 50
+PROGRESS_SECONDS = 0.4
 VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
 UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
+
+
+@dataclass(frozen=True)
+class Group:
+    """A kind of run that is counted above the list."""
+
+    title: str
+    colour: str
+    holds: Callable[[Brief], object]
+
+
+GROUPS = {
+    "all": Group("Runs", "", lambda _: True),
+    "to_check": Group("Something to check", "orange", lambda run: run.to_check),
+    "failed": Group("Something failed", "red", lambda run: run.failed_tools or run.status == "failed"),
+    "unjudged": Group("No verdict yet", "", lambda run: run.verdict is None),
+}
+
+
+@dataclass
+class RunList:
+    """Which runs a visitor has chosen to see. It lasts while they open one after another."""
+
+    group: str = "all"
+    agent: str | None = None
+    verdict: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    listed: int = LISTED_AT_FIRST
+    reads_all: bool = False
+    """Whether every run is read. At first only the latest are, so that the page always opens quickly."""
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.agent or self.verdict or self.first_day or self.last_day)
+
+    def passes_filters(self, brief: Brief) -> bool:
+        return (
+            self.agent in (None, brief.agent)
+            and self.verdict in (None, brief.verdict)
+            and (self.first_day is None or self.first_day <= moment(brief).date())
+            and (self.last_day is None or moment(brief).date() <= self.last_day)
+        )
+
+    def holds(self, brief: Brief) -> bool:
+        return self.passes_filters(brief) and bool(GROUPS[self.group].holds(brief))
+
+
+def run_list() -> RunList:
+    chosen: RunList = st.session_state.setdefault("run-list", RunList())
+    return chosen
 
 
 def moment(brief: Brief) -> datetime:
@@ -27,56 +82,102 @@ def moment(brief: Brief) -> datetime:
     return datetime.fromtimestamp(brief.at, ZoneInfo(timezone()))
 
 
-def show_filters(briefs: list[Brief]) -> list[Brief]:
-    """Show the filters, and return the runs that pass them."""
+def read_briefs(limit: int | None) -> list[Brief]:
+    """Return the latest runs, or all of them, and show the progress if that takes a while."""
+    briefs, progress, shown_at = [], st.empty(), time.monotonic()
+    for brief in islice(briefs_of(store()), limit):
+        briefs.append(brief)
+        if time.monotonic() > shown_at + PROGRESS_SECONDS:
+            progress.caption(f"Reading your runs: {len(briefs):,} so far…")
+            shown_at = time.monotonic()
+    progress.empty()
+    return briefs
 
-    def choose(label: str, options: dict[str, str], anything: str) -> str | None:
-        return st.selectbox(
-            label,
-            list(options),
+
+def show_filters(chosen: RunList, agents: set[str]) -> None:
+    """Show the filters, and save what they say in `chosen`."""
+    st.subheader("Filter", anchor=False)
+    with st.container(gap="xsmall"):
+        chosen.agent = st.selectbox(
+            "Agent",
+            sorted(agents | {chosen.agent} if chosen.agent else agents),
             None,
-            options.__getitem__,
-            f"with-{label}",
-            placeholder=anything,
+            key="with-agent",
+            placeholder="Any agent",
             label_visibility="collapsed",
             persist_state="session",
+            on_change=_read_all,
+        )
+        chosen.verdict = st.selectbox(
+            "Verdict",
+            list(VERDICTS),
+            None,
+            VERDICTS.__getitem__,
+            "with-verdict",
+            placeholder="Any verdict",
+            label_visibility="collapsed",
+            persist_state="session",
+            on_change=_read_all,
+        )
+        chosen.first_day, chosen.last_day = (
+            st.date_input(label, None, key=key, format="YYYY-MM-DD", persist_state="session", on_change=_read_all)
+            for label, key in (("From", "first-day"), ("To", "last-day"))
         )
 
-    with st.popover("Filter", icon=":material/filter_list:", key="run-filters"), st.container(gap="xsmall", width=280):
-        agent = choose("Agent", {name: name for name in sorted({each.agent for each in briefs})}, "Any agent")
-        problem = choose("Problem", PROBLEM_FILTERS, "With or without problems")
-        verdict = choose("Verdict", VERDICTS | {"none": "No verdict yet"}, "Any verdict")
-        days = st.date_input(
-            "Dates", [], key="days", format="YYYY-MM-DD", label_visibility="collapsed", persist_state="session"
-        )
-    return [
-        each
-        for each in briefs
-        if agent in (None, each.agent)
-        and verdict in (None, each.verdict or "none")
-        and (problem is None or getattr(each, problem))
-        and (not days or days[0] <= moment(each).date() <= days[-1])
-    ]
+
+def show_counts(chosen: RunList, briefs: list[Brief], has_older: bool) -> None:
+    """Show how many runs each group has, as buttons that choose it."""
+
+    def choose(name: str) -> None:
+        if name in GROUPS:
+            chosen.group, chosen.listed = name, LISTED_AT_FIRST
+            chosen.reads_all |= name != "all"
+
+    def tile(name: str, group: Group) -> str:
+        number = sum(bool(group.holds(each)) for each in briefs)
+        colour = f"tg-{group.colour}" if number and group.colour else ""
+        title = "Latest runs" if has_older and name == "all" else group.title
+        content = f'<b class="{colour}">{number:,}</b> <span>{title}</span>'
+        return button_html(content, "run-group", name, "tg-count", is_current=name == chosen.group)
+
+    when_pressed("run-group", choose)
+    when_pressed("count-runs", lambda _: _read_all())
+    when_pressed("clear-filter", lambda _: _clear_filters())
+    note = ""
+    if has_older:
+        note = f"These numbers are for your latest {len(briefs):,} runs. "
+        note += button_html("Count them all", "count-runs", style="tg-link")
+    elif chosen.is_filtered:
+        note = "Only runs that pass your filter are shown. "
+        note += button_html("Clear the filter", "clear-filter", style="tg-link")
+    tiles = "".join(tile(name, group) for name, group in GROUPS.items())
+    st.html(f'<div class="tg-stack"><div class="tg-counts">{tiles}</div><div class="tg-note">{note}</div></div>')
 
 
-def show_runs(briefs: list[Brief]) -> None:
-    listed = st.session_state.setdefault("runs_listed", LISTED_AT_FIRST)
-    with st.container(gap=None, key="runs"):
-        for brief in briefs[:listed]:
-            name = run_id(brief.conversation, brief.seq)
-            facts = [literal(brief.agent), f"{moment(brief):%d %b, %H:%M}", counted(brief.calls, "call")]
-            facts += [duration(brief.seconds) if brief.seconds else "", "" if brief.to_check else brief.check_summary]
-            about = " · ".join(filter(None, facts))
-            label = f"**{literal(brief.question)}** {_badges(brief)}  \n:small[{about}]"
-            st.button(
-                label, f"run-{name}", type="tertiary", width="stretch", wrap=True, on_click=go_to, kwargs={"run": name}
-            )
-    if len(briefs) > listed:
-        st.button(
-            f"Show older ({len(briefs) - listed:,} more)",
-            on_click=st.session_state.update,
-            kwargs={"runs_listed": listed * 3},
-        )
+def show_runs(chosen: RunList, briefs: list[Brief], has_older: bool) -> None:
+    when_pressed("open-run", lambda name: go_to(run=name))
+    with st.container(key="runs"):
+        st.html(f"<div>{''.join(map(_row_html, briefs[: chosen.listed]))}</div>")
+    if has_older or len(briefs) > chosen.listed:
+        st.button("Show older", on_click=setattr, args=(chosen, "listed", chosen.listed * 3))
+
+
+def show_runs_beside(open_runs: list[str]) -> None:
+    """List the chosen runs in the sidebar, so that a visitor can go from one to the next."""
+    chosen = run_list()
+    briefs = list(islice(filter(chosen.holds, briefs_of(store())), chosen.listed))
+    when_pressed("open-run", lambda name: go_to(run=name))
+    buttons = []
+    for brief in briefs:
+        name = run_id(brief.conversation, brief.seq)
+        content = f"{_sign_html(brief)}<span>{escaped(brief.question)}</span>"
+        buttons.append(button_html(content, "open-run", name, "tg-row tg-listed", is_current=name in open_runs))
+    with st.sidebar:
+        st.subheader(GROUPS[chosen.group].title, anchor=False)
+        if buttons:
+            st.html(f"<div>{''.join(buttons)}</div>")
+        else:
+            st.caption("There are no more of these.")
 
 
 def show_charts(briefs: list[Brief]) -> None:
@@ -122,15 +223,54 @@ def _shares_right(by_agent: dict[str, list[Brief]]) -> dict[str, float]:
     }
 
 
-def _badges(brief: Brief) -> str:
-    badges = [f":gray-badge[{label}]" for label in brief.labels]
-    badges += [f":orange-badge[{UNFINISHED[brief.status]}]"] if brief.status in UNFINISHED else []
-    if brief.failed_tools:
-        badges.append(f":red-badge[{counted(len(brief.failed_tools), 'call')} went wrong]")
-    if brief.to_check:
-        badges.append(f":orange-badge[:material/flag: {brief.check_summary}]")
+def _read_all() -> None:
+    run_list().reads_all = True
+
+
+def _clear_filters() -> None:
+    st.session_state.update(dict.fromkeys(("with-agent", "with-verdict", "first-day", "last-day")))
+
+
+def _row_html(brief: Brief) -> str:
+    facts = [brief.agent, f"{moment(brief):%d %b, %H:%M}", counted(brief.calls, "call")]
+    facts += [duration(brief.seconds) if brief.seconds else "", "" if brief.to_check else brief.check_summary]
+    lines = [
+        f'<b dir="auto">{escaped(brief.question)}</b>',
+        f'<span dir="auto">{escaped(brief.answer)}</span>' if brief.answer else "",
+        f'<span class="tg-orange">{escaped(brief.first_to_check)}</span>' if brief.first_to_check else "",
+        f"<small>{escaped(' · '.join(filter(None, facts)))}</small>",
+    ]
+    content = f'{_sign_html(brief)}<span class="tg-run-text">{" ".join(lines)}</span>'
+    content += f'<span class="tg-run-badges">{_badges_html(brief)}</span>'
+    return button_html(content, "open-run", run_id(brief.conversation, brief.seq), "tg-run")
+
+
+def _sign_html(brief: Brief) -> str:
+    """Render the icon for what most needs knowing about a run. Only a person's verdict earns a tick."""
     if brief.verdict:
-        badges.append(f":{VERDICT_COLOURS[brief.verdict]}-badge[:material/gavel: {VERDICTS[brief.verdict]}]")
+        icon, colour = (
+            {"right": "check_circle", "wrong": "cancel", "unsure": "help"}[brief.verdict],
+            VERDICT_COLOURS[brief.verdict],
+        )
+    elif GROUPS["failed"].holds(brief):
+        icon, colour = "error", "red"
+    elif brief.to_check:
+        icon, colour = "flag", "orange"
+    else:
+        icon, colour = "chat_bubble", "gray"
+    return f'<i class="tg-sign tg-{colour}">{icon_html(icon)}</i>'
+
+
+def _badges_html(brief: Brief) -> str:
+    badges = [badge_html(label) for label in brief.labels]
+    if brief.status in UNFINISHED:
+        badges.append(badge_html(UNFINISHED[brief.status], "red" if brief.status == "failed" else "orange"))
+    if brief.failed_tools:
+        badges.append(badge_html(f"{counted(len(brief.failed_tools), 'call')} went wrong", "red"))
+    if brief.to_check:
+        badges.append(badge_html(brief.check_summary, "orange", "flag"))
+    if brief.verdict:
+        badges.append(badge_html(VERDICTS[brief.verdict], VERDICT_COLOURS[brief.verdict], "gavel"))
     if brief.comments:
-        badges.append(f":gray-badge[{counted(brief.comments, 'comment')}]")
-    return " ".join(badges)
+        badges.append(badge_html(counted(brief.comments, "comment")))
+    return "".join(badges)

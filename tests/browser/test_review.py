@@ -46,11 +46,8 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     go_to(page, "Review")
     runs = page.locator(".st-key-runs button")
     expect(runs).to_have_count(2)
-    button(page, "Filter").click()
-    page.get_by_role("combobox", name="Problem").click()
-    page.get_by_role("option", name="Something to check").click()
+    button(page, "1 Something to check").click()
     expect(runs).to_have_count(1)
-    button(page, "Filter").click()
     listed_at = re.search(r"\d\d:\d\d", runs.inner_text())[0]
     runs.click()
     expect(page.get_by_role("row", name="When")).to_contain_text(f"{listed_at} JST")

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from itertools import islice
 
 import pytest
 
@@ -10,11 +11,13 @@ from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.publishing.shares import SharedRun, add_remark
 from toolglass.refusal import Refusal
+from toolglass.review.check.result import VERSION
 from toolglass.review.importers.files import import_conversation
 from toolglass.review.index import briefs_of
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import report
 from toolglass.review.story import UNVERIFIED, story_of
+from toolglass.storage.checks import checks_of
 from toolglass.storage.remarks import Remark, Remarks
 from toolglass.storage.shares import revoke, share, share_of
 
@@ -40,7 +43,23 @@ def test_the_list_follows_new_turns_and_verdicts_and_is_one_visitors_own(engine,
         ("A mouse?", "wrong", 1),
     ]
     other = engine.store("other")
-    assert (briefs_of(other), Remarks(other).about(log.id, 0)) == ([], [])
+    assert (list(briefs_of(other)), Remarks(other).about(log.id, 0)) == ([], [])
+
+
+def test_the_list_works_out_only_the_runs_that_are_asked_for_and_goes_on_from_there(engine, store, server):
+    server.otherwise = lambda _: says("**Yes**")
+    long, short = None, []
+    for number in range(25):
+        long = ask(engine, store, f"Long {number}", long, CHAT)
+        short += [ask(engine, store, f"Short {number}", agent=CHAT)] if number % 6 == 0 else []
+    expected = [
+        f"{kind} {number}" for number in range(24, -1, -1) for kind in (("Long",) if number % 6 else ("Short", "Long"))
+    ]
+
+    assert [(each.question, each.answer) for each in islice(briefs_of(store), 3)] == [(q, "Yes") for q in expected[:3]]
+    assert [bool(checks_of(store, each.id, VERSION)) for each in short] == [False, False, False, False, True]
+    assert len(checks_of(store, long.id, VERSION)) < len(long.turns)
+    assert [[each.question for each in briefs_of(store)] for _ in range(2)] == [expected] * 2
 
 
 def test_an_unknown_cost_is_never_zero():
@@ -89,7 +108,7 @@ def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
     imported = import_conversation(other, as_json(log))
     assert (imported.steps, other.recent("playground", 9)) == (log.steps, [])
     assert UNVERIFIED in report(story_of(imported, imported.turns[0]), [])
-    assert briefs_of(other)[0].labels == ["Imported, unverified"]
+    assert next(briefs_of(other)).labels == ["Imported, unverified"]
     with pytest.raises(Refusal, match="newer Toolglass"):
         import_conversation(other, b'{"version": 2}')
 

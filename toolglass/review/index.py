@@ -1,14 +1,20 @@
 """Summaries of a visitor's runs, for the list and the charts. Each is cached until its conversation changes."""
 
+import heapq
 import json
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import count
+from typing import Any
 
 from toolglass.conversation.log import Log
+from toolglass.marked_markdown import MarkedMarkdown
 from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import VERSION as CHECK_VERSION
 from toolglass.review.story import Story, story_of
-from toolglass.storage.digests import digests_of, save_digest
+from toolglass.storage.digests import Digest, digests_of, save_digest
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Store
@@ -17,7 +23,9 @@ from toolglass.text import shorten
 KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
-VERSION = 4
+VERSION = 5
+SUMMARISED_AT_FIRST = 10
+LINE_CHARACTERS, ANSWER_OPENING = 160, 600
 FAILURES = ("failed", "invalid", "unknown")
 
 
@@ -29,6 +37,8 @@ class Brief:
     seq: int
     at: float
     question: str
+    answer: str
+    """How the answer begins, as plain text."""
     agent: str
     status: str
     calls: int
@@ -37,6 +47,8 @@ class Brief:
     failed_tools: list[str]
     to_check: int
     check_summary: str
+    first_to_check: str
+    """The reason for the first thing to check, if there is one."""
     seconds: float
     dollars: float | None
     labels: list[str]
@@ -45,27 +57,58 @@ class Brief:
     comments: int = 0
 
 
-def briefs_of(store: Store) -> list[Brief]:
-    """Return the summaries of a visitor's runs, newest first."""
-    briefs = []
-    for listing, updated_at, saved in digests_of(store, KINDS, MAX_CONVERSATIONS):
-        digest = json.loads(saved or "{}")
-        if digest.get("of") != [VERSION, CHECK_VERSION, updated_at]:
-            try:
-                log = Log(store, listing)
-                log.refresh()
-                checker = Checker(log)
-                runs = [
-                    asdict(_brief(story_of(log, turn, checker))) for turn in log.turns if not _is_copy(log, turn.seq)
-                ]
-            except Refusal:
-                continue  # Another tab has just deleted it.
-            digest = {"of": [VERSION, CHECK_VERSION, updated_at], "runs": runs}
-            save_digest(store, listing.id, json.dumps(digest))
-        briefs += [Brief(**each) for each in digest["runs"]]
-    standings = Remarks(store).standings()
-    judged = (replace(each, **standings.get((each.conversation, each.seq), {})) for each in briefs)
-    return sorted(judged, key=lambda each: -each.at)
+def briefs_of(store: Store) -> Iterator[Brief]:
+    """Yield the summaries of a visitor's runs, newest first. Only those that are asked for are worked out."""
+    # It holds the newest remaining run of each conversation that has been opened.
+    waiting: list[tuple[float, int, Brief, Digest, Iterator[Brief]]] = []
+    tie_breaks = count()
+
+    def take_next(digest: Digest, runs: Iterator[Brief]) -> None:
+        if brief := next(runs, None):
+            # An imported run has its file's time, and is listed by when it came.
+            listed_at = min(max(brief.at, digest.created_at), digest.updated_at)
+            heapq.heappush(waiting, (-listed_at, next(tie_breaks), brief, digest, runs))
+
+    def since(at: float) -> Iterator[Brief]:
+        while waiting and -waiting[0][0] >= at:
+            _, _, brief, digest, runs = heapq.heappop(waiting)
+            yield brief
+            take_next(digest, runs)
+
+    for page in digests_of(store, KINDS, MAX_CONVERSATIONS):
+        standings = Remarks(store).standings([each.listing.id for each in page])
+        for digest in page:
+            yield from since(digest.updated_at)
+            take_next(digest, _briefs_in(store, digest, standings))
+    yield from since(0)
+
+
+def _briefs_in(store: Store, digest: Digest, standings: dict[tuple[str, int], dict[str, Any]]) -> Iterator[Brief]:
+    for run in _summaries(store, digest):
+        yield Brief(**run | standings.get((digest.listing.id, run["seq"]), {}))
+
+
+def _summaries(store: Store, digest: Digest) -> Iterator[dict[str, Any]]:
+    """Yield a conversation's runs from its last: those that are stored, and then the others, storing them too."""
+    version, saved = [VERSION, CHECK_VERSION, digest.updated_at], json.loads(digest.payload or "{}")
+    runs, is_whole = (saved["runs"], saved["is_whole"]) if saved.get("of") == version else ([], False)
+    yield from runs
+    if is_whole:
+        return
+    # Another tab may have just deleted it.
+    with suppress(Refusal):
+        log = Log(store, digest.listing)
+        log.refresh()
+        checker = Checker(log)
+        left = [turn for turn in log.turns if not _is_copy(log, turn.seq) and (not runs or turn.seq < runs[-1]["seq"])]
+        while not is_whole:
+            # All are stored again after each part, so the parts double in size.
+            size = max(len(runs), SUMMARISED_AT_FIRST)
+            part = [asdict(_brief(story_of(log, turn, checker))) for turn in left[-size:]][::-1]
+            runs, left = runs + part, left[:-size]
+            is_whole = not left
+            save_digest(store, log.id, json.dumps({"of": version, "runs": runs, "is_whole": is_whole}))
+            yield from part
 
 
 def _is_copy(log: Log, seq: int) -> bool:
@@ -77,20 +120,22 @@ def _brief(story: Story) -> Brief:
     edits = [each.what_if for each in story.calls if each.what_if]
     real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
     titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
-    question = story.turn.question
+    question, opening, marks = story.turn.question, story.turn.answer[:ANSWER_OPENING], story.check.marks
     labels = ["Imported, unverified" if story.is_imported else "", story.fork, "Edited" if edits else ""]
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,
         at=story.at,
         question=shorten(question.text or ", ".join(each.name for each in question.attachments), 120),
+        answer=shorten(MarkedMarkdown(opening).text_between(0, len(opening)), LINE_CHARACTERS),
         agent=story.agent,
         status=story.turn.status,
         calls=len(story.calls),
         tools=[title for title, _ in titles],
         failed_tools=[title for title, status in titles if status in FAILURES],
-        to_check=len(story.check.marks),
+        to_check=len(marks),
         check_summary=story.check.summary,
+        first_to_check=shorten(marks[0].reason, LINE_CHARACTERS) if marks else "",
         seconds=story.seconds,
         dollars=None if story.spending.dollars is None else float(story.spending.dollars),
         is_edited=bool(edits),

@@ -18,7 +18,7 @@ def checks_of(store: Store, conversation: str, version: int) -> dict[tuple[int, 
 
 def save_check(store: Store, conversation: str, seq: int, steps: int, version: int, payload: str) -> None:
     # Another tab may be saving the same, or may have deleted the conversation.
-    with suppress(IntegrityError), store.database.begin() as connection:
+    with suppress(IntegrityError), store.database.begin(is_bookkeeping=True) as connection:
         connection.execute(checks.delete().where(store.owns(checks, conversation), checks.c.seq == seq))
         row = {"conversation": conversation, "seq": seq, "steps": steps, "version": version, "payload": payload}
         connection.execute(checks.insert().values(row))

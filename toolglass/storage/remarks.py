@@ -75,10 +75,15 @@ class Remarks:
         if ids:
             self.store.erase(remarks.delete().where(self.store.owns(remarks, conversation), remarks.c.id.in_(ids)))
 
-    def standings(self) -> dict[tuple[str, int], dict[str, Any]]:
-        """Return each run's number of comments and its verdict: the owner's, or else the latest guest's."""
+    def standings(self, among: Sequence[str]) -> dict[tuple[str, int], dict[str, Any]]:
+        """Return the number of comments on each run of these conversations, and its verdict.
+
+        The verdict is the owner's, or else the latest guest's.
+        """
         query = sa.select(remarks.c.conversation, remarks.c.seq, remarks.c.payload).join(conversations)
-        rows = self.store.read(query.where(conversations.c.visitor == self.store.visitor))
+        rows = self.store.read(
+            query.where(conversations.c.visitor == self.store.visitor, conversations.c.id.in_(among))
+        )
         found = [((conversation, seq), Remark(**json.loads(payload))) for conversation, seq, payload in rows]
         standings: dict[tuple[str, int], dict[str, Any]] = {}
         for run, remark in sorted(found, key=lambda each: (each[1].name is None, each[1].at)):
