@@ -6,10 +6,13 @@ INSTALL_UV := -m pip install --quiet --disable-pip-version-check uv
 # On a Mac, reading scans needs 3.13 or older: see pyproject.toml.
 PYTHON_SUITS := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13 if sys.platform == 'darwin' else 14))
 
-.PHONY: run setup test lock
+.PHONY: run host setup test lock
 
 run: setup
 	$(BIN)/toolglass
+
+host: setup
+	$(BIN)/toolglass host
 
 setup: .venv/.app
 

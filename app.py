@@ -22,7 +22,11 @@ def show_page() -> None:
     # Copied because a Page can run only once, and a script that is being replaced may still run the original.
     page = st.navigation([copy(each) for each in pages()], position="top")
     prepare_page(page.title)
-    engine()
+    if engine().settings.is_hosted:
+        # It needs the engine's modules, which load after the server has started.
+        from components.guests.waiting import watch_for_guests
+
+        watch_for_guests(is_on_review=page.title == "Review")
     page.run()
     FIRST_PAGE_DRAWN.set()
 

@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from toolglass.agent.turns import Turns
 from toolglass.knowledge.search import DocumentSearch
 from toolglass.models.choice import Models
+from toolglass.storage.agent_links import links_of
 from toolglass.storage.database import Database
 from toolglass.storage.purge import finish_purges
 from toolglass.storage.retention import delete_older_than
@@ -33,6 +34,8 @@ class Deletion:
         """Delete all that a visitor has, and have the owner of each cache clear it."""
         # This comes first, as the stored choice of model says which key was remembered.
         self.models.forget(store)
+        for link in links_of(store):
+            link.delete()
         store.delete_everything()
         self.custom_tools_of(store).forget()
         self.search.forget(store.visitor)

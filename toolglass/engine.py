@@ -20,11 +20,14 @@ from toolglass.knowledge.search import DocumentSearch
 from toolglass.models.builtin.source import cache_folder
 from toolglass.models.choice import Models
 from toolglass.models.client import close_connections
+from toolglass.publishing.guests import Guests
+from toolglass.publishing.links import Links
 from toolglass.reading.reader import Reader
 from toolglass.review.opinion.opinions import Opinions
 from toolglass.runs.job_queue import JobQueue, OpenJob
 from toolglass.runs.runner import Runner
 from toolglass.settings import Settings
+from toolglass.storage.agent_links import AgentLink, find_link
 from toolglass.storage.database import open_database
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.shares import Share, find_share
@@ -77,6 +80,8 @@ class Engine:
         self.jobs = JobQueue(self._database, self.models, self.runner, job_kinds)
         self.batches = Batches(self.models, self.jobs)
         self.scoring = Scoring(self.models, self.turns, self.jobs)
+        self.links = Links(settings, self.models, self.turns, self.runner, self.roster)
+        self.guests = Guests(self.links)
         self.deletion = Deletion(self._database, self.models, self.turns, self.search, self._custom_tools)
         self._support_tools = SupportTools(self.reader)
         self._built_tools = BuiltTools()
@@ -92,6 +97,9 @@ class Engine:
 
     def find_share(self, token: str) -> Share | None:
         return find_share(self._database, token)
+
+    def find_link(self, token: str) -> AgentLink | None:
+        return find_link(self._database, token)
 
     def toolbox(self, store: Store) -> Toolbox:
         def operators() -> dict[str, Tool]:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from components.agents.versions import show_versions
 from components.conversation.state import TOOLS, OpenConversation
+from components.guests.publish import show_publish_button
 from components.runtime.services import roster, store, toolbox
 from components.widgets.files import Dropped, show_file_drop
 from components.widgets.problems import attempting
@@ -77,6 +78,7 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
     edit("New agent", "add", AgentDraft.blank())
     if is_own:
         edit("Change", "edit", AgentDraft.of(blueprint, agent.name))
+    show_publish_button(agent)
     with st.popover("More", type="tertiary", key=f"more-{conversation.visit}"):
         copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
         edit("Copy and change", "content_copy", AgentDraft.of(copy, None), "secondary")

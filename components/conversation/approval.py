@@ -121,6 +121,8 @@ def _show_declining(call_id: str, mode_key: str, decline: Callable[[str], None])
 def _decide(log: Log, agent: Agent, decision: Decision) -> bool:
     """Pass a decision on, and return whether it counted. Only the first on a call does."""
     try:
+        if log.listing.asker:
+            return engine().links.resume(log, decision) is not None
         return engine().turns.decide(log, agent, decision) is not None
     except Busy:
         log.refresh()

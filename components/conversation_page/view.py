@@ -96,7 +96,5 @@ def _show_examples(conversation: OpenConversation, agent: Agent) -> None:
         if example:
             ask_question(conversation, example, [])
 
-    from_tools = [each for tool in agent.tools if tool.custom_id for each in tool.examples[:2]]
-    examples = agent.examples or from_tools[:4]
-    if examples:
+    if examples := agent.offered_examples:
         st.pills("Try one", examples, format_func=literal, key="example", on_change=ask_example, wrap=True)

@@ -87,7 +87,7 @@ def show_comparison(first: Story, second: Story) -> None:
             if not is_waiting:
                 run = {"run": run_id(log.id, story.turn.seq)}
                 st.button(f"Review the {side} run", icon=":material/fact_check:", on_click=go_to, kwargs=run)
-            if not story.is_imported:
+            if not (story.is_imported or story.is_a_guests):
                 st.page_link(
                     f"pages/{log.listing.kind}.py",
                     label=f"Decide on the {side} run's call" if is_waiting else f"Open the {side} conversation",

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from components.guests.links import GUESTS_VIEW, show_links
+from components.guests.waiting import show_waiting_call
 from components.review.addresses import go_to
 from components.review.compare import OFFERED_RUNS, show_compare_start
 from components.review.runs import (
@@ -13,7 +15,7 @@ from components.review.runs import (
     show_filters,
     show_runs,
 )
-from components.runtime.services import roster, store
+from components.runtime.services import engine, roster, store
 from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.agent.presets import CHAT
@@ -33,11 +35,12 @@ HOW_IT_WORKS = """
 
 
 def show_overview(page: Problems) -> None:
+    is_hosted = engine().settings.is_hosted
     with st.container(horizontal=True, vertical_alignment="center", key="review-heading"):
         st.title("Review", anchor=False)
         view = st.segmented_control(
             "View",
-            VIEWS,
+            (VIEWS[0], GUESTS_VIEW, *VIEWS[1:]) if is_hosted else VIEWS,
             default="Runs",
             key="review-view",
             required=True,
@@ -54,9 +57,13 @@ def show_overview(page: Problems) -> None:
             )
     with st.container():
         show_refusal(page)
+        if is_hosted:
+            show_waiting_call()
     with st.container(key=f"review-{view}"):
         if view == "Compare":
             show_compare_start(page, read_briefs(OFFERED_RUNS))
+        elif view == GUESTS_VIEW:
+            show_links(page)
         else:
             _show_list(as_charts=view == "Charts")
     with st.sidebar, st.container(gap="xxsmall", key="review-recordings"):

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from components.guests.make_test import show_make_test
+from components.guests.waiting import show_waiting_call
 from components.review.addresses import go_to
 from components.review.opinion import show_opinion_controls
 from components.review.share import show_sharing
@@ -11,12 +13,13 @@ from toolglass.publishing.shares import MAX_COMMENT_CHARACTERS, add_remark
 from toolglass.review.index import run_id
 from toolglass.review.rendering import part
 from toolglass.review.story import Scene, Story
-from toolglass.storage.remarks import VERDICTS, Remark, Remarks
+from toolglass.storage.remarks import VERDICTS, Remark, Remarks, with_latest_verdicts
+from toolglass.testing.sets import QuestionSets
 from toolglass.text import counted, shorten
 
 
 def show_run(page: Problems, story: Story) -> None:
-    remarks = Remarks(story.log.store).about(story.log.id, story.turn.seq)
+    remarks = with_latest_verdicts(Remarks(story.log.store).about(story.log.id, story.turn.seq))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
         st.space("stretch")
@@ -24,6 +27,8 @@ def show_run(page: Problems, story: Story) -> None:
         show_sharing(page, story)
     with st.container():
         show_refusal(page)
+        if story.is_a_guests and story.turn.status == "waiting":
+            show_waiting_call(story.log.id)
     summary, steps = st.columns(2, gap="large")
     with summary, st.container(gap="small"):
         st.html(part("exchange", story))
@@ -60,7 +65,7 @@ def _show_links(story: Story) -> None:
             with st.expander("Delete this import", icon=":material/delete:", type="compact"):
                 st.caption(f"Its {counted(len(log.turns), 'run')}, comments and links can't be brought back.")
                 st.button("Delete for good", "once-delete-import", on_click=_delete_import, args=(story,))
-        else:
+        elif not story.is_a_guests:
             st.page_link(
                 f"pages/{log.listing.kind}.py",
                 label="Open the conversation",
@@ -108,7 +113,9 @@ def _show_verdict(page: Problems, story: Story, remarks: list[Remark]) -> None:
         )
         if own:
             st.button("Clear", "once-clear-verdict", type="tertiary", on_click=clear)
-        if own and own[-1].verdict == "wrong":
+        if story.is_a_guests:
+            show_make_test(page, story.log, story.turn, QuestionSets(story.log.store).of_agent(story.definition.name))
+        elif own and own[-1].verdict == "wrong":
             saved = {"save": run_id(story.log.id, story.turn.seq)}
             st.page_link("pages/tests.py", label="Save as a test", icon=":material/checklist:", query_params=saved)
     _show_comment_box(page, story, None, "Comment on the whole run")

@@ -23,7 +23,7 @@ from toolglass.text import counted, duration
 LISTED_AT_FIRST, COUNTED_AT_FIRST = 20, 50
 PROGRESS_SECONDS = 0.4
 VERDICT_COLOURS = {"right": "green", "wrong": "red", "unsure": "orange"}
-UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for you", "open": "Not finished"}
+UNFINISHED = {"failed": "Failed", "stopped": "Stopped", "waiting": "Waiting for approval", "open": "Not finished"}
 
 
 @dataclass(frozen=True)
@@ -271,6 +271,10 @@ def _badges_html(brief: Brief) -> str:
         badges.append(badge_html(brief.check_summary, "orange", "flag"))
     if brief.verdict:
         badges.append(badge_html(VERDICTS[brief.verdict], VERDICT_COLOURS[brief.verdict], "gavel"))
+    for verdict, guests in Counter(brief.guests_verdicts).items():
+        badges.append(badge_html(f"{counted(guests, 'guest')}: {VERDICTS[verdict]}", icon="person"))
+    if brief.has_link:
+        badges.append(badge_html("Live link", "blue", "link"))
     if brief.comments:
         badges.append(badge_html(counted(brief.comments, "comment")))
     return "".join(badges)

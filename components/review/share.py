@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.runtime.services import engine
 from components.widgets.problems import Problems
-from components.widgets.share_link import show_share_link
+from components.widgets.share_link import show_how_to_host, show_share_link
 from toolglass.publishing.shares import SharedRun
 from toolglass.review.rendering import report
 from toolglass.review.story import Story
@@ -15,10 +15,12 @@ def show_sharing(page: Problems, story: Story) -> None:
     log, turn, is_hosted = story.log, story.turn, engine().settings.is_hosted
     address = f"downloads/runs/{log.id}/{turn.seq}.html"
     st.link_button("Download report", address, icon=":material/download:", type="secondary" if is_hosted else "primary")
-    if is_hosted and st.button(
-        "Shared" if share_of(log.store, log.id, turn.seq) else "Share", icon=":material/link:", type="primary"
-    ):
-        _show_dialog(story)
+    label = "Shared" if share_of(log.store, log.id, turn.seq) else "Share"
+    if st.button(label, icon=":material/link:", type="primary" if is_hosted else "secondary"):
+        if is_hosted:
+            _show_dialog(story)
+        else:
+            st.dialog("Share this run")(show_how_to_host)()
 
 
 @st.dialog("Share this run", width="large", on_dismiss="rerun")

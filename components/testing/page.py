@@ -23,11 +23,13 @@ from components.testing.state import (
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import show_notice, show_refusal
 from components.widgets.safe_text import literal
+from components.widgets.share_link import LIVE_LINK
 from toolglass.agent.agents import Agent
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.conversation.log import Log
 from toolglass.extraction.saved_forms import all_forms
 from toolglass.review.index import KINDS
+from toolglass.storage.shares import shared_runs
 from toolglass.storage.store import Listing
 from toolglass.testing.scoring import runs_of
 from toolglass.testing.sets import AgentTest
@@ -100,9 +102,10 @@ def _show_agent_tests(state: TestsPageState, agent: Agent, runs: list[Listing]) 
 
 def _show_runs(state: TestsPageState, runs: list[Listing], opened: Listing | None) -> None:
     st.caption("Runs" if runs else "A test is a question, with what you expect of its answer.")
+    shared = {conversation for conversation, _ in shared_runs(store())} if runs else set()
     for place, listing in enumerate(runs[:RUNS_LISTED]):
         st.button(
-            literal(f"{len(runs) - place}. {listing.title}"),
+            literal(f"{len(runs) - place}. {listing.title}") + (f" {LIVE_LINK}" if listing.id in shared else ""),
             key=f"tests-run-{listing.id}",
             type="secondary" if listing == opened else "tertiary",
             on_click=state.open_run,

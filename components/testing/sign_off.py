@@ -5,7 +5,7 @@ import streamlit as st
 from components.runtime.services import engine
 from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import literal
-from components.widgets.share_link import show_share_link
+from components.widgets.share_link import show_how_to_host, show_share_link
 from toolglass.publishing.shares import MAX_COMMENT_CHARACTERS
 from toolglass.publishing.sign_off import WHOLE_RUN, SignOff
 from toolglass.storage.remarks import VERDICTS, Remark, Remarks
@@ -27,13 +27,14 @@ def _show_dialog(document: SignOff) -> None:
         st.link_button("Download the document", address, icon=":material/download:", type="primary")
         with st.popover("Comments", type="tertiary"):
             _show_comments(document)
-        if engine().settings.is_hosted:
-            with st.popover("Share", icon=":material/link:"):
-                if link := share_of(store, run, WHOLE_RUN):
-                    show_share_link(link, "the document")
-                else:
-                    st.write("A link would show all that is below, apart from the comments so far.")
-                    st.button("Create the link", "once-share", on_click=share, args=(store, run, WHOLE_RUN, 0))
+        with st.popover("Share", icon=":material/link:"):
+            if not engine().settings.is_hosted:
+                show_how_to_host()
+            elif link := share_of(store, run, WHOLE_RUN):
+                show_share_link(link, "the document")
+            else:
+                st.write("A link would show all that is below, apart from the comments so far and guests' questions.")
+                st.button("Create the link", "once-share", on_click=share, args=(store, run, WHOLE_RUN, 0))
     with st.spinner("Putting it together…"):
         st.iframe(document.page(), height=480, alt="The document")
 

@@ -77,6 +77,11 @@ class Agent:
         return self.saved_as[0] if self.saved_as and self.saved_as[1] == self.instructions else None
 
     @property
+    def offered_examples(self) -> tuple[str, ...]:
+        """Its example questions, or else a few from the tools that the visitor made."""
+        return self.examples or tuple(each for tool in self.tools if tool.custom_id for each in tool.examples[:2])[:4]
+
+    @property
     def keeps_facts(self) -> bool:
         return any(tool in FACT_TOOLS for tool in self.tools)
 

@@ -5,12 +5,14 @@ from toolglass.agent.outgoing import Outgoing, outgoing
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Call, Decision, WhatIf
+from toolglass.conversation.turns import Turn
 from toolglass.exact_json import exact_json, parse_arguments
 from toolglass.refusal import Refusal
 from toolglass.storage.kinds import ConversationKind
 from toolglass.text import well_formed
 from toolglass.tools.arguments import check_arguments
 from toolglass.tools.function import Arguments
+from toolglass.tools.kits.facts import FACT_TOOLS
 from toolglass.tools.tool import Tool
 
 MAX_REASON_CHARACTERS = 2_000
@@ -35,6 +37,22 @@ def question_about(log: Log, agent: Agent, tool: Tool, call: Call, arguments: Ar
         sites=tuple(map(well_formed, leaving.sites)),
         defaults=exact_json(tool.all_defaults),
     )
+
+
+def needs_the_owner(tool: ToolDefinition) -> bool:
+    """Say whether each of a guest's calls of this tool waits for the agent's owner."""
+    return not _stays_with_the_guest(tool) and (tool.changes or bool(tool.use and tool.use.asks_first))
+
+
+def waits_for_the_owner(log: Log, turn: Turn, call: Call) -> bool:
+    """Say whether a guest's waiting call is for the owner to decide, and not for the guest."""
+    tool = log.agent_of(turn).tool(call.name)
+    return tool is None or not _stays_with_the_guest(tool)
+
+
+def _stays_with_the_guest(tool: ToolDefinition) -> bool:
+    """Say whether a tool touches nothing but a guest's own sample data and facts."""
+    return tool.sample or tool.pretend or any(tool.id == each.id for each in FACT_TOOLS)
 
 
 def checked_decision(agent: Agent, call: Call, decision: Decision) -> Decision:
@@ -73,7 +91,10 @@ def defaults_used(asked: ApprovalAsked, arguments: Arguments) -> Arguments:
 def _reasons(log: Log, agent: Agent, tool: Tool, leaving: Outgoing) -> list[str]:
     reasons = []
     is_what_if = any(isinstance(step, WhatIf) for step in log.turns[-1].steps.values())
-    if tool.changes and (is_what_if or leaving.inputs or agent.use_of(tool).asks_first):
+    # “Runs freely” was chosen for the owner's own questions.
+    listed = log.agent_of(log.turns[-1]).tool(tool.name) if log.listing.asker else None
+    is_for_the_owner = listed is not None and needs_the_owner(listed)
+    if tool.changes and (is_what_if or is_for_the_owner or leaving.inputs or agent.use_of(tool).asks_first):
         if tool.label == "Pretend":
             reasons.append("It asks first, as the real tool would.")
         elif is_what_if:

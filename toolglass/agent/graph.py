@@ -98,9 +98,8 @@ def _caller(run: Run, agent: Agent, services: ToolServices) -> Caller:
     if isinstance(model, RemoteModel):
         reserve = model.budget.reserve if model.budget else None
         provider = Connection(model.address, model.endpoint.key, model.endpoint.guard is not None, reserve)
-    return Caller(
-        log.store, log.turn.question.timezone, services, attachments, partial(sources, log, agent), provider, ask_model
-    )
+    asker, timezone = replace(log.store, visitor=log.listing.asker or log.store.visitor), log.turn.question.timezone
+    return Caller(log.store, asker, timezone, services, attachments, partial(sources, log, agent), provider, ask_model)
 
 
 async def gate(state: State, runtime: Runtime[Context]) -> Command[Literal["tools", "model"]]:

@@ -74,7 +74,7 @@ class Turns:
         question = checked_question(text, attachments, timezone, model, agent)
         store.reserve(len(dump(question)))
         log = log or Log(store, store.create(agent.kind, title_from(question)))
-        return self._ask(LeasedWriter(log), model, agent, question)
+        return self.start(LeasedWriter(log), model, agent, question)
 
     def ask_in_fork(
         self, log: Log, turn: Turn, agent: Agent, text: str, attachments: Sequence[Attachment] | None = None
@@ -86,7 +86,7 @@ class Turns:
         log.store.reserve(len(dump(question)))
         is_new_opening = turn.seq == 0 and question.text != turn.question.text
         writer = fork(log, turn, title_from(question) if is_new_opening else None)
-        return self._ask(writer, model, agent, question)
+        return self.start(writer, model, agent, question)
 
     def what_if(self, log: Log, turn: Turn, agent: Agent, call: Call, change: Change, text: str) -> Run:
         """Change one call of a past turn, and run on from there in a fork."""
@@ -110,15 +110,15 @@ class Turns:
         aside = Log(log.store, log.store.create(ConversationKind.ASIDE, "", parent=(log.id, turn.seq)))
         attachments = with_pictures_loaded(log, turn.question.attachments)
         question = turn.question.model_copy(update={"attachments": attachments})
-        return self._ask(LeasedWriter(aside), model, agent, question)
+        return self.start(LeasedWriter(aside), model, agent, question)
 
     def retry(self, log: Log, agent: Agent) -> Run | None:
         """Resume the last turn from where it ended, under the settings that it began with."""
-        return self._resume(log, agent, None)
+        return self.resume(log, agent, None)
 
     def decide(self, log: Log, agent: Agent, decision: Decision) -> Run | None:
         """Approve or decline one waiting call, and go on. Only the first decision on a call counts."""
-        return self._resume(log, agent, decision)
+        return self.resume(log, agent, decision)
 
     def try_tool(self, store: Store, tool: Tool, arguments: str, timezone: str = "UTC") -> Future[Log]:
         try:
@@ -178,8 +178,8 @@ class Turns:
         self._runner.start(run, writer.lease, work)
         return run
 
-    def _resume(self, log: Log, agent: Agent, decision: Decision | None) -> Run | None:
-        """Go on with the last turn. Return None if a second click or another tab has already done so."""
+    def resume(self, log: Log, agent: Agent, decision: Decision | None, model: Model | None = None) -> Run | None:
+        """Go on with the last turn, by default on the visitor's model. Return None if another click already has."""
         writer = LeasedWriter(log)
         with ExitStack() as unless_started:
             unless_started.callback(writer.lease.release)
@@ -189,7 +189,7 @@ class Turns:
             if is_handled:
                 return None
             agent = agent.as_in(writer.agent_of(turn))
-            run = Run(writer, self.model_for(log.store, agent.model), self._retry)
+            run = Run(writer, model or self.model_for(log.store, agent.model), self._retry)
             if call and decision:
                 writer.append(checked_decision(agent, call, decision))
                 for other in now_allowed(writer, agent):
@@ -198,7 +198,8 @@ class Turns:
             unless_started.pop_all()
         return run
 
-    def _ask(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
+    def start(self, writer: LeasedWriter, model: Model, agent: Agent, question: Question) -> Run:
+        """Save a question that has been checked, and start answering it."""
         agent = with_search_for(agent, [*(turn.question for turn in writer.turns), question])
         return self.begin(writer, model, self._answering(agent), question, agent.definition().dump())
 

@@ -22,14 +22,16 @@ if TYPE_CHECKING:
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for other programs.")]
+Port = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Don't open a browser.")]
 
 
 @app.callback(invoke_without_command=True)
 def serve(
     context: typer.Context,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")] = None,
+    port: Port = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Don't open a browser.")] = False,
+    no_browser: NoBrowser = False,
 ) -> None:
     """See every step an AI assistant takes. With no command, this starts the web app."""
     if context.invoked_subcommand:
@@ -39,9 +41,36 @@ def serve(
     except Refusal as refusal:
         typer.echo(str(refusal), err=True)
         raise typer.Exit(1) from None
+    _run_app(host, port, no_browser)
+
+
+@app.command("host")
+def host_app(
+    port: Port = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. By default, all of this computer's.")
+    ] = "0.0.0.0",
+    no_browser: NoBrowser = False,
+) -> None:
+    """Start the web app for other computers too, with a password, and print its address."""
+    from toolglass.cli.host import EVERY_ADDRESS, free_port, prepare_to_host
+
+    try:
+        port = port or free_port(host)
+        notice = prepare_to_host(load_settings(), host, port)
+        load_settings().check_serving(host)
+    except Refusal as refusal:
+        typer.echo(str(refusal), err=True)
+        raise typer.Exit(1) from None
+    typer.echo(f"\n{notice}\n")
+    opened = "127.0.0.1" if host == EVERY_ADDRESS else host
+    _run_app(host, port, no_browser, "--logger.hideWelcomeMessage=true", f"--browser.serverAddress={opened}")
+
+
+def _run_app(host: str, port: int | None, no_browser: bool, *more: str) -> None:
     package = Path(__file__).parents[1]
     script = next(path for path in (package / "web" / "app.py", package.parent / "app.py") if path.exists())
-    options = [f"--server.address={host}"]
+    options = [f"--server.address={host}", *more]
     options += [f"--server.port={port}"] if port else []
     options += ["--server.headless=true"] if no_browser else []
     # Nothing that is imported is garbage. The app turns the collector on again.

@@ -3,12 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Protocol
 
 from toolglass.models.errors import Unusable
 from toolglass.storage.spending import add_tokens, tokens_used
 from toolglass.storage.store import Store
 
 WAY_OUT = "It starts again at midnight UTC. To go on now, connect a model of your own in Settings."
+
+
+class Allowance(Protocol):
+    """Tokens that a model's requests are taken out of."""
+
+    def check(self, tokens: int) -> None:
+        """Refuse if so many aren't left."""
+
+    def reserve(self, tokens: int) -> Callable[[int], None]:
+        """Set tokens aside, or refuse. Call the result with the tokens that were really used."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolglass.documents.message_pictures import picture_tokens, pictures_in
 from toolglass.models import ollama, vision
-from toolglass.models.budget import Budget
+from toolglass.models.budget import Allowance
 from toolglass.models.catalogue import listed_input_limit
 from toolglass.models.client import CHAT_COMPLETIONS, RESPONSES, Client
 from toolglass.models.endpoint import Endpoint
@@ -45,7 +45,7 @@ class RemoteModel:
     endpoint: Endpoint
     concurrency: int = 1
     stated_context: int | None = None
-    budget: Budget | None = None
+    budget: Allowance | None = None
     effort: Effort | None = None
     client: Client = field(default_factory=Client)
     _refused_ways: int = 0

@@ -39,17 +39,17 @@ class SharedRun:
         said = Remarks(self.share.store).about(self.share.conversation, self.share.seq)
         return [each for each in said if each.link == self.share.token]
 
-    def add(self, form: dict[str, str]) -> None:
-        with guest_remark(form, self.share.token) as remark:
+    def add(self, form: dict[str, str], guest: str | None = None) -> None:
+        with guest_remark(form, self.share.token, guest) as remark:
             add_remark(self.story, remark)
 
 
 @contextmanager
-def guest_remark(form: dict[str, str], link: str | None) -> Iterator[Remark]:
+def guest_remark(form: dict[str, str], link: str | None, guest: str | None) -> Iterator[Remark]:
     """Yield what a guest sent, to be saved. A refusal for lack of storage is reworded for the guest."""
     name = shorten(well_formed(form.get("name", "")), 60)
     try:
-        yield Remark(form.get("text", ""), form.get("verdict"), form.get("step") or None, name, link)
+        yield Remark(form.get("text", ""), form.get("verdict"), form.get("step") or None, name, link, guest=guest)
     except StorageFull:
         raise Refusal("This wasn't sent, as the run's owner has no storage left here. Tell them.") from None
 
@@ -80,4 +80,4 @@ def save_remark(store: Store, conversation: str, seq: int, remark: Remark, steps
 
 
 def _content(remark: Remark) -> tuple[str | None, ...]:
-    return remark.text, remark.verdict, remark.step, remark.name, remark.link
+    return remark.text, remark.verdict, remark.step, remark.name, remark.link, remark.guest

@@ -6,9 +6,13 @@ from functools import cached_property
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.conversation.turns import Turn
+from toolglass.publishing.feedback import Feedback, LinkFeedback
+from toolglass.publishing.publication import publication_of
 from toolglass.publishing.shares import guest_remark, save_remark
 from toolglass.review.rendering import page_from
-from toolglass.storage.remarks import Remark, Remarks
+from toolglass.storage.agent_links import links_of
+from toolglass.storage.remarks import Remark, Remarks, with_latest_verdicts
 from toolglass.storage.shares import Share
 from toolglass.testing.harder import VARIANTS
 from toolglass.testing.scorecard import STANDINGS, Result, Scorecard
@@ -19,6 +23,7 @@ from toolglass.tools.artifacts import input_rows
 # Comments and the share link belong to the run as a whole, which has no turns.
 WHOLE_RUN = 0
 WORST_FAILURES, RESULT_CHARACTERS, NAMES_LISTED = 3, 600, 12
+FEEDBACK_FOR_A_LINK = 100
 # The first of these are the failures that a reader most needs to know of.
 WORST_CAUSES = ("obeyed", "made_up", "hid_failure", "wrong_tool", "no_lookup", "misread", "wrong_input", "other")
 
@@ -28,6 +33,14 @@ class PrintedStep:
     sentence: str
     inputs: str = ""
     result: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Guests' feedback through one link. Its title says whether they tried what was tested."""
+
+    title: str
+    feedback: LinkFeedback
 
 
 @dataclass(frozen=True)
@@ -48,11 +61,11 @@ class SignOff:
 
     def remarks(self) -> list[Remark]:
         said = Remarks(self.scorecard.store).about(self.scorecard.id, WHOLE_RUN)
-        return [each for each in said if self.link in (None, each.link)]
+        return with_latest_verdicts([each for each in said if self.link in (None, each.link)])
 
-    def add(self, form: dict[str, str]) -> None:
+    def add(self, form: dict[str, str], guest: str | None = None) -> None:
         """Save what a guest sent."""
-        with guest_remark(form, self.link) as remark:
+        with guest_remark(form, self.link, guest) as remark:
             self.save(remark)
 
     def save(self, remark: Remark) -> None:
@@ -99,6 +112,31 @@ class SignOff:
             if plan.is_harder and plan.tested == card.plan.tested:
                 return Scorecard(card.store, listing).findings
         return []
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """The feedback on this agent. A visitor's own agent also has that on its other versions."""
+        tested, trials = self.scorecard.plan.agent, []
+        for link in links_of(self.scorecard.store):
+            published = publication_of(link)
+            is_same = published.is_of(tested)
+            if published.agent.name == tested.name and (is_same or published.agent.saved_version):
+                title = "On this version" if is_same else f"On {published.title_with_version}, not as it was tested"
+                trials.append(Trial(title, LinkFeedback.of(link)))
+        return [each for each in trials if each.feedback.guests]
+
+    @cached_property
+    def guests_answers(self) -> list[tuple[str, Feedback, Turn]]:
+        """The answers that got feedback. A link's readers get only the counts, as they may be guests themselves."""
+        return [
+            (trial.title, feedback, turn)
+            for trial in (self.trials if self.link is None else ())
+            for feedback, _, turn in trial.feedback.answers(FEEDBACK_FOR_A_LINK)
+        ]
+
+    @property
+    def feedback_left_out(self) -> int:
+        return sum(len(each.feedback.given) for each in self.trials) - len(self.guests_answers)
 
     @cached_property
     def steps(self) -> list[list[PrintedStep]]:

@@ -2,7 +2,7 @@
 
 import heapq
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -17,10 +17,11 @@ from toolglass.review.story import Story, story_of
 from toolglass.storage.digests import Digest, digests_of, save_digest
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.remarks import Remarks
+from toolglass.storage.shares import shared_runs
 from toolglass.storage.store import Store
 from toolglass.text import shorten
 
-KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED)
+KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED, ConversationKind.GUEST)
 MAX_CONVERSATIONS = 2_000
 # Raise it when a brief would come out differently, and all are worked out again.
 VERSION = 5
@@ -54,7 +55,10 @@ class Brief:
     labels: list[str]
     is_edited: bool
     verdict: str | None = None
+    """The owner's own."""
+    guests_verdicts: Sequence[str] = ()
     comments: int = 0
+    has_link: bool = False
 
 
 def briefs_of(store: Store) -> Iterator[Brief]:
@@ -75,8 +79,10 @@ def briefs_of(store: Store) -> Iterator[Brief]:
             yield brief
             take_next(digest, runs)
 
+    shared = shared_runs(store)
     for page in digests_of(store, KINDS, MAX_CONVERSATIONS):
         standings = Remarks(store).standings([each.listing.id for each in page])
+        standings |= {run: standings.get(run, {}) | {"has_link": True} for run in shared}
         for digest in page:
             yield from since(digest.updated_at)
             take_next(digest, _briefs_in(store, digest, standings))
@@ -122,6 +128,7 @@ def _brief(story: Story) -> Brief:
     titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
     question, opening, marks = story.turn.question, story.turn.answer[:ANSWER_OPENING], story.check.marks
     labels = ["Imported, unverified" if story.is_imported else "", story.fork, "Edited" if edits else ""]
+    labels += ["Asked by a guest"] if story.is_a_guests else []
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,

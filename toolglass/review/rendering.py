@@ -10,7 +10,7 @@ from toolglass.markdown import as_html
 from toolglass.marked_markdown import MarkedMarkdown
 from toolglass.review.marks import MarkedAnswer
 from toolglass.review.story import UNVERIFIED, Story, moment, story_alone
-from toolglass.storage.remarks import VERDICTS, Remark
+from toolglass.storage.remarks import VERDICTS, Remark, with_latest_verdicts
 from toolglass.text import duration, well_formed
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -28,7 +28,7 @@ def report(
     if not isinstance(story.log, Excerpt):
         story = story_alone(story.log, story.turn, story.check)
     steps = {None, *(scene.entry.key for scene in story.scenes)}
-    shown = [remark for remark in remarks if remark.step in steps]
+    shown = [remark for remark in with_latest_verdicts(remarks) if remark.step in steps]
     return page_from("report.html", story=story, remarks=shown, form=form, is_preview=is_preview)
 
 

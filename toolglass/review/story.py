@@ -66,6 +66,10 @@ class Story:
         return self.log.listing.kind == ConversationKind.IMPORTED
 
     @property
+    def is_a_guests(self) -> bool:
+        return self.log.listing.kind == ConversationKind.GUEST
+
+    @property
     def agent(self) -> str:
         return self.definition.title or self.definition.name.capitalize()
 
@@ -73,7 +77,7 @@ class Story:
     def fork(self) -> str:
         """Its name in the list of conversations, such as “Fork 2”. It is empty for an original."""
         listing = self.log.listing
-        if listing.parent is None:
+        if listing.parent is None or self.is_a_guests:
             return ""
         return f"Fork {listing.fork_number}" if listing.fork_number else "A fork"
 
@@ -157,10 +161,11 @@ class Story:
 
 
 def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
-    return _story(log, turn, (checker or Checker(log)).check(turn))
+    return story_with(log, turn, (checker or Checker(log)).check(turn))
 
 
-def _story(log: Log, turn: Turn, check: Check) -> Story:
+def story_with(log: Log, turn: Turn, check: Check) -> Story:
+    """Tell a run with a check that has already been made."""
     scenes: list[Scene] = []
     work_ends, idle = turn.question.at, 0.0
     entries = timeline(log, turn, is_live=False)
@@ -184,7 +189,7 @@ def story_alone(log: Log, turn: Turn, check: Check | None = None) -> Story:
     if log.earlier_than(turn).questions and (check.claims or check.warnings or check.inputs):
         alone = Excerpt(log, turn, keeps_unused_tools=True)
         check = _as_explained_by(check, Checker(alone).check(alone.turns[0]), turn.seq)
-    return _story(excerpt, excerpt.turns[0], check.with_opinion(opinion))
+    return story_with(excerpt, excerpt.turns[0], check.with_opinion(opinion))
 
 
 def _as_explained_by(check: Check, alone: Check, seq: int) -> Check:

@@ -11,7 +11,7 @@ from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from toolglass.refusal import Refusal
-from toolglass.server.visitors import HEALTH, SHARE_PATH, SHARED
+from toolglass.server.visitors import GUEST_CHAT, HEALTH, LINK_PATH, SHARED
 
 if TYPE_CHECKING:
     from toolglass.engine import Engine
@@ -21,7 +21,7 @@ _BUILDING = threading.Lock()
 
 
 def routes(engine: Callable[[], "Engine"]) -> list[Route]:
-    paths = ("/downloads/{rest:path}", f"{SHARED}{{token:path}}", HEALTH)
+    paths = ("/downloads/{rest:path}", f"{SHARED}{{token:path}}", f"{GUEST_CHAT}{{token:path}}", HEALTH)
     return [Route(path, _LazyRoutes(engine)) for path in paths]
 
 
@@ -38,7 +38,7 @@ class _LazyRoutes:
         # Only now, as the engine may still have been importing it in another thread.
         from sqlalchemy.exc import SQLAlchemyError
 
-        if link := SHARE_PATH.fullmatch(scope["path"]):
+        if link := LINK_PATH.fullmatch(scope["path"]):
             scope = {**scope, "path": link[1]}
         try:
             await router({**scope, "path_params": {}}, receive, send)
@@ -55,7 +55,8 @@ def _router(engine: "Engine") -> Router:
 @cache
 def _build_router(engine: "Engine") -> Router:
     from toolglass.server.downloads import download_routes
+    from toolglass.server.guest_chat import guest_chat_route
     from toolglass.server.health import health_route
     from toolglass.server.shared import shared_route
 
-    return Router([*download_routes(engine), shared_route(engine), health_route(engine)])
+    return Router([*download_routes(engine), shared_route(engine), guest_chat_route(engine), health_route(engine)])

@@ -1,4 +1,4 @@
-"""The plain page behind a share link. It needs no password, no cookie and no Streamlit session."""
+"""The plain page behind a share link. It needs no password and no Streamlit session."""
 
 import asyncio
 from functools import cached_property
@@ -17,7 +17,7 @@ from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY
 from toolglass.server.access import PAGE_HEAD, read_body
-from toolglass.server.visitors import SHARED
+from toolglass.server.visitors import SHARED, guest_of, with_guest_cookie
 from toolglass.storage.remarks import Remark
 from toolglass.storage.shares import Share
 from toolglass.thread_switching import switching_often
@@ -62,15 +62,16 @@ def shared_route(engine: Engine) -> Route:
     links: dict[str, _OpenLink] = {}
     owners_locks = WeakValueDictionary[str, asyncio.Lock]()
 
-    def answer(token: str, link: _OpenLink, form: dict[str, str] | None) -> Response:
+    def answer(request: Request, token: str, link: _OpenLink, form: dict[str, str] | None) -> Response:
         if (run := link.run) is None:
-            return _notice(DEAD, 404)
+            return notice(DEAD, 404)
         if form is None:
-            return HTMLResponse(link.page(), headers=HEADERS)
+            # The cookie serves only to count a guest who changes their verdict once.
+            return with_guest_cookie(HTMLResponse(link.page(), headers=HEADERS), request)
         try:
             if not comments.admit(token):
                 raise Refusal("There have been many comments in the last minute. Wait, then send yours again.")
-            run.add(form)
+            run.add(form, guest_of(request.cookies))
         except Refusal as refusal:
             return HTMLResponse(run.page(form | {"problem": str(refusal)}), 400, HEADERS)
         # Relative, so that it is right behind any proxy. The query makes the browser load the page again.
@@ -80,22 +81,22 @@ def shared_route(engine: Engine) -> Route:
         token, form = request.path_params["token"], None
         if request.method == "POST":
             if (body := await read_body(request, MAX_FORM_BYTES)) is None:
-                return _notice("That comment is too long. Go back and shorten it.", 413)
+                return notice("That comment is too long. Go back and shorten it.", 413)
             form = dict(parse_qsl(body.decode(errors="replace")))
         if (share := await run_in_threadpool(engine.find_share, token)) is None:
             links.pop(token, None)
-            return _notice(DEAD, 404)
+            return notice(DEAD, 404)
         if not views.admit(token):
-            return _notice("Wait a minute, then reload.", 429)
+            return notice("Wait a minute, then reload.", 429)
         # Visits to one owner's links take turns, and those that wait hold no thread.
         async with owners_locks.setdefault(share.store.visitor, asyncio.Lock()):
             if (link := links.get(token)) is None:
                 link = links[token] = _OpenLink(share)
                 asyncio.get_running_loop().call_later(KEPT_SECONDS, links.pop, token, None)
-            return await run_in_threadpool(answer, token, link, form)
+            return await run_in_threadpool(answer, request, token, link, form)
 
     return Route(f"{SHARED}{{token}}", respond, methods=["GET", "POST"])
 
 
-def _notice(words: str, status: int) -> Response:
+def notice(words: str, status: int) -> Response:
     return HTMLResponse(NOTICE.format(words), status, HEADERS)

@@ -10,10 +10,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-COOKIE = "toolglass_visitor"
-SHARED, HEALTH = "/shared/", "/health"
+COOKIE, GUEST_COOKIE = "toolglass_visitor", "toolglass_guest"
+SHARED, GUEST_CHAT, HEALTH = "/shared/", "/try/", "/health"
 # A link that is copied out of a sentence often brings its punctuation along.
-SHARE_PATH = re.compile(rf"({SHARED}[\w-]+)[/.,;:!?)\]>'\"”’\s]*")
+LINK_PATH = re.compile(rf"((?:{SHARED}|{GUEST_CHAT})[\w-]+)[/.,;:!?)\]>'\"”’\s]*")
 TOKEN = re.compile(r"[0-9a-f]{64}")
 # The longest that browsers allow. Each visit renews it.
 COOKIE_SECONDS = 400 * 24 * 3600
@@ -24,18 +24,32 @@ PAGE_HEADERS = {"Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 def visitor_of(cookies: Mapping[str, str]) -> str | None:
     """Return the visitor's id: a hash of the cookie, so that a copy of the database lets nobody in."""
-    token = cookies.get(COOKIE, "")
+    return _id_from(cookies.get(COOKIE, ""))
+
+
+def guest_of(cookies: Mapping[str, str]) -> str | None:
+    """Return the id of a browser that came by a link. It has a cookie of its own, and is no visitor."""
+    return _id_from(cookies.get(GUEST_COOKIE, ""))
+
+
+def with_guest_cookie(response: Response, connection: HTTPConnection) -> Response:
+    if opens_a_page(connection) and guest_of(connection.cookies) is None:
+        set_cookie(response, connection, GUEST_COOKIE, secrets.token_hex(32))
+    return response
+
+
+def _id_from(token: str) -> str | None:
     return hashlib.sha256(token.encode()).hexdigest() if TOKEN.fullmatch(token) else None
 
 
 def is_open(scope: Scope) -> bool:
-    """Say whether a request needs no sign-in: a share link or the health check.
+    """Say whether a request needs no sign-in: a share link, a published agent or the health check.
 
     Method and path must match those routes exactly, so that no other route can be reached this way.
     """
     if scope["type"] != "http":
         return False
-    is_shared = scope["method"] in ("GET", "HEAD", "POST") and SHARE_PATH.fullmatch(scope["path"])
+    is_shared = scope["method"] in ("GET", "HEAD", "POST") and LINK_PATH.fullmatch(scope["path"])
     return bool(is_shared) or (scope["method"] in ("GET", "HEAD") and scope["path"] == HEALTH)
 
 

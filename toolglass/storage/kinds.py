@@ -8,6 +8,8 @@ class ConversationKind(StrEnum):
 
     PLAYGROUND = "playground"
     CHAT = "chat"
+    GUEST = "guest"
+    """A guest's conversation with a published agent. Its parent is the link."""
     ASIDE = "aside"
     """A question that was asked again without memory. It is shown and deleted with its parent."""
     OPINION = "opinion"

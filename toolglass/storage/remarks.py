@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,11 +25,22 @@ class Remark:
     name: str | None = None
     """The name that a guest typed. None for the owner."""
     link: str | None = None
-    """The token of the share link through which it came."""
+    """The token of the share link, or the id of the agent's link, through which it came."""
     is_imported: bool = False
     """Whether it came in an imported file. Then `name` is whatever the file said, and never None."""
     at: float = field(default_factory=time.time)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    guest: str | None = None
+    """The guest's browser, if it keeps cookies."""
+
+    def has_author_of(self, other: "Remark") -> bool:
+        """Say whether two remarks are one person's: the owner's, or from one browser or under one name."""
+        if self.name is None or other.name is None:
+            return self.name == other.name
+        if (self.link, self.is_imported, self.guest) != (other.link, other.is_imported, other.guest):
+            return False
+        # Two names in one browser are two people who share it.
+        return self.name.casefold() == other.name.casefold() if self.name and other.name else bool(self.guest)
 
     @property
     def size(self) -> int:
@@ -75,21 +86,39 @@ class Remarks:
         if ids:
             self.store.erase(remarks.delete().where(self.store.owns(remarks, conversation), remarks.c.id.in_(ids)))
 
-    def standings(self, among: Sequence[str]) -> dict[tuple[str, int], dict[str, Any]]:
-        """Return the number of comments on each run of these conversations, and its verdict.
+    def under(self, parent: str) -> dict[tuple[str, int], list[Remark]]:
+        """Return the remarks on each run of the conversations that have this parent."""
+        return self._by_run(conversations.c.parent == parent)
 
-        The verdict is the owner's, or else the latest guest's.
-        """
+    def standings(self, among: Sequence[str]) -> dict[tuple[str, int], dict[str, Any]]:
+        """Return, for each run of these conversations, its number of comments, the owner's verdict and others'."""
+        runs = self._by_run(conversations.c.id.in_(among))
+        return {run: _standing(with_latest_verdicts(said)) for run, said in runs.items()}
+
+    def _by_run(self, chosen: sa.ColumnElement[bool]) -> dict[tuple[str, int], list[Remark]]:
         query = sa.select(remarks.c.conversation, remarks.c.seq, remarks.c.payload).join(conversations)
-        rows = self.store.read(
-            query.where(conversations.c.visitor == self.store.visitor, conversations.c.id.in_(among))
-        )
-        found = [((conversation, seq), Remark(**json.loads(payload))) for conversation, seq, payload in rows]
-        standings: dict[tuple[str, int], dict[str, Any]] = {}
-        for run, remark in sorted(found, key=lambda each: (each[1].name is None, each[1].at)):
-            before = standings.get(run, {"verdict": None, "comments": 0})
-            standings[run] = {
-                "verdict": remark.verdict or before["verdict"],
-                "comments": before["comments"] + bool(remark.text),
-            }
-        return standings
+        query = query.where(conversations.c.visitor == self.store.visitor, chosen)
+        runs: dict[tuple[str, int], list[Remark]] = {}
+        for conversation, seq, payload in self.store.read(query):
+            runs.setdefault((conversation, seq), []).append(Remark(**json.loads(payload)))
+        return {run: sorted(said, key=lambda each: each.at) for run, said in runs.items()}
+
+
+def with_latest_verdicts(said: Sequence[Remark]) -> list[Remark]:
+    """Return a run's remarks without the verdicts that their authors have since changed or repeated."""
+    kept: list[Remark] = []
+    for remark in reversed(said):
+        if remark.verdict and any(later.verdict and later.has_author_of(remark) for later in kept):
+            kept += [replace(remark, verdict=None)] if remark.text else []
+        else:
+            kept.append(remark)
+    return kept[::-1]
+
+
+def _standing(said: list[Remark]) -> dict[str, Any]:
+    judged = [each for each in said if each.verdict]
+    return {
+        "verdict": next((each.verdict for each in judged if each.name is None), None),
+        "guests_verdicts": tuple(each.verdict for each in judged if each.name is not None),
+        "comments": sum(bool(each.text) for each in said),
+    }

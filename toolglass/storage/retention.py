@@ -10,12 +10,23 @@ import sqlalchemy as sa
 from toolglass.storage.database import Database
 from toolglass.storage.kinds import ATTACHED_KINDS, RECORD_KINDS
 from toolglass.storage.store import EVERYONE, Store
-from toolglass.storage.tables import belongings, conversations, facts, forms, preferences, remarks, runs, spending
+from toolglass.storage.tables import (
+    agent_links,
+    belongings,
+    conversations,
+    facts,
+    forms,
+    preferences,
+    remarks,
+    runs,
+    spending,
+)
 
 DAY_SECONDS = 24 * 3600
 TIMES = (
     conversations.c.updated_at,
     facts.c.saved_at,
+    agent_links.c.created_at,
     *(each.c.changed_at for each in (belongings, forms, preferences)),
 )
 

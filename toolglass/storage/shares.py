@@ -40,6 +40,12 @@ def share_of(store: Store, conversation: str, seq: int) -> Share | None:
     return Share(store, *rows[0]) if rows else None
 
 
+def shared_runs(store: Store) -> set[tuple[str, int]]:
+    """Return the conversation and the seq of each of a visitor's runs that has a link."""
+    query = sa.select(shares.c.conversation, shares.c.seq).join(conversations)
+    return {(row.conversation, row.seq) for row in store.read(query.where(conversations.c.visitor == store.visitor))}
+
+
 def revoke(store: Store, conversation: str, seq: int) -> None:
     store.erase(shares.delete().where(store.owns(shares, conversation), shares.c.seq == seq))
 

@@ -37,7 +37,7 @@ MAX_SEARCH_WORDS = 10
 
 
 def _listings(visitor: Any) -> sa.Select[*tuple[Any, ...]]:
-    names = ("id", "kind", "title", "parent", "parent_seq", "fork_number")
+    names = ("id", "kind", "title", "parent", "parent_seq", "fork_number", "asker")
     return sa.select(*(conversations.c[name] for name in names)).where(conversations.c.visitor == visitor)
 
 
@@ -86,6 +86,8 @@ class Listing:
     parent_seq: int | None = None
     fork_number: int | None = None
     """The number that tells apart forks that have the same title. A fork with a title of its own has none."""
+    asker: str | None = None
+    """The guest who asks in it. None if the owner does."""
 
     @property
     def title(self) -> str:

@@ -40,6 +40,7 @@ conversations = Table(
     Column("parent", String(32)),
     Column("parent_seq", Integer),
     Column("fork_number", Integer),
+    Column("asker", String(64)),
     Index("conversations_by_parent", "parent"),
     Index("conversations_by_visitor", "visitor", "kind", "updated_at"),
 )
@@ -172,6 +173,22 @@ shares = Table(
     Column("seq", Integer, primary_key=True, autoincrement=False),
     Column("steps", Integer, nullable=False),
     Column("token", String(64), nullable=False, unique=True),
+)
+
+# Published agents. A revoked link has no token, and stays for its guests' conversations.
+agent_links = Table(
+    "agent_links",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("visitor", String(64), nullable=False),
+    Column("token", String(64), unique=True),
+    Column("payload", Text, nullable=False),
+    Column("token_budget", BigInteger, nullable=False),
+    Column("questions_a_minute", Integer, nullable=False),
+    Column("ends_at", Double, nullable=False),
+    Column("tokens_used", BigInteger, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("agent_links_by_visitor", "visitor"),
 )
 
 # The Review page's briefs of a conversation's runs. They can always be worked out again.

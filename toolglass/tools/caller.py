@@ -46,6 +46,9 @@ class Connection:
 @dataclass(frozen=True)
 class Caller:
     store: Store
+    """The agent's owner, whose documents, tools and secrets it uses."""
+    asker: Store
+    """Whoever asks, whose sample data, facts and saved files it uses. Behind a guest's link that isn't the owner."""
     timezone: str
     services: ToolServices
     attachments: dict[str, str]
@@ -60,7 +63,7 @@ class Caller:
     """In a test, the changes to the sample data."""
 
     def sample_data(self, kind: Literal["orders", "email"]) -> VisitorItems | ScratchItems:
-        real = VisitorItems(self.store, kind)
+        real = VisitorItems(self.asker, kind)
         return real if self.scratch is None else ScratchItems(real, self.scratch)
 
     @property

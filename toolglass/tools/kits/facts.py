@@ -62,7 +62,7 @@ async def forget(topic: Annotated[str, "The user's own word or two for it"]) -> 
 
 
 def _store_and_visitor() -> tuple["BaseStore", str]:
-    return caller().facts, caller().store.visitor
+    return caller().facts, caller().asker.visitor
 
 
 def _words(text: str) -> set[str]:

@@ -79,7 +79,7 @@ async def read_file(
 def _readable() -> dict[str, Callable[[], str]]:
     """Return a way to get each file's text, by its name. An attachment comes before a saved file of the same name."""
     asking = caller()
-    saved = VisitorItems(asking.store, "file")
+    saved = VisitorItems(asking.asker, "file")
     return {
         **{about["name"]: partial(_saved_text, saved, key) for key, about in saved.all().items()},
         **{source.about.name: partial(_document_text, source) for source in asking.documents()},

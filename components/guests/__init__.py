@@ -1,0 +1,1 @@
+"""Publishing an agent for guests, and looking after its links."""

@@ -1,0 +1,68 @@
+"""The Publish button, and its dialog of what guests could read."""
+
+import streamlit as st
+
+from components.guests.limits import show_limit_inputs
+from components.guests.links import GUESTS_VIEW, show_link_address, show_link_facts
+from components.runtime.services import engine, store, timezone
+from components.widgets.key_request import show_key_request
+from components.widgets.problems import Problems, attempt, show_refusal
+from components.widgets.safe_text import escaped, literal
+from components.widgets.share_link import show_how_to_host
+from toolglass.agent.agents import Agent
+from toolglass.publishing.publication import publication_of, what_guests_reach
+from toolglass.storage.agent_links import AgentLink, links_of
+
+TITLE = "Let colleagues try it"
+
+
+def show_publish_button(agent: Agent) -> None:
+    is_hosted = engine().settings.is_hosted
+    label = "Published" if is_hosted and _live_link_to(agent) else "Publish"
+    if st.button(label, icon=":material/link:", type="tertiary"):
+        if is_hosted:
+            _show_dialog(agent)
+        else:
+            st.dialog(TITLE)(show_how_to_host)()
+
+
+@st.dialog(TITLE, width="medium", on_dismiss="rerun")
+def _show_dialog(agent: Agent) -> None:
+    if link := _live_link_to(agent):
+        st.write("Anybody with this link can ask it questions, with no password.")
+        show_link_address(link)
+        show_link_facts(link)
+        if st.button("See feedback, change limits or revoke", icon=":material/arrow_forward:", type="tertiary"):
+            st.session_state["review-view"] = GUESTS_VIEW
+            st.switch_page("pages/review.py")
+    else:
+        _show_offer(agent)
+
+
+def _show_offer(agent: Agent) -> None:
+    dialog, links = st.session_state.setdefault("publishing", Problems()), engine().links
+    version = f", version {agent.saved_version}" if agent.saved_version else ""
+    st.write(literal(f"Anybody with the link could ask {agent.title}{version}, as it is now. A guest:"))
+    rows = (
+        f'<tr><th scope="row">{heading}</th><td>{escaped(chr(10).join(listed))}</td></tr>'
+        for heading, listed in what_guests_reach(agent).items()
+    )
+    st.html(f'<table class="rv-facts">{"".join(rows)}</table>')
+    st.caption("Guests reach none of your conversations, attachments, saved facts, other files or secrets.")
+    shows_steps = st.toggle("Guests can see the steps, with all that the tools returned", True)
+    limits = show_limit_inputs("publishing")
+    st.caption(literal(links.who_pays(store(), agent.definition())))
+    show_key_request(dialog, engine().models.choice(store(), agent.model), is_tested=True)
+    if st.button("Create the link", "once-publish", type="primary", icon=":material/link:") and attempt(
+        dialog, lambda: links.publish(store(), agent, limits, shows_steps=shows_steps, timezone=timezone())
+    ):
+        st.rerun(scope="fragment")
+    show_refusal(dialog)
+
+
+def _live_link_to(agent: Agent) -> AgentLink | None:
+    """Return the live link that serves just this agent, with its present files and model."""
+    if not (live := [each for each in links_of(store()) if each.is_live]):
+        return None
+    now = engine().links.publication(store(), agent)
+    return next((each for each in live if publication_of(each).serves_the_same_as(now)), None)

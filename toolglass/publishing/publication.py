@@ -1,0 +1,78 @@
+"""What a link publishes: one version of an agent, fixed together with its documents and its model."""
+
+from toolglass.agent.agents import Agent
+from toolglass.agent.approval import needs_the_owner
+from toolglass.conversation.definition import AgentDefinition
+from toolglass.storage.agent_links import AgentLink
+from toolglass.testing.sets import Frozen
+from toolglass.tools.custom.sheet_tool import SheetTool
+from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
+from toolglass.tools.kits.facts import FACT_TOOLS
+from toolglass.tools.kits.files import LIST_FILES, READ_FILE
+from toolglass.tools.tool import Tool
+
+
+class Publication(Frozen):
+    agent: AgentDefinition
+    """Its `model` is the one that the owner had then, so a later choice in Settings doesn't change who pays."""
+    examples: tuple[str, ...]
+    document_versions: tuple[str, ...]
+    own_address: str | None
+    """The provider's address, if the owner's own key pays."""
+    shows_steps: bool
+    timezone: str
+
+    @property
+    def title(self) -> str:
+        return self.agent.title or self.agent.name.capitalize()
+
+    @property
+    def title_with_version(self) -> str:
+        return f"{self.title}, version {self.agent.saved_version}" if self.agent.saved_version else self.title
+
+    def serves_the_same_as(self, other: "Publication") -> bool:
+        fixed = {"agent", "document_versions", "own_address"}
+        return self.model_dump(include=fixed) == other.model_dump(include=fixed)
+
+    def is_of(self, agent: AgentDefinition) -> bool:
+        """Say whether it has just this agent's instructions, tools and documents."""
+        own = self.agent
+        is_same_tools = {each.name: each for each in own.tools} == {each.name: each for each in agent.tools}
+        return is_same_tools and (own.instructions, set(own.documents)) == (agent.instructions, set(agent.documents))
+
+
+def publication_of(link: AgentLink) -> Publication:
+    return Publication.load(link.payload)
+
+
+def what_guests_reach(agent: Agent) -> dict[str, list[str]]:
+    """Return all that guests could read or do through an agent, under headings, for its owner to look over."""
+    others = [tool for tool in agent.tools if not isinstance(tool, SheetTool) and tool is not SEARCH_DOCUMENTS]
+    others = [tool for tool in others if tool not in (LIST_FILES, READ_FILE)]
+    definition = agent.definition()
+    waiting = [tool for tool in others if (listed := definition.tool(tool.name)) and needs_the_owner(listed)]
+    reach = {
+        "Can read, in full": [
+            *(each.name for each in agent.documents),
+            *(_sheet_in_words(tool) for tool in agent.tools if isinstance(tool, SheetTool)),
+            "Its instructions, if the model is talked into repeating them",
+        ],
+        "Can use freely": [_tool_in_words(tool) for tool in others if tool not in waiting],
+        "Waits for you": [_tool_in_words(tool) for tool in waiting],
+    }
+    return {heading: listed for heading, listed in reach.items() if listed}
+
+
+def _sheet_in_words(tool: SheetTool) -> str:
+    columns = ", ".join(each.name for each in tool.source.own_columns) if tool.source else "nothing"
+    hidden = f". Hidden: {', '.join(tool.hidden)}" if tool.hidden else ""
+    return f"{tool.title}, every row of: {columns}{hidden}"
+
+
+def _tool_in_words(tool: Tool) -> str:
+    if tool in FACT_TOOLS:
+        return f"{tool.title} (each guest's own facts, never yours)"
+    if tool.label:
+        return f"{tool.title} ({tool.label.lower()}{', on a copy for each guest' if tool.changes else ''})"
+    secret = ", with your secret" if tool.needs == "secret" else ""
+    return f"{tool.title} (sends to {tool.sends_to}{secret})" if tool.sends_to else tool.title
