@@ -12,8 +12,11 @@ from toolglass.agent.questions import TITLE_CHARACTERS
 from toolglass.conversation.log import Log
 from toolglass.conversation.spending import spending_of
 from toolglass.refusal import Refusal
+from toolglass.storage.shares import shared_runs
 from toolglass.storage.store import Listing
 from toolglass.text import shorten, well_formed
+
+LIVE_LINK = f'<b role="img" aria-label="Has a live link" title="Has a live link">{icon_html("link")}</b>'
 
 
 def show_history(conversation: OpenConversation, noun: str, editor: HasDraft) -> None:
@@ -45,23 +48,26 @@ def show_history(conversation: OpenConversation, noun: str, editor: HasDraft) ->
         )
         shown, log = listings[: conversation.listed], conversation.log
         place = next((place for place, each in enumerate(shown) if log and each.id == log.id), len(shown))
+        linked = {each for each, _ in shared_runs(store())} if engine().settings.is_hosted else set()
         when_pressed("open", open_listed)
         with st.container(gap=None, key="history"):
-            st.html(_listings_html(shown[:place]))
+            st.html(_listings_html(shown[:place], linked))
             if log and shown[place:]:
                 with st.container(horizontal=True, wrap=False, gap=None, vertical_alignment="center", key="open"):
-                    st.html(_listings_html([shown[place]]))
+                    st.html(_listings_html([shown[place]], linked))
                     _show_menu(conversation, log, noun)
-                st.html(_listings_html(shown[place + 1 :]))
+                st.html(_listings_html(shown[place + 1 :], linked))
         if not listings:
             st.caption("Nothing matches your search.")
         if len(listings) > conversation.listed:
             st.button("Show older", type="tertiary", on_click=_list_more, args=(conversation,))
 
 
-def _listings_html(listings: list[Listing]) -> str:
+def _listings_html(listings: list[Listing], linked: set[str]) -> str:
     titles = (
-        (icon_html("fork_right") if each.parent else "") + f"<span>{escaped(each.title) or 'Untitled'}</span>"
+        (icon_html("fork_right") if each.parent else "")
+        + (LIVE_LINK if each.id in linked else "")
+        + f"<span>{escaped(each.title) or 'Untitled'}</span>"
         for each in listings
     )
     buttons = (

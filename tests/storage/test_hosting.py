@@ -45,7 +45,7 @@ def test_a_guests_verdict_reaches_the_owners_list(engine, store, server):
     log = ask(engine, store)
     share(store, log.id, 0, len(log.steps))
     SharedRun.open(engine.find_share(share_of(store, log.id, 0).token)).add({"verdict": "wrong", "text": "\0"})
-    assert [next(briefs_of(store)).verdict for _ in range(2)] == ["wrong"] * 2
+    assert [next(briefs_of(store)).guests_verdicts for _ in range(2)] == [("wrong",)] * 2
 
 
 def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine, store, server):
