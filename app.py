@@ -40,7 +40,7 @@ def pages() -> list[st.Page]:
         st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
         st.Page("pages/tests.py", title="Tests", icon=":material/checklist:"),
         st.Page("pages/review.py", title="Review", icon=":material/fact_check:"),
-        st.Page("pages/replay.py", title="Replay", visibility="hidden"),
+        st.Page("pages/replay.py", title="Replay", icon=":material/play_circle:"),
         st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
     ]
 

@@ -15,7 +15,9 @@ def show_your_data() -> None:
     with st.expander("Facts that agents keep about you", icon=":material/sticky_note_2:"):
         show_facts()
     with st.expander("Delete all my data", icon=":material/delete_forever:"):
-        st.write("This deletes your conversations, extractions, files, forms, agents, tools, facts, keys and settings.")
+        st.write(
+            "This deletes your conversations, demos, extractions, files, forms, agents, tools, facts, keys and settings."
+        )
         st.caption(f"{_default_model()} will answer you afterwards.")
         st.button("Delete everything for good", on_click=_delete_everything)
     settings = engine().settings

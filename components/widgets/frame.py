@@ -19,9 +19,9 @@ logger = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = files("toolglass.review") / "templates"
-PARTS_STYLE = "".join((TEMPLATES / name).read_text("utf-8") for name in ("parts.css", "marks.css"))
+STYLE_FILES = (TEMPLATES / "prose.css", STATIC / "style.css", TEMPLATES / "parts.css", TEMPLATES / "marks.css")
 # It is sent with every page, so its comments and line breaks are removed.
-STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{(STATIC / 'style.css').read_text('utf-8')}{PARTS_STYLE}</style>")
+STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{''.join(each.read_text('utf-8') for each in STYLE_FILES)}</style>")
 # A Material icon here would be fetched from Google.
 ICON = (STATIC / "icon.svg").read_text("utf-8")
 LOGO = (STATIC / "logo.svg").read_text("utf-8")

@@ -15,7 +15,7 @@ from toolglass.knowledge.found import passages_of
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import FROM_EARLIER, Check, Claim
 from toolglass.storage.kinds import ConversationKind
-from toolglass.text import counted, duration, marked
+from toolglass.text import counted, duration, marked, shorten
 from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
 
 UNVERIFIED = "Imported from a file, and unverified: anybody could have written or changed it."
@@ -68,6 +68,10 @@ class Story:
     @property
     def is_a_guests(self) -> bool:
         return self.log.listing.kind == ConversationKind.GUEST
+
+    @property
+    def title(self) -> str:
+        return title_of(self.turn)
 
     @property
     def agent(self) -> str:
@@ -158,6 +162,11 @@ class Story:
             each.span for each in evidence if (each.place.turn, each.place.call) == (self.turn.seq, scene.entry.key)
         )
         return marked(scene.text, [(each.start, each.end) for each in spans if each])
+
+
+def title_of(turn: Turn) -> str:
+    """Name a run in a list: by the start of its question, or else by its attachments."""
+    return shorten(turn.question.text or ", ".join(each.name for each in turn.question.attachments), 120)
 
 
 def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:

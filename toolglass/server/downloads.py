@@ -19,6 +19,7 @@ from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
 from toolglass.extraction.saved_forms import all_forms
+from toolglass.publishing.demos import Demos
 from toolglass.publishing.sign_off import SignOff
 from toolglass.refusal import Refusal
 from toolglass.review.index import KINDS
@@ -83,6 +84,7 @@ def download_routes(engine: Engine) -> list[Route]:
         route("conversations/{conversation}.{kind}", _conversation),
         route("media/{conversation}/{digest}", _media),
         route("runs/{conversation}/{seq:int}.{kind}", _run),
+        route("demos/{demo_id}.html", _demo),
         route("tests/{run}.{kind}", _test_run),
         route("{batch_id}/originals/{number:int}", _original),
         route("{batch_id}/table-{number:int}.csv", _table),
@@ -110,6 +112,11 @@ def _run(store: Store, conversation: str, seq: int, kind: str) -> File | None:
     if kind == "json":
         return f"Run - {title}.json", transcripts.as_json(log.until(turn.end))
     return f"Report - {title}.html", report(story_alone(log, turn), Remarks(store).about(log.id, seq)).encode()
+
+
+def _demo(store: Store, demo_id: str) -> File | None:
+    demo = (demos := Demos(store)).find(demo_id)
+    return (f"Demo - {demo.title}.html", demos.replay(demo).file().encode()) if demo else None
 
 
 def _test_run(store: Store, run: str, kind: str) -> File | None:

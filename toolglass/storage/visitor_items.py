@@ -20,7 +20,18 @@ T = TypeVar("T")
 class VisitorItems:
     store: Store
     kind: Literal[
-        "agent", "tool", "workbook", "file", "document", "vectors", "orders", "email", "versions", "tests", "overrules"
+        "agent",
+        "tool",
+        "workbook",
+        "file",
+        "document",
+        "vectors",
+        "orders",
+        "email",
+        "versions",
+        "tests",
+        "overrules",
+        "demo",
     ]
 
     def all(self) -> dict[str, Any]:

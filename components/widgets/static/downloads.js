@@ -1,12 +1,12 @@
 // A download goes straight to the server, and could overtake a correction that was just typed. So beside a record's
-// boxes it asks the page first, which saves them and then answers. See extract/results.py.
+// or a demo's boxes it asks the page first, which saves them and then answers. See extract/results.py.
 const GRID_DELAY = 300;
 const PATIENCE = 60_000;
 
 function saveBeforeDownloads() {
   document.addEventListener("click", (event) => {
     const link = event.target.closest("[class*='st-key-downloads'] a");
-    if (!link || !document.querySelector("[class*='st-key-fields-']")) return;
+    if (!link || !document.querySelector("[class*='st-key-fields-'], .st-key-demo-runs")) return;
     event.preventDefault();
     if (event.detail > 1) return;
     const request = String(Date.now());
