@@ -5,7 +5,7 @@ import pytest
 
 from tests.scripted_server import Fails, asks, call, says
 from tests.support import ask
-from toolglass.agent.presets import SHOP
+from toolglass.agent.presets import FILES, SHOP
 from toolglass.conversation.memory import Policy
 from toolglass.conversation.steps import Attachment
 from toolglass.publishing.shares import SharedRun, add_remark
@@ -60,6 +60,17 @@ def test_the_answer_check_quotes_no_earlier_turn(engine, store, server, answer):
         assert (SECRET in text, AMOUNT in text, "Birch" in text) == (False, False, False)
         assert ("an earlier question found" in text, "Step 2 gives 38 °C" in text) == (True, True)
     assert run.story.check.summary == story.check.summary
+
+
+@pytest.mark.parametrize("policy", ["Shoes may be sent back within 30 days.", "Kettles are repaired free of charge."])
+def test_the_search_for_a_follow_up_does_not_share_the_question_before(engine, store, server, policy):
+    document = engine.files.read_document(store, "policy.txt", policy.encode()).result()
+    agent = replace(FILES.with_documents([document]), searches_first=True)
+    server.will(says("I can't say."), says("Within 30 days."))
+    log = ask(engine, store, "And shoes?", ask(engine, store, f"Can {SECRET} send hats back?", agent=agent), agent)
+    assert SECRET in log.turns[-1].calls[0].arguments
+    page = shared(log, log.turns[-1]).page({})
+    assert (SECRET in page, "shown here.]\nAnd shoes?" in page) == (False, True)
 
 
 def test_an_error_that_quotes_an_earlier_question_is_not_shared(engine, store, server):

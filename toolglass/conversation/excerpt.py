@@ -1,17 +1,21 @@
 """One turn by itself, for people who may not see the rest of its conversation."""
 
+import json
 from typing import Any
 
 from toolglass.conversation.log import Earlier, Log
-from toolglass.conversation.steps import Halt, ModelCall, Step, blobs_of
+from toolglass.conversation.steps import AppCall, Call, Halt, ModelCall, Step, ToolResult, blobs_of
 from toolglass.conversation.turns import Turn
+from toolglass.knowledge.questions import query_about, split_query
 from toolglass.storage.store import Listing
+from toolglass.tools.artifacts import input_rows
 
 # Any other field is left out. Requests hold the whole history, and reasoning may go over it.
 PUBLIC_MODEL_FIELDS = (
     *("at", "model", "status", "text", "refusal", "calls", "finish_reason", "within"),
     *("input_tokens", "output_tokens", "cached_tokens", "seconds", "host", "dollars"),
 )
+PRIVATE_QUESTIONS = "[What was asked before isn't shown here.]"
 PRIVATE_CAUSE = "It failed. The cause isn't shown here, as it may quote an earlier question."
 
 
@@ -25,9 +29,10 @@ class Excerpt(Log):
         super().__init__(log.store, Listing(log.id, log.listing.kind, ""))
         self._earlier = log.earlier_than(turn)
         own = Turn(turn.question)
+        searches = _searches_without_earlier_questions(turn) if self._earlier.questions else {}
         for seq, step in turn.steps.items():
             if not (isinstance(step, ModelCall) and step.summarises is not None):
-                own.add(seq, _public(step, self._earlier))
+                own.add(seq, _public(step, self._earlier, searches))
         self.turns, self.steps = [own], list(own.steps.values())
         self._blobs = {digest: log.blob(digest) for step in self.steps for digest in blobs_of(step)}
         # A tool that wasn't called may describe a file from another turn.
@@ -50,7 +55,24 @@ class Excerpt(Log):
         return self._blobs[digest]
 
 
-def _public(step: Step, earlier: Earlier) -> Step:
+def _searches_without_earlier_questions(turn: Turn) -> dict[str, Call]:
+    """Reword the app's own searches for a follow-up, whose query has a line for each question, this one last."""
+    searches = {}
+    for call in (call for step in turn.steps.values() if isinstance(step, AppCall) for call in step.calls):
+        questions, about = split_query(dict(input_rows(call.arguments)).get("query", ""))
+        *earlier, own = questions.split("\n")
+        if earlier:
+            query = query_about(f"{PRIVATE_QUESTIONS}\n{own}", ", ".join(about))
+            searches[call.id] = call.model_copy(update={"arguments": json.dumps({"query": query}, ensure_ascii=False)})
+    return searches
+
+
+def _public(step: Step, earlier: Earlier, searches: dict[str, Call]) -> Step:
+    if isinstance(step, AppCall):
+        return step.model_copy(update={"calls": tuple(searches.get(call.id, call) for call in step.calls)})
+    if isinstance(step, ToolResult) and step.call in searches:
+        # Its own sentence can quote the query.
+        return step.model_copy(update={"sentence": "It used this question and what was asked before"})
     if isinstance(step, Halt) and step.status == "failed" and earlier.questions:
         # A provider's error can quote its request, and a refusal to summarise can quote what it refused.
         return step.model_copy(update={"message": PRIVATE_CAUSE})
