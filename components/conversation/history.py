@@ -6,6 +6,7 @@ from components.conversation.state import OpenConversation
 from components.runtime.drafts import HasDraft
 from components.runtime.services import engine, store
 from components.widgets.clicks import button_html, icon_html, when_pressed
+from components.widgets.demos import warn_of_demos
 from components.widgets.problems import attempting
 from components.widgets.safe_text import escaped, literal
 from toolglass.agent.questions import TITLE_CHARACTERS
@@ -94,6 +95,7 @@ def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
             st.link_button(f"Download as {name}", address, icon=":material/download:", type="tertiary")
         with st.expander(f"Delete this {noun}", icon=":material/delete:", type="compact"):
             st.caption("It can't be brought back." + (" Its forks stay." if log.turns else ""))
+            warn_of_demos(log)
             st.button("Delete for good", on_click=attempting(conversation, lambda: _delete(conversation, log)))
 
 

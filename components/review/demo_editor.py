@@ -7,13 +7,13 @@ import streamlit as st
 
 from components.review.addresses import go_to
 from components.review.replays import show_download
-from components.review.runs import moment
+from components.review.runs import moment, read_briefs
 from components.runtime.services import store
 from components.widgets.clicks import badge_html, button_html, icon_html, when_pressed
 from components.widgets.problems import Problems, attempt, attempting, show_refusal
 from components.widgets.safe_text import escaped
 from toolglass.publishing.demos import MAX_LINE_CHARACTERS, MAX_NAME_CHARACTERS, Demo, DemoRun, Demos
-from toolglass.review.index import briefs_of, run_id
+from toolglass.review.index import Brief, run_id
 from toolglass.review.recorded import recordings
 from toolglass.review.story import title_of
 from toolglass.storage.remarks import VERDICTS
@@ -57,24 +57,19 @@ def show_demo_editor(page: Problems, demos: Demos, demo: Demo) -> None:
                 st.html(_run_html(demos, run, number, len(demo.runs)))
                 _show_line(page, demo, run, number)
         st.caption("Changes are saved as you make them." if demo.runs else "Choose the first run from the list.")
+        if not demo.is_blank:
+            _show_deleting(page, demo)
     with offered, st.container(gap="xsmall", key="demo-offers"):
         _show_offers(demo)
 
 
 def _show_actions(page: Problems, demo: Demo, *, is_playable: bool) -> None:
-    def delete() -> None:
-        Demos(store()).delete(demo.id)
-        go_to()
-
     # A download waits for this answer, so that it has a line that was just typed. See downloads.js.
     when_pressed("download", lambda request: st.session_state.update(demo_download=request))
     request, is_saved = escaped(st.session_state.get("demo_download", "")), "no" if page.problem else "yes"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button("All demos", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
         st.html(f'<span data-request="{request}" data-saved="{is_saved}"></span>')
-        with st.popover("Delete", type="tertiary"):
-            st.caption("This deletes the demo and your lines. Its runs stay.")
-            st.button("Delete for good", "once-delete-demo", on_click=attempting(page, delete))
         with st.container(key="downloads-demo", width="content"):
             show_download(demo, is_playable=is_playable)
         st.button(
@@ -85,6 +80,16 @@ def _show_actions(page: Problems, demo: Demo, *, is_playable: bool) -> None:
             on_click=go_to,
             kwargs={"demo": demo.id},
         )
+
+
+def _show_deleting(page: Problems, demo: Demo) -> None:
+    def delete() -> None:
+        Demos(store()).delete(demo.id)
+        go_to()
+
+    with st.expander("Delete this demo", icon=":material/delete:", type="compact"):
+        st.caption("Your lines can't be brought back. Its runs stay.")
+        st.button("Delete for good", "once-delete-demo", on_click=attempting(page, delete))
 
 
 def _run_html(demos: Demos, run: DemoRun, number: int, count: int) -> str:
@@ -117,20 +122,21 @@ def _show_line(page: Problems, demo: Demo, run: DemoRun, number: int) -> None:
 def _show_offers(demo: Demo) -> None:
     search = st.text_input("Add a run", key="demo-search", placeholder="Search", icon=":material/search:", live=True)
     chosen, words = {each.id for each in demo.runs}, search.casefold().split()
-    with st.spinner("Reading your runs…"):
-        offers = [
-            each
-            for each in _offers()
-            if each.run not in chosen and all(word in f"{each.question} {each.about}".casefold() for word in words)
-        ]
+    # Until there is a search, only the latest runs are read.
+    briefs = read_briefs(None if words else len(chosen) + MAX_OFFERED + 1)
+    offers = [
+        each
+        for each in _offers(briefs)
+        if each.run not in chosen and all(word in f"{each.question} {each.about}".casefold() for word in words)
+    ]
     st.html(f"<div>{''.join(map(_offer_html, offers[:MAX_OFFERED]))}</div>")
     if len(offers) > MAX_OFFERED:
-        st.caption(f"Search to find the other {len(offers) - MAX_OFFERED:,}.")
+        st.caption("There are more. Search to find them.")
     elif not offers:
         st.caption("No other run matches your search." if words else "Every run is in this demo.")
 
 
-def _offers() -> list[Offer]:
+def _offers(briefs: list[Brief]) -> list[Offer]:
     """List the visitor's runs, newest first, and then those of the recordings."""
     own = [
         Offer(
@@ -143,7 +149,7 @@ def _offers() -> list[Offer]:
                 *([VERDICTS["wrong"]] if each.verdict == "wrong" else []),
             ],
         )
-        for each in briefs_of(store())
+        for each in briefs
     ]
     return own + [
         Offer(run_id(name, turn.seq), title_of(turn), f"Recording: {log.listing.title}", [])

@@ -7,6 +7,7 @@ from components.guests.waiting import show_waiting_call
 from components.review.addresses import go_to
 from components.review.opinion import show_opinion_controls
 from components.review.share import show_sharing
+from components.widgets.demos import warn_of_demos
 from components.widgets.problems import Problems, attempt, attempting, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.publishing.shares import MAX_COMMENT_CHARACTERS, add_remark
@@ -64,6 +65,7 @@ def _show_links(story: Story) -> None:
         if story.is_imported:
             with st.expander("Delete this import", icon=":material/delete:", type="compact"):
                 st.caption(f"Its {counted(len(log.turns), 'run')}, comments and links can't be brought back.")
+                warn_of_demos(log)
                 st.button("Delete for good", "once-delete-import", on_click=_delete_import, args=(story,))
         elif not story.is_a_guests:
             st.page_link(

@@ -16,7 +16,8 @@ def show_your_data() -> None:
         show_facts()
     with st.expander("Delete all my data", icon=":material/delete_forever:"):
         st.write(
-            "This deletes your conversations, demos, extractions, files, forms, agents, tools, facts, keys and settings."
+            "This deletes your conversations, demos, extractions, files, forms, agents, tools, facts, keys "
+            "and settings."
         )
         st.caption(f"{_default_model()} will answer you afterwards.")
         st.button("Delete everything for good", on_click=_delete_everything)

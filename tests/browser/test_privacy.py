@@ -8,6 +8,7 @@ from tests.support import KEY, ask, extract, make_engine, sheet_agent, try_tool
 from toolglass.agent.blueprint import Blueprint
 from toolglass.extraction.forms import REVIEW
 from toolglass.extraction.saved_forms import save_form
+from toolglass.publishing.demos import Demos
 from toolglass.server.visitors import visitor_of
 from toolglass.tools.kits.files import save_file
 
@@ -24,6 +25,8 @@ def test_a_second_visitor_reaches_nothing_of_the_first_ones_and_no_download_hold
     agent = engine.roster(store).save(Blueprint(name="Quokka", instructions="Quokka"))
     save_file(store, "quokka.txt", "Quokka")
     try_tool(engine, store, "remember", fact="Quokka")
+    demos = Demos(store)
+    demos.add(demo := demos.create().id, f"{log.id}-0")
     engine.close()
 
     stranger = visit(app.url)
@@ -32,6 +35,7 @@ def test_a_second_visitor_reaches_nothing_of_the_first_ones_and_no_download_hold
         f"conversations/{log.id}.json",
         f"runs/{log.id}/0.html",
         f"runs/{log.id}/0.json",
+        f"demos/{demo}.html",
     ]
     files += [f"{batch.id}/{name}" for name in ("records.xlsx", "records.json", "table-0.csv", "originals/1")]
     for file in [*files, f"forms/{form}.json", f"agents/{agent}.json"]:
@@ -42,6 +46,7 @@ def test_a_second_visitor_reaches_nothing_of_the_first_ones_and_no_download_hold
         f"/extract?c={batch.id}",
         f"/review?run={log.id}-0",
         f"/replay?c={log.id}",
+        f"/replay?demo={demo}",
         "/tools",
         "/settings",
     ]:

@@ -12,6 +12,7 @@ from toolglass.agent.presets import CHAT
 from toolglass.extraction.forms import REVIEW
 from toolglass.models.budget import Budget
 from toolglass.models.endpoint import Endpoint
+from toolglass.publishing.demos import Demos
 from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
 from toolglass.review.index import briefs_of
@@ -70,6 +71,16 @@ def test_retention_counts_a_new_comment_or_verdict_as_activity(engine, store, se
     Remarks(store).add(judged.id, 0, Remark("", "right", name="Guest"))
     delete_older_than(store.database, 30, engine.deletion.delete_everything)
     assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["Judged"]
+
+
+def test_retention_spares_the_runs_of_a_demo_that_was_changed_lately(engine, store, server):
+    server.otherwise = says("Hello")
+    shown, forgotten, demos = ask(engine, store, "Shown"), ask(engine, store, "Forgotten"), Demos(store)
+    demos.add(demos.create().id, f"{forgotten.id}-0")
+    let_a_month_pass(store)
+    demos.add(demos.create().id, f"{shown.id}-0")
+    delete_older_than(store.database, 30, engine.deletion.delete_everything)
+    assert [title for (title,) in store.read(sa.select(conversations.c.title))] == ["Shown"]
 
 
 def test_retention_spares_a_visitor_who_only_changed_a_belonging_or_a_form(engine, store):

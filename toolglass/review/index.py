@@ -126,14 +126,14 @@ def _brief(story: Story) -> Brief:
     edits = [each.what_if for each in story.calls if each.what_if]
     real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
     titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
-    question, opening, marks = story.turn.question, story.turn.answer[:ANSWER_OPENING], story.check.marks
+    opening, marks = story.turn.answer[:ANSWER_OPENING], story.check.marks
     labels = ["Imported, unverified" if story.is_imported else "", story.fork, "Edited" if edits else ""]
     labels += ["Asked by a guest"] if story.is_a_guests else []
     return Brief(
         conversation=story.log.id,
         seq=story.turn.seq,
         at=story.at,
-        question=shorten(question.text or ", ".join(each.name for each in question.attachments), 120),
+        question=story.title,
         answer=shorten(MarkedMarkdown(opening).text_between(0, len(opening)), LINE_CHARACTERS),
         agent=story.agent,
         status=story.turn.status,

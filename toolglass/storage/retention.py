@@ -47,10 +47,17 @@ def delete_older_than(database: Database, days: float, delete_everything: Callab
         conversations.c.kind.not_in([*RECORD_KINDS, *ATTACHED_KINDS]),
         ~is_running,
     )
+    in_demos = _in_demos_changed_since(anyone, limit)
     for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):
-        if conversation not in discussed:
+        if conversation not in discussed and conversation not in in_demos:
             Store(database, visitor).delete(conversation)
     anyone.erase(spending.delete().where(spending.c.day < datetime.fromtimestamp(limit, UTC).date().isoformat()))
+
+
+def _in_demos_changed_since(anyone: Store, limit: float) -> set[str]:
+    """Return the conversations that recent demos play, so that a demo made today doesn't lose its runs tonight."""
+    query = sa.select(belongings.c.payload).where(belongings.c.kind == "demo", belongings.c.changed_at >= limit)
+    return {run["conversation"] for (payload,) in anyone.read(query) for run in json.loads(payload)["runs"]}
 
 
 def _discussed_since(anyone: Store, limit: float) -> dict[str, str]:
