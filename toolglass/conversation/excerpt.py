@@ -6,9 +6,9 @@ from typing import Any
 from toolglass.conversation.log import Earlier, Log
 from toolglass.conversation.steps import AppCall, Call, Halt, ModelCall, Step, ToolResult, blobs_of
 from toolglass.conversation.turns import Turn
+from toolglass.exact_json import parse_arguments
 from toolglass.knowledge.questions import query_about, split_query
 from toolglass.storage.store import Listing
-from toolglass.tools.artifacts import input_rows
 
 # Any other field is left out. Requests hold the whole history, and reasoning may go over it.
 PUBLIC_MODEL_FIELDS = (
@@ -59,12 +59,19 @@ def _searches_without_earlier_questions(turn: Turn) -> dict[str, Call]:
     """Reword the app's own searches for a follow-up, whose query has a line for each question, this one last."""
     searches = {}
     for call in (call for step in turn.steps.values() if isinstance(step, AppCall) for call in step.calls):
-        questions, about = split_query(dict(input_rows(call.arguments)).get("query", ""))
+        questions, about = split_query(_query_of(call))
         *earlier, own = questions.split("\n")
         if earlier:
             query = query_about(f"{PRIVATE_QUESTIONS}\n{own}", ", ".join(about))
             searches[call.id] = call.model_copy(update={"arguments": json.dumps({"query": query}, ensure_ascii=False)})
     return searches
+
+
+def _query_of(call: Call) -> str:
+    try:
+        return str(parse_arguments(call.arguments).get("query", ""))
+    except ValueError:
+        return ""  # An imported run's call can hold anything.
 
 
 def _public(step: Step, earlier: Earlier, searches: dict[str, Call]) -> Step:
