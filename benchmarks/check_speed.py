@@ -45,7 +45,8 @@ def case(shape: str, size: int) -> tuple[str, str]:
         "prose": [f"The part {sku} costs ${price}, and we have {stock} boxes of it." for sku, price, stock in rows],
     }[shape]
     result = "\n".join(lines)[:size].rpartition("\n")[0]
-    chosen = chance.sample(rows[: result.count("\n")], VALUES)
+    rows = rows[: result.count("\n")]
+    chosen = chance.sample(rows, min(VALUES, len(rows)))
     said = (f"{sku} costs ${price + number % 2 * 20_000:.2f}." for number, (sku, price, _) in enumerate(chosen))
     return result.rstrip(",") + ("]" if shape == "JSON" else ""), "\n\n".join(said)
 

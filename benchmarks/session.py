@@ -24,7 +24,8 @@ class Session:
         self._timers: list[asyncio.Task] = []
         self._stop_button: list[int] | None = None
 
-    async def open(self, url: str, cookies: str, page: str = "") -> None:
+    async def open(self, url: str, cookies: str, page: str = "", query: str = "") -> None:
+        self._query = query
         self._url, self._cookies, self._page_name, self._id = url, cookies, page, ""
         address = f"{url.replace('http', 'ws')}/_stcore/stream"
         self.socket = await connect(
@@ -34,6 +35,7 @@ class Session:
             open_timeout=120,
             ping_interval=None,
             compression=None,
+            max_size=None,
         )
         await self._send()
         await self.until(self._is_idle)

@@ -75,7 +75,7 @@ def _show_unfinished(state: TestsPageState, batch: Batch) -> None:
         engine().batches.go_on(batch, "waiting")
 
     if left := batch.counts["waiting"] + batch.counts["failed"]:
-        errors = (record.outcome.error for record in batch.records.values() if record.outcome.error)
+        errors = (record.error for record in batch.records.values() if record.error)
         show_problem(f"Not counted: {counted(left, 'record')}. {batch.problem or next(errors, 'It was stopped.')}")
         st.button(f"Do the other {left:,}", icon=":material/play_arrow:", on_click=attempting(state, go_on))
 

@@ -40,6 +40,13 @@ def sheets_of(batch):
     return {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(as_xlsx(batch)))}
 
 
+def test_json_that_is_written_in_parts_is_the_same_file(batch, monkeypatch):
+    whole = as_json(batch)
+    monkeypatch.setattr("toolglass.extraction.export.JSON_RECORDS_AT_ONCE", 2)
+    assert as_json(batch) == whole
+    assert [each["record"] for each in json.loads(whole)["records"]] == [1, 2, 3, 4, 5]
+
+
 def test_duplicates_and_lines_that_do_not_add_up_are_flagged(batch):
     assert batch.to_check == [1, 2, 3]
     assert batch.flags(batch.records[2]) == ["It may be a duplicate of record 1, a.txt."]

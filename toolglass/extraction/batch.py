@@ -12,7 +12,7 @@ from toolglass.extraction.corrected import corrected_flags
 from toolglass.extraction.form import Form
 from toolglass.extraction.records import Record, RecordStanding, Review
 from toolglass.fields.field import Field, Value
-from toolglass.fields.values import is_empty
+from toolglass.fields.values import is_empty, typed
 from toolglass.storage.job_store import JobStore, Status
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import Listing, Store
@@ -32,8 +32,8 @@ class Batch:
         self.revision = -1
         self.records: dict[int, Record] = {}
         self._own_flags: dict[int, list[str]] = {}
-        self._identities: dict[int, list[tuple[str, ...]]] = {}
-        self._holders: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._identities: dict[int, list[bytes]] = {}
+        self._holders: dict[bytes, list[int]] = defaultdict(list)
         """The numbers of the records that have each identity, in order."""
         self.refresh()
 
@@ -104,18 +104,21 @@ class Batch:
                 review.corrections[name] = value
                 if value == finding.value and value not in finding.options:
                     del review.corrections[name]
+            self.records[number].release_outcome()
 
         self._review(list(corrections), change)
 
     def doubtful_dates(self) -> dict[int, dict[str, list[str]]]:
         """Return the day-first and month-first readings of each ambiguous date, by record and field."""
-        names = [field.name for field in self.form.fields if field.type == "date"]
+        fields = [field for field in self.form.fields if field.type == "date"]
         doubtful: dict[int, dict[str, list[str]]] = defaultdict(dict)
         for number, record in self.records.items():
-            for name in names if record.status == "done" else []:
+            # A date in doubt is kept as it was written, so the others' findings needn't be read.
+            for name in (each.name for each in fields if isinstance(typed(each, record.values.get(each.name)), str)):
                 finding = record.outcome.findings[name]
                 if finding.has_doubtful_order and record.values[name] == finding.value:
                     doubtful[number][name] = finding.options
+            record.release_outcome()
         return doubtful
 
     def settle_dates(self, reading: int) -> None:
@@ -151,6 +154,7 @@ class Batch:
             self._identities[number] = list(dict.fromkeys(identities(self.form, record.values)))
             for identity in self._identities[number]:
                 insort(self._holders[identity], number)
+        record.release_outcome()
         self.records[number], self._own_flags[number] = record, flags
 
     def _duplicate_flags(self, record: Record) -> list[str]:

@@ -1,12 +1,13 @@
 """Checks that span a record's fields, and a batch's records."""
 
+import hashlib
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import product
 
 from toolglass.extraction.form import Form
 from toolglass.extraction.source import plain
-from toolglass.fields.field import Value
+from toolglass.fields.field import Field, Value
 from toolglass.fields.values import rows_of, written
 
 ROUNDING = Decimal("0.01")
@@ -49,17 +50,20 @@ def product_flags(form: Form, values: dict[str, Value]) -> Iterator[str]:
                 yield f"{form.field(form.sum.table).label}, row {number}: {cells[0]} times {cells[1]} isn't {cells[2]}."
 
 
-def identities(form: Form, values: dict[str, Value]) -> Iterator[tuple[str, ...]]:
+def identities(form: Form, values: dict[str, Value]) -> Iterator[bytes]:
     """Yield the keys by which duplicates are found. Two records that share one are duplicates."""
-    for group in form.duplicates:
-        if all(values[name] for name in group):
-            yield (*group, *(_comparable(form, name, values[name]) for name in group))
-    if form.duplicates and sum(map(bool, values.values())) * 2 >= len(values):
-        yield tuple(_comparable(form, name, value) for name, value in values.items())
+    if not form.duplicates:
+        return
+    comparable = {field.name: _comparable(field, values[field.name]) for field in form.fields}
+    groups = [group for group in form.duplicates if all(values[name] for name in group)]
+    if sum(map(bool, values.values())) * 2 >= len(values):
+        groups.append(tuple(comparable))
+    for group in groups:
+        # A batch keeps every record's keys, so they are short.
+        yield hashlib.blake2b(ascii([(name, comparable[name]) for name in group]).encode(), digest_size=16).digest()
 
 
-def _comparable(form: Form, name: str, value: Value) -> str:
-    field = form.field(name)
+def _comparable(field: Field, value: Value) -> str:
     return (
         str(Decimal(value).normalize()) if field.is_number and isinstance(value, str) else plain(written(field, value))
     )

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+import pydantic
 from pydantic import BaseModel
 
 from toolglass.extraction.habits import is_code
@@ -48,10 +49,10 @@ class Finding(BaseModel):
 
     value: Value = None
     standing: Standing = "empty"
-    places: list[Place] = []
-    flags: list[str] = []
-    row_flags: list[RowFlag] = []
-    options: list[str] = []
+    places: list[Place] = pydantic.Field(default_factory=list)
+    flags: list[str] = pydantic.Field(default_factory=list)
+    row_flags: list[RowFlag] = pydantic.Field(default_factory=list)
+    options: list[str] = pydantic.Field(default_factory=list)
     """Other values that a person might pick."""
 
     @property

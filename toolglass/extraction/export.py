@@ -17,6 +17,7 @@ from toolglass.fields.values import typed
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 MONEY = "#,##0.00##"
+JSON_RECORDS_AT_ONCE = 500
 CELL_CHARACTERS = 32_767
 CUT = " [Cut at a cell's limit. The JSON download has all of it.]"
 # A spreadsheet would round a longer number, and has no earlier date.
@@ -58,8 +59,14 @@ def as_csv(table: RecordTable) -> bytes:
 
 
 def as_json(batch: Batch) -> bytes:
-    records = [_in_full(batch, record) for record in batch.records.values()]
-    return exact_json({"form": batch.form.definition(), "records": records}, indent=2).encode()
+    """Write the form and every record in full. The records go a part at a time, which takes far less memory."""
+    file, records = io.BytesIO(), list(batch.records.values())
+    file.write(f'{{\n  "form": {_nested(batch.form.definition())},\n  "records": ['.encode())
+    for start in range(0, len(records), JSON_RECORDS_AT_ONCE):
+        part = _nested([_in_full(batch, record) for record in records[start : start + JSON_RECORDS_AT_ONCE]])
+        file.write(f"{',' if start else ''}{part[1:-1].rstrip()}".encode())
+    file.write(b"\n  ]\n}")
+    return file.getvalue()
 
 
 def typed_values(batch: Batch, record: Record) -> dict[str, Any] | None:
@@ -68,8 +75,14 @@ def typed_values(batch: Batch, record: Record) -> dict[str, Any] | None:
     return {field.name: typed(field, record.values[field.name]) for field in batch.form.fields}
 
 
+def _nested(value: Any) -> str:
+    """Write JSON that is indented to stand inside an object."""
+    return exact_json(value, indent=2).replace("\n", "\n  ")
+
+
 def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
     findings = record.outcome.findings
+    record.release_outcome()
     return {
         "record": record.number,
         "source": record.origin.source,
@@ -80,7 +93,7 @@ def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
         "flags": batch.flags(record),
         "originals": {name: typed(batch.form.field(name), findings[name].value) for name in record.review.corrections},
         "row": record.origin.cells or None,
-        "error": record.outcome.error,
+        "error": record.error,
     }
 
 

@@ -1,6 +1,7 @@
 """A record: one document or row, what was found in it, and a person's review of it."""
 
 import json
+import sys
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -8,7 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from toolglass.conversation.steps import to_json
 from toolglass.extraction.evidence import Finding
@@ -53,11 +54,11 @@ class Origin(Payload):
     file: str
     sheet: str = ""
     row: int | None = None
-    cells: dict[str, str] = {}
+    cells: dict[str, str] = Field(default_factory=dict)
     """The whole row, with the columns that the model wasn't sent."""
-    numbers: dict[str, tuple[str, str]] = {}
+    numbers: dict[str, tuple[str, str]] = Field(default_factory=dict)
     """The digits and the currency or “%” of those cells that are numbers."""
-    dates: dict[str, str] = {}
+    dates: dict[str, str] = Field(default_factory=dict)
     """Those cells that are dates, as 2026-03-18 or 2026-03-18 09:30."""
     has_no_text: bool = False
     """Whether the row is empty in every column that the model reads. It is listed, but not sent."""
@@ -65,7 +66,7 @@ class Origin(Payload):
     original: str | None = None
     """The digest of the file as it was given."""
     is_scanned: bool = False
-    warnings: list[str] = []
+    warnings: list[str] = Field(default_factory=list)
     tokens: int = 0
 
     def typed_cell(self, name: str) -> Quantity | Decimal | date | str | None:
@@ -82,7 +83,7 @@ class Origin(Payload):
 
 
 class Outcome(Payload):
-    findings: dict[str, Finding] = {}
+    findings: dict[str, Finding] = Field(default_factory=dict)
     from_knowledge: bool = False
     error: str | None = None
 
@@ -91,6 +92,9 @@ class Review(Payload):
     corrections: dict[str, Value] = {}
     confirmed: list[str] | None = None
     """The record's flags when a person confirmed it. Any new flag means that it needs checking again."""
+
+
+NOT_REVIEWED = Review()
 
 
 @dataclass(frozen=True)
@@ -108,17 +112,34 @@ class Record:
     status: Status
     log: str | None
     origin: Origin
-    outcome: Outcome
     review: Review
+    stored_outcome: str | None
 
     @classmethod
     def from_row(cls, row: Any) -> Self:
-        payloads = Origin.load(row.origin), Outcome.load(row.outcome), Review.load(row.review)
-        return cls(row.number, row.status, row.log, *payloads)
+        review = Review.load(row.review) if row.review else NOT_REVIEWED
+        return cls(row.number, row.status, row.log, Origin.load(row.origin), review, row.outcome)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome.load(self.stored_outcome)
 
     @cached_property
     def values(self) -> dict[str, Value]:
-        return {name: finding.value for name, finding in self.outcome.findings.items()} | self.review.corrections
+        found = {sys.intern(name): finding.value for name, finding in self.outcome.findings.items()}
+        return found | self.review.corrections
+
+    @cached_property
+    def error(self) -> str | None:
+        return self.outcome.error
+
+    def release_outcome(self) -> None:
+        """Keep the values and any error, and free the findings until they are next used.
+
+        Parsed, they take ten times the room of their JSON. Whatever goes through all of a batch's findings calls this.
+        """
+        vars(self).update(values=self.values, error=self.error)
+        vars(self).pop("outcome", None)
 
     @property
     def has_failed(self) -> bool:

@@ -55,7 +55,7 @@ def records_table(batch: Batch, records: Iterable[Record]) -> RecordTable:
         [
             *(record.number, record.origin.source, batch.standing(record)),
             *(_cell(field, record) for field in batch.form.fields),
-            record.outcome.error or " ".join(batch.flags(record)) or None,
+            record.error or " ".join(batch.flags(record)) or None,
             " ".join(
                 f"{label}: was “{was}”." if was else f"{label}: was empty."
                 for label, was, _ in _corrections(batch, record)
@@ -96,7 +96,7 @@ def corrections_table(batch: Batch) -> RecordTable:
 
 def _corrections(batch: Batch, record: Record) -> list[tuple[str, str, str]]:
     corrected = [field for field in batch.form.fields if field.name in record.review.corrections]
-    return [
+    corrections = [
         (
             field.label,
             written(field, record.outcome.findings[field.name].value),
@@ -104,6 +104,9 @@ def _corrections(batch: Batch, record: Record) -> list[tuple[str, str, str]]:
         )
         for field in corrected
     ]
+    if corrected:
+        record.release_outcome()
+    return corrections
 
 
 def _cell(field: Field, record: Record) -> Any:

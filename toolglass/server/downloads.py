@@ -18,6 +18,7 @@ from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
+from toolglass.extraction.records import Origin
 from toolglass.extraction.saved_forms import all_forms
 from toolglass.publishing.demos import Demos
 from toolglass.publishing.sign_off import SignOff
@@ -26,6 +27,8 @@ from toolglass.review.index import KINDS
 from toolglass.review.rendering import report
 from toolglass.review.story import story_alone
 from toolglass.server.visitors import visitor_of
+from toolglass.storage.job_store import JobStore
+from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.remarks import Remarks
 from toolglass.storage.store import Gone, Store
 from toolglass.testing.scorecard import Scorecard
@@ -52,6 +55,8 @@ TYPES = PICTURES | {
     ".json": "application/json",
     ".pdf": "application/pdf",
 }
+# The largest that the database can compare.
+MAX_RECORD_NUMBER = 2**31 - 1
 
 File = tuple[str, bytes]
 
@@ -140,9 +145,12 @@ def _media(store: Store, conversation: str, digest: str) -> File | None:
 
 
 def _original(store: Store, batch_id: str, number: int) -> File | None:
-    batch = Batch.open(store, batch_id)
-    if batch and (record := batch.records.get(number)) and record.origin.original:
-        return record.origin.file, batch.stored.original(record.origin.original) or b""
+    listing = store.find(batch_id)
+    if not listing or listing.kind != ConversationKind.EXTRACT or number > MAX_RECORD_NUMBER:
+        return None
+    stored = JobStore(store, listing.id, listing.kind)
+    if (payload := stored.origin(number)) and (origin := Origin.load(payload)).original:
+        return origin.file, stored.original(origin.original) or b""
     return None
 
 

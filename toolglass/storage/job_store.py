@@ -82,6 +82,10 @@ class JobStore:
         rows = self.store.read(sa.select(records.c.text).where(self._records(), records.c.number == number))
         return str(json.loads(rows[0].text)) if rows else ""
 
+    def origin(self, number: int) -> str | None:
+        rows = self.store.read(sa.select(records.c.origin).where(self._records(), records.c.number == number))
+        return str(rows[0].origin) if rows else None
+
     def original(self, digest: str) -> bytes | None:
         rows = self.store.read(
             sa.select(files.c.content).where(self.store.owns(files, self.id), files.c.digest == digest)

@@ -1,0 +1,322 @@
+"""Each feature's CPU time and memory at its usual size, and at ten times that.
+
+    python -m benchmarks.growth [ROW]... [--scale 0.1]
+
+Pages, uploads and downloads are asked of the real app, whose processes are measured. Other rows call the engine.
+"""
+
+import argparse
+import asyncio
+import gc
+import secrets
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx2
+import psutil
+
+from benchmarks import growth_data as data
+from benchmarks.check_speed import case
+from benchmarks.session import Session
+from benchmarks.stalls import orders
+from components.runtime.startup import FIRST_PAGE_SECONDS
+from tests.browser.app import App
+from tests.scripted_server import ScriptedServer
+from tests.storage.large_batch import add_batch
+from tests.support import KEY, environment, make_engine
+from toolglass.conversation.log import Log
+from toolglass.extraction.batch import Batch
+from toolglass.extraction.evidence import examine
+from toolglass.extraction.forms import INVOICE
+from toolglass.extraction.source import SourceText
+from toolglass.review.check.checker import Checker
+from toolglass.review.index import briefs_of, run_id
+from toolglass.server.visitors import COOKIE, visitor_of
+from toolglass.storage.kinds import ConversationKind
+
+WARM_UP_SHARE, IDLE_SHARE = 0.2, 0.03
+SAMPLE_SECONDS, QUIET_SECONDS = 0.05, 0.5
+SEARCHES = 20
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float | None = None
+    """The peak of the app's processes together. It isn't measured for calls of the engine."""
+
+
+class Setup:
+    """One row's data folder, engine, scripted model and, if the row asks for it, app."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self._folder = stack, Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self._server = stack.enter_context(closing(ScriptedServer()))
+        self._server.otherwise = self._reply
+        model = {"OPENAI_BASE_URL": self._server.address, "OPENAI_API_KEY": KEY, "model": "scripted"}
+        self.engine = stack.enter_context(closing(make_engine(self._folder, database_url=None, **model)))
+
+    def become_a_new_visitor(self) -> None:
+        token = secrets.token_hex(32)
+        self._cookies, self.store = f"{COOKIE}={token}", self.engine.store(visitor_of({COOKIE: token}))
+
+    @cached_property
+    def app(self) -> App:
+        settings = environment(self._folder, self._server, TOOLGLASS_SEARCH_BY_MEANING="false")
+        app = self._stack.enter_context(App(self._folder, settings))
+        # It loads its libraries in two parts, with a pause between them.
+        _once_idle(psutil.Process(app.process.pid), FIRST_PAGE_SECONDS + 1)
+        return app
+
+    def page(self, name: str, expected: str, **query: str) -> Usage:
+        """Measure the first drawing of a page, which must show the expected text."""
+
+        async def draw() -> None:
+            session = await self.session(name, **query)
+            await session.socket.close()
+            assert expected in "".join(session.markup), session.errors
+
+        return self.in_the_app(lambda: asyncio.run(draw()))
+
+    async def session(self, page: str = "", **query: str) -> Session:
+        session = Session()
+        await session.open(self.app.url, self._cookies, page, urlencode(query))
+        return session
+
+    def downloads(self, *paths: str) -> Usage:
+        def download() -> None:
+            with httpx2.Client(trust_env=False, verify=False, timeout=600, headers={"Cookie": self._cookies}) as client:
+                for path in paths:
+                    client.get(f"{self.app.url}/downloads/{path}").raise_for_status()
+
+        return self.in_the_app(download)
+
+    def in_the_app(self, work: Callable[[], object]) -> Usage:
+        """Measure what the app and its workers use while the work lasts. It starts once they are idle."""
+        server = psutil.Process(self.app.process.pid)
+        now = _once_idle(server, QUIET_SECONDS)
+        with ThreadPoolExecutor(1) as pool:
+            working, samples = pool.submit(work), [now]
+            while wait([working], SAMPLE_SECONDS).not_done:
+                samples.append(_usage_of(server))
+            working.result()
+        samples.append(_usage_of(server))
+        assert "Traceback" not in self.app.output.read_text(), self.app.output.read_text()
+        return Usage(samples[-1].seconds - now.seconds, max(each.megabytes for each in samples))
+
+    def _reply(self, request):
+        self._server.received.clear()
+        return data.reply(request)
+
+
+def in_the_engine(work: Callable[[], object]) -> Usage:
+    gc.collect()
+    started = time.process_time()
+    assert work()
+    return Usage(time.process_time() - started)
+
+
+def _once_idle(server: psutil.Process, seconds: float) -> Usage:
+    """Wait until the app has done nothing for so many seconds, and return its usage so far."""
+    now = _usage_of(server)
+    while True:
+        time.sleep(seconds)
+        before, now = now, _usage_of(server)
+        if now.seconds - before.seconds < IDLE_SHARE * seconds:
+            return now
+
+
+def _usage_of(server: psutil.Process) -> Usage:
+    seconds = memory = 0
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            times = process.cpu_times()
+            seconds += times.user + times.system + times.children_user + times.children_system
+            memory += process.memory_info().rss
+    return Usage(seconds, memory / 1e6)
+
+
+def review_list(setup: Setup, size: int) -> Usage:
+    data.conversations(setup.engine, setup.store, size)
+    return setup.page("review", "1 value matches the data")
+
+
+def review_list_of_turns(setup: Setup, size: int) -> Usage:
+    data.long_conversation(setup.engine, setup.store, size)
+    return setup.page("review", f"What is twice {size}?")
+
+
+def review_of_all(setup: Setup, size: int) -> Usage:
+    data.conversations(setup.engine, setup.store, size)
+    return in_the_engine(lambda: len(list(briefs_of(setup.store))) == size)
+
+
+def workbook(setup: Setup, size: int) -> Usage:
+    return setup.downloads(f"{data.invoices(setup.engine, setup.store, size)}/records.xlsx")
+
+
+def records_as_json(setup: Setup, size: int) -> Usage:
+    return setup.downloads(f"{data.invoices(setup.engine, setup.store, size)}/records.json")
+
+
+def extraction_page(setup: Setup, size: int) -> Usage:
+    return setup.page("extract", "Invoices", c=data.invoices(setup.engine, setup.store, size))
+
+
+def duplicate_flag(setup: Setup, size: int) -> Usage:
+    batch = data.invoices(setup.engine, setup.store, size, are_duplicates=True)
+    return in_the_engine(lambda: len(Batch.open(setup.store, batch).to_check) == size)
+
+
+def evidence(_: Setup, size: int) -> Usage:
+    rows = [
+        {
+            "description": f"Part {n}",
+            "quantity": "2",
+            "unit_price": f"{n % 90 + 3}.00",
+            "amount": f"{n % 90 * 2 + 6}.00",
+        }
+        for n in range(size)
+    ]
+    text = SourceText("\n".join("   ".join(row.values()) for row in rows))
+    return in_the_engine(lambda: examine(INVOICE.field("line_items"), rows, text).standing == "found")
+
+
+def sheet(setup: Setup, size: int) -> Usage:
+    file = "orders.csv", orders(size).encode()
+
+    async def upload_and_ask() -> None:
+        session = await setup.session()
+        await session.ask("Which item sold most?", "Anything else?", file, seconds=600)
+        await session.socket.close()
+
+    usage = setup.in_the_app(lambda: asyncio.run(upload_and_ask()))
+    [turn] = Log.open(setup.store, setup.store.recent(ConversationKind.PLAYGROUND, 1)[0].id).turns
+    assert [turn.result_of(each).status for each in turn.calls] == ["ok"], turn.steps
+    return usage
+
+
+def answer_check(setup: Setup, size: int) -> Usage:
+    result, answer = case("CSV", size)
+    log = data.run_with(setup.store, [result], answer)
+    return in_the_engine(lambda: Checker(log).check(log.turns[0]).claims)
+
+
+def long_conversation(setup: Setup, size: int) -> Usage:
+    return setup.page("", f"What is twice {size}?", c=data.long_conversation(setup.engine, setup.store, size).id)
+
+
+def history_search(setup: Setup, size: int) -> Usage:
+    data.conversations(setup.engine, setup.store, size)
+    # A word that none has is the slowest, as every conversation is looked at.
+    return in_the_engine(
+        lambda: not any(setup.store.recent(ConversationKind.PLAYGROUND, 31, "quokka") for _ in range(SEARCHES))
+    )
+
+
+def conversation_export(setup: Setup, size: int) -> Usage:
+    log = data.long_conversation(setup.engine, setup.store, size)
+    return setup.downloads(f"conversations/{log.id}.json", f"conversations/{log.id}.md")
+
+
+def report(setup: Setup, size: int) -> Usage:
+    return setup.downloads(f"runs/{data.run_of_calls(setup.store, size).id}/0.html")
+
+
+def comparison(setup: Setup, size: int) -> Usage:
+    first, second = (run_id(data.run_of_calls(setup.store, size, markup).id, 0) for markup in (0, 1))
+    return setup.page("review", f"Call {size}", **{"run": first, "with": second})
+
+
+def scorecard(setup: Setup, size: int) -> Usage:
+    card = data.run_of_tests(setup.engine, setup.store, size)
+    return setup.page("tests", card.headline, agent=card.plan.agent.name, run=card.id)
+
+
+def sign_off(setup: Setup, size: int) -> Usage:
+    return setup.downloads(f"tests/{data.run_of_tests(setup.engine, setup.store, size).id}.html")
+
+
+def export_of_all(setup: Setup, size: int) -> Usage:
+    ids = data.conversations(setup.engine, setup.store, size)
+    return setup.downloads(*(f"conversations/{each}.json" for each in ids))
+
+
+def deletion(setup: Setup, size: int) -> Usage:
+    data.conversations(setup.engine, setup.store, max(size // 25, 1))
+    add_batch(setup.store, size)
+
+    def delete() -> bool:
+        setup.engine.deletion.delete_everything(setup.store)
+        return not setup.store.recent(ConversationKind.EXTRACT, 1)
+
+    return in_the_engine(delete)
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    measure: Callable[[Setup, int], Usage]
+    usual_size: int
+    unit: str
+
+
+ROWS = {
+    "list": Row("The Review list, cold", review_list, 200, "conversations"),
+    "list-turns": Row("The same, for one conversation", review_list_of_turns, 50, "turns"),
+    "list-all": Row("Every run, cold, for a filter or the charts", review_of_all, 200, "conversations"),
+    "workbook": Row("An extraction's workbook", workbook, 5_000, "invoices"),
+    "records-json": Row("The same as JSON", records_as_json, 5_000, "invoices"),
+    "extraction": Row("Opening an extraction", extraction_page, 5_000, "invoices"),
+    "duplicates": Row("The duplicate flag, when all are alike", duplicate_flag, 5_000, "invoices"),
+    "evidence": Row("Evidence for a table", evidence, 500, "rows"),
+    "sheet": Row("A sheet, from upload to answer", sheet, 25_000, "rows"),
+    "check": Row("The answer check of 200 values", answer_check, 50_000, "characters"),
+    "conversation": Row("Opening a conversation", long_conversation, 50, "turns"),
+    "search": Row(f"{SEARCHES} searches of the history", history_search, 200, "conversations"),
+    "export": Row("A conversation as JSON and Markdown", conversation_export, 50, "turns"),
+    "report": Row("A run's report", report, 10, "calls"),
+    "comparison": Row("A comparison of two runs", comparison, 10, "calls"),
+    "scorecard": Row("Opening a scorecard", scorecard, 100, "questions"),
+    "sign-off": Row("The document to sign", sign_off, 100, "questions"),
+    "export-all": Row("Downloading each of a visitor's conversations", export_of_all, 200, "conversations"),
+    "deletion": Row("Deleting a visitor's data", deletion, 5_000, "records"),
+}
+
+
+def usages(row: Row, size: int) -> Iterator[Usage]:
+    """Measure a small size, which loads the libraries, then the usual one and ten times that, each as a new visitor."""
+    with ExitStack() as stack:
+        setup = Setup(stack)
+        for each in (max(round(size * WARM_UP_SHARE), 1), size, size * 10):
+            setup.become_a_new_visitor()
+            yield row.measure(setup, each)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all of them, or any of: {', '.join(ROWS)}")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every size, for a quick look")
+    given = parser.parse_args()
+    if unknown := set(given.rows) - set(ROWS):
+        parser.error(f"There is no row {unknown.pop()}. Choose from: {', '.join(ROWS)}")
+    print("| Feature | Usual size | CPU seconds | At ten times | Ratio | Peak MB | At ten times |")
+    print("|---|---|---|---|---|---|---|")
+    for row in (ROWS[name] for name in given.rows or ROWS):
+        size = max(round(row.usual_size * given.scale), 1)
+        _, usual, large = usages(row, size)
+        ratio = f"{large.seconds / usual.seconds:.1f}" if usual.seconds else ""
+        memory = (f"{each.megabytes:,.0f}" if each.megabytes else "" for each in (usual, large))
+        cells = row.title, f"{size:,} {row.unit}", f"{usual.seconds:.2f}", f"{large.seconds:.2f}", ratio, *memory
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
