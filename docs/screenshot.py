@@ -40,7 +40,7 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     save(page, "sheet")
 
     page.goto(f"{app.url}/review")
-    button(page, "Import a run").click()
+    button(page, "Import runs").click()
     page.locator("input[type=file]").set_input_files(RECORDINGS / "3-mistake.json")
     page.get_by_text("Your verdict").first.wait_for()
     page.locator(".rv-mark.rv-problem").last.click()

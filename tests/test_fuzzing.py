@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
 
+from tests.review.saved_runs import FILES
 from tests.scripted_server import asks, call, says
 from tests.support import ask
 from toolglass.agent.agent_files import export_agent, import_agent
@@ -17,7 +18,8 @@ from toolglass.extraction.forms import FORMS
 from toolglass.extraction.instructions import instructions_for
 from toolglass.refusal import Refusal
 from toolglass.review.compare import compare
-from toolglass.review.importers.files import read_conversation
+from toolglass.review.importers.files import read_conversation, read_file
+from toolglass.review.importers.json_values import parse_values
 from toolglass.review.rendering import part, report
 from toolglass.review.story import story_of
 from toolglass.tools.custom.custom_tools import checked_design
@@ -101,6 +103,19 @@ def test_a_run_is_refused_or_can_be_shown(store, run_file, chance):
         return
     story = story_of(log, log.turns[0])
     assert "<script" not in report(story, []) + part("comparison", compare(story, story))
+
+
+@settings(often, max_examples=1_000)
+@damages
+def test_another_programs_run_is_refused_or_can_be_exported_and_read_again(store, chance):
+    values = parse_values(FILES[chance.choice(list(FILES))].decode())
+    file = "\n".join(map(json.dumps, json.loads(damaged(json.dumps(values), chance))))
+    try:
+        conversations = read_file(store, file.encode(), "imported")
+    except Refusal:
+        return
+    for log, _ in conversations:
+        assert read_conversation(store, as_json(log), "imported")[0].steps == log.steps
 
 
 @often

@@ -20,13 +20,18 @@ def parse_object(text: str) -> dict[str, Any]:
         raise ValueError("a number in it is too large") from None
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
-    level: list[Any] = [value]
-    for _ in range(MAX_JSON_DEPTH):
-        nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [child for children in nested for child in children]
-    if level:
+    if is_deeper_than(value, MAX_JSON_DEPTH):
         raise ValueError("it is nested too deeply")
     return value
+
+
+def is_deeper_than(value: Any, depth: int) -> bool:
+    level: list[Any] = [value]
+    for _ in range(depth):
+        nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        if not (level := [child for children in nested for child in children]):
+            return False
+    return True
 
 
 def json_problem(error: ValueError) -> str:
@@ -41,17 +46,17 @@ def parse_arguments(raw: str) -> dict[str, Any]:
     return parse_object(raw.strip() or "{}")
 
 
-def exact_json(value: Any, indent: int | None = None) -> str:
+def exact_json(value: Any, indent: int | None = None, *, keeps_letters: bool = False) -> str:
     """Write JSON in which a Decimal is a number with all its digits.
 
-    With `indent` it is meant for people, so non-ASCII letters aren't escaped.
+    With `indent` or `keeps_letters` it is meant for people, so non-ASCII letters aren't escaped.
     """
     # The json module can't write a number from its digits, so each goes in as a marked string and is then unquoted.
     mark = secrets.token_hex(8)
     written = json.dumps(
         value,
         indent=indent,
-        ensure_ascii=indent is None,
+        ensure_ascii=indent is None and not keeps_letters,
         default=lambda other: f"{mark}{other}" if isinstance(other, Decimal) else str(other),
     )
     return re.sub(f'"{mark}([^"]*)"', r"\1", written)

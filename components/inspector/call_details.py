@@ -16,18 +16,21 @@ from toolglass.conversation.steps import AppCall
 from toolglass.conversation.timeline import CallEntry
 from toolglass.exact_json import exact_json
 from toolglass.knowledge.found import passages_of
+from toolglass.storage.kinds import ConversationKind
 from toolglass.tools.arguments import expected
 
 
 def show_call(log: Log, entry: CallEntry, show_what_if: Callable[[], None] | None) -> None:
-    names = ["What happened", "What if", "The tool", "Raw messages"]
-    happened, what_if, tool, raw = st.tabs(names, key=f"tabs-{log.id}-{entry.key}", on_change="rerun")
+    # An imported run runs nothing, so it has no what-ifs.
+    is_imported = log.listing.kind == ConversationKind.IMPORTED
+    names = ["What happened", *([] if is_imported else ["What if"]), "The tool", "Raw messages"]
+    happened, *what_if, tool, raw = st.tabs(names, key=f"tabs-{log.id}-{entry.key}", on_change="rerun")
     if happened.open:
         with happened:
             st.html(happened_html(log, entry, can_open_passages=show_what_if is not None))
             show_own_model_calls(log, entry)
-    elif what_if.open:
-        with what_if, st.container(gap="xsmall"):
+    elif what_if and what_if[0].open:
+        with what_if[0], st.container(gap="xsmall"):
             show_what_if() if show_what_if else st.caption("You can change this step once the run has ended.")
     elif tool.open:
         with tool, st.container(gap="xsmall"):
@@ -45,6 +48,8 @@ def happened_html(log: Log, entry: CallEntry, *, can_open_passages: bool = False
     what_if, decision, result = entry.what_if, entry.decision, entry.result
     tool_name = f"the tool “{entry.tool.title}”" if entry.tool else "a tool"
     asker = "Before asking the model, the app used" if isinstance(entry.asked_in, AppCall) else "The model asked to use"
+    if isinstance(entry.asked_in, AppCall) and log.listing.kind == ConversationKind.IMPORTED:
+        asker = "The program used"
     parts = [
         label_html(f"{asker} {tool_name}, with"),
         inputs_html(entry.call.arguments),
@@ -84,6 +89,9 @@ def show_own_model_calls(log: Log, entry: CallEntry) -> None:
 def _show_tool(tool: ToolDefinition | None) -> None:
     if tool is None:
         st.caption("There is no such tool. The model made the name up.")
+        return
+    if not tool.description and not tool.parameters:
+        st.caption("The imported file doesn't describe this tool.")
         return
     show_label(f"The model was told that {tool.name} does this")
     show_text(tool.description, "tg-quote")

@@ -16,6 +16,7 @@ from toolglass.conversation.requests import history_field, is_exact, readable_bo
 from toolglass.conversation.spending import spending_of
 from toolglass.conversation.steps import ModelCall
 from toolglass.exact_json import exact_json
+from toolglass.storage.kinds import ConversationKind
 from toolglass.text import counted, estimate_tokens
 
 KINDS = {"system": "System", "developer": "System", "user": "Human", "assistant": "AI", "tool": "Tool"}
@@ -26,6 +27,10 @@ def show_model_call(log: Log, step: ModelCall) -> None:
     st.caption(f"{literal(step.model)} · {_tokens(step)}", help="A token is a piece of a word. Providers charge by it.")
     if step.compute_seconds and step.seconds - step.compute_seconds > NOTABLE_WAIT_SECONDS:
         st.caption(f"It worked for {step.compute_seconds:.1f} s. The rest was spent starting it, or waiting for it.")
+    if not step.requests and log.listing.kind == ConversationKind.IMPORTED:
+        _show_reply(step)
+        st.caption("The exact request is unknown, as another program sent it.")
+        return
     key = f"tabs-{log.id}-{step.at}-{step.within}"
     sent, replied, raw = st.tabs(["What it was sent", "What it replied", "Raw request"], key=key, on_change="rerun")
     if sent.open:

@@ -4,8 +4,8 @@ import streamlit as st
 
 from components.guests.links import GUESTS_VIEW, show_links
 from components.guests.waiting import show_waiting_call
-from components.review.addresses import go_to
 from components.review.compare import OFFERED_RUNS, show_compare_start
+from components.review.importing import show_import, show_import_outcome
 from components.review.runs import (
     COUNTED_AT_FIRST,
     read_briefs,
@@ -16,11 +16,9 @@ from components.review.runs import (
     show_runs,
 )
 from components.runtime.services import engine, roster, store
-from components.widgets.problems import Problems, attempt, show_refusal
+from components.widgets.problems import Problems, show_refusal
 from components.widgets.safe_text import literal
 from toolglass.agent.presets import CHAT
-from toolglass.review.importers.files import MAX_MEGABYTES, import_conversation
-from toolglass.review.index import run_id
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import part
 from toolglass.review.story import story_of
@@ -47,15 +45,9 @@ def show_overview(page: Problems) -> None:
             label_visibility="collapsed",
             persist_state="session",
         )
-        with st.popover("Import a run"):
-            st.file_uploader(
-                "A JSON file: a Toolglass export, or another program's Chat Completions messages",
-                key="run-file",
-                max_upload_size=MAX_MEGABYTES,
-                on_change=_import,
-                args=(page,),
-            )
+        show_import(page)
     with st.container():
+        show_import_outcome()
         show_refusal(page)
         if is_hosted:
             show_waiting_call()
@@ -119,12 +111,3 @@ def show_recordings() -> None:
             icon=":material/play_circle:",
             query_params={"recording": name},
         )
-
-
-def _import(page: Problems) -> None:
-    def read() -> None:
-        if file := st.session_state["run-file"]:
-            log = import_conversation(store(), file.getvalue())
-            go_to(run=run_id(log.id, log.turns[-1].seq))
-
-    attempt(page, read)

@@ -4,7 +4,9 @@ import streamlit as st
 
 from components.guests.make_test import show_make_test
 from components.guests.waiting import show_waiting_call
+from components.inspector.panel import show_entry
 from components.review.addresses import go_to
+from components.review.importing import show_import_outcome
 from components.review.opinion import show_opinion_controls
 from components.review.share import show_sharing
 from components.widgets.demos import warn_of_demos
@@ -27,6 +29,7 @@ def show_run(page: Problems, story: Story) -> None:
         _show_links(story)
         show_sharing(page, story)
     with st.container():
+        show_import_outcome()
         show_refusal(page)
         if story.is_a_guests and story.turn.status == "waiting":
             show_waiting_call(story.log.id)
@@ -85,7 +88,11 @@ def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark
         ]
     )
     with st.expander(title, key=f"scene-{scene.entry.key}", on_change="rerun"), st.container(gap="xsmall"):
-        st.html(f"<div>{part('body', scene, story)}</div>")
+        # Any other run has the inspector beside its conversation.
+        if story.is_imported and st.toggle("Show in the inspector", key=f"inspect-{story.log.id}-{scene.entry.key}"):
+            show_entry(story.log, scene.entry)
+        else:
+            st.html(f"<div>{part('body', scene, story)}</div>")
         _show_comment_box(page, story, scene.entry.key, f"Comment on step {scene.number}")
         _show_remarks(story, remarks, "step")
 

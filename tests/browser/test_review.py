@@ -4,6 +4,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.app import App, button, download, go_to, replies, say, wait_until_idle
+from tests.review.saved_runs import FILES, QUESTION
 from tests.scripted_server import asks, call, says
 from tests.support import KEY, environment
 
@@ -67,7 +68,7 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
 
     asked = len(server.received)
     other = visit(app.url + "/review")
-    button(other, "Import a run").click()
+    button(other, "Import runs").click()
     other.locator("input[type=file]").set_input_files(exported)
     expect(other.get_by_text("Imported from a file, and unverified")).to_be_visible()
     expect(other.locator(".rv-remark").filter(has_text="on step 2").first).to_contain_text("Only today")
@@ -83,8 +84,34 @@ def test_runs_are_filtered_judged_charted_exported_imported_and_replayed(app, pa
     button(other, "More").click()
     other.get_by_text("Delete this import").click()
     button(other, "Delete for good").dblclick()
-    expect(button(other, "Import a run")).to_be_visible()
+    expect(button(other, "Import runs")).to_be_visible()
     expect(other.locator(".st-key-runs button")).to_have_count(0)
+
+
+def test_other_programs_files_import_together_and_once_and_open_in_the_inspector(app, visit, server):
+    def drop(**files):
+        button(page, "Import runs").click()
+        listed = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+        page.locator("input[type=file]").set_input_files(listed)
+
+    page = visit(app.url + "/review")
+    drop(trace=FILES["langsmith tree"], messages=FILES["anthropic request"], notes=b"{}")
+    expect(page.get_by_text("Imported 2 runs.")).to_be_visible()
+    expect(page.get_by_text("notes: This file isn't in a format")).to_be_visible()
+    expect(page.locator(".st-key-runs button").filter(has_text=QUESTION)).to_have_count(2)
+    drop(again=FILES["langsmith tree"])
+    expect(page.get_by_text("1 run had been imported already.")).to_be_visible()
+    expect(page.get_by_text("1 thing to check")).to_be_visible()
+    step = page.get_by_test_id("stExpander").filter(has_text="2. Used weather")
+    step.locator("summary").click()
+    step.get_by_text("Show in the inspector").click()
+    step.get_by_role("tab", name="Raw messages").click()
+    expect(step).to_contain_text(re.compile("ToolMessage.*38 °C", re.DOTALL))
+    step = page.get_by_test_id("stExpander").filter(has_text="4. The model wrote the answer")
+    step.locator("summary").first.click()
+    step.get_by_text("Show in the inspector").click()
+    expect(step).to_contain_text("read 100 tokens, wrote 10")
+    assert server.received == []
 
 
 def test_one_question_goes_to_two_agents(page, server):

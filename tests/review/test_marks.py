@@ -4,8 +4,7 @@ from bs4 import BeautifulSoup
 from tests.review.check import conversations
 from tests.review.check.conversations import step, turn
 from toolglass.review.compare import compare
-from toolglass.review.importers import chat_completions
-from toolglass.review.importers.imported import Imported
+from toolglass.review.importers.files import read_items
 from toolglass.review.rendering import part
 from toolglass.review.story import story_of
 
@@ -13,9 +12,8 @@ HOSTILE = "<img src=x onerror=a()>\"'"
 
 
 def story(messages, answer=None):
-    log = Imported(None, "imported")
     ending = [{"role": "assistant", "content": answer}] if answer else []
-    chat_completions.read({"messages": [*messages, *ending]}, log)
+    [log] = read_items(None, [*messages, *ending], "imported")
     return story_of(log, log.turns[-1])
 
 

@@ -140,5 +140,5 @@ def test_four_recordings_come_with_it_and_the_check_marks_only_the_mistake(store
 
 
 def test_a_run_that_is_broken_json_is_refused_with_the_line(store):
-    with pytest.raises(Refusal, match=r"isn't readable JSON .*line 2"):
+    with pytest.raises(Refusal, match="isn't readable JSON at line 2"):
         import_conversation(store, b'{"version": 1,\n"title" "A"}')

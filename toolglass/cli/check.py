@@ -9,7 +9,7 @@ from toolglass.cli.reports import call_reports, say_warnings, warning_reports
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal
-from toolglass.review.importers.files import MAX_MEGABYTES, read_conversation
+from toolglass.review.importers.files import MAX_MEGABYTES, read_file
 from toolglass.review.story import Story
 from toolglass.storage.kinds import ConversationKind
 from toolglass.storage.store import COMMAND_LINE_VISITOR
@@ -21,11 +21,14 @@ def check_files(engine: Engine, paths: list[Path], as_json: bool) -> bool:
     is_clean = True
     for path in paths:
         try:
-            _, stories = read_conversation(engine.store(COMMAND_LINE_VISITOR), _read(path), ConversationKind.IMPORTED)
+            conversations = read_file(engine.store(COMMAND_LINE_VISITOR), _read(path), ConversationKind.IMPORTED)
         except Refusal as refusal:
             say(f"{path}: {refusal}", err=True)
             is_clean = False
             continue
+        stories = [story for _, stories in conversations for story in stories]
+        for note in dict.fromkeys(note for story in stories for note in story.import_notes):
+            say(f"{path}: {note}", err=True)
         for story in stories:
             _report(path, story, as_json)
             is_clean = is_clean and not story.check.marks

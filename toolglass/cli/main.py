@@ -128,7 +128,7 @@ def check(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", readable=False)],
     as_json: AsJson = False,
 ) -> None:
-    """Check the answers in exported runs, or in lists of Chat Completions messages."""
+    """Check the answers in exported runs, or in other programs' messages and traces."""
     with _engine(as_json, None) as engine:
         from toolglass.cli.check import check_files
 

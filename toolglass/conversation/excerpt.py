@@ -12,7 +12,7 @@ from toolglass.storage.store import Listing
 
 # Any other field is left out. Requests hold the whole history, and reasoning may go over it.
 PUBLIC_MODEL_FIELDS = (
-    *("at", "model", "status", "text", "refusal", "calls", "finish_reason", "within"),
+    *("at", "model", "status", "text", "refusal", "calls", "finish_reason", "within", "sub_agent"),
     *("input_tokens", "output_tokens", "cached_tokens", "seconds", "host", "dollars"),
 )
 PRIVATE_QUESTIONS = "[What was asked before isn't shown here.]"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -39,6 +40,7 @@ class Log:
         self.turns: list[Turn] = []
         self._blobs: dict[str, Any] = {}
         self._agents: dict[str, AgentDefinition] = {}
+        self._first_edit: int | None = None
 
     @classmethod
     def open(cls, store: Store, conversation: str) -> Self | None:
@@ -82,11 +84,14 @@ class Log:
         return copy
 
     def turn_at(self, seq: int) -> Turn | None:
-        return next((turn for turn in self.turns if turn.seq == seq), None)
+        place = self.turns_before(seq)
+        return next((turn for turn in self.turns[place : place + 1] if turn.seq == seq), None)
+
+    def turns_before(self, seq: int) -> int:
+        return bisect_left(self.turns, seq, key=lambda turn: turn.seq)
 
     def earlier_than(self, turn: Turn) -> Earlier:
-        turns = [each for each in self.turns if each.seq < turn.seq]
-        return Earlier(len(turns), any(step.kind == "what_if" for each in turns for step in each.steps.values()))
+        return Earlier(self.turns_before(turn.seq), self._first_edit is not None and self._first_edit < turn.seq)
 
     @property
     def is_about_a_form(self) -> bool:
@@ -107,6 +112,8 @@ class Log:
         return self._blobs[digest]
 
     def _add(self, step: Step) -> None:
+        if step.kind == "what_if" and self._first_edit is None:
+            self._first_edit = len(self.steps)
         if isinstance(step, Question):
             self.turns.append(Turn(step, {len(self.steps): step}))
         else:
@@ -125,7 +132,7 @@ class Writer(Log):
         self.steps, self._blobs = log.steps[: last.seq] if last else [], dict(log._blobs)
         for step in list(last.steps.values()) if last else ():
             self._add(step)
-        self._agents = log._agents
+        self._agents, self._first_edit = log._agents, log._first_edit
         self.unsaved = NewSteps(log.id)
         self.changed = threading.Event()
 

@@ -40,6 +40,16 @@ class Attachment(Stored):
         return Document(text=self.text, pages=list(self.pages), headings=list(self.headings))
 
 
+class Origin(Stored):
+    """What is known of a turn that another program ran."""
+
+    format: str
+    has_time: bool
+    """Whether the file says when it was asked. If not, its steps have the time of the import."""
+    notes: tuple[str, ...] = ()
+    """What the file has that the steps don't show, in sentences."""
+
+
 class Question(BaseStep):
     """The step that opens a turn. `definition` names the blob of the agent or form that the turn runs under."""
 
@@ -48,6 +58,7 @@ class Question(BaseStep):
     definition: str
     timezone: str = "UTC"
     attachments: tuple[Attachment, ...] = ()
+    origin: Origin | None = None
 
 
 class Call(Stored):
@@ -97,6 +108,7 @@ class ModelCall(BaseStep):
     was_request_cut: bool = False
     """The count of input tokens shows that the server read only a part of what it was sent."""
     seconds: float
+    """0 if it wasn't timed, as in another program's messages."""
     compute_seconds: float | None = None
     host: str | None = None
     """Where it was sent. None for the built-in model."""
@@ -120,6 +132,8 @@ class ModelCall(BaseStep):
     """Set if the reply is no answer, but a summary of this many of the conversation's first turns."""
     within: str | None = None
     """Set if a tool made this model call for its own work: the id of that tool's call."""
+    sub_agent: str = ""
+    """In an imported run of several agents, the one that made this call."""
 
 
 class AppCall(BaseStep):
@@ -182,6 +196,8 @@ class ToolResult(BaseStep):
     shortened_from: int | None = None
     found_addresses: tuple[str, ...] = ()
     """The web addresses that a search found."""
+    is_unrecorded: bool = False
+    """Whether the model was given more than `content`, which an imported file doesn't have."""
 
 
 class DirectAnswer(BaseStep):

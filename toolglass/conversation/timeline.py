@@ -107,7 +107,9 @@ def timeline(log: Log, turn: Turn, *, is_live: bool) -> list[Entry]:
     for seq, step in turn.steps.items():
         if isinstance(step, ModelCall) and step.within is None:
             sentence, problem = _model_sentence(step, tools, is_form), _problem(step, turn.steps.get(seq + 1))
-            entries.append(ModelEntry(str(seq), sentence, step.status, step.seconds, step.at, step, problem))
+            if turn.question.origin:
+                sentence = _imported_sentence(sentence, step, turn)
+            entries.append(ModelEntry(str(seq), sentence, step.status, step.seconds or None, step.at, step, problem))
             # A form may be sent back as a tool call, but nothing runs it.
             calls = () if is_form else step.calls
             entries += [_call_entry(turn, call, step, tools.get(call.name), is_live) for call in calls]
@@ -139,6 +141,13 @@ def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: 
     return shorten(f"The model asked to use {listed}", 200)
 
 
+def _imported_sentence(sentence: str, step: ModelCall, turn: Turn) -> str:
+    """Allow for what only other programs do: replies that aren't the answer, and sub-agents."""
+    if step.status == "ok" and not step.calls and not step.refusal and step is not turn.model_calls[-1]:
+        sentence = "The model wrote a message"
+    return f"{sentence}, for “{step.sub_agent}”" if step.sub_agent else sentence
+
+
 def _problem(step: ModelCall, following: Step | None) -> str:
     # Release 0.1.0 kept the cause only in the step that ended the turn.
     return step.problem or (following.message if step.status == "failed" and isinstance(following, Halt) else "")
@@ -159,8 +168,10 @@ def _call_entry(
     status: Status
     if result := turn.result_of(call):
         sentence, status = result.sentence, result.status
-        if isinstance(asked_in, AppCall):
+        if isinstance(asked_in, AppCall) and not turn.question.origin:
             sentence = f"The app searched first. {sentence}"
+    elif turn.question.origin:
+        sentence, status = f"The file has no result from {title}", "unknown"
     elif call in turn.waiting_calls and (asked := turn.step_for(call, ApprovalAsked)):
         sentence, status = asked.sentence, "waiting"
     elif is_live:

@@ -95,14 +95,29 @@ class Story:
         return max((scene.start + scene.entry.seconds for scene in self.scenes if scene.entry.seconds), default=0)
 
     @property
+    def time_in_words(self) -> str:
+        if not self.seconds:
+            return "time unknown"
+        is_partial = self.turn.question.origin and not all(scene.entry.seconds for scene in self.scenes)
+        return f"at least {duration(self.seconds)}" if is_partial else duration(self.seconds)
+
+    @property
+    def import_notes(self) -> tuple[str, ...]:
+        """What its file has that isn't shown."""
+        return self.turn.question.origin.notes if self.turn.question.origin else ()
+
+    @property
     def models(self) -> str:
-        return ", ".join(dict.fromkeys(step.model for step in self.turn.model_calls)) or "None was reached"
+        otherwise = "an unknown model" if self.turn.question.origin else "None was reached"
+        return ", ".join(dict.fromkeys(step.model for step in self.turn.model_calls)) or otherwise
 
     @property
     def ending(self) -> str:
         """A note to show beside the answer, or in its place."""
         if isinstance(last := self.turn.last, DirectAnswer):
             return "This is the tool's own result. The model didn't write it."
+        if isinstance(last, Halt) and last.status == "stopped" and self.turn.question.origin:
+            return last.message
         return (
             f"There is no whole answer. {last.message}"
             if isinstance(last, Halt)
@@ -133,8 +148,10 @@ class Story:
         if earlier.is_edited:
             unreal.append("a step of an earlier question was edited")
         when = moment(self.at, self.timezone)
-        has_only_messages = self.is_imported and bool(self.scenes) and not self.seconds
-        if has_only_messages:
+        origin = self.turn.question.origin
+        # Release 0.1.0 stored no origin, and only its untimed steps show that another program ran them.
+        is_foreign = bool(origin) or (self.is_imported and bool(self.scenes) and not self.seconds)
+        if is_foreign and not (origin and origin.has_time):
             when = f"Unknown. Imported on {when}"
         if earlier.questions:
             when += f", after {counted(earlier.questions, 'earlier question')}"
@@ -144,15 +161,17 @@ class Story:
         )
         documents = "; ".join(dict.fromkeys(passage.document for each in found if each for passage in each.passages))
         version = f", version {self.definition.saved_version}" if self.definition.saved_version else ""
+        if is_foreign and services:
+            services.append("any others are unknown")
         return {
+            **({"Imported from": origin.format} if origin else {}),
             "Agent and model": f"{self.agent}{version}, on {self.models}",
             "When": when,
             **({"Spreadsheets read": files} if files else {}),
             **({"Documents read": documents} if documents else {}),
-            "Outside services": "; ".join(dict.fromkeys(services)) or ("Unknown" if has_only_messages else "None"),
-            "Sample, pretend or edited": "; ".join(unreal).capitalize()
-            or ("Unknown" if has_only_messages else "Nothing"),
-            "It took": f"{duration(self.seconds) if self.seconds else 'time unknown'} · {self.spending.in_words}",
+            "Outside services": "; ".join(dict.fromkeys(services)) or ("Unknown" if is_foreign else "None"),
+            "Sample, pretend or edited": "; ".join(unreal).capitalize() or ("Unknown" if is_foreign else "Nothing"),
+            "It took": f"{self.time_in_words} · {self.spending.in_words}",
         }
 
     def pieces(self, scene: Scene) -> list[tuple[str, bool]]:

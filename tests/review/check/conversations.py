@@ -4,8 +4,7 @@ import json
 import re
 
 from toolglass.review.check.checker import Checker
-from toolglass.review.importers import chat_completions
-from toolglass.review.importers.imported import Imported
+from toolglass.review.importers.files import read_items
 
 
 def step(name, result, **inputs):
@@ -24,9 +23,9 @@ def turn(question, *steps, answer=None):
 
 
 def check(messages, answer, tools=()):
-    log = Imported(None, "imported")
     listed = [{"function": {"name": name}} for name in tools]
-    chat_completions.read({"messages": [*messages, {"role": "assistant", "content": answer}], "tools": listed}, log)
+    request = {"messages": [*messages, {"role": "assistant", "content": answer}], "tools": listed}
+    [log] = read_items(None, [request], "imported")
     return Checker(log).check(log.turns[-1])
 
 

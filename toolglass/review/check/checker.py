@@ -25,7 +25,7 @@ from toolglass.review.check.records import Source
 from toolglass.review.check.requests import check_request
 from toolglass.review.check.result import VERSION, AnswerWarning, Check, InputOrigin, Opinion, Span
 from toolglass.review.check.sentences import Sentence
-from toolglass.review.check.sources import CallSource, calls_of, instructions_source, typed_sources
+from toolglass.review.check.sources import CallSource, calls_of, instructions_source, is_unrecorded, typed_sources
 from toolglass.review.check.states import check_states
 from toolglass.review.check.trends import Trends
 from toolglass.storage.checks import checks_of, save_check
@@ -91,11 +91,11 @@ class Checker:
         if not turn.answer or isinstance(turn.last, DirectAnswer):
             return Check(inputs=inputs)
         descriptions = [f"{each.name} {each.title} {each.description}" for each in agent.tools]
-        has_pictures = any(each.pictures for each in turn.question.attachments)
+        has_unseen = any(each.pictures for each in turn.question.attachments) or any(map(is_unrecorded, calls))
         data = Data(
             [*(each.source for each in reversed(calls)), *given],
             "\n".join([background, agent.title, *descriptions]),
-            has_pictures,
+            has_unseen,
         )
         answer = Answer(turn.answer, turn.question.text, data)
         has_sources = any(each.is_data for each in data.sources) or has_data(agent.tools)
@@ -142,7 +142,7 @@ class Checker:
         calls: list[CallSource] = []
         sources: list[Source] = []
         background: list[str] = []
-        place = next(at for at, each in enumerate(self.log.turns) if each.seq == turn.seq)
+        place = self.log.turns_before(turn.seq)
         size = read = 0
         for number in range(place, max(place - BACKGROUND_TURNS, 0), -1):
             each = self.log.turns[number - 1]

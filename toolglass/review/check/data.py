@@ -25,8 +25,8 @@ class Data:
     it supports nothing, but wasn't made up either.
     """
 
-    def __init__(self, sources: list[Source], background: str = "", has_pictures: bool = False) -> None:
-        self._has_pictures = has_pictures
+    def __init__(self, sources: list[Source], background: str = "", has_unseen: bool = False) -> None:
+        self._has_unseen = has_unseen
         self.sources, self.background = sources, background
         self.tables: list[Table] = [table for source in sources for table in source.tables]
         self.records_with: dict[Key, list[Record]] = defaultdict(list)
@@ -82,7 +82,7 @@ class Data:
     @cached_property
     def has_results(self) -> bool:
         """Whether there are results, and no picture that a value could have come from instead."""
-        return not self._has_pictures and any(source.place.origin == "result" for source in self.sources)
+        return not self._has_unseen and any(source.place.origin == "result" for source in self.sources)
 
     @cached_property
     def text(self) -> str:

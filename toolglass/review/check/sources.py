@@ -73,6 +73,11 @@ class CallSource:
         return not ID_WORDS.isdisjoint(key_words(name)[-1:]) or name in self.entry.call.name.split("_")[1:]
 
 
+def is_unrecorded(call: CallSource) -> bool:
+    """Say whether the model was given more from a call than an imported file has."""
+    return bool(call.entry.result and call.entry.result.is_unrecorded)
+
+
 def calls_of(log: Log, turn: Turn, suffix: str = "") -> list[CallSource]:
     """Read a turn's calls. `suffix` follows each step's number, as in “step 2 of question 1”."""
     calls = []
@@ -191,7 +196,7 @@ def _read_result(call: CallSource, artifact: Any) -> None:
     if not source.is_calculation:
         source.echoes = {value.number for _, text in given for value in values_in(text) if value.kind == "number"}
     is_sheet = table is not None and isinstance(artifact, dict)
-    nothing = None if is_sheet else NOTHING_FOUND.match(source.text)
+    nothing = None if is_sheet or is_unrecorded(call) else NOTHING_FOUND.match(source.text)
     source.found_nothing = bool(nothing) or (is_sheet and table is not None and not table.rows)
 
     inputs = source.add_table(INPUTS).add_record()

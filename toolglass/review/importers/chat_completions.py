@@ -1,128 +1,70 @@
-"""A list of Chat Completions messages, alone or as a request's `messages`."""
+"""Messages with a role, as Chat Completions has them and most other formats follow, and its responses."""
 
-import json
-from collections import defaultdict
 from typing import Any
 
-from toolglass.conversation.definition import AgentDefinition, ToolDefinition
-from toolglass.conversation.steps import Call, CallStarted, ModelCall, Question, ToolResult
-from toolglass.refusal import Refusal
-from toolglass.review.importers.imported import Imported
+from toolglass.review.importers.content import IDS, has_results, read_call, read_content
+from toolglass.review.importers.json_values import Object, as_list, decoded, pick, pick_text
+from toolglass.review.importers.messages import ROLES, Message, note, tool_result, usage_of, with_usage
 from toolglass.text import shorten
 
-ROLES = ("system", "developer", "user", "assistant", "tool", "function")
-UNKNOWN_MODEL = "an unknown model"
 
-Message = dict[str, Any]
-
-
-def matches(whole: Any) -> bool:
-    messages = whole.get("messages") if isinstance(whole, dict) else whole
-    return isinstance(messages, list) and any(isinstance(each, dict) and "role" in each for each in messages)
-
-
-def read(whole: Any, log: Imported) -> None:
-    request = whole if isinstance(whole, dict) else {"messages": whole}
-    messages: list[Message] = request["messages"]
-    for number, message in enumerate(messages, 1):
-        if not isinstance(message, dict) or message.get("role") not in ROLES:
-            raise Refusal(
-                f"Message {number:,} doesn't say whether it is from the system, the user, the assistant or a tool."
-            )
-        if _has_calls_in_content(message):
-            raise Refusal(
-                f"Message {number:,} has a tool's call or result inside its content, as Anthropic's format does. "
-                "Save the conversation as Chat Completions messages, with “tool_calls”."
-            )
-    first = next((at for at, each in enumerate(messages) if each["role"] == "user"), None)
-    if first is None:
-        raise Refusal("These messages have no question: none is from the user.")
-    log.name(_text(messages[first]) or "Imported messages")
-    definition = log.attach(_agent(request).dump())
-    model = str(request.get("model") or UNKNOWN_MODEL)
-    open_calls: dict[str, list[Call]] = defaultdict(list)
-    said: list[str] = []
-    for at, message in enumerate(messages[first:], first):
-        if message["role"] == "user":
-            log.append(Question(text=_text(message), definition=definition))
-            open_calls.clear()
-        elif message["role"] == "assistant":
-            said.append(_text(message) or str(message.get("refusal") or ""))
-            calls = [_call(each, f"call-{at}-{place}") for place, each in enumerate(_calls(message))]
-            # Replies in a row are one answer.
-            if calls or not any(each["role"] == "assistant" for each in messages[at + 1 : at + 2]):
-                log.append(
-                    ModelCall(
-                        model=model, status="ok", text="\n\n".join(filter(None, said)), calls=tuple(calls), seconds=0
-                    )
-                )
-                said = []
-            for call in calls:
-                open_calls[call.wire_id].append(call)
-        elif message["role"] in ("tool", "function"):
-            _add_result(log, message, open_calls, at + 1)
+def read_message(message: Object) -> list[Message]:
+    written_role = pick_text(message, "role")
+    role = "tool" if message.get("tool_call_id") else ROLES.get(written_role.lower().removeprefix("messagerole."))
+    content, name = pick(message, "content", "parts", "audio.transcript"), pick_text(message, "name")
+    if role is None:
+        said = shorten(pick_text(message, "content", "parts"), 200)
+        return [note(f"A message from “{shorten(written_role, 40)}”, which is no known role, was left out: {said}")]
+    if role == "tool" and not has_results(content):
+        has_failed = message.get("status") == "error" or message.get("is_error") is True
+        if "parts" in message:
+            content = "\n".join(each.text for each in read_content("user", content))
+        result = tool_result(pick(message, *IDS), content, has_failed=has_failed, name=name)
+        result.artifact = message.get("artifact")
+        return [result]
+    parts = read_content(role, content)
+    if role != "assistant":
+        return _as_one_question(parts) if role == "user" else parts
+    reasoning = pick_text(message, "reasoning_content", "reasoning", "additional_kwargs.reasoning_content")
+    refusal = pick_text(message, "refusal", "additional_kwargs.refusal")
+    parts = [Message(role, reasoning=reasoning, refusal=refusal), *parts, *_other_calls(message, parts)]
+    for part in parts:
+        if part.role == "assistant":
+            part.name, part.is_commentary = name, message.get("phase") == "commentary"
+    return parts
 
 
-def _has_calls_in_content(message: Message) -> bool:
-    """Say whether calls or results are among its parts. Dropping them would leave the answer unchecked."""
-    content = message.get("content")
-    parts = content if isinstance(content, list) and message["role"] in ("user", "assistant") else []
-    return any(isinstance(each, dict) and "tool" in str(each.get("type")) for each in parts)
+def read_response(response: Object) -> list[Message]:
+    first, *others = as_list(response["choices"]) or [{}]
+    message = pick(first, "message", "delta") or {"content": pick(first, "text")}
+    usage = usage_of(response, "usage")
+    usage.finish_reason = pick_text(first, "finish_reason")
+    notes = [note("The model gave several replies to choose from. Only the first is shown.")] if others else []
+    return [*with_usage(read_message({**message, "role": "assistant"}), usage), *notes]
 
 
-def _add_result(log: Imported, message: Message, open_calls: dict[str, list[Call]], number: int) -> None:
-    """Pair a result with its call: by its id, or if it has none, with the first that is open."""
-    wire_id = message.get("tool_call_id")
-    waiting = open_calls[str(wire_id)] if wire_id else next(filter(None, open_calls.values()), [])
-    if not waiting:
-        raise Refusal(f"Message {number:,} is a tool's result, but no call before it asked for it.")
-    call = waiting.pop(0)
-    log.append(CallStarted(call=call.id))
-    log.append(ToolResult(call=call.id, status="ok", content=_text(message), sentence=f"Used {shorten(call.name, 60)}"))
+def _as_one_question(parts: list[Message]) -> list[Message]:
+    """Join the texts of a user's message. Beside results, they are a reminder to the model and no new question."""
+    text = "\n".join(each.text for each in parts if each.role == "user" and each.text)
+    others = [each for each in parts if each.role != "user"]
+    if any(each.role == "tool" for each in others):
+        return [*others, Message("aside", text)] if text else others
+    return [Message("user", text), *others]
 
 
-def _agent(request: dict[str, Any]) -> AgentDefinition:
-    """Describe the agent, with the tools that the request lists and any others that were called."""
-    messages = request["messages"]
-    listed = [each.get("function", each) for each in request.get("tools") or []]
-    functions = {
-        each["name"]: each
-        for each in [*(call["function"] for message in messages for call in _calls(message)), *listed]
-        if "name" in each
-    }
-    tools = tuple(
-        ToolDefinition(
-            name=name,
-            title=shorten(name, 60),
-            description=each.get("description") or "",
-            parameters=each.get("parameters") or {},
-        )
-        for name, each in functions.items()
+def _other_calls(message: Object, parts: list[Message]) -> list[Message]:
+    """Read the calls beside the content. LangChain repeats there those that are in it."""
+    listed: list[Any] = [*as_list(decoded(pick(message, "tool_calls"))), *as_list(message.get("invalid_tool_calls"))]
+    older = pick(
+        message, "toolCalls", "function_call", "additional_kwargs.tool_calls", "additional_kwargs.function_call"
     )
-    instructions = "\n\n".join(_text(each) for each in messages if each["role"] in ("system", "developer"))
-    return AgentDefinition(name="imported", title="Imported agent", instructions=instructions, tools=tools)
-
-
-def _calls(message: Message) -> list[dict[str, Any]]:
-    older = message.get("function_call")
-    return list(message.get("tool_calls") or ([{"function": older}] if older else []))
-
-
-def _call(given: dict[str, Any], own_id: str) -> Call:
-    arguments = given["function"].get("arguments") or "{}"
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return Call(id=own_id, wire_id=str(given.get("id") or own_id), name=given["function"]["name"], arguments=text)
-
-
-def _text(message: Message) -> str:
-    content = message.get("content")
-    if content is None or isinstance(content, str):
-        return content or ""
-    if (
-        isinstance(content, list)
-        and content
-        and all(isinstance(each, dict) and "type" in each for each in content)
-        and (message["role"] != "tool" or any("text" in each for each in content))
-    ):
-        return "\n".join(str(each["text"]) for each in content if "text" in each)
-    return json.dumps(content, ensure_ascii=False)
+    in_content = {call.id or call.name: call for part in parts for call in part.calls}
+    others = []
+    for reply in (read_call(each) for each in listed or as_list(decoded(older))):
+        call = reply.calls[0]
+        if twin := in_content.get(call.id) or in_content.get(call.name):
+            # A streamed block keeps its empty input.
+            twin.id, twin.arguments = call.id, call.arguments
+        else:
+            others.append(reply)
+    return others

@@ -11,7 +11,7 @@ from toolglass.storage.remarks import Remark
 from toolglass.storage.store import Listing, Store
 from toolglass.text import shorten, well_formed
 
-MAX_STEPS, MAX_STEPS_IN_A_TURN = 5_000, 500
+MAX_STEPS, MAX_STEPS_IN_A_TURN = 30_000, 500
 
 
 class Imported(Writer):

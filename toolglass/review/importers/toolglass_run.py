@@ -19,6 +19,8 @@ from toolglass.storage.remarks import Remark
 from toolglass.text import shorten, well_formed
 
 MAX_COMMENTS_IN_A_TURN = 1_000
+# Other programs' records have a version too.
+OTHERS = ("messages", "id", "input", "data", "trace", "spans", "runs")
 NOT_A_RUN = "This isn't a run as Toolglass exports it"
 
 
@@ -52,11 +54,11 @@ class Exported(BaseModel):
 
 
 def matches(whole: Any) -> bool:
-    return isinstance(whole, dict) and "version" in whole and "messages" not in whole
+    return isinstance(whole, dict) and isinstance(whole.get("version"), int) and whole.keys().isdisjoint(OTHERS)
 
 
 def read(whole: Any, log: Imported) -> None:
-    if isinstance(whole["version"], int) and whole["version"] > VERSION:
+    if whole["version"] > VERSION:
         raise Refusal("This run was exported by a newer Toolglass. Upgrade Toolglass to open it.")
     try:
         exported = Exported.model_validate(whole)
