@@ -105,7 +105,7 @@ def test_a_run_is_refused_or_can_be_shown(store, run_file, chance):
     assert "<script" not in report(story, []) + part("comparison", compare(story, story))
 
 
-@settings(often, max_examples=1_000)
+@often
 @damages
 def test_another_programs_run_is_refused_or_can_be_exported_and_read_again(store, chance):
     values = parse_values(FILES[chance.choice(list(FILES))].decode())

@@ -16,9 +16,9 @@ MAX_FILES = 100
 
 
 def show_import(page: Problems) -> None:
-    # A new key empties the box, which would otherwise offer the last files again.
+    # A new key closes the box and empties it.
     key = f"run-files-{st.session_state.get('imports', 0)}"
-    with st.popover("Import runs"):
+    with st.popover("Import runs", key=f"open-{key}"):
         st.file_uploader(
             "Runs that Toolglass or another program saved",
             key=key,
