@@ -85,3 +85,9 @@ def test_a_mark_across_markup_is_in_pieces_and_reads_without_it():
 def test_plain_text_keeps_a_space_between_paragraphs_items_and_cells():
     source = "# Plans\n\n1. **Plug** it in\n2. Move it\n\n| Item | Price |\n|---|---|\n| 4 | 20 |"
     assert MarkedMarkdown(source).text_between(0, len(source)) == "Plans Plug it in Move it Item Price 4 20"
+
+
+def test_only_cells_that_hold_one_figure_are_kept_on_one_line():
+    cells = ["1 234 567,50 €", "2026-03-18", "SKU-100234", "North", "Delivered 3 days later than promised"]
+    html = MarkedMarkdown("| A |\n|---|\n" + "\n".join(f"| {each} |" for each in cells)).html([])
+    assert [each for each in cells if f'class="tg-figure">{each}' in html] == cells[:3]

@@ -2,6 +2,7 @@
 
 from functools import cache
 from html import escape
+from itertools import pairwise
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_COLOURED_CHARACTERS = 20_000
 MAX_FORMULA_LINES = 60
+MAX_FIGURE_CHARACTERS, MAX_FIGURE_LETTERS = 32, 9
 
 
 def as_html(text: str) -> str:
@@ -24,7 +26,11 @@ def as_html(text: str) -> str:
 
 def parse(text: str) -> list["Token"]:
     """Return a text's tokens. Each piece of plain text is a stretch of the source, exactly as it is written there."""
-    return list(map(_prepared, _markdown().parse(well_formed(text))))
+    tokens = list(map(_prepared, _markdown().parse(well_formed(text))))
+    for cell, content in pairwise(tokens):
+        if cell.type in ("td_open", "th_open") and _is_figure(content.content):
+            cell.attrs["class"] = "tg-figure"
+    return tokens
 
 
 def render(tokens: list["Token"]) -> str:
@@ -101,6 +107,12 @@ def _coloured(code: str, language: str, _more: str) -> str:
     except ClassNotFound:
         return ""
     return str(highlight(code, lexer, HtmlFormatter(nowrap=True))) if len(code) <= MAX_COLOURED_CHARACTERS else ""
+
+
+def _is_figure(cell: str) -> bool:
+    """Say whether a table's cell is one amount, date or code, which a browser would break at a space or a hyphen."""
+    is_short = len(cell) <= MAX_FIGURE_CHARACTERS and sum(map(str.isalpha, cell)) <= MAX_FIGURE_LETTERS
+    return is_short and any(map(str.isdigit, cell))
 
 
 def _prepared(token: "Token") -> "Token":

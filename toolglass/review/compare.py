@@ -1,6 +1,7 @@
 """Two runs side by side, with their calls lined up."""
 
 import re
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -70,12 +71,15 @@ def _lined_up(first: Story, second: Story) -> list[tuple[Scene | None, Scene | N
     """Pair the calls of two runs: identical calls first, whatever their order, then calls of the same tool."""
     left, right = ([scene for scene in story.scenes if scene.is_call] for story in (first, second))
     partners: dict[int, Scene] = {}
-    for key in (lambda scene: (_name(scene), sorted(scene.inputs)), _name):
+    for key in (lambda scene: (_name(scene), *sorted(scene.inputs)), _name):
+        free: dict[object, deque[Scene]] = defaultdict(deque)
+        for scene in right:
+            free[key(scene)].append(scene)
         for scene in left:
-            twin = next((each for each in right if key(each) == key(scene)), None)
-            if twin and scene.number not in partners:
-                partners[scene.number] = twin
-                right.remove(twin)
+            if scene.number not in partners and (twins := free[key(scene)]):
+                partners[scene.number] = twins.popleft()
+        taken = {scene.number for scene in partners.values()}
+        right = [scene for scene in right if scene.number not in taken]
     pairs: list[tuple[Scene | None, Scene | None]] = [(scene, partners.get(scene.number)) for scene in left]
     for scene in right:
         place = next((at for at, (_, other) in enumerate(pairs) if other and other.number > scene.number), len(pairs))

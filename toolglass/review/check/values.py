@@ -68,7 +68,8 @@ def _pattern() -> re.Pattern[str]:
     month = "|".join(sorted(months_in_prose(), key=len, reverse=True))
     day, suffix = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:st|nd|rd|th|er)?"
     digits = (
-        r"\d{1,3}(?:[\u00a0\u202f\u2009 ]\d{3}){2,}(?!\d)|\d{1,3}[\u00a0\u202f\u2009]\d{3}(?:,\d\d)?(?!\d)"
+        r"\d{1,3}(?:[\u00a0\u202f\u2009 ]\d{3}){2,}(?:[.,]\d\d?)?(?!\d)"
+        r"|\d{1,3}[\u00a0\u202f\u2009]\d{3}(?:[.,]\d\d?)?(?!\d)"
         r"|\d{1,3}[ ](?:0\d\d|\d{3}(?=(?:,\d\d)?[ ]?[€₹$£]))(?:,\d\d)?(?!\d)|\d+(?:[.,'’]\d+)*|\.\d+"
     )
     return re.compile(
