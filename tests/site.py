@@ -63,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             return
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass

@@ -15,6 +15,7 @@ from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.extraction.uploads import Uploads
 from toolglass.settings import Settings
+from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.tool import Tool
 
 ROOT = Path(__file__).parents[1]
@@ -104,6 +105,11 @@ def try_tool(engine, store, tool, /, **arguments):
     log = engine.turns.try_tool(store, tool, exact_json(arguments)).result(60)
     [result] = results(log.turns[0])
     return result, result.artifact and log.blob(result.artifact)
+
+
+def save_file(store, name, text):
+    """As release 0.1.0's Tools page did."""
+    VisitorItems(store, "file").put(name, {"name": name, "characters": len(text)}, text.encode())
 
 
 def mcp_config(folder, **more):

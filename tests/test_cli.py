@@ -11,6 +11,7 @@ from tests.browser.app import TOOLGLASS
 from tests.review.check.conversations import WEATHER
 from tests.scripted_server import Fails, Pause, asks, call, delta, fills, says
 from tests.support import environment
+from tests.tools.library_api import LIBRARY
 from toolglass.cli.main import app
 
 RECEIPT = "Café Müller\nGrüße aus München, schön dass Sie da waren\nTotal 12,50"
@@ -308,6 +309,16 @@ def test_listed_tools_can_be_added_and_unknown_ones_are_named(toolglass, server)
     assert offered(server.received[0]).count("send_email") == 1
     assert "no tool “nope”" in toolglass("ask", "--tool", "nope", "Hi").stderr
     assert "“gone.csv” can't be opened" in toolglass("ask", "--file", "gone.csv", "Hi").stderr
+
+
+def test_an_openapi_files_operations_are_listed_and_the_rest_are_named(toolglass, tmp_path):
+    (tmp_path / "library.yaml").write_bytes(LIBRARY)
+    result = toolglass("tools", "--openapi", "library.yaml", "--json")
+    listed = [(each["name"], each["changes"]) for each in map(json.loads, result.stdout.splitlines())]
+    assert (result.exit_code, listed) == (0, [("getBook", False), ("changeBook", True), ("get_loans", False)])
+    assert result.stderr.startswith("Left out: POST /loans. It needs “loans.yaml#/Loan”")
+    refused = toolglass("tools", "--openapi", ".env")
+    assert (refused.exit_code, "isn't an OpenAPI file" in refused.stderr) == (1, True)
 
 
 def test_an_exported_agent_answers_and_can_be_continued(toolglass, server, tmp_path):

@@ -5,10 +5,12 @@ import json
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
+from jsonschema import Draft202012Validator
 
 from tests.review.saved_runs import FILES
 from tests.scripted_server import asks, call, says
 from tests.support import ask
+from tests.tools.library_api import LIBRARY
 from toolglass.agent.agent_files import export_agent, import_agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.export import as_json
@@ -23,6 +25,8 @@ from toolglass.review.importers.json_values import parse_values
 from toolglass.review.rendering import part, report
 from toolglass.review.story import story_of
 from toolglass.tools.custom.custom_tools import checked_design
+from toolglass.tools.custom.openapi.api import read_api
+from toolglass.tools.custom.openapi.loading import load
 
 DEEP = json.loads("[" * 200 + "]" * 200)
 JUNK = [
@@ -88,6 +92,12 @@ def agent_file(engine, store):
         )
         for each in kinds
     ]
+    operation = read_api(LIBRARY).operations[1].design
+    tools.append(
+        roster.toolbox.custom_tools.save(
+            operation.model_copy(update={"address": "https://a.example", "is_pretend": False})
+        )
+    )
     blueprint = Blueprint.checked(
         {"name": "A", "instructions": "B", "examples": ["C"], "tools": {each: {} for each in [*tools, "calculator"]}}
     )
@@ -139,3 +149,21 @@ def test_a_form_is_refused_or_can_be_used_and_exported(chance):
     except Refusal:
         return
     assert (Form.from_json(form.to_json()), bool(instructions_for(form, "Text"))) == (form, True)
+
+
+@settings(max_examples=100)
+@damages
+def test_an_openapi_file_is_refused_or_gives_tools_that_can_be_saved(chance):
+    place = chance.randrange(len(LIBRARY))
+    stray = chance.choice(
+        [b"", b"\t", b"\n", b"*text", b"&a ", b"? ", b"[", b"{", b"'", b"!x ", b"---\n", b"\xff", b"\0"]
+    )
+    as_yaml = LIBRARY[:place] + stray + LIBRARY[place + chance.randrange(3) :]
+    for data in (as_yaml, damaged(json.dumps(load(LIBRARY)), chance)):
+        try:
+            operations = read_api(data).operations
+        except Refusal:
+            continue
+        for design in (each.design for each in operations):
+            assert checked_design(json.loads(design.model_dump_json())) == design
+            Draft202012Validator.check_schema(design.tool("id").parameters)

@@ -49,9 +49,10 @@ class Guard:
             raise Refusal(f"There is no site {shorten(url.host, 80)}, or this computer is offline.") from None
         port = url.port or (443 if url.scheme == "https" else 80)
         if not {url.host, f"{url.host}:{port}"} & self.allowed_hosts and not all(map(is_public, numbers)):
+            entry = shorten(f"{url.host}:{url.port}" if url.port else url.host, 80)
             raise Refusal(
                 f"{shorten(url.host, 80)} is on this computer or a private network, which Toolglass doesn't reach "
-                "unless whoever runs it adds the host to TOOLGLASS_ALLOWED_HOSTS."
+                f"unless whoever runs it adds {entry} to TOOLGLASS_ALLOWED_HOSTS and restarts it."
             )
         return numbers
 

@@ -20,6 +20,7 @@ from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
 from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
+from toolglass.tools.custom.openapi.api import Api, read_api
 from toolglass.tools.custom.replacing import replace_workbook
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
@@ -85,6 +86,10 @@ class Files:
         return self._start(
             name, _naming(name, replace_workbook(toolbox.custom_tools, workbook, name, data)), Progress()
         )
+
+    def read_api(self, name: str, data: bytes) -> Reading[Api]:
+        """Start reading an OpenAPI file. Nothing is saved."""
+        return self._start(name, _naming(name, asyncio.to_thread(read_api, data)), Progress())
 
     def read_document(
         self, store: Store, name: str, data: bytes, replacing: SavedDocument | None = None

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import weakref
 from typing import Any, Protocol
 
 import streamlit as st
@@ -24,16 +25,19 @@ class HasDraft(Protocol):
     draft: Any
 
 
-def keep_draft(page: HasDraft, kind: str, parameter: str = PARAMETER) -> None:
-    """Remember the page's draft under a key in the address, and restore it after a reload, Back or Forward."""
+def keep_draft(page: HasDraft, kind: str, parameter: str = PARAMETER, *, is_large: bool = False) -> None:
+    """Remember the page's draft under a key in the address, and restore it after a reload, Back or Forward.
+
+    A large one is remembered only for as long as a session holds it, which lasts a little while after a reload.
+    """
     visitor, follows_address = store().visitor, f"draft_of_{kind}" not in st.session_state or came_by_back_or_forward()
     before = st.query_params.get(parameter, "") if follows_address else st.session_state[f"draft_of_{kind}"]
     with _lock:
         kept = _drafts.pop((visitor, kind, before), None)
         if follows_address:
-            page.draft = kept
+            page.draft = kept() if isinstance(kept, weakref.ref) else kept
         if page.draft:
-            _drafts[visitor, kind, page.draft.key] = page.draft
+            _drafts[visitor, kind, page.draft.key] = weakref.ref(page.draft) if is_large else page.draft
         if len(_drafts) > MAX_DRAFTS:
             del _drafts[next(iter(_drafts))]
     st.session_state[f"draft_of_{kind}"] = key = page.draft.key if page.draft else ""

@@ -15,7 +15,8 @@ from toolglass.review.check.actions import changes_things
 from toolglass.tools.custom.custom_tools import AnyDesign, checked_design
 from toolglass.tools.custom.web_api import Method
 
-TITLES = {"pretend": "pretend tool", "web_api": "web API tool", "sheet": "sheet's tool"}
+TITLES = {"pretend": "pretend tool", "web_api": "web API tool", "sheet": "sheet's tool", "operation": "API's tool"}
+FROM_A_FILE = ("sheet", "operation")
 EFFECTS = {False: "Only look things up", True: "Change things, so it asks first"}
 BLANK = {"name": "", "description": "", "changes": False, "method": "GET", "address": "", "secret_header": ""}
 
@@ -45,7 +46,7 @@ def show_tool_editor(state: ToolsPageState, draft: ToolDraft) -> None:
             )
         if kind == "pretend":
             _show_effect(draft)
-        if kind != "sheet":
+        if kind not in FROM_A_FILE:
             st.subheader("Inputs", anchor=False)
             show_field_editor(draft.inputs, for_inputs=True)
             (_show_replies if kind == "pretend" else _show_request)(draft)
@@ -129,10 +130,12 @@ def _save(state: ToolsPageState, draft: ToolDraft) -> None:
     if not (parts["name"].strip() and parts["description"].strip()):
         raise Refusal("Give the tool a name, and say what it does.")
     whole = {name: parts[name] for name in ("kind", "name", "description")}
-    if parts["kind"] == "sheet":
+    if parts["kind"] in FROM_A_FILE:
         if (design := custom_tools.designs().get(draft.custom_id or "")) is None:
-            raise Refusal("That sheet was deleted.")
+            raise Refusal("That tool was deleted.")
         whole = design.model_dump() | whole
+        if parts["kind"] == "operation" and parts["name"].strip() != design.name:
+            whole["title"] = parts["name"]
     else:
         whole["inputs"] = finished_fields(draft.inputs, for_inputs=True)
         if not all(each["name"].strip() for field in whole["inputs"] for each in [field, *field["fields"]]):

@@ -8,19 +8,14 @@ from components.runtime.services import engine, store
 from components.tools.state import ToolsPageState
 from components.widgets.facts import show_facts
 from components.widgets.files import show_document, show_indexing
-from components.widgets.problems import attempt
-from components.widgets.reading import PendingFiles, finish_when_read
 from components.widgets.safe_text import show_text
 from components.widgets.sample_data import show_outbox, show_sample_database
 from components.widgets.values import show_label
-from toolglass.conversation.steps import Attachment
-from toolglass.documents.document import MAX_FILE_MEGABYTES
-from toolglass.files import Reading
 from toolglass.knowledge.library import Library
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
-from toolglass.tools.kits.files import READ_FILE, save_file, saved_files
+from toolglass.tools.kits.files import READ_FILE, saved_files
 from toolglass.tools.kits.orders import QUERY_ORDERS
 from toolglass.tools.kits.outbox import SEND_EMAIL
 from toolglass.tools.tool import Tool
@@ -34,7 +29,7 @@ def show_toolkit_data(state: ToolsPageState, tool: Tool) -> None:
     elif tool is SEARCH_DOCUMENTS:
         _show_documents(state)
     elif tool.toolkit == READ_FILE.toolkit:
-        _show_files(state)
+        _show_files()
     elif tool in FACT_TOOLS:
         show_label("Your facts")
         show_facts()
@@ -54,30 +49,12 @@ def _show_documents(state: ToolsPageState) -> None:
                 delete = partial(engine().files.delete_document, store(), document)
                 st.button("Delete for good", f"delete-{document.id}", on_click=delete)
     if not documents:
-        st.page_link("pages/playground.py", label="Drop one on the Playground", icon=":material/arrow_forward:")
+        st.button("Add a document", icon=":material/add:", on_click=state.select, args=(None,))
 
 
-def _save(reading: Reading[Attachment]) -> None:
-    save_file(store(), reading.name, reading.result().text)
-
-
-def _show_files(state: ToolsPageState) -> None:
-    key = f"files-{state.uploads}"
-
-    def save_all(readings: list[Reading[Attachment]]) -> None:
-        for reading in readings:
-            if not reading.future.cancelled():
-                attempt(state, partial(_save, reading))
-
-    def take() -> None:
-        state.uploads += 1
-        read = partial(engine().files.read_attachment, visitor=store().visitor)
-        readings = [read(file.name, file.getvalue()) for file in st.session_state[key]]
-        finish_when_read(state, PendingFiles(readings, partial(save_all, readings), partial(save_all, readings)))
-
-    label = "Files for every agent with this tool. Each can also read its own documents and attachments."
-    if not state.pending:
-        st.file_uploader(label, key=key, accept_multiple_files=True, max_upload_size=MAX_FILE_MEGABYTES, on_change=take)
+def _show_files() -> None:
+    """Show the files that earlier releases kept for every agent with this tool."""
+    st.caption("In an agent, it reads that agent's documents and the conversation's attachments.")
     for file_id, about in saved_files(store()).items():
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             show_text(f"{about['name']} · {about['characters']:,} characters")

@@ -24,7 +24,7 @@ from toolglass.tools.tool import Tool
 QUICK_SECONDS = 1.0
 
 
-def show_try_tool(state: ToolsPageState, tool: Tool) -> None:
+def show_try_tool(state: ToolsPageState, tool: Tool, *, is_next_step: bool) -> None:
     with st.container(gap="xsmall", key="trying"):
         show_label("Its inputs" if tool.parameters["properties"] else "It takes no inputs")
         arguments = exact_json(show_input_form(tool.parameters, f"try-{tool.id}", {}))
@@ -33,8 +33,13 @@ def show_try_tool(state: ToolsPageState, tool: Tool) -> None:
             _watch(state.trial)
             return
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_pressed = st.button("Try it", f"once-try-{tool.id}", type="primary", icon=":material/play_arrow:")
-            if tool.changes:
+            is_pressed = st.button(
+                "Try it",
+                f"once-try-{tool.id}",
+                type="primary" if is_next_step else "secondary",
+                icon=":material/play_arrow:",
+            )
+            if tool.changes and tool.label != "Pretend":
                 st.caption("It runs at once, without asking.")
         if is_pressed:
             attempt(state, lambda: _start(state, tool, arguments))

@@ -18,6 +18,7 @@ from toolglass.files import Reading, becomes_a_tool
 from toolglass.knowledge.embedding import DOWNLOAD_MEGABYTES
 from toolglass.knowledge.library import SavedDocument
 from toolglass.text import counted, shorten
+from toolglass.tools.custom.openapi.api import Api
 from toolglass.tools.custom.sheet import SheetDesign
 
 REDRAW_SECONDS = 1.0
@@ -36,13 +37,26 @@ class Dropped:
 
     tool_ids: list[str] = field(default_factory=list)
     documents: list[SavedDocument] = field(default_factory=list)
+    apis: list[Api] = field(default_factory=list)
 
 
-def show_file_drop(page: PageWithFiles, label: str, key: str, take: Callable[[Dropped], object]) -> None:
+def start_reading(file: UploadedFile) -> Reading[Any]:
+    if becomes_a_tool(file.name, is_chat=False):
+        return engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+    return engine().files.read_document(store(), file.name, file.getvalue())
+
+
+def show_file_drop(
+    page: PageWithFiles,
+    label: str,
+    key: str,
+    take: Callable[[Dropped], object],
+    read: Callable[[UploadedFile], Reading[Any]] = start_reading,
+) -> None:
     """Show the box for any files. `take` gets those that could be read, and the others are named as a problem."""
 
     def start(files: list[UploadedFile]) -> None:
-        readings = [_start_reading(file) for file in files]
+        readings = [read(file) for file in files]
         finish = partial(_hand_over, page, readings, take)
         finish_when_read(page, PendingFiles(readings, finish, finish))
 
@@ -97,12 +111,6 @@ def _follow_indexing(documents: Sequence[SavedDocument]) -> None:
     st.progress(share, f"{doing}. You can ask already, and the search will go by words.")
 
 
-def _start_reading(file: UploadedFile) -> Reading[Any]:
-    if becomes_a_tool(file.name, is_chat=False):
-        return engine().files.read_sheets(toolbox(), file.name, file.getvalue())
-    return engine().files.read_document(store(), file.name, file.getvalue())
-
-
 def _hand_over(page: PageWithFiles, readings: list[Reading[Any]], take: Callable[[Dropped], object]) -> None:
     dropped, problems = Dropped(), []
     for reading in (each for each in readings if not each.future.cancelled()):
@@ -110,10 +118,12 @@ def _hand_over(page: PageWithFiles, readings: list[Reading[Any]], take: Callable
             problems.append(page.problem or "")
         elif isinstance(result := reading.result(), SavedDocument):
             dropped.documents.append(result)
+        elif isinstance(result, Api):
+            dropped.apis.append(result)
         else:
             dropped.tool_ids += result
     page.problem = " ".join(problems) or None
-    if dropped.documents or dropped.tool_ids:
+    if dropped.documents or dropped.tool_ids or dropped.apis:
         attempt(page, partial(take, dropped))
 
 

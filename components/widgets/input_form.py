@@ -24,7 +24,8 @@ def show_input_form(schema: dict[str, Any], key: str, given: Arguments, *, is_ro
             label += " (optional)"
         is_long = name in ("text", "code") and not is_row
         value = _show_box(label, rule, f"{key}-{name}", given.get(name), is_long=is_long)
-        if value not in (None, ""):
+        # An optional list that was left empty isn't sent, as a service would take it as an order to clear its own.
+        if value not in (None, "") and (value != [] or name in required):
             arguments[name] = value
         elif name in required and may_be_null:
             arguments[name] = None
@@ -46,6 +47,8 @@ def _without_null(declared: Any) -> tuple[dict[str, Any], bool]:
 def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long: bool) -> Any:
     kinds = rule.get("type") if isinstance(rule.get("type"), list) else [rule.get("type")]
     hint = rule.get("description") or ("" if rule.get("default") is None else f"{rule['default']} if it is left out")
+    if fields := list(rule.get("properties", ()))[:4]:
+        hint = "As JSON: {" + ", ".join(f'"{name}": …' for name in fields) + "}"
     items = rule["items"] if isinstance(rule.get("items"), dict) else {}
     choices = rule.get("enum") or ([True, False] if kinds == ["boolean"] else [])
     if choices:

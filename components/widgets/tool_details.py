@@ -23,6 +23,8 @@ TOOLKITS = (
 def in_order(tools: Iterable[Tool]) -> list[Tool]:
     """Sort tools by toolkit, and within each put those that only read first."""
     places = {name: place for place, name in enumerate(TOOLKITS)}
+    tools = list(tools)
+    places |= {tool.toolkit: places["Made by you"] for tool in tools if tool.custom_id and tool.toolkit not in places}
     return sorted(
         tools, key=lambda tool: (places.get(tool.toolkit, len(places)), tool.toolkit, tool.changes, tool.title)
     )
@@ -33,7 +35,7 @@ def needs_of(tool: Tool) -> str | None:
     if tool.needs == "provider" and engine().models.choice(store()).source == "builtin":
         return "It needs a provider that offers this, such as OpenAI. Connect one in Settings."
     if tool.needs == "secret" and not toolbox().custom_tools.holds_secret(tool.id):
-        return "It needs its secret, which is never saved. Enter it with Change, on the Tools page."
+        return "It needs its secret, which is never saved. Enter it on the Tools page."
     return None
 
 

@@ -4,13 +4,12 @@ from playwright.sync_api import expect
 
 from tests.browser.app import drop_sheet, go_to, upload
 from tests.scripted_server import asks, call, fills, says
-from tests.support import KEY, ask, extract, make_engine, sheet_agent, try_tool
+from tests.support import KEY, ask, extract, make_engine, save_file, sheet_agent, try_tool
 from toolglass.agent.blueprint import Blueprint
 from toolglass.extraction.forms import REVIEW
 from toolglass.extraction.saved_forms import save_form
 from toolglass.publishing.demos import Demos
 from toolglass.server.visitors import visitor_of
-from toolglass.tools.kits.files import save_file
 
 HOSTILE = '<img src=x onerror="document.title=1"> ![a](x.png) :red[b]'
 

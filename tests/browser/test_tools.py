@@ -5,6 +5,7 @@ from tests.browser.app import App, box, button, download, drop_sheet, go_to, ins
 from tests.scripted_server import asks, call, says
 from tests.sheet_questions import inputs, ranking
 from tests.support import environment, mcp_config
+from tests.tools.library_api import LIBRARY
 
 
 def fill(page, label, text, place=0):
@@ -119,7 +120,7 @@ def test_a_pretend_tool_is_made_tried_given_to_an_agent_and_exported(app, page, 
     expect(button(other, "Track parcel: A1 is in Oslo")).to_contain_text("Pretend")
 
 
-def test_an_mcp_tool_and_a_web_api_are_listed_called_and_inspected(tmp_path, visit, server, site):
+def test_mcp_web_api_and_openapi_tools_are_listed_called_and_inspected(tmp_path, visit, server, site):
     site.pages["/parcels/7"] = {"where": "Oslo"}
     more = {"TOOLGLASS_MCP_CONFIG": str(mcp_config(tmp_path)), "TOOLGLASS_ALLOWED_HOSTS": site.host}
     with App(tmp_path, environment(tmp_path / "home", server, **more)) as app:
@@ -153,6 +154,27 @@ def test_an_mcp_tool_and_a_web_api_are_listed_called_and_inspected(tmp_path, vis
         button(page, "Approve").click()
         expect(replies(page)).to_contain_text("Noted")
         expect(inspector(page).locator(".tg-quote").first).to_contain_text("Added Tea")
+
+        go_to(page, "Tools")
+        button(page, "New tool").click()
+        page.locator("input[type=file]").set_input_files({"name": "a.yaml", "mimeType": "text/yaml", "buffer": LIBRARY})
+        expect(page.get_by_text("1 operation can't be used")).to_be_visible()
+        fill(page, "Search the operations", "book")
+        expect(page.get_by_role("checkbox")).to_have_count(2)
+        fill(page, "Address", site.address)
+        fill(page, "API key", "library-s3cret")
+        button(page, "Tick all").click()
+        button(page, "Add 2 tools").click()
+        button(page, "Use in an agent").click()
+        expect(page.get_by_role("radio", name="Library")).to_be_checked()
+        site.pages["/v1/books/7"] = {"title": "Tides"}
+        server.will(asks(call("getBook", {"id": 7})), asks(call("changeBook", {"id": 7, "title": "Ebb"})), says("Done"))
+        say(page, "Rename book 7 to Ebb")
+        expect(page.get_by_text(f"Send a PUT request to {site.address}/v1/books/7").first).to_be_visible()
+        assert [seen.method for seen in site.seen[1:]] == ["GET"]
+        button(page, "Approve").click()
+        expect(replies(page)).to_contain_text("Done")
+        assert (site.seen[-1].headers["X-Key"], site.seen[-1].body) == ("library-s3cret", b'{"title": "Ebb"}')
 
 
 def test_a_doubt_about_a_sheet_is_shown_with_its_result_and_a_click_takes_the_other_reading(page, server):

@@ -1,1 +1,0 @@
-from tests.storage.conftest import database_url  # noqa: F401

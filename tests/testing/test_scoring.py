@@ -7,7 +7,6 @@ import pytest
 
 from tests.scripted_server import Fails, Pause, asks, call, fills, says
 from tests.support import agent_with, ask, make_engine
-from tests.test_cli import toolglass  # noqa: F401
 from tests.testing.runs import acting, finished, run_tests
 from tests.tools.test_made_tools import make
 from toolglass.agent.agents import Agent
@@ -175,7 +174,7 @@ def test_each_saved_change_is_a_version_that_conversations_name_and_that_can_be_
     assert replace(roster.find(agent_id), instructions="Unsaved").saved_version is None
 
 
-def test_the_command_prints_a_line_for_each_question_and_fails_if_any_does(toolglass, server, tmp_path):  # noqa: F811
+def test_the_command_prints_a_line_for_each_question_and_fails_if_any_does(toolglass, server, tmp_path):
     (tmp_path / "stock.csv").write_text("Item,Left\nTea,4\nJam,9\n")
     (tmp_path / "q.csv").write_text("Question,Right answer,Must use,Must not use\nTea?,4,stock,\nJam?,9,,stock\n")
     query = "stock", {"calculate": "sum", "column": "Left"}

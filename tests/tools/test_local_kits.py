@@ -1,14 +1,13 @@
 import pytest
 
 from tests.scripted_server import asks, call, says
-from tests.support import ask, results, try_tool
+from tests.support import ask, results, save_file, try_tool
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
 from toolglass.conversation.requests import rebuild
 from toolglass.conversation.timeline import timeline
 from toolglass.tools.kits import python
-from toolglass.tools.kits.files import save_file
 from toolglass.tools.kits.orders import tables
 from toolglass.tools.kits.outbox import outbox
 from toolglass.tools.kits.summary import SUMMARISE

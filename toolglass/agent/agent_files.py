@@ -1,4 +1,4 @@
-"""Exporting and importing an agent with its pretend and web API tools, and its files if wanted. Never with secrets."""
+"""Exporting and importing an agent with its own tools, and its files if wanted. Never with secrets."""
 
 import json
 from dataclasses import replace
@@ -16,6 +16,8 @@ from toolglass.exact_json import json_problem, parse_object
 from toolglass.knowledge.library import MAX_DOCUMENTS, Library
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
+from toolglass.tools.custom.custom_tools import AnyDesign
+from toolglass.tools.custom.openapi.design import OperationDesign
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.custom.web_api import WebApiDesign
@@ -28,6 +30,7 @@ class AgentFile(BaseModel):
     agent: Blueprint
     pretend_tools: dict[str, PretendDesign] = Field(default={}, max_length=MAX_TOOLS)
     web_api_tools: dict[str, WebApiDesign] = Field(default={}, max_length=MAX_TOOLS)
+    operations: dict[str, OperationDesign] = Field(default={}, max_length=MAX_TOOLS)
     sheets: dict[str, str] = Field(default={}, max_length=MAX_TOOLS)
     """The name of each sheet, by its tool's id."""
     documents: dict[str, PackedDocument] = Field(default={}, max_length=MAX_DOCUMENTS)
@@ -48,6 +51,7 @@ def export_agent(roster: Roster, agent: Agent, *, with_files: bool = False) -> b
         agent=blueprint,
         pretend_tools={key: each for key, each in used.items() if isinstance(each, PretendDesign)},
         web_api_tools={key: each for key, each in used.items() if isinstance(each, WebApiDesign)},
+        operations={key: each for key, each in used.items() if isinstance(each, OperationDesign)},
         sheets={key: each.name for key, each in sheets.items()},
         documents={
             each.id: PackedDocument.of(library, each, with_text=with_files)
@@ -79,7 +83,7 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
         for workbook in file.workbooks:
             ids |= workbook.unpack(roster.toolbox)
         documents = _unpack_documents(file, library, notes)
-        designs: dict[str, PretendDesign | WebApiDesign] = {**file.pretend_tools, **file.web_api_tools}
+        designs: dict[str, AnyDesign] = {**file.pretend_tools, **file.web_api_tools, **file.operations}
         for key, design in ((key, each) for key, each in designs.items() if key in file.agent.tools):
             tool_id = next((own for own in custom_tools.copies_of(design) if own not in ids.values()), None)
             if tool_id is None:
@@ -94,7 +98,8 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
                 notes.append(f"The {name} isn't here, so the agent is without it.")
                 continue
             [tool] = found
-            uses[tool.id] = replace(use, asks_first=use.asks_first or tool.changes or key in file.web_api_tools)
+            is_web_api = key in designs and tool.is_outside
+            uses[tool.id] = replace(use, asks_first=use.asks_first or tool.changes or is_web_api)
             if uses[tool.id] != use:
                 notes.append(f"“{tool.title}” now asks first.")
             if tool.needs == "secret" and not custom_tools.holds_secret(tool.id):

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from toolglass.agent.agents import Agent
-from toolglass.agent.blueprint import Blueprint
+from toolglass.agent.agents import Agent, usual_use
+from toolglass.agent.blueprint import MAX_TOOLS, Blueprint
+from toolglass.agent.draft import FIRST_INSTRUCTIONS
 from toolglass.agent.presets import AGENTS, OFFERED, SUPPORT
 from toolglass.agent.versions import Version, Versions
 from toolglass.conversation.definition import AgentDefinition
@@ -117,6 +118,20 @@ class Roster:
         beside = {KNOWN_TO_CHANGE: changing, VERSION: self.versions.add(agent_id, blueprint)}
         self._items.put(agent_id, blueprint.model_dump(mode="json") | beside)
         return agent_id
+
+    def made_for(self, name: str, tool_ids: Sequence[str]) -> Agent:
+        """Return a saved agent with just these tools, making one with this name if there is none."""
+        agent_id = next((key for key, each in self.blueprints().items() if each.tools.keys() == set(tool_ids)), None)
+        if agent_id is None:
+            if len(tool_ids) > MAX_TOOLS:
+                raise Refusal(
+                    f"An agent can have {MAX_TOOLS} tools. Choose among these with New agent, in the Playground."
+                )
+            uses = {tool.id: usual_use(tool) for tool in self.toolbox.find(tool_ids)}
+            agent_id = self.save(Blueprint(name=self.free_name(name), instructions=FIRST_INSTRUCTIONS, tools=uses))
+        agent = self.find(agent_id)
+        assert agent
+        return agent
 
     def restore(self, agent_id: str, version: Version) -> None:
         """Save an earlier version as the newest. A tool that changes things asks first, unless it is free now."""

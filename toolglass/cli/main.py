@@ -176,12 +176,20 @@ def extract(
 
 
 @app.command()
-def tools(as_json: AsJson = False) -> None:
+def tools(
+    openapi: Annotated[
+        Path | None, typer.Option(metavar="FILE", readable=False, help="List an OpenAPI file's operations instead.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the tools that an agent can be given."""
     with _engine(as_json, None) as engine:
-        from toolglass.cli.tools import list_tools
+        from toolglass.cli.tools import list_operations, list_tools
 
-        list_tools(engine, as_json)
+        if openapi:
+            list_operations(engine, openapi, as_json)
+        else:
+            list_tools(engine, as_json)
 
 
 def _no_turn(conversation: str | None) -> dict[str, object]:

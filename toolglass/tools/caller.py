@@ -26,7 +26,7 @@ class ToolServices:
     reader: Reader
     search: DocumentSearch
     secrets: dict[tuple[str, str, str], str] = field(default_factory=dict, repr=False)
-    """Web API secrets, by visitor, tool and the origin that each may be sent to. They are never saved."""
+    """Web API secrets, by visitor, tool or credential, and the origin that each may be sent to. None is saved."""
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,10 @@ import json
 import re
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote
 
 from jsonschema import Draft202012Validator
 
-from toolglass.tools.schema_rules import definition_named, follows_draft
+from toolglass.tools.schema_rules import definition_named, follows_draft, pointed_at
 
 Schema = dict[str, Any]
 
@@ -71,12 +70,7 @@ class _Rewriter:
         return plain
 
     def _referred_to(self, reference: str, within: tuple[str, ...]) -> Schema:
-        target: Any = self.root if reference.startswith("#") else None
-        for part in reference.split("/")[1:]:
-            key = unquote(part).replace("~1", "/").replace("~0", "~")
-            by_key = {str(place): each for place, each in enumerate(target)} if isinstance(target, list) else target
-            target = by_key.get(key) if isinstance(by_key, dict) else None
-        if target is None or not re.match(r"#(/|$)", reference):
+        if (target := pointed_at(reference, self.root)) is None:
             target = definition_named(reference, self.root)
         self.references += 1
         if isinstance(target, dict) and (reference in within or self.references > MAX_REFERENCES):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal, localcontext
 from typing import Any
+from urllib.parse import unquote
 
 import regex
 from jsonschema import Draft4Validator, Draft7Validator, Draft202012Validator, ValidationError, validators
@@ -50,6 +51,16 @@ def errors_in(value: Any, schema: dict[str, Any]) -> Iterator[ValidationError]:
     validator = extend(draft, {name: _skipped_if_broken(rule) for name, rule in rules.items()}, type_checker=types)
     # With an empty registry, a reference is never fetched.
     yield from validator(schema, registry=Registry()).iter_errors(value)
+
+
+def pointed_at(reference: str, root: dict[str, Any]) -> Any:
+    """Return what a reference such as `#/a/0/b~1c` points at, or None if that isn't in `root`."""
+    start, *parts = map(unquote, reference.split("/"))
+    target: Any = root if start == "#" else None
+    for key in (part.replace("~1", "/").replace("~0", "~") for part in parts):
+        by_key = {str(place): each for place, each in enumerate(target)} if isinstance(target, list) else target
+        target = by_key.get(key) if isinstance(by_key, dict) else None
+    return target
 
 
 def definition_named(reference: str, root: dict[str, Any]) -> Any:

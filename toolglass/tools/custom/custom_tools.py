@@ -18,6 +18,7 @@ from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import ToolServices
 from toolglass.tools.custom.design import key_of
+from toolglass.tools.custom.openapi.design import OperationDesign
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign, without_rows
 from toolglass.tools.custom.sheet_tool import usual_description
@@ -25,7 +26,7 @@ from toolglass.tools.custom.web_api import WebApiDesign
 from toolglass.tools.tool import Tool
 
 MAX_CUSTOM_TOOLS = 50
-AnyDesign = SheetDesign | PretendDesign | WebApiDesign
+AnyDesign = SheetDesign | PretendDesign | WebApiDesign | OperationDesign
 _DESIGN: TypeAdapter[AnyDesign] = TypeAdapter(Annotated[AnyDesign, Field(discriminator="kind")])
 
 
@@ -34,6 +35,13 @@ def checked_design(parts: Any) -> AnyDesign:
         return _DESIGN.validate_python(parts)
     except ValidationError as error:
         raise Refusal(f"This tool can't be saved: {first_problem(error)}.") from None
+
+
+def checked_secret(secret: str) -> str:
+    secret = secret.strip()
+    if not (secret.isascii() and secret.isprintable() and len(secret) <= 8000):
+        raise Refusal("The secret holds an unusual character, or is too long. Copy it again.")
+    return secret
 
 
 class BuiltTools:
@@ -71,9 +79,7 @@ class CustomTools:
             raise Refusal(f"There already is a tool named “{design.name}”. Give this one another name.")
         if len(others) >= MAX_CUSTOM_TOOLS:
             raise Refusal(f"You have {MAX_CUSTOM_TOOLS} tools of your own, which is the limit. Delete one first.")
-        secret = secret.strip()
-        if not (secret.isascii() and secret.isprintable() and len(secret) <= 8000):
-            raise Refusal("The secret holds an unusual character, or is too long. Copy it again.")
+        secret = checked_secret(secret)
         if secret and not (isinstance(design, WebApiDesign) and design.has_secret):
             raise Refusal("Name the header that the secret goes in, or write {secret} in the address.")
         custom_id = custom_id or f"made-{secrets.token_hex(8)}"
@@ -83,7 +89,10 @@ class CustomTools:
         return custom_id
 
     def holds_secret(self, custom_id: str) -> bool:
-        design = self.designs().get(custom_id)
+        payload = self._items.get(custom_id)
+        design = payload and _DESIGN.validate_python(payload)
+        if isinstance(design, OperationDesign):
+            return design.secrets(self.services, self.store.visitor) is not None
         return (
             isinstance(design, WebApiDesign) and (self.store.visitor, custom_id, design.origin) in self.services.secrets
         )
@@ -157,19 +166,21 @@ class CustomTools:
             raise Refusal("That sheet was deleted.")
         return design
 
-    def delete(self, custom_id: str) -> None:
-        self._items.delete(custom_id)
-        used = {each.workbook for each in self.designs().values() if isinstance(each, SheetDesign)}
+    def delete(self, *custom_ids: str) -> None:
+        self._items.delete(*custom_ids)
+        designs = self.designs()
+        used = {each.workbook for each in designs.values() if isinstance(each, SheetDesign)}
         workbooks = VisitorItems(self.store, "workbook")
         workbooks.delete(*workbooks.all().keys() - used)
-        self.forget(custom_id)
+        operations = (each for each in designs.values() if isinstance(each, OperationDesign))
+        self.forget({*designs, *(each.secret_name(one) for each in operations for one in each.credentials.values())})
 
-    def forget(self, custom_id: str | None = None) -> None:
-        """Drop what memory holds of one tool, or of all of them."""
+    def forget(self, kept: Collection[str] = ()) -> None:
+        """Drop what memory holds of the visitor's tools, except the secrets with these names."""
         self.built.clear()
-        for visitor, tool, origin in list(self.services.secrets):
-            if visitor == self.store.visitor and custom_id in (None, tool):
-                del self.services.secrets[visitor, tool, origin]
+        for visitor, name, origin in list(self.services.secrets):
+            if visitor == self.store.visitor and name not in kept:
+                del self.services.secrets[visitor, name, origin]
 
     @property
     def _items(self) -> VisitorItems:

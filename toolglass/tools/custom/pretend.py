@@ -1,7 +1,8 @@
 """A tool with canned replies, to show what isn't built yet."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal, Self
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
-from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, Input, as_text, key_of, value_for
+from toolglass.tools.custom.design import PLACEHOLDER, Design, DesignWithInputs, Input, as_text, key_of, value_for
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Details, Tool
 
@@ -60,23 +61,10 @@ class PretendDesign(DesignWithInputs):
         return super().problem()
 
     def tool(self, custom_id: str) -> Tool:
-        async def work(given: Arguments) -> tuple[str, Any]:
-            reply = self._reply(self.completed(given))
-            return reply + NOTE, Replied(reply)
-
-        return Tool(
-            Function(self.function_name, self.description, work, self.schema_of_inputs()),
-            self.name,
-            lambda _, __, replied: f"{self.name}: {shorten(replied.reply, 140)}",
-            toolkit="Made by you",
-            label="Pretend",
-            changes=self.changes,
-            announce=lambda _: f"Run the pretend tool {self.name}. Nothing real happens",
-            check=self.completed,
-            defaults=self.defaults,
-            custom_id=custom_id,
-            version=self.version,
+        tool = pretend_tool(
+            self, custom_id, self.schema_of_inputs(), lambda given: self._reply(self.completed(given)), self.name
         )
+        return replace(tool, changes=self.changes, check=self.completed, defaults=self.defaults)
 
     def _reply(self, given: Arguments) -> str:
         inputs = {each.name: each for each in self.inputs}
@@ -92,6 +80,32 @@ class PretendDesign(DesignWithInputs):
             ):
                 return PLACEHOLDER.sub(filled, canned.reply)
         raise Refusal("This pretend tool has no reply for those inputs.")
+
+
+def pretend_tool(
+    design: Design,
+    custom_id: str,
+    schema: dict[str, Any],
+    reply_to: Callable[[Arguments], str],
+    title: str,
+    remark: str = "",
+) -> Tool:
+    """Make a tool that only replies. A `remark` about its replies is told to the model and to people."""
+
+    async def work(given: Arguments) -> tuple[str, Any]:
+        reply = reply_to(given)
+        return reply + (f" (pretend: {remark})" if remark else NOTE), Replied(reply)
+
+    return Tool(
+        Function(design.function_name, design.description, work, schema),
+        title,
+        lambda _, __, replied: f"{title}{f' ({remark})' if remark else ''}: {shorten(replied.reply, 140)}",
+        toolkit="Made by you",
+        label="Pretend",
+        announce=lambda _: f"Run the pretend tool {title}. Nothing real happens",
+        custom_id=custom_id,
+        version=design.version,
+    )
 
 
 def _wanted(field: Input, typed: str) -> Any:

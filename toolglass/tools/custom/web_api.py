@@ -1,6 +1,8 @@
 """A tool that calls a web API. Each input is encoded for the place where it goes, so it stays data."""
 
 import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -21,12 +23,13 @@ from toolglass.tools.tool import Tool
 from toolglass.tools.web import Service, origin
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-HEADER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding", "upgrade")
 SECRET_NAME = re.compile(
     r"authorization|cookie|(.*[-_]|api|app|access)?(key|token|secret|password)|appid", re.IGNORECASE
 )
 SECRET = "secret"
+NO_SECRET = "Its secret is never saved. Enter it again on the Tools page."
 
 
 class WebApiDesign(DesignWithInputs):
@@ -45,8 +48,7 @@ class WebApiDesign(DesignWithInputs):
         except Refusal as refusal:
             raise ValueError(str(refusal).removesuffix(".")) from None
         for name in filter(None, [*self.headers, self.secret_header]):
-            if not HEADER_NAME.fullmatch(name) or name.lower() in OUR_HEADERS:
-                raise ValueError(f"“{shorten(name, 40)}” can't be a header's name")
+            check_header_name(name)
         if not all(name and value.isascii() and value.isprintable() for name, value in self.headers.items()):
             raise ValueError("a header needs a name, and a value of plain letters")
         self.check_placeholders(self.address, also=(SECRET,))
@@ -79,35 +81,13 @@ class WebApiDesign(DesignWithInputs):
         async def work(given: Arguments) -> tuple[str, Any]:
             secret = caller().services.secrets.get((caller().store.visitor, custom_id, self.origin), "")
             if self.has_secret and not secret:
-                raise Refusal("Its secret is never saved. Enter it again on the Tools page.")
-            url, parts = self._request(given, secret)
-            answer = await caller().web.request(Service.chosen(url), method=self.method, **parts)
-            picture = picture_artifact(answer.body)
-            decoded = None if picture else decode(answer.body)
-            text = redacted(decoded or "", secret, self._secret_names, answer.status >= 400).strip()
-            try:
-                answer.checked()
-            except Refusal as refusal:
-                raise Refusal(f"{refusal} It said: {shorten(text, 300)}" if text else str(refusal)) from None
-            if picture:
-                return "It answered with a picture, which is shown to the user.", picture
-            if answer.body and decoded is None:
-                return f"It answered with a file of {counted(len(answer.body), 'byte')}, which isn't text.", None
-            return text or f"It answered with status {answer.status}, and no text.", None
+                raise Refusal(NO_SECRET)
+            return await send(self.method, *self._request(given, secret), [secret], self._secret_names)
 
-        def announce(given: Arguments) -> str:
-            return f"Send a {self.method} request to {self._request(given, 'SECRET')[0]}"
-
-        return Tool(
-            Function(self.function_name, self.description, work, self.schema_of_inputs()),
-            self.name,
-            lambda _, text, __: f"{self.name}: {shorten(text, 120)}",
-            toolkit="Made by you",
-            changes=self.method != "GET",
-            announce=announce,
-            sends_to=self.origin.partition("//")[2],
+        function = Function(self.function_name, self.description, work, self.schema_of_inputs())
+        return replace(
+            web_tool(function, self.name, self.method, self.origin, lambda given: self._request(given, "SECRET")[0]),
             needs="secret" if self.has_secret else None,
-            check=announce,
             defaults=self.defaults,
             custom_id=custom_id,
             version=self.version,
@@ -125,15 +105,12 @@ class WebApiDesign(DesignWithInputs):
             name = placeholder[1]
             return quote(secret if self._is_secret(name) else as_text(value_for(name, given)), safe="")
 
-        segments = [PLACEHOLDER.sub(in_address, each) for each in path.split("/")]
-        if any(new in ("", ".", "..") and new != old for new, old in zip(segments, path.split("/"), strict=True)):
-            raise Refusal("an input that is part of the address must be given, and be more than dots")
+        path = filled_path(path, in_address)
         headers = {
             name: PLACEHOLDER.sub(lambda found: as_text(value_for(found[1], given)), value).strip()
             for name, value in self.headers.items()
         }
-        if not all(value.isascii() and value.isprintable() for value in headers.values()):
-            raise Refusal("an input that goes in a header must be one line of plain letters")
+        check_header_values(headers)
         headers |= {self.secret_header: secret} if self.secret_header else {}
         placed = {folded_key(each) for each in PLACEHOLDER.findall(" ".join([self.address, *self.headers.values()]))}
         rest = {key: value for key, value in given.items() if key.casefold() not in placed}
@@ -143,4 +120,67 @@ class WebApiDesign(DesignWithInputs):
             queries.append(urlencode({key: as_text(value) for key, value in rest.items()}, quote_via=quote))
         else:
             parts = {"headers": {"Content-Type": "application/json"} | headers, "content": exact_json(rest).encode()}
-        return checked_address("?".join(filter(None, ["/".join(segments), "&".join(filter(None, queries))]))), parts
+        return checked_address("?".join(filter(None, [path, "&".join(filter(None, queries))]))), parts
+
+
+def web_tool(
+    function: Function, title: str, method: str, place: str, url_of: Callable[[Arguments], httpx2.URL]
+) -> Tool:
+    """Make the tool for a request to the origin `place`. `url_of` refuses bad inputs, and leaves out any secret."""
+
+    def announce(given: Arguments) -> str:
+        return f"Send a {method} request to {url_of(given)}"
+
+    return Tool(
+        function,
+        title,
+        lambda _, text, __: f"{title}: {shorten(text, 120)}",
+        toolkit="Made by you",
+        changes=method != "GET",
+        announce=announce,
+        sends_to=place.partition("//")[2],
+        check=announce,
+    )
+
+
+async def send(
+    method: str, url: httpx2.URL, parts: dict[str, Any], secrets: Sequence[str], secret_names: Sequence[str]
+) -> tuple[str, Any]:
+    """Make a request, and return the tool's result and artifact, with none of the secrets in them."""
+    answer = await caller().web.request(Service.chosen(url), method=method, **parts)
+    picture = picture_artifact(answer.body)
+    decoded = None if picture else decode(answer.body)
+    text = (decoded or "").strip()
+    for secret in secrets:
+        text = redacted(text, secret, secret_names, answer.status >= 400)
+    try:
+        answer.checked()
+    except Refusal as refusal:
+        raise Refusal(f"{refusal} It said: {shorten(text, 300)}" if text else str(refusal)) from None
+    if picture:
+        return "It answered with a picture, which is shown to the user.", picture
+    if answer.body and decoded is None:
+        return f"It answered with a file of {counted(len(answer.body), 'byte')}, which isn't text.", None
+    return text or f"It answered with status {answer.status}, and no text.", None
+
+
+def filled_path(path: str, fill: Callable[[re.Match[str]], str]) -> str:
+    """Fill in a path's placeholders, so that no input can lead to another path."""
+    segments = [PLACEHOLDER.sub(fill, each) for each in path.split("/")]
+    if any(new in ("", ".", "..") and new != old for new, old in zip(segments, path.split("/"), strict=True)):
+        raise Refusal("an input that is part of the address must be given, and be more than dots")
+    return "/".join(segments)
+
+
+def is_header_name(name: str) -> bool:
+    return bool(HEADER_NAME.fullmatch(name)) and name.lower() not in OUR_HEADERS
+
+
+def check_header_name(name: str) -> None:
+    if not is_header_name(name):
+        raise ValueError(f"“{shorten(name, 40)}” can't be a header's name")
+
+
+def check_header_values(headers: Mapping[str, str]) -> None:
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise Refusal("an input that goes in a header must be one line of plain letters")

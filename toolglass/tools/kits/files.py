@@ -1,7 +1,6 @@
 """Reading what the visitor uploaded. A name is looked up among their own files, and is never a path."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -13,14 +12,13 @@ from toolglass.knowledge.search import Source
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
-from toolglass.text import counted, shorten, well_formed
+from toolglass.text import counted, shorten
 from toolglass.tools.caller import caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Details, Tool
 
-MAX_FILES = 50
 PART_CHARACTERS = 6_000
-NO_FILES = "The user has no files. They can add some on the Tools page."
+NO_FILES = "The user has no files. They can attach one, or give the agent documents."
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,6 @@ class FilePart(Details):
 
 def saved_files(store: Store) -> dict[str, dict[str, Any]]:
     return VisitorItems(store, "file").all()
-
-
-def save_file(store: Store, name: str, text: str) -> None:
-    """Save a file's text, replacing any file of the same name."""
-    name = shorten(well_formed(name), 120)
-    key = hashlib.sha256(name.casefold().encode()).hexdigest()
-    if len(saved_files(store).keys() - {key}) >= MAX_FILES:
-        raise Refusal(f"You have {MAX_FILES} files, which is the limit. Delete one first.")
-    VisitorItems(store, "file").put(key, {"name": name, "characters": len(text)}, well_formed(text).encode())
 
 
 @tool
