@@ -1,14 +1,17 @@
 """Importing files of saved runs."""
 
-from functools import partial
+from collections import defaultdict
 
 import streamlit as st
+from sqlalchemy.exc import SQLAlchemyError
 
 from components.review.addresses import go_to
 from components.runtime.services import store
-from components.widgets.problems import Problems, attempt
+from components.widgets.frame import plain_cause
+from components.widgets.problems import Problems
 from components.widgets.safe_text import literal
-from toolglass.review.importers.files import FORMATS_READ, MAX_MEGABYTES, Import, import_file
+from toolglass.refusal import Refusal
+from toolglass.review.importers.files import FORMATS_READ, MAX_MEGABYTES, Import, UnknownFormat, import_file
 from toolglass.review.index import run_id
 from toolglass.text import counted, shorten
 
@@ -42,15 +45,18 @@ def _import(page: Problems, key: str) -> None:
         page.problem = f"You can import {MAX_FILES} files at once, and these are {len(files):,}."
         return
     imports: list[Import] = []
-    refused: dict[str, list[str]] = {}
-
-    def read(data: bytes) -> None:
-        imports.extend(import_file(store(), data))
-
+    refused: dict[str, list[str]] = defaultdict(list)
+    advice = ""
     for file in files:
-        if not attempt(page, partial(read, file.getvalue())):
-            refused.setdefault(page.problem or "", []).append(shorten(file.name, 60))
-    page.problem = " ".join(f"{', '.join(names)}: {cause}" for cause, names in refused.items()) or None
+        try:
+            imports += import_file(store(), file.getvalue())
+        except UnknownFormat as unknown:
+            refused[unknown.cause].append(shorten(file.name, 60))
+            advice = FORMATS_READ
+        except (Refusal, SQLAlchemyError) as error:
+            refused[plain_cause(error)].append(shorten(file.name, 60))
+    causes = [f"{', '.join(names)}: {cause}" for cause, names in refused.items()]
+    page.problem = " ".join([*causes, advice]).strip() or None
     is_one = len(imports) == 1 and not refused
     if is_one:
         go_to(run=run_id(imports[0].log.id, _last_answered(imports[0])))

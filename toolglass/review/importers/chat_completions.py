@@ -10,7 +10,9 @@ from toolglass.text import shorten
 
 def read_message(message: Object) -> list[Message]:
     written_role = pick_text(message, "role")
-    role = "tool" if message.get("tool_call_id") else ROLES.get(written_role.lower().removeprefix("messagerole."))
+    role = (
+        "tool" if message.get("tool_call_id") else ROLES.get(written_role.strip().lower().removeprefix("messagerole."))
+    )
     content, name = pick(message, "content", "parts", "audio.transcript"), pick_text(message, "name")
     if role is None:
         said = shorten(pick_text(message, "content", "parts"), 200)

@@ -41,6 +41,12 @@ NO_QUESTION = (
 )
 
 
+class UnknownFormat(Refusal):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} {FORMATS_READ}")
+        self.cause = cause
+
+
 class Format(Protocol):
     """A module that reads one format. `items` are a file's lines, or the entries of its one list."""
 
@@ -104,7 +110,7 @@ def read_items(store: Store, items: list[Any], kind: ConversationKind) -> list[I
             toolglass_run.read(item, log)
         return logs
     if (known := next((each for each in FORMATS if each.matches(items)), None)) is None:
-        raise Refusal(f"This file isn't in a format that Toolglass knows. {FORMATS_READ}")
+        raise UnknownFormat("This file isn't in a format that Toolglass knows.")
     transcripts = transcripts_of(known.read(items))
     if not (runs := [each for each in transcripts if has_run(each)]):
         raise Refusal(NO_QUESTION)
@@ -124,7 +130,7 @@ def _within_limit(conversations: list[Any]) -> list[Any]:
 
 def _parse(text: str | None) -> list[Any]:
     if text is None:
-        raise Refusal(f"This isn't a text file. {FORMATS_READ}")
+        raise UnknownFormat("This isn't a text file.")
     if not (values := parse_values(text)):
         raise Refusal("This file is empty.")
     return values[0] if len(values) == 1 and isinstance(values[0], list) else values
@@ -135,7 +141,7 @@ def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        raise Refusal(f"This file isn't readable JSON at line {error.lineno:,}. {FORMATS_READ}") from None
+        raise UnknownFormat(f"This file isn't readable JSON at line {error.lineno:,}.") from None
     except (
         ValueError,
         LookupError,
