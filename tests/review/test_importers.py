@@ -17,7 +17,7 @@ from tests.review import saved_runs as saved
 from tests.review.saved_runs import ANSWER, ASKED, ASKING, CHAT, FILES, QUESTION, REPLY, RESULTS, as_file, lines
 from toolglass.conversation.export import as_json
 from toolglass.refusal import Refusal
-from toolglass.review.importers.files import import_file, read_file
+from toolglass.review.importers.files import MAX_MEGABYTES, import_file, read_file, read_items
 from toolglass.review.rendering import report
 
 
@@ -266,3 +266,10 @@ def test_many_conversations_import_at_once_and_each_only_once(engine, store):
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(store, data, words):
     with pytest.raises(Refusal, match=words):
         import_file(store, data)
+
+
+def test_our_own_export_of_1500_turns_is_within_the_limits(store):
+    [log] = read_items(store, [*ASKED[:1], *CHAT[1:] * 1_500], "imported")
+    exported = as_json(log)
+    [copy] = read_items(store, [json.loads(exported)], "imported")
+    assert (len(copy.turns), copy.steps == log.steps, len(exported) < MAX_MEGABYTES * 10**6) == (1_500, True, True)
