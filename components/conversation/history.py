@@ -95,7 +95,7 @@ def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
             st.link_button(f"Download as {name}", address, icon=":material/download:", type="tertiary")
         with st.expander(f"Delete this {noun}", icon=":material/delete:", type="compact"):
             st.caption("It can't be brought back." + (" Its forks stay." if log.turns else ""))
-            warn_of_demos(log)
+            warn_of_demos(log.id)
             st.button("Delete for good", on_click=attempting(conversation, lambda: _delete(conversation, log)))
 
 

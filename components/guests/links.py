@@ -5,6 +5,7 @@ import streamlit as st
 from components.guests.limits import last_day, show_limit_inputs
 from components.guests.make_test import show_make_test
 from components.runtime.services import engine, store
+from components.widgets.demos import warn_of_demos
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import Problems, attempt
 from components.widgets.safe_text import literal, show_text
@@ -77,6 +78,7 @@ def _show_link(page: Problems, link: AgentLink) -> None:
         else:
             with st.popover("Delete", type="tertiary"):
                 st.caption("Its guests' conversations and feedback can't be brought back. Tests made from them stay.")
+                warn_of_demos(*(each.id for each in link.conversations()))
                 st.button("Delete for good", f"once-delete-{link.id}", on_click=link.delete)
     if link.is_live:
         show_link_address(link)

@@ -49,6 +49,12 @@ def test_a_demo_is_made_and_plays_in_the_app_and_from_its_file(page, server, bro
     button(page, "Play").click()
     expect(page.get_by_role("heading", name="For the board")).to_be_visible()
     assert len(server.received) == asked
+    page.keyboard.press("Escape")
+    go_to(page, "Playground")
+    button(page, "How hot is Delhi?").click()
+    button(page, "Options").click()
+    page.get_by_text("Delete this conversation").click()
+    expect(page.get_by_text("gone from your demo “For the board”")).to_be_visible()
 
     with browser.new_context(offline=True, viewport={"width": 1366, "height": 768}) as context:
         requests, opened = set(), context.new_page()

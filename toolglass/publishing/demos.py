@@ -68,9 +68,9 @@ class Demos:
         payload = self._items.get(demo_id) if demo_id.isascii() and demo_id.isalnum() else None
         return _loaded(demo_id, payload) if payload else None
 
-    def playing(self, conversation: str) -> list[Demo]:
-        """Return the demos that play a run of this conversation."""
-        return [demo for demo in self.all() if any(run.conversation == conversation for run in demo.runs)]
+    def playing(self, *conversations: str) -> list[Demo]:
+        """Return the demos that play a run of any of these conversations."""
+        return [demo for demo in self.all() if not {run.conversation for run in demo.runs}.isdisjoint(conversations)]
 
     def create(self) -> Demo:
         """Return a blank demo. One that was begun and left blank is used again."""
