@@ -56,7 +56,7 @@ def show_download(demo: Demo, *, is_playable: bool = True) -> None:
 def _show_demo(demo: Demo, deleted: int, *, is_newest: bool) -> None:
     playable = len(demo.runs) - deleted
     line = next((each.line for each in demo.runs if each.line), "")
-    gone = f"{counted(deleted, 'run')} of it {'was' if deleted == 1 else 'were'} deleted, and won't play."
+    gone = f"{counted(deleted, 'run')} {'was' if deleted == 1 else 'were'} deleted, and won't play."
     warning = f'<div class="tg-flag">{gone}</div>' if deleted else ""
     st.html(_card_html(demo.title, shorten(line, 110), counted(playable, "question"), warning))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

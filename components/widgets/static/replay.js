@@ -1,6 +1,7 @@
 // Starts the player (toolglass/review/templates/player.js) whenever Streamlit has drawn its markup.
+let root, stop;
+
 export default function () {
-  let root, stop;
   const follow = () => {
     const drawn = document.querySelector(".pl-player");
     if (drawn === root) return;
@@ -14,6 +15,7 @@ export default function () {
   return () => {
     observer.disconnect();
     stop?.();
+    root = stop = undefined;
   };
 }
 

@@ -10,7 +10,8 @@ const SCALES = [1, 0.9, 0.8];
 // Returns a function that stops the player.
 function startPlayer(root, close) {
   const find = (selector) => root.querySelector(selector);
-  const frames = [...root.querySelectorAll(".pl-run")].flatMap((run) =>
+  const stage = find(".pl-stage"), runs = [...stage.children];
+  const frames = runs.flatMap((run) =>
     [...run.querySelectorAll(".pl-frame")].map((pane, step) => ({ run, pane, step, name: `#${run.dataset.run}.${step}` })));
   const last = frames.length - 1;
   const named = (name) => Math.max(frames.findIndex((each) => each.name === name), 0);
@@ -19,18 +20,19 @@ function startPlayer(root, close) {
   function show(wanted) {
     root.querySelectorAll("[popover]").forEach((each) => each.togglePopover?.(false));
     frames[place].pane.querySelector("audio")?.pause();
-    frames[place].run.hidden = true;
     place = Math.min(Math.max(wanted, 0), last);
+    // Only one run is in the page, so that a step takes no longer in a long replay.
+    if (stage.children[1] || !frames[place].run.isConnected) stage.replaceChildren(frames[place].run);
     showFrame(frames[place]);
     showControls();
   }
 
   function showControls() {
-    const number = frames[place].run.dataset.run, runs = frames[last].run.dataset.run;
+    const number = frames[place].run.dataset.run, count = frames[last].run.dataset.run;
     find("[data-does=back]").setAttribute("aria-disabled", place === 0);
     find("[data-does=next]").setAttribute("aria-disabled", place === last && !canScroll(frames[place].pane, 1));
     find("[data-does=play]").textContent = timer ? "Pause" : place === last ? "Play again" : "Play";
-    find(".pl-which")?.replaceChildren(number === "0" ? "Questions" : `Question ${number} of ${runs}`);
+    find(".pl-which")?.replaceChildren(number === "0" ? "Questions" : `Question ${number} of ${count}`);
     find(".pl-count").textContent = `${place + 1} of ${frames.length}`;
     find(".pl-progress").style.width = `${(100 * place) / last}%`;
     find(".pl-jump[aria-current]")?.removeAttribute("aria-current");
@@ -104,6 +106,8 @@ function startPlayer(root, close) {
     act(KEYS[key]);
   });
   on(window, "hashchange", () => location.hash && show(named(location.hash)));
+  on(window, "beforeprint", () => stage.replaceChildren(...runs));
+  on(window, "afterprint", () => show(place));
   on(window, "resize", () => fit(frames[place]));
   on(find("#pl-questions"), "toggle", ({ newState }) => newState === "open" && find(".pl-jump[aria-current]")?.focus());
 
@@ -114,6 +118,8 @@ function startPlayer(root, close) {
   return () => {
     pause();
     listening.abort();
+    runs.forEach((run) => (run.hidden = true));
+    stage.replaceChildren(...runs);
   };
 }
 
