@@ -151,7 +151,8 @@ def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(t
 
         assert "How hot is it?" in httpx.get(f"{link}/", trust_env=False).text
         guest = visit(f"{link}.")
-        assert ("Private" in guest.content(), guest.context.cookies()) == (False, [])
+        assert "Private" not in guest.content()
+        assert [each["name"] for each in guest.context.cookies()] == ["toolglass_guest"]
         guest.get_by_label("Your name").fill("The owner")
         guest.get_by_label("Comment").fill(f"Odd {HOSTILE}")
         guest.get_by_label("Wrong").check()
