@@ -1,5 +1,7 @@
 """The Publish button, and its dialog of what guests could read."""
 
+from pathlib import PurePath
+
 import streamlit as st
 
 from components.guests.limits import show_limit_inputs
@@ -10,8 +12,11 @@ from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import escaped, literal
 from components.widgets.share_link import show_how_to_host
 from toolglass.agent.agents import Agent
+from toolglass.agent.presets import FILES, SHEET
+from toolglass.publishing.links import MAX_TITLE_CHARACTERS
 from toolglass.publishing.publication import publication_of, what_guests_reach
 from toolglass.storage.agent_links import AgentLink, links_of
+from toolglass.text import shorten
 
 TITLE = "Let colleagues try it"
 
@@ -49,12 +54,18 @@ def _show_offer(agent: Agent) -> None:
     )
     st.html(f'<table class="rv-facts">{"".join(rows)}</table>')
     st.caption("Guests reach none of your conversations, attachments, saved facts, other files or secrets.")
+    title = agent.title
+    if agent.name in (SHEET.name, FILES.name):
+        # “Your files” would tell a guest nothing.
+        files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file), title]
+        usual = shorten(f"Ask about {PurePath(files[0]).stem}", MAX_TITLE_CHARACTERS)
+        title = st.text_input("The name that guests see", usual, max_chars=MAX_TITLE_CHARACTERS)
     shows_steps = st.toggle("Guests can see the steps, with all that the tools returned", True)
     limits = show_limit_inputs("publishing")
     st.caption(literal(links.who_pays(store(), agent.definition())))
     show_key_request(dialog, engine().models.choice(store(), agent.model), is_tested=True)
     if st.button("Create the link", "once-publish", type="primary", icon=":material/link:") and attempt(
-        dialog, lambda: links.publish(store(), agent, limits, shows_steps=shows_steps, timezone=timezone())
+        dialog, lambda: links.publish(store(), agent, limits, shows_steps=shows_steps, timezone=timezone(), title=title)
     ):
         st.rerun(scope="fragment")
     show_refusal(dialog)

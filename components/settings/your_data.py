@@ -19,6 +19,8 @@ def show_your_data() -> None:
             "This deletes your conversations, demos, extractions, files, forms, agents, tools, facts, keys "
             "and settings."
         )
+        if engine().settings.is_hosted:
+            st.write("Your links stop working, and your guests' conversations are deleted too.")
         st.caption(f"{_default_model()} will answer you afterwards.")
         st.button("Delete everything for good", on_click=_delete_everything)
     settings = engine().settings

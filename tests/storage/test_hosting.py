@@ -6,16 +6,19 @@ from contextlib import closing, suppress
 
 import sqlalchemy as sa
 
-from tests.scripted_server import Pause, fills, says
-from tests.support import KEY, ask, extract, finish, make_engine, sheet_agent
-from toolglass.agent.presets import CHAT
+from tests.scripted_server import Pause, asks, call, fills, says
+from tests.support import KEY, ask, extract, finish, make_engine, sheet_agent, wait_until
+from toolglass.agent.presets import CHAT, ORDERS
 from toolglass.extraction.forms import REVIEW
 from toolglass.models.budget import Budget
 from toolglass.models.endpoint import Endpoint
 from toolglass.publishing.demos import Demos
+from toolglass.publishing.feedback import LinkFeedback
+from toolglass.publishing.guests import Guest
 from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
 from toolglass.review.index import briefs_of
+from toolglass.storage.agent_links import conversations_with_undecided_calls
 from toolglass.storage.remarks import Remark, Remarks
 from toolglass.storage.retention import DAY_SECONDS, TIMES, delete_older_than
 from toolglass.storage.shares import share, share_of
@@ -47,6 +50,23 @@ def test_a_guests_verdict_reaches_the_owners_list(engine, store, server):
     share(store, log.id, 0, len(log.steps))
     SharedRun.open(engine.find_share(share_of(store, log.id, 0).token)).add({"verdict": "wrong", "text": "\0"})
     assert [next(briefs_of(store)).guests_verdicts for _ in range(2)] == [("wrong",)] * 2
+
+
+def test_a_published_agents_guest_is_stored_counted_and_deleted(engine, store, server):
+    link = engine.links.publish(store, ORDERS)
+    guest = Guest(engine.find_link(link.token), "a browser")
+    server.will(asks(call("reset_orders", {})), says("Done"))
+    log = engine.guests.ask(guest, "Start \0 again")
+    wait_until(lambda: not engine.runner.is_running(log))
+    assert conversations_with_undecided_calls(store) == [log.listing]
+    log = guest.conversation()
+    engine.guests.decide(log, log.turns[-1].waiting_calls[0].id, True)
+    wait_until(lambda: not engine.runner.is_running(log))
+    engine.guests.give_feedback(guest, log, "0", {"verdict": "right", "text": "\0"})
+    assert (conversations_with_undecided_calls(store), engine.find_link(link.token).tokens_used) == ([], 96)
+    assert [each.verdict for each in LinkFeedback.of(link).given] == ["right"]
+    link.delete()
+    assert (engine.find_link(link.token), store.find(log.id)) == (None, None)
 
 
 def test_retention_deletes_what_is_old_and_all_of_a_visitor_who_has_gone(engine, store, server):

@@ -9,7 +9,7 @@ from toolglass.conversation.opinions import finished_opinions
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.storage.kinds import ConversationKind
-from toolglass.storage.remarks import Remarks
+from toolglass.storage.remarks import Remarks, with_latest_verdicts
 
 VERSION = 1
 # Any element can fetch something through an attribute, so only bare tags and plain links are left as they are.
@@ -52,10 +52,11 @@ def _steps(log: Log) -> dict[str, object]:
 
 def _comments(log: Log) -> list[dict[str, object]]:
     """List the turns' comments and verdicts. The token of the link that one came through would open that link."""
+    said = Remarks(log.store).in_conversation(log.id)
     return [
         {"run": seq, "step": each.step, "name": each.name, "verdict": each.verdict, "text": each.text, "at": each.at}
-        for seq, each in Remarks(log.store).in_conversation(log.id)
-        if seq < len(log.steps)
+        for seq in dict.fromkeys(seq for seq, _ in said if seq < len(log.steps))
+        for each in with_latest_verdicts([remark for about, remark in said if about == seq])
     ]
 
 

@@ -44,6 +44,8 @@ class LinkFeedback:
     def summary(self) -> str:
         if not self.guests:
             return "No guest has asked anything."
+        if not self.given:
+            return f"{counted(self.guests, 'guest')} tried it, and gave no feedback."
         verdicts, comments = (
             Counter(each.verdict for each in self.given),
             sum(len(each.comments) for each in self.given),

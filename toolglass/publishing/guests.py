@@ -3,7 +3,6 @@
 Every refusal from here is worded for a guest. The engine's own can name the owner's provider, files and settings.
 """
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -52,7 +51,7 @@ class Guests:
         self._links = links
         self._questions, self._remarks = RateLimit(GUEST_QUESTIONS_A_MINUTE), RateLimit(GUEST_REMARKS_A_MINUTE)
         self._links_questions: dict[int, RateLimit] = {}
-        self._counting = threading.Lock()
+        """The links' counters, by their number of questions a minute."""
 
     def ask(self, guest: Guest, text: str, log: Log | None = None) -> Log:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
@@ -103,8 +102,7 @@ class Guests:
 
     def _admit(self, guest: Guest) -> None:
         a_minute = guest.link.limits.questions_a_minute
-        with self._counting:
-            of_links = self._links_questions.setdefault(a_minute, RateLimit(a_minute))
+        of_links = self._links_questions.setdefault(a_minute, RateLimit(a_minute))
         if not (self._questions.admit(guest.asker) and of_links.admit(guest.link.id)):
             raise Refusal("There have been many questions in the last minute. Wait a moment, then ask again.")
 

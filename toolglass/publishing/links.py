@@ -30,10 +30,11 @@ from toolglass.storage.agent_links import (
     links_of,
 )
 from toolglass.storage.store import Store
+from toolglass.text import shorten, well_formed
 
 USUAL_TOKEN_BUDGET, USUAL_QUESTIONS_A_MINUTE, USUAL_DAYS = 500_000, 60, 14
 MAX_TOKEN_BUDGET, MAX_QUESTIONS_A_MINUTE, MAX_DAYS = 1_000_000_000, 600, 365
-MAX_LINKS = 50
+MAX_LINKS, MAX_TITLE_CHARACTERS = 50, 64
 DAY_SECONDS = 24 * 3600
 
 
@@ -61,6 +62,7 @@ class Links:
         *,
         shows_steps: bool = True,
         timezone: str = "UTC",
+        title: str = "",
     ) -> AgentLink:
         """Create a link to the agent as it is now, unless guests couldn't use it."""
         limits = limits or LinkLimits(
@@ -69,14 +71,14 @@ class Links:
         _check_limits(limits)
         if len(links_of(store)) >= MAX_LINKS:
             raise Refusal(f"You have {MAX_LINKS} links, which is the limit. Delete one under Review, in Guests.")
-        publication = self.publication(store, agent, shows_steps=shows_steps, timezone=timezone)
+        title = shorten(well_formed(title), MAX_TITLE_CHARACTERS) or agent.title
+        chosen = {"title": title, "shows_steps": shows_steps, "timezone": timezone}
+        publication = self.publication(store, agent).model_copy(update=chosen)
         self._agent(store, publication)
         self._model(store, publication)
         return add_link(store, publication.dump(), limits)
 
-    def publication(
-        self, store: Store, agent: Agent, *, shows_steps: bool = True, timezone: str = "UTC"
-    ) -> Publication:
+    def publication(self, store: Store, agent: Agent) -> Publication:
         """Return what publishing the agent now would fix."""
         choice = self.models.choice(store, agent.model)
         is_own = choice.source == "own"
@@ -85,8 +87,7 @@ class Links:
             examples=agent.offered_examples,
             document_versions=tuple(each.version for each in agent.documents),
             own_address=choice.address if is_own else None,
-            shows_steps=shows_steps,
-            timezone=timezone,
+            title=agent.title,
         )
 
     def change_limits(self, link: AgentLink, limits: LinkLimits) -> None:

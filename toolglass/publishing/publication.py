@@ -15,16 +15,14 @@ from toolglass.tools.tool import Tool
 class Publication(Frozen):
     agent: AgentDefinition
     """Its `model` is the one that the owner had then, so a later choice in Settings doesn't change who pays."""
+    title: str
+    """The name that guests see."""
     examples: tuple[str, ...]
     document_versions: tuple[str, ...]
     own_address: str | None
     """The provider's address, if the owner's own key pays."""
-    shows_steps: bool
-    timezone: str
-
-    @property
-    def title(self) -> str:
-        return self.agent.title or self.agent.name.capitalize()
+    shows_steps: bool = True
+    timezone: str = "UTC"
 
     @property
     def title_with_version(self) -> str:

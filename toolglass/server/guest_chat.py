@@ -24,6 +24,7 @@ from toolglass.review.rendering import POLICY, TEMPLATES
 from toolglass.server.access import read_body
 from toolglass.server.shared import HEADERS, MAX_FORM_BYTES, notice
 from toolglass.server.visitors import GUEST_CHAT, guest_of, with_guest_cookie
+from toolglass.storage.store import Gone
 
 SCRIPT_HASH = base64.b64encode(hashlib.sha256((TEMPLATES / "guest.js").read_text("utf-8").strip().encode()).digest())
 CHAT_POLICY = f"{POLICY}; script-src 'sha256-{SCRIPT_HASH.decode()}'; connect-src 'self'; frame-ancestors 'none'"
@@ -57,9 +58,13 @@ def guest_chat_route(engine: Engine) -> Route:
             form = dict(parse_qsl(body.decode(errors="replace")))
         async with places.setdefault(link.store.visitor, asyncio.Semaphore(AT_ONCE_FOR_AN_OWNER)):
             guest = Guest(link, browser or "new")
-            if form is not None:
-                return await run_in_threadpool(_take_form, engine, request, guest, form)
-            return await run_in_threadpool(_show, engine, request, guest)
+            try:
+                if form is not None:
+                    return await run_in_threadpool(_take_form, engine, request, guest, form)
+                return await run_in_threadpool(_show, engine, request, guest)
+            except Gone:
+                # The owner deleted the link while its page was being put together.
+                return refuse(DEAD, 404)
 
     return Route(f"{GUEST_CHAT}{{token}}", respond, methods=["GET", "POST"])
 
