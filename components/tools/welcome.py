@@ -38,7 +38,7 @@ def show_welcome(state: ToolsPageState) -> None:
         show_file_drop(state, label, "tool-files", partial(_take, state), _start_reading)
         show_pending_files(state)
         show_refusal(state)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key="describe-tool"):
             st.caption("No file? Describe a tool yourself:", width="content")
             for words, kind in (("Pretend tool", "pretend"), ("Web API", "web_api")):
                 st.button(words, icon=":material/add:", type="tertiary", on_click=edit_tool, args=(state, kind))

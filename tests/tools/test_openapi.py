@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import pytest
 from jsonschema import Draft202012Validator
 
+from tests.review.check.conversations import mistakes, step, turn
 from tests.site import Page
 from tests.support import try_tool
 from tests.tools.library_api import LIBRARY
@@ -113,12 +114,13 @@ def test_an_operation_that_cant_be_used_is_left_out_alone_and_nothing_is_fetched
         "/loop": {"$ref": "#/paths/~1loop"},
         "/picture": {"put": body({}, "image/png")},
         "/certificate": {"get": {"security": [{"tls": []}]}},
+        "/header": {"get": {"parameters": [{"name": "a b", "in": "header", "required": True}]}},
         "/a~b/{c}": {"get": {"responses": {"200": {"$ref": "replies.yaml"}}}},
         "/same": {"$ref": "#/paths/~1a~0b~1%7Bc%7D"},
     }
     api = read_api(file_with(paths=paths, components={"securitySchemes": {"tls": {"type": "mutualTLS"}}}))
     assert ([each.design.path for each in api.operations], site.seen) == (["/a~b/{c}", "/same"], [])
-    causes = ["back to itself", "isn't fetched", "isn't in the file", "image/png", "signs in"]
+    causes = ["back to itself", "isn't fetched", "isn't in the file", "image/png", "signs in", "header's name"]
     assert all(cause in each.reason for cause, each in zip(causes, api.left_out, strict=True))
 
 
@@ -136,8 +138,9 @@ def test_yaml_is_read_as_openapi_says():
         LIBRARY.decode().encode("utf-16"),
         b"\xef\xbb\xbf%YAML 1.1\r\n---\r\n" + LIBRARY.replace(b"\n", b"\r\n"),
         LIBRARY.replace(b"paths:\n", b"paths:\t# All\n\t\n").replace(b"summary: ", b"summary:\t"),
+        LIBRARY.decode().replace("  ", "\xa0\xa0").replace(": ", ":\xa0").encode(),
     ],
-    ids=["utf-16", "windows", "tabs"],
+    ids=["utf-16", "windows", "tabs", "pasted"],
 )
 def test_a_file_as_people_save_it_gives_the_same_tools(saved):
     assert read_api(saved) == read_api(LIBRARY)
@@ -270,6 +273,7 @@ def test_an_input_cant_lead_to_another_path_or_add_a_header(connected, site, sen
 
 def test_a_list_a_text_or_a_choice_of_objects_is_one_input(sent):
     assert json.loads(sent(file_with(body(LIST)), body=["a", "b"]).body) == ["a", "b"]
+    assert [sent(file_with(body(OBJECT), method=each)).body for each in ("get", "post")] == [b"", b"{}"]
     seen = sent(file_with(body(OBJECT, "application/xml")), body="<R>é</R>")
     assert (seen.headers["Content-Type"], seen.body.decode()) == ("application/xml", "<R>é</R>")
     subtypes = {name: {"allOf": [ref("Pet"), {"required": [name], "properties": {name: TEXT}}]} for name in "ab"}
@@ -397,6 +401,13 @@ def test_a_pretend_operation_gives_the_example_or_says_that_it_is_made_up(engine
     assert made_up.content == f"{reply} (pretend: made-up values)"
     assert "made-up" in made_up.sentence
     assert try_tool(engine, store, loans)[0].content == "It answered with status 204, and no text. (pretend)"
+
+
+def test_the_answer_check_counts_a_pretend_replys_rows(engine, store):
+    reply = {"content": {"application/json": {"example": [{"name": name} for name in ("Rex", "Tom", "Bo")]}}}
+    [tool] = add(engine, store, file_with({"responses": {"200": reply}}, method="get"))
+    asked = turn("Which pets?", step("pets", try_tool(engine, store, tool)[0].content))
+    assert mistakes(asked, "There are «2» pets.") == mistakes(asked, "There are 3 pets.") == []
 
 
 def test_an_agent_is_exported_and_imported_with_its_operations(connected, site):

@@ -17,6 +17,8 @@ from toolglass.review.check.words import PARTS_OF_A_KEY, SMALL_WORDS, key_words
 TOKEN = re.compile(r""""([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'|([\[{(])|([\]})])|([^\s,:\[\]{}()]+)""")
 OPENING = re.compile(r"""\s*(?:```\w*\s*|[^\n{\[]{0,80}:\s*)?(?=\{\s*["']|\[\s*[\[{("']|\[\s*-?\d[\d.]*\s*,)""")
 ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
+# It follows a pretend tool's reply, and would be read as a second list.
+PRETEND_NOTE = re.compile(r" \(pretend[^()]{0,40}\)$")
 LONG_TEXT = 200
 
 
@@ -33,7 +35,7 @@ def read_json(source: Source, parent: Record | None) -> bool:
     opening = OPENING.match(source.text)
     if opening is None:
         return False
-    nodes, is_whole = _parse(source.text, opening.end())
+    nodes, is_whole = _parse(PRETEND_NOTE.sub("", source.text), opening.end())
     read_nodes(source, parent, nodes[0] if len(nodes) == 1 else nodes, is_whole)
     return True
 

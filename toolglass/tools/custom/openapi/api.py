@@ -25,6 +25,7 @@ from toolglass.tools.custom.openapi.request import is_json
 MAX_OPERATIONS = 3_000
 MAX_SECONDS = 60
 MAX_NAME_LENGTH = 50
+MAX_SHOWN_DETAILS = 160
 
 
 @dataclass(frozen=True)
@@ -117,12 +118,11 @@ def _operation(
     status, content = success_of(document, operation)
     summary = line(operation.get("summary"), 300)
     details = line(operation.get("description"), 600)
-    about = details if details.startswith(summary.removesuffix(".")) else f"{summary.removesuffix('.')}. {details}"
     title = summary.removesuffix(".") or _in_words(name)
     addresses = _addresses(document, operation) or _addresses(document, path_item) or api.addresses
     design = OperationDesign(
         name=name,
-        description=about if details else summary or f"{title} ({method} {line(path, 200)})",
+        description=_description(summary, details) or f"{title} ({method} {line(path, 200)})",
         api=api.title,
         title=line(title, 64),
         method=method,
@@ -137,6 +137,16 @@ def _operation(
     )
     words = " ".join([name, title, method, path, summary, details, *texts(operation.get("tags"))[:10]]).casefold()
     return Operation(design, words, operation.get("deprecated") is True)
+
+
+def _description(summary: str, details: str) -> str:
+    """Join an operation's two texts. Pages show the first paragraph, so long details go in a second."""
+    if not (summary and details):
+        return summary or details
+    summary = summary.removesuffix(".")
+    if len(details) > MAX_SHOWN_DETAILS:
+        return f"{summary}.\n\n{details}"
+    return details if details.startswith(summary) else f"{summary}. {details}"
 
 
 def _addresses(document: Document, part: Part) -> list[str]:

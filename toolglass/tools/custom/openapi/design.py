@@ -127,6 +127,9 @@ class OperationDesign(Design):
     def _request(self, given: Arguments, secrets: dict[Credential, str]) -> tuple[httpx2.URL, dict[str, Any]]:
         request = Request.of(self.parameters, given, secrets)
         body = body_of(self.parameters, given, self.body_type)
+        # Many servers refuse a GET that has a body, even an empty object.
+        if self.method in ("GET", "HEAD") and body.get("content") in (b"{}", b""):
+            body = {}
         headers = {"Accept": self.reply_type} if self.reply_type else {}
         if "content" in body and self.body_type != MULTIPART:
             headers["Content-Type"] = self.body_type

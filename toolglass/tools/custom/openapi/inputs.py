@@ -13,12 +13,12 @@ from toolglass.tools.custom.openapi.design import MAX_INPUTS
 from toolglass.tools.custom.openapi.document import Document, Part, line, mapping, sequence, texts
 from toolglass.tools.custom.openapi.request import FORM, MULTIPART, Credential, Parameter, Place, Style, is_json
 from toolglass.tools.custom.openapi.schemas import alternatives, input_schemas, is_file, types_of, writable
-from toolglass.tools.custom.web_api import is_header_name
+from toolglass.tools.custom.web_api import OUR_HEADERS, is_header_name
 
 MAX_FIELDS = 100
 COLLECTION_FORMATS: dict[str, Style] = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
-# The specification says to ignore these as parameters.
-DECIDED_HEADERS = ("accept", "content-type")
+# The request sets these itself.
+DECIDED_HEADERS = ("accept", "content-type", *OUR_HEADERS)
 NOT_TEXT = re.compile(r"(image/(?!svg)|audio/|video/|multipart/|application/(pdf|.*zip|x-tar|.*protobuf))")
 
 
@@ -55,7 +55,8 @@ class Inputs:
 
     def _add_parameter(self, place: Place, name: str, parameter: Part) -> None:
         is_required = parameter.get("required") is True
-        if place == "header" and (name.lower() in DECIDED_HEADERS or not is_header_name(name)):
+        # A required header that can't be sent is refused below, and its operation is left out.
+        if place == "header" and (name.lower() in DECIDED_HEADERS or not (is_required or is_header_name(name))):
             return
         style, explode = _style_of(parameter, place, self.document.is_swagger)
         schema = parameter.get("schema", _swagger_schema(parameter))

@@ -27,6 +27,8 @@ WORDS = {"null": None, "~": None, "": None, "true": True, "false": False}
 NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 # YAML allows neither, but descriptions that were pasted in have both.
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# Text that was copied from a web page has no-break spaces where YAML needs plain ones.
+STRUCTURAL_SPACES = re.compile("^[ \xa0-]+|:\xa0", re.MULTILINE)
 BLANK_LINE_WITH_TAB = re.compile(r"^ *\t[ \t]*$", re.MULTILINE)
 
 
@@ -50,6 +52,8 @@ def load(data: bytes) -> Any:
 
 def _load_yaml(text: str) -> Any:
     text = BLANK_LINE_WITH_TAB.sub("", CONTROL_CHARACTERS.sub(" ", text))
+    if "\xa0" in text:
+        text = STRUCTURAL_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
     try:
         return _YamlReader(yaml.parse(text, yaml.CSafeLoader)).first_document()
     except yaml.MarkedYAMLError as error:
