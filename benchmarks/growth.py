@@ -8,6 +8,7 @@ Pages, uploads and downloads are asked of the real app, whose processes are meas
 import argparse
 import asyncio
 import gc
+import json
 import secrets
 import tempfile
 import time
@@ -31,13 +32,19 @@ from tests.browser.app import App
 from tests.scripted_server import ScriptedServer
 from tests.storage.large_batch import add_batch
 from tests.support import KEY, environment, make_engine
+from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.evidence import examine
 from toolglass.extraction.forms import INVOICE
 from toolglass.extraction.source import SourceText
+from toolglass.publishing.demos import Demos
 from toolglass.review.check.checker import Checker
+from toolglass.review.compare import compare
+from toolglass.review.importers.files import import_conversation
 from toolglass.review.index import briefs_of, run_id
+from toolglass.review.replay import replay_of
+from toolglass.review.story import story_of
 from toolglass.server.visitors import COOKIE, visitor_of
 from toolglass.storage.kinds import ConversationKind
 
@@ -226,6 +233,24 @@ def conversation_export(setup: Setup, size: int) -> Usage:
     return setup.downloads(f"conversations/{log.id}.json", f"conversations/{log.id}.md")
 
 
+def conversation_import(setup: Setup, size: int) -> Usage:
+    exported = as_json(data.long_conversation(setup.engine, setup.store, size))
+    return in_the_engine(lambda: len(import_conversation(setup.store, exported).turns) == size)
+
+
+def replay(setup: Setup, size: int) -> Usage:
+    conversation = data.long_conversation(setup.engine, setup.store, size).id
+    return in_the_engine(lambda: f"What is twice {size}?" in replay_of(Log.open(setup.store, conversation)).markup())
+
+
+def demo_file(setup: Setup, size: int) -> Usage:
+    demos = Demos(setup.store)
+    demo = demos.create().id
+    for conversation in data.conversations(setup.engine, setup.store, size):
+        demos.add(demo, run_id(conversation, 0))
+    return in_the_engine(lambda: "What is twice" in demos.replay(demos.find(demo)).file())
+
+
 def report(setup: Setup, size: int) -> Usage:
     return setup.downloads(f"runs/{data.run_of_calls(setup.store, size).id}/0.html")
 
@@ -233,6 +258,13 @@ def report(setup: Setup, size: int) -> Usage:
 def comparison(setup: Setup, size: int) -> Usage:
     first, second = (run_id(data.run_of_calls(setup.store, size, markup).id, 0) for markup in (0, 1))
     return setup.page("review", f"Call {size}", **{"run": first, "with": second})
+
+
+def comparison_of_results(setup: Setup, size: int) -> Usage:
+    results = (json.dumps([{"sku": f"S{row}", "price": 7 * row + markup} for row in range(size)]) for markup in (0, 1))
+    logs = (data.run_with(setup.store, [result], "Here they are.") for result in results)
+    stories = [story_of(log, log.turns[0]) for log in logs]
+    return in_the_engine(lambda: any(differs for _, differs in compare(*stories).steps[-1].cells[0]))
 
 
 def scorecard(setup: Setup, size: int) -> Usage:
@@ -282,8 +314,12 @@ ROWS = {
     "conversation": Row("Opening a conversation", long_conversation, 50, "turns"),
     "search": Row(f"{SEARCHES} searches of the history", history_search, 200, "conversations"),
     "export": Row("A conversation as JSON and Markdown", conversation_export, 50, "turns"),
+    "import": Row("Importing that JSON", conversation_import, 150, "turns"),
+    "replay": Row("A replay of turns that were never checked", replay, 50, "turns"),
+    "demo": Row("A demo's file", demo_file, 5, "runs"),
     "report": Row("A run's report", report, 10, "calls"),
     "comparison": Row("A comparison of two runs", comparison, 10, "calls"),
+    "differences": Row("The words that differ in two results", comparison_of_results, 35, "records"),
     "scorecard": Row("Opening a scorecard", scorecard, 100, "questions"),
     "sign-off": Row("The document to sign", sign_off, 100, "questions"),
     "export-all": Row("Downloading each of a visitor's conversations", export_of_all, 200, "conversations"),
@@ -314,7 +350,7 @@ def main() -> None:
         _, usual, large = usages(row, size)
         ratio = f"{large.seconds / usual.seconds:.1f}" if usual.seconds else ""
         memory = (f"{each.megabytes:,.0f}" if each.megabytes else "" for each in (usual, large))
-        cells = row.title, f"{size:,} {row.unit}", f"{usual.seconds:.2f}", f"{large.seconds:.2f}", ratio, *memory
+        cells = row.title, f"{size:,} {row.unit}", f"{usual.seconds:.3g}", f"{large.seconds:.3g}", ratio, *memory
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

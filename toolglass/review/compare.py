@@ -120,7 +120,8 @@ def _differences(one: str, other: str) -> tuple[Stretches, Stretches]:
     left, right = (list(WORD.finditer(text)) for text in (one, other))
     if max(len(left), len(right)) > MAX_MARKED_WORDS:
         return [], []
-    matcher = SequenceMatcher(None, [each[0] for each in left], [each[0] for each in right], autojunk=False)
+    # In a long text no match starts at a frequent word (autojunk). Otherwise the keys of JSON would take cubic time.
+    matcher = SequenceMatcher(None, [each[0] for each in left], [each[0] for each in right], autojunk=True)
     if matcher.ratio() < MIN_SHARED:
         return [], []
     changes = [each for each in matcher.get_opcodes() if each[0] != "equal"]
