@@ -12,7 +12,7 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from tests.scripted_server import Fails, Pause, asks, call, says
-from tests.support import KEY, ask, make_engine, sheet_agent, wait_until
+from tests.support import KEY, ask, make_engine, save_file, sheet_agent, wait_until
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.presets import FILES, ORDERS, PERSONAL, SHOP
 from toolglass.conversation.definition import Use
@@ -37,7 +37,7 @@ from toolglass.testing.scoring import Options
 from toolglass.testing.sets import AgentTest, QuestionSets
 from toolglass.tools.custom.web_api import WebApiDesign
 from toolglass.tools.kits.facts import RECALL
-from toolglass.tools.kits.files import LIST_FILES, READ_FILE, save_file
+from toolglass.tools.kits.files import LIST_FILES, READ_FILE
 from toolglass.tools.kits.orders import tables
 
 REPLY_TOKENS = 48
