@@ -208,6 +208,9 @@ MESSAGE_FILES = {
     "chat request": {"model": "m", "messages": CHAT, "tools": [TOOL]},
     "chat request and response": {"request": {"messages": CHAT[:-1]}, "response": completion(REPLY)},
     "chat log": lines(*(each for sent, reply in EXCHANGES for each in ({"messages": sent}, completion(reply)))),
+    "chat under any name": [{"task": 1, "trajectory": CHAT}],
+    "responses page, newest first": {"object": "list", "data": [*ASKED, *ITEMS][::-1]},
+    "langgraph input and output": {"input": {"messages": DUMPED[:2]}, "output": {"messages": DUMPED}},
     "responses items": [*ASKED, *ITEMS],
     "responses request": {"instructions": SYSTEM, "input": [ASKED[1], *ITEMS]},
     "responses kept by the provider": [

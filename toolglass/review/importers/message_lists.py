@@ -7,9 +7,9 @@ from toolglass.review.importers.json_values import as_time, decoded, pick, pick_
 from toolglass.review.importers.messages import Span, Usage
 
 NAME = "Saved messages"
-REQUESTS = ("request.body", "request", "request_body", "body", "kwargs")
+REQUESTS = ("request.body", "request", "request_body", "body", "kwargs", "inputs", "input")
+OPENING_ROLES = ("system", "developer", "user")
 RESPONSES = ("response.body", "response", "response_body", "completion", "output", "outputs")
-LISTS = ("data", "runs", "conversations", "threads", "results")
 
 
 def matches(items: list[Any]) -> bool:
@@ -31,8 +31,8 @@ def read(items: list[Any]) -> list[Span]:
         elif _has_request(item):
             spans.append(_read_record(item))
             is_open = not spans[-1].replies
-        elif payloads.has_messages(item) or isinstance(item := pick(item, *LISTS) or item, list):
-            spans += read(_oldest_first(item))
+        elif lists := _lists_in(item):
+            spans += [span for each in lists for span in read(each)]
             is_open = False
         elif is_open:
             spans[-1].sent += payloads.read_items({"item": item} if isinstance(item, str) else item, "user")
@@ -41,13 +41,19 @@ def read(items: list[Any]) -> list[Span]:
     return spans
 
 
-def _oldest_first(items: list[Any]) -> list[Any]:
-    times = [as_time(pick(each, "created_at")) or 0 for each in items]
-    return items[::-1] if times and all(times) and times[0] > times[-1] else items
+def _lists_in(item: Any) -> list[list[Any]]:
+    """Return the lists of messages or records that an item is, or that it has under any name."""
+    if pick(item, "object") == "list" and isinstance(page := item.get("data"), list) and page:
+        # OpenAI's pages start with the newest item, unless they were asked for in the other order.
+        return [page if pick(page[0], "role") in OPENING_ROLES else page[::-1]]
+    values = item.values() if isinstance(item, dict) else [item]
+    lists = (each for each in values if isinstance(each, list))
+    return [each for each in lists if payloads.has_messages(each) or any(map(_has_request, each))]
 
 
 def _request_in(record: Any) -> Any:
-    return decoded(pick(record, *REQUESTS, "inputs")) or record
+    requests = (decoded(pick(record, name)) for name in REQUESTS)
+    return next((each for each in requests if isinstance(each, dict) and pick(each, *payloads.HISTORIES)), record)
 
 
 def _has_request(record: Any) -> bool:
@@ -65,10 +71,14 @@ def _read_record(record: dict[str, Any]) -> Span:
     error = pick_text(response, "error.message") or pick_text(record, "error.message", "error")
     asked = {name: decoded(request[name]) for name in (*payloads.HISTORIES, *payloads.INSTRUCTIONS) if name in request}
     asked |= {name: request[name] for name, value in asked.items() if not payloads.has_messages(value)}
+    sent, replies = payloads.read_request(asked), [] if error else payloads.read_reply(response)
+    if any(each.role == "user" for each in replies):
+        # A graph's output is its whole state, with the input in it.
+        sent, replies = [*(each for each in sent if each.role == "system"), *replies], []
     return Span(
         "model",
-        sent=payloads.read_request(asked),
-        replies=[] if error else payloads.read_reply(response),
+        sent=sent,
+        replies=replies,
         tools=payloads.tools_in(request),
         usage=Usage(pick_text(request, "model")),
         error=error,

@@ -19,8 +19,6 @@ from toolglass.storage.remarks import Remark
 from toolglass.text import shorten, well_formed
 
 MAX_COMMENTS_IN_A_TURN = 1_000
-# Other programs' records have a version too.
-OTHERS = ("messages", "id", "input", "data", "trace", "spans", "runs")
 NOT_A_RUN = "This isn't a run as Toolglass exports it"
 
 
@@ -54,7 +52,10 @@ class Exported(BaseModel):
 
 
 def matches(whole: Any) -> bool:
-    return isinstance(whole, dict) and isinstance(whole.get("version"), int) and whole.keys().isdisjoint(OTHERS)
+    if not isinstance(whole, dict) or not isinstance(whole.get("version"), int):
+        return False
+    # Other programs' records have a version too.
+    return "blobs" in whole or whole.keys() <= {*Exported.model_fields, "turns"}
 
 
 def read(whole: Any, log: Imported) -> None:
