@@ -159,6 +159,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" 
         (b"openapi: 3.0.0\npaths:\n\t/a: {}", "Line 3 is indented with a tab"),
         (b'{"openapi": "3.0.0",\n "paths": {', "JSON at line 2"),
         (b"a: !!python/object/apply:os.getpid []", "isn't an OpenAPI file"),
+        (b"// Ours\n" + file_with(), "begins with “//”"),
         (b"", "isn't an OpenAPI file"),
         (b'{"swaggerVersion": "1.2"}', "version is 1.2"),
         (file_with(paths={}), "no operations"),

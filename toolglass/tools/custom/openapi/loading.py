@@ -37,6 +37,8 @@ def load(data: bytes) -> Any:
         raise Refusal(f"It is larger than the limit of {MAX_MEGABYTES} MB. Ask for a file with fewer operations.")
     if (text := decode(data)) is None:
         raise Refusal("It isn't text. An OpenAPI file is JSON or YAML.")
+    if stray := re.match(r"\s*(//|/\*|```)", text):
+        raise Refusal(f"It begins with “{stray[1]}”, which is neither JSON nor YAML. Delete the lines that have that.")
     if not text.lstrip().startswith("{"):
         return _load_yaml(text)
     try:
