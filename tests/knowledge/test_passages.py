@@ -7,12 +7,14 @@ from toolglass.documents.markup import read_markdown
 from toolglass.knowledge.in_document import InDocument
 from toolglass.knowledge.passages import MAX_SIZE, cut_into_passages
 from toolglass.knowledge.questions import is_follow_up, is_small_talk
+from toolglass.knowledge.running_lines import without_running_lines
 
 FILLER = "This sentence is here to give the clause the length of a real one, which runs on for a line or two. "
 
 
 def cut(document):
     document = Document(text=document) if isinstance(document, str) else document
+    document = without_running_lines(document)
     return [(each.heading, document.text[each.start : each.end]) for each in cut_into_passages(document)]
 
 
@@ -38,6 +40,18 @@ def test_a_running_header_is_a_passage_only_once():
     assert passages == ["Staff handbook, page 1 of 4", "Pay 10.", "Pay 20.", "Pay 30.", "Pay 40."]
 
 
+def test_a_sentence_stays_whole_across_a_footer_and_a_header():
+    bodies = ["Seeds can be sent to every part of the country except", "Orkney. Bulbs are sent in May.", "Pay by card."]
+    pages = [map(Line, ["Terms of sale", "", body, "", f"Page {n} of 3"]) for n, body in enumerate(bodies, 1)]
+    passages = [" ".join(words.split()) for _, words in cut(document_of(pages, are_pages=True))]
+    assert passages == [f"{bodies[0]} {bodies[1]}", "Pay by card. Page 3 of 3"]
+
+
+def test_a_line_that_ends_every_pages_own_text_is_kept():
+    pages = [[Line(f"Model {name} weighs little."), Line("It has a warranty of 2 years.")] for name in "ABCD"]
+    assert sum("warranty" in words for _, words in cut(document_of(pages, are_pages=True))) == 4
+
+
 def test_rules_are_no_passages_and_settings_are_no_headings():
     text = "---\ntitle: Help\n---\nCards\n-----\nThey expire.\n\n* * *\n\n## Post\nIt is free."
     assert cut(read_markdown(text)) == [("", "title: Help"), ("Cards", "They expire."), ("Post", "It is free.")]
@@ -52,7 +66,7 @@ def test_a_row_deep_in_a_table_opens_near_the_top_and_under_its_column_names():
 
 def test_a_sentence_that_runs_over_a_page_stays_whole():
     document = document_of([[Line("A refund is paid within")], [Line("five days.")]], are_pages=True)
-    assert cut(document) == [("", "A refund is paid within\n\nfive days.")]
+    assert cut(document) == [("", "A refund is paid within  five days.")]
 
 
 def test_plain_text_is_cut_at_its_numbered_headings_and_clauses():

@@ -14,6 +14,7 @@ from toolglass.knowledge.found import FoundPassage
 from toolglass.knowledge.library import SavedDocument
 from toolglass.knowledge.passages import cut_into_passages
 from toolglass.knowledge.questions import split_query
+from toolglass.knowledge.running_lines import without_running_lines
 from toolglass.knowledge.word_index import WordIndex
 
 # What a good match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
@@ -29,6 +30,7 @@ class IndexedDocument:
     """A document's passages, with as many of their vectors as have been worked out."""
 
     def __init__(self, document: Document) -> None:
+        document = without_running_lines(document)
         self.text, self.passages = document.text, cut_into_passages(document)
         self.vectors = np.zeros((len(self.passages), DIMENSIONS), np.float32)
         self.embedded = 0

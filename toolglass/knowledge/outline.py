@@ -8,6 +8,7 @@ from toolglass.documents.document import Document
 
 MAX_HEADING_CHARACTERS = 80
 MAX_HEADING_WORDS = 10
+SHORTEST_WRAPPED_LINE = 50
 CLAUSE = re.compile(
     r"\W{0,2}(?:(?P<number>\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)])[*\s]"
     r"|(?:§|Art\.|(?i:article|artikel|artículo|section|clause|chapter|part|статья))\s*(?:\d+|[IVX]+\b)"

@@ -2,14 +2,21 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil
 
 from toolglass.documents.document import Document
-from toolglass.knowledge.outline import CLAUSE, SENTENCE_ENDS, TextLine, heading_levels, heading_words, text_lines
+from toolglass.knowledge.outline import (
+    CLAUSE,
+    SENTENCE_ENDS,
+    SHORTEST_WRAPPED_LINE,
+    TextLine,
+    heading_levels,
+    heading_words,
+    text_lines,
+)
 from toolglass.knowledge.words import UNSPACED_LETTER
 from toolglass.text import shorten
 
@@ -17,7 +24,6 @@ from toolglass.text import shorten
 MAX_SIZE = 520
 MIN_SIZE = 120
 MAX_LEAD_CHARACTERS = 200
-SHORTEST_WRAPPED_LINE = 50
 HEADING_SEPARATOR = " › "
 # A full stop after one letter or a number is more often an initial, a date or a clause's number.
 SENTENCE_END = re.compile(
@@ -68,30 +74,7 @@ def cut_into_passages(document: Document) -> list[Passage]:
                     continue
             page = document.pages[max(bisect_right(page_starts, start) - 1, 0)].number if page_starts else None
             passages.append(Passage(start, end, block.heading, page, block.lead))
-    return _without_running_lines(document, passages)
-
-
-def _without_running_lines(document: Document, passages: list[Passage]) -> list[Passage]:
-    """Keep a header or footer that makes a passage alone only once, or its copies would crowd out real passages."""
-    text, edges = document.text, Counter[str]()
-    for page, (start, end) in zip(
-        document.pages, pairwise([*(each.start for each in document.pages), len(text)]), strict=True
-    ):
-        lines = text[start:end].strip().split("\n")
-        parts = (part for count in (1, 2) for part in (lines[:count], lines[-count:]))
-        edges.update({_without_page_number(" ".join(part), page.number) for part in parts})
-    kept, seen = [], set()
-    for passage in passages:
-        words = _without_page_number(text[passage.start : passage.end], passage.page)
-        if words not in seen:
-            kept.append(passage)
-        if edges[words] > max(len(document.pages) / 3, 2):
-            seen.add(words)
-    return kept
-
-
-def _without_page_number(text: str, page: int | None) -> str:
-    return " ".join(re.sub(r"\d+", lambda digits: "" if digits[0] == str(page) else digits[0], text, count=1).split())
+    return passages
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -117,7 +100,7 @@ def _may_be_complete(line: TextLine, following: TextLine) -> bool:
 
 def _blocks(document: Document) -> list[_Block]:
     lines = [line for line in text_lines(document.text) if not RULE.fullmatch(line.text)]
-    levels, page_starts = heading_levels(document, lines), {page.start for page in document.pages}
+    levels, page_starts = heading_levels(document, lines), [page.start for page in document.pages]
     blocks: list[_Block] = []
     path: dict[int, str] = {}
     lead, is_new_section = "", True
@@ -130,7 +113,7 @@ def _blocks(document: Document) -> list[_Block]:
                 path[level], is_new_section = shorten(heading_words(line.text), 120), True
                 continue
             is_new_section = is_new_section or (before is not None and before.start not in levels)
-        is_new_page = line.start in page_starts
+        is_new_page = bisect_right(page_starts, line.start) > bisect_right(page_starts, before.start if before else 0)
         if before and not (is_new_section or level) and _continues(line, before, is_new_page):
             blocks[-1].end = line.end
             continue

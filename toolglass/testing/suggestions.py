@@ -6,6 +6,7 @@ import random
 from toolglass.agent.agents import Agent
 from toolglass.knowledge.library import Library
 from toolglass.knowledge.passages import cut_into_passages
+from toolglass.knowledge.running_lines import without_running_lines
 from toolglass.models.model import Model
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Store
@@ -40,8 +41,7 @@ def passages_to_ask_about(store: Store, agent: Agent, model: Model) -> list[str]
     documents = (Library(store).content(each.id) for each in agent.documents)
     passages = [
         f"{passage.heading}\n{passage.lead}\n{document.text[passage.start : passage.end]}".strip()
-        for document in documents
-        if document
+        for document in map(without_running_lines, filter(None, documents))
         for passage in cut_into_passages(document)
     ]
     if not passages:
