@@ -30,7 +30,7 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     page = playwright.chromium.launch(executable_path=find_chromium()).new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(600_000)
     page.goto(app.url)
-    ask(page, SHOP.examples[0], SHOP.examples[2])
+    ask(page, SHOP.examples[0], SHOP.examples[-1])
     save(page, "playground")
 
     page.goto(app.url)

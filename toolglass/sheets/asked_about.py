@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.links import UNIQUE_SHARE, as_keys, is_named_as_id
-from toolglass.sheets.mentions import COMMON_WORDS, find_mentions, words_in
-from toolglass.sheets.query import Arguments
+from toolglass.sheets.mentions import COMMON_WORDS, Mention, find_mentions, words_in
+from toolglass.sheets.query import Arguments, Query, main_date
+from toolglass.sheets.run_query import answer_query
 from toolglass.sheets.view import SheetView
 from toolglass.text import shorten
 
@@ -17,7 +18,9 @@ ID = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w$€£₹¥.,/-])[^\W_]+(?
 CODE = re.compile(r"[^\W\d]{1,8}[-/_]?\d[\w/-]*|\d+[-/_]?[^\W\d][\w/-]*\d|\S+@\S+")
 ID_MARKS = ("#", "no", "nr", "number", "id")
 PEOPLE = frozenset(words_in("customer client guest member email phone city address"))
-MAX_IDS, MAX_ROWS_OF_AN_ID = 4, 4
+MAX_IDS, MAX_ROWS_OF_AN_ID, MAX_ROWS_OF_A_NAME = 4, 4, 5
+# “May” is more often a verb.
+MONTH = r"\b(?:january|february|march|april|(?<=in )may|june|july|august|september|october|november|december)\b"
 
 
 @dataclass(frozen=True)
@@ -52,17 +55,12 @@ class LookUp:
 def closeness(sheet: SheetSource, question: str) -> Closeness:
     view = sheet.read()
     mentions = find_mentions(view.dataset, view.rows(), question) if view else []
-    keys = _unique_columns(view) if view else set()
     asked = set(words_in(question)) - COMMON_WORDS
     in_name = asked.intersection(words_in(sheet.name))
     in_columns = asked.intersection(word for column in sheet.own_columns for word in words_in(column.name))
     whole = [each for each in mentions if each.is_whole]
-    names_a_row = any(each.column.name in keys and len(each.words) > 1 for each in whole) or any(
-        first.words.stop == last.words.start and _is_a_name(first.column) and _is_a_name(last.column)
-        for first, last in pairwise(whole)
-    )
     words = 2 * len(in_name) + len(in_columns - in_name) + len({each.words for each in whole})
-    return Closeness(names_a_row, words, len(sheet.dataset.columns))
+    return Closeness(bool(view and _names(view, mentions)), words, len(sheet.dataset.columns))
 
 
 def look_ups_for(question: str, sheets: Mapping[str, SheetSource]) -> list[LookUp]:
@@ -83,6 +81,45 @@ def look_ups_for(question: str, sheets: Mapping[str, SheetSource]) -> list[LookU
         LookUp(key, {"calculate": "look_up", "filters": each}, _words_of_row(views[key], each[0]))
         for (key, _), each in filters.items()
     ]
+
+
+def look_up_by_name(sheet: SheetSource, question: str) -> Arguments | None:
+    """Return a look-up of the rows of whoever a question names, narrowed by whatever else in it fits some of them."""
+    view = sheet.read()
+    mentions = find_mentions(view.dataset, view.rows(), question) if view else []
+    if not (view and (names := _names(view, mentions))):
+        return None
+
+    def count(filters: list[Arguments]) -> int:
+        query = Query(view.dataset, {"calculate": "count_rows", "filters": filters})
+        return int(answer_query(query, view)[1].figure or 0)
+
+    filters = list(map(_filter_for, names))
+    others = [_filter_for(each) for each in mentions if each not in names and each.column.kind == "text"]
+    if dated := main_date(view.dataset):
+        months = re.findall(MONTH, question, re.IGNORECASE)
+        others += [{"column": dated.name, "test": "=", "value": month} for month in months]
+    left = count(filters)
+    for other in others:
+        if left > 1 and 0 < (fewer := count([*filters, other])) < left:
+            filters, left = [*filters, other], fewer
+    return {"calculate": "look_up", "filters": filters} if 0 < left <= MAX_ROWS_OF_A_NAME else None
+
+
+def _filter_for(mention: Mention) -> Arguments:
+    return {"column": mention.column.name, "test": "=" if mention.is_one_value else "contains", "value": mention.value}
+
+
+def _names(view: SheetView, mentions: list[Mention]) -> list[Mention]:
+    """Return the mention that only one row of some sheet has, or the two that make a person's name."""
+    keys, whole = _unique_columns(view), [each for each in mentions if each.is_whole]
+    alone = ([each] for each in whole if each.column.name in keys and len(each.words) > 1)
+    in_two = (
+        [first, last]
+        for first, last in pairwise(whole)
+        if first.words.stop == last.words.start and _is_a_name(first.column) and _is_a_name(last.column)
+    )
+    return next(chain(alone, in_two), [])
 
 
 def _is_a_name(column: Column) -> bool:

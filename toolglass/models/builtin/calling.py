@@ -1,6 +1,7 @@
 """One reply of the built-in model to a prompt with tools: its calls, or else its answer."""
 
 import asyncio
+import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from toolglass.knowledge.questions import is_follow_up, is_small_talk
-from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, answer_messages, answer_options, answers_from_files
+from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, FileAnswer, answers_from_files
 from toolglass.models.builtin.known_numbers import KnownNumbers
 from toolglass.models.builtin.passes import PLAIN_SLOT, TOOL_SLOT, Passes
 from toolglass.models.builtin.sheet_calls import sheet_calls
@@ -27,7 +28,7 @@ from toolglass.models.builtin.transcript import (
 from toolglass.models.builtin.warming import load_tools
 from toolglass.models.model import Prompt
 from toolglass.models.reply import DraftCall
-from toolglass.sheets.asked_about import closeness
+from toolglass.sheets.asked_about import closeness, look_up_by_name
 from toolglass.sheets.mentions import words_in
 
 # Attached documents come before the question, and a sheet needs none of them.
@@ -162,7 +163,7 @@ class ToolReply:
         if unseen := [name for name in _names(wanted) if name in self._unseen and name not in self._chosen]:
             wanted = await self._with_inputs(wanted, unseen)
         for name in (name for name in _names(wanted) if name in self._prompt.sheets):
-            asked = await sheet_calls(self._passes, name, self._prompt.sheets[name], self._question_for_a_sheet())
+            asked = await self._sheet_calls(name)
             wanted = [*(call for call in wanted if call.name != name), *asked]
             # Asked again, it would write the same query.
             self._plan.left_out.add(name)
@@ -174,6 +175,14 @@ class ToolReply:
         made = {(call["name"], call["arguments"]) for call in self._made}
         return self._ready([call for call in wanted if (call.name, call.arguments) not in made])
 
+    async def _sheet_calls(self, name: str) -> list[DraftCall]:
+        """Ask a sheet. A customer who gives their name gets their rows whole, as if they had given an id."""
+        sheet, question = self._prompt.sheets[name], self._question_for_a_sheet()
+        given = await asyncio.to_thread(look_up_by_name, sheet, question) if self._prompt.searched_with else None
+        if given and await self._kind_of_message() != "statistics":
+            return [DraftCall(name=name, arguments=json.dumps(given, ensure_ascii=False))]
+        return await sheet_calls(self._passes, name, sheet, question)
+
     async def _may_be_wanted(self, name: str) -> bool:
         """Say whether a tool may be called. One that changes things may only if the user asked for that."""
         if name in self._prompt.changing and not await self._is_asked_for(name):
@@ -181,11 +190,13 @@ class ToolReply:
         return name not in self._plan.left_out
 
     async def _is_asked_for(self, name: str) -> bool:
-        verb = purpose_of(self._functions[name]).partition(" ")[0]
-        if only_asks(self._question[-QUESTION_CHARACTERS:], verb):
+        if self._only_asks(name):
             return False
         # A fact is all that a notebook needs, but beside documents or records it is only the background.
-        return await self._kind_of_message() in (("command",) if self._prompt.reads_files else ("command", "fact"))
+        return await self._kind_of_message() in (("request",) if self._prompt.reads_files else ("request", "fact"))
+
+    def _only_asks(self, name: str) -> bool:
+        return only_asks(self._question[-QUESTION_CHARACTERS:], purpose_of(self._functions[name]).partition(" ")[0])
 
     async def _kind_of_message(self) -> Kind:
         if self._plan.kind is None:
@@ -234,13 +245,22 @@ class ToolReply:
         if self._is_from_files:
             self._reply.hidden_opening = None
             await passes.prompts.load(passes.endpoint, PLAIN_SLOT, ANSWER_OPENING)
-            messages = answer_messages(self._whole)
-            await passes.ask(PLAIN_SLOT, messages, into=self._reply, **options, **answer_options(self._whole))
+            answer = FileAnswer(self._whole, await self._kind_of_answer())
+            await passes.ask(PLAIN_SLOT, answer.messages(), into=self._reply, **options, **answer.options())
             return
         self._reply.hidden_opening = None if self._made else NO_CALLS
         grammar = answer_grammar(after_no_calls=not self._made)
         await load_tools(passes.prompts, passes.endpoint, self._prompt)
         await passes.ask(TOOL_SLOT, transcript(self._prompt), into=self._reply, grammar=grammar, **options)
+
+    async def _kind_of_answer(self) -> Kind | None:
+        """Return the message's kind where the answer depends on it: beside both rows and passages, or for a change."""
+        if not self._used.isdisjoint(self._prompt.changing):
+            return None
+        has_rows = not self._used.isdisjoint(self._prompt.sheets)
+        kind = await self._kind_of_message() if has_rows and self._prompt.searched_with else self._plan.kind
+        is_for_a_change = any(not self._only_asks(name) for name in self._prompt.changing)
+        return "rule" if kind == "request" and not is_for_a_change else kind
 
     def _temperature(self) -> dict[str, float]:
         return {"temperature": self._prompt.temperature or 0}

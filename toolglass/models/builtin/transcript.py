@@ -69,6 +69,7 @@ Portuguese.
 WITHOUT_TOOLS = "small talk, writing, and general knowledge such as geography, history or science"
 # Beside a visitor's own data, “How many started last year?” is no general knowledge.
 WITHOUT_DATA = "only small talk, or if the results already answer it"
+WHOLE_AMOUNT = "An amount of money is the total that was paid, unless the user asks for only a part."
 GENERAL_KNOWLEDGE = "Who invented the telephone?"
 # If all the tools' inputs take more tokens than this, a tool's inputs are shown only once it has been chosen.
 LISTED_TOKENS = 500
@@ -78,6 +79,8 @@ NEXT_PART = re.compile(
     r"(?:,? and(?: also| then)?|[.?] (?:Also|Then),?) (?=(?:what|which|who|when|where|how|give|tell|show|list|find|get"
     r"|check|count|calculate|compute|convert|work out|look|search|(?:can|could) you)\b(?! me (?:if|whether)))"
 )
+# With no other comma, “, and” ends no list.
+TWO_CLAUSES = re.compile(r"([^,.?!]+), and (?!(?:i|we|it|they|he|she|that|this)\b)([^,.?!]+[.?!]?)", re.IGNORECASE)
 QUOTED_AND = re.compile(r"[\"“'‘][^\"“”'‘’]* and [^\"“”'‘’]*[\"”'’](?!\w)")
 MAX_PARTS = 5
 
@@ -114,6 +117,8 @@ def system_message(prompt: Prompt) -> SystemMessage:
         lines.append(f"{name}(): {purpose_of(function)}" if name in by_name_only else signature(function))
         if name not in prompt.sheets and (examples := prompt.tool_examples.get(name)):
             lines.append(f"  E.g. {' / '.join(examples)}")
+    if prompt.sheets and prompt.changing:
+        lines.append(WHOLE_AMOUNT)
     lines.append(f"none: {WITHOUT_TOOLS if may_answer_from_memory(prompt) else WITHOUT_DATA}")
     return SystemMessage(OPENING + as_text("\n".join([prompt.messages[0].text, "\n# Your own tools", *lines])))
 
@@ -156,6 +161,8 @@ def transcript(prompt: Prompt, chosen: Collection[str] = ()) -> list[BaseMessage
 def parts_of(question: str) -> list[str]:
     """Split a question that asks several things. Having written one call, the model would forget the rest."""
     parts = NEXT_PART.split(question)
+    if len(parts) == 1 and (clauses := TWO_CLAUSES.fullmatch(question)):
+        parts = list(clauses.groups())
     return [question] if len(parts) > MAX_PARTS or "\n" in question or QUOTED_AND.search(question) else parts
 
 

@@ -2,7 +2,7 @@
 
 from langchain_core.messages import SystemMessage
 
-from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, answer_messages, answers_from_files
+from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, FileAnswer, answers_from_files
 from toolglass.models.builtin.passes import PLAIN_SLOT, SHEET_SLOT, TOOL_SLOT
 from toolglass.models.builtin.prompt_cache import Opening, PromptCache
 from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
@@ -34,7 +34,7 @@ async def read_ahead(prompts: PromptCache, endpoint: Endpoint, prompt: Prompt) -
 async def _read_own(prompts: PromptCache, endpoint: Endpoint, prompt: Prompt) -> None:
     if answers_from_files(prompt):
         await prompts.load(endpoint, PLAIN_SLOT, ANSWER_OPENING)
-        await prompts.read(endpoint, PLAIN_SLOT, answer_messages(prompt))
+        await prompts.read(endpoint, PLAIN_SLOT, FileAnswer(prompt).messages())
     else:
         await load_tools(prompts, endpoint, prompt)
         await prompts.read(endpoint, TOOL_SLOT, [system_message(prompt)])
