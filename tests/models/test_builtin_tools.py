@@ -1,6 +1,7 @@
 """What the app does around the built-in model's replies, which are scripted here."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,7 @@ from toolglass.agent.presets import ORDERS, RESEARCH, SHOP
 from toolglass.models.builtin.comparisons import comparisons
 from toolglass.models.builtin.sorting import only_asks
 from toolglass.models.builtin.tool_format import read_calls
-from toolglass.models.builtin.transcript import without_tools
+from toolglass.models.builtin.transcript import parts_of, without_tools
 from toolglass.models.endpoint import Endpoint
 from toolglass.sheets.asked_about import closeness
 from toolglass.tools.kits.outbox import SEND_EMAIL
@@ -98,7 +99,7 @@ def test_among_many_tools_only_the_chosen_ones_inputs_are_read(turn_of, server):
 
 
 @pytest.mark.parametrize(
-    ("message", "kind"), [("Can I still cancel order 104?", ()), ("Order 104 is late", ("complaint",))]
+    ("message", "kind"), [("Can I still cancel order 104?", ()), ("Order 104 is late", ("remark",))]
 )
 def test_a_change_that_was_not_asked_for_is_not_passed_on(turn_of, server, message, kind):
     change, look_up = 'Tools: update_order(order=104, status="cancelled")', 'Tools: query_orders(table="orders")'
@@ -109,7 +110,7 @@ def test_a_change_that_was_not_asked_for_is_not_passed_on(turn_of, server, messa
 
 def test_a_thing_is_looked_up_before_it_is_changed_and_the_change_is_never_forced(turn_of, server):
     change, look_up = 'Tools: update_order(order=104, status="cancelled")', 'Tools: query_orders(table="orders")'
-    turn = turn_of(ORDERS, "Cancel order 104", change, "command", look_up, change)
+    turn = turn_of(ORDERS, "Cancel order 104", change, "request", look_up, change)
     assert ([call.name for call in turn.calls], turn.status) == (["query_orders", "update_order"], "waiting")
     assert '"Tools: none"' in server.received[-1].json["grammar"]
 
@@ -178,23 +179,62 @@ def test_a_name_that_is_kept_in_two_columns_names_a_row(engine, store):
 def test_a_cell_is_put_beside_its_row_of_the_policys_table(turn_of, engine, store, bookings, server):
     policy = b"# Rooms\nAttic guests use the stairs.\n\n| Room | Late fee |\n| Attic | 9 |\n| Garden | 4 |"
     agent = bookings.with_documents([engine.files.read_document(store, "policy.md", policy).result()])
-    turn_of(agent, "what is the late fee for BK-1044?", "9.")
-    assert "Here Room is Attic. | Attic | 9 |" in server.received[-1].messages[-1]["content"]
+    turn_of(agent, "what is the late fee for BK-1044?", "rule", "9.")
+    assert "Here Room is Attic. Late fee: 9." in server.received[-1].messages[-1]["content"]
 
 
 def test_a_question_about_an_order_is_answered_from_its_row_and_its_items_rule(turn_of, engine, store, server):
-    turn = turn_of(engine.roster(store).find("support"), "can i send 1036 back?", "No.")
+    turn = turn_of(engine.roster(store).find("support"), "can i send 1036 back?", "rule", "No.")
     assert [call.name for call in turn.calls] == ["search_documents", "sample_orders"]
-    [request] = server.received
+    request = server.received[-1]
+    assert request.json["grammar"].endswith("start: CITED")
     assert "Personalised mug" in request.body.decode()
     assert "personalised items and food" in request.body.decode()
     assert "sample_refund" not in request.body.decode()
 
 
+@pytest.mark.parametrize(("order", "kind"), [(1036, "detail"), (9999, "rule")])
+def test_no_passage_is_read_for_a_rows_detail_or_a_row_that_is_not_there(turn_of, engine, store, server, order, kind):
+    turn = turn_of(engine.roster(store).find("support"), f"how about order {order}?", kind, "Here it is.")
+    passages, row = results(turn)
+    asked = server.received[-1].messages[-1]["content"]
+    assert row.content.strip() in asked
+    assert passages.content.splitlines()[1][:40] not in asked
+
+
+def test_a_request_that_led_to_no_call_is_answered_as_not_done(turn_of, engine, store, server):
+    turn_of(engine.roster(store).find("support"), "It broke. Refund order 1037", "request", "Tools: none", "I haven't.")
+    assert server.received[-1].json["grammar"].endswith("start: NOT_DONE")
+
+
+@pytest.mark.parametrize(
+    ("question", "bookings"),
+    [("its Ana Ruiz, when do I come", "AB"), ("Ana Ruiz here, my april stay", "B"), ("Ana Ruiz, the attic one", "AB")],
+)
+def test_a_name_is_looked_up_and_narrowed_only_by_what_fits_its_rows(turn_of, engine, store, question, bookings):
+    rows = b"Ref,First name,Surname,Room,Arrival\nA,Ana,Ruiz,Garden,2031-03-04\nB,Ana,Ruiz,Loft,2031-04-14\n"
+    agent = sheet_agent(engine, store, "stays.csv", rows + b"C,Tom,Eke,Attic,2031-04-20")
+    agent = agent.with_documents([engine.files.read_document(store, "policy.md", b"Dogs are welcome.").result()])
+    found = results(turn_of(agent, question, "detail", "Here it is."))[-1]
+    assert "".join(re.findall(r"Ref: (.)", found.content)) == bookings
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("Rain in Oslo, and desks under $1,200?", ["Rain in Oslo", "desks under $1,200?"]),
+        ("Rain in Oslo, Bergen, and Lund?", ["Rain in Oslo, Bergen, and Lund?"]),
+        ("Find a desk, and it must be oak", ["Find a desk, and it must be oak"]),
+    ],
+)
+def test_two_things_joined_by_a_comma_and_and_are_two_parts(question, parts):
+    assert parts_of(question) == parts
+
+
 @pytest.mark.parametrize(("order", "asked_for"), [(1037, ["sample_refund"]), (1999, [])])
 def test_a_refund_is_asked_for_only_for_an_order_that_was_named(turn_of, engine, store, order, asked_for):
     refund, answer = f"Tools: sample_refund(order_id={order}, amount=85)", [] if asked_for else ["Which order?"]
-    turn = turn_of(engine.roster(store).find("support"), "Please refund order 1037", "command", refund, *answer)
+    turn = turn_of(engine.roster(store).find("support"), "Please refund order 1037", "request", refund, *answer)
     assert [call.name for call in turn.calls] == ["search_documents", "sample_orders", *asked_for]
 
 

@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from toolglass.knowledge.found import IF_UNANSWERED, NOTHING_FOUND
 from toolglass.knowledge.questions import is_follow_up
+from toolglass.models.builtin.cell_rules import cells_with_rules
 from toolglass.models.builtin.comparisons import comparisons
 from toolglass.models.builtin.sorting import Kind
 from toolglass.models.builtin.tool_format import as_text, written_call
@@ -19,11 +20,9 @@ from toolglass.models.model import Prompt
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.mentions import COMMON_WORDS, words_in
 
-MAX_REPEATED_CELLS, WORDS_OF_A_KIND, SENTENCES_OF_A_RULE, SHORT_SENTENCE = 2, 3, 3, 35
 # Where no passage fits, the model would rather make one fit than write “don't say”.
 UNSAID_BIAS = 1.3
 ENGLISH_SHARE = 0.12
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 # The model would repeat a clause's number, which tells a reader less than the citation does.
 CLAUSE_NUMBER = re.compile(r"^\d{1,3}(?:\.\d{1,3})+\.? (?=[A-Z])", re.MULTILINE)
 NO_YES_OR_NO = re.compile(r"\b(?:how|wh(?:at|en|ere|ich|o|y)'?s?)\b", re.IGNORECASE)
@@ -79,8 +78,8 @@ EXAMPLES = (
 GRAMMAR = r"""%llguidance {}
 CITED: "The documents " ("say" | "don't say") /[ ,.:](.|\n)*/
 NOT_DONE: "I haven't done that" /[.,:] (.|\n)*/
-UNQUOTED: /[^"“\s](.|\n)*/
-PLAIN: UNQUOTED & ~/(Yes|No)[,.! ](.|\n)*/"""
+FROM_ROWS: /\S(.|\n)*/ & ~/The documents(.|\n)*/
+PLAIN: /\S(.|\n)*/ & ~/(Yes|No)[,.! ](.|\n)*/"""
 
 
 def _with_results(results: list[str], message: str) -> str:
@@ -115,7 +114,7 @@ class _Turn:
 
     def asked(self, instructions: str) -> str:
         compared = comparisons(self.question, self.passages, self.own_cells, instructions)
-        notes = " ".join([*self._cells_with_a_rule(), *compared])
+        notes = " ".join([*cells_with_rules(self.rows, self.columns, self.passages), *compared])
         results = [self.rows, self.passages, *self.others, notes]
         return _with_results([each.strip() for each in results if each], self.question)
 
@@ -134,41 +133,8 @@ class _Turn:
         )
 
     @property
-    def paragraphs(self) -> list[list[str]]:
-        """The sentences of each of the passages' lines, apart from the lines that say where they stand."""
-        lines = (line.strip() for line in self.passages.splitlines() if not line.startswith("["))
-        return [[each for each in SENTENCE_END.split(line) if each] for line in lines if line]
-
-    def _cells_with_a_rule(self) -> list[str]:
-        """Put a cell beside its row of a table or the sentence about it, as the model doesn't connect the two."""
-        sentences, notes = [each for line in self.paragraphs for each in line], dict[int, str]()
-        for column in (each for each in self.columns if each.kind == "text"):
-            for value in (each for each in column.values if f"{column.name}: {each}" in self.rows):
-                if (place := _place_of_rule(value, sentences)) is not None:
-                    said = f"Here {column.name.rpartition('.')[2]} is {value}. {_with_header(sentences, place)}"
-                    notes.setdefault(place, said)
-        # The passages that fit the question best come first.
-        return [notes[place] for place in sorted(notes)[:MAX_REPEATED_CELLS]]
-
-
-def _place_of_rule(value: str, sentences: list[str]) -> int | None:
-    """Return which sentence is about a cell's value. One that many sentences have is a common word."""
-    places = [at for at, each in enumerate(sentences) if each.casefold().startswith(f"| {value.casefold()} |")]
-    telling = [word for word in words_in(value) if len(word) > 3 and word not in COMMON_WORDS]
-    if not places and 0 < len(telling) <= WORDS_OF_A_KIND:
-        places = [at for at, each in enumerate(sentences) if telling[-1] in words_in(each)]
-    return places[0] if 0 < len(places) <= SENTENCES_OF_A_RULE else None
-
-
-def _with_header(sentences: list[str], place: int) -> str:
-    """Return a sentence, or a table's row with each cell after its column's name."""
-    top = place
-    while top and all(each.startswith("|") for each in sentences[top - 1 : top + 1]):
-        top -= 1
-    names, cells = (sentences[at].strip("| ").split(" | ") for at in (top, place))
-    if top == place or len(names) != len(cells):
-        return sentences[place]
-    return "; ".join(map("{}: {}".format, names[1:], cells[1:])) + "."
+    def found_no_row(self) -> bool:
+        return bool(self.rows) and not any(f"{column.name}: " in self.rows for column in self.columns)
 
 
 class FileAnswer:
@@ -177,11 +143,10 @@ class FileAnswer:
     def __init__(self, prompt: Prompt, kind: Kind | None = None) -> None:
         self._instructions, self._kind = prompt.messages[0].text, kind
         *self._earlier, self._turn = _turns(prompt) or [_Turn()]
-        # An earlier answer quotes what it took from its passages, and the rest would only mislead.
+        # An earlier answer says what it took from its passages, and the rest would only mislead.
         for turn in self._earlier:
             turn.passages = ""
-        self._is_in_the_rows = kind in ("detail", "statistics") and bool(self._turn.rows)
-        if self._is_in_the_rows:
+        if self._turn.rows and (kind in ("detail", "statistics") or self._turn.found_no_row):
             self._turn.passages = ""
 
     def messages(self) -> list[BaseMessage]:
@@ -199,8 +164,8 @@ class FileAnswer:
         turn = self._turn
         if self._kind == "request":
             return {"grammar": f"{GRAMMAR}\nstart: NOT_DONE"}
-        if self._is_in_the_rows:
-            return {"grammar": f"{GRAMMAR}\nstart: UNQUOTED"}
+        if turn.rows and not turn.passages:
+            return {"grammar": f"{GRAMMAR}\nstart: FROM_ROWS"}
         if NOTHING_FOUND in turn.passages or turn.others or not turn.is_in_english:
             return {}
         may_be_about_a_row = turn.rows or (any(each.rows for each in self._earlier) and is_follow_up(turn.question))

@@ -4,8 +4,12 @@ import json
 import re
 from typing import Any
 
+from toolglass.text import shorten
+
 Schema = dict[str, Any]
 MAX_DEPTH = 4
+# An API's description of one field inside an input can run to a page.
+NOTE_CHARACTERS = 120
 # Such a description, as in “The first number”, says no more than the input's name and the tool's purpose.
 EVIDENT = re.compile(r"The(?: [a-z',]+){1,4}\.?")
 SIMPLE = ("string", "number", "integer")
@@ -66,7 +70,8 @@ def _kind(rule: Any, whole: Schema, depth: int) -> str:
 
 
 def _note(rule: Any) -> str:
-    return f" ({rule['description']})" if isinstance(rule, dict) and rule.get("description") else ""
+    described = " ".join(rule.get("description", "").split()) if isinstance(rule, dict) else ""
+    return f" ({shorten(described, NOTE_CHARACTERS)})" if described else ""
 
 
 def _json(value: Any) -> str:

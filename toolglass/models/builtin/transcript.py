@@ -80,7 +80,8 @@ NEXT_PART = re.compile(
     r"|check|count|calculate|compute|convert|work out|look|search|(?:can|could) you)\b(?! me (?:if|whether)))"
 )
 # With no other comma, “, and” ends no list.
-TWO_CLAUSES = re.compile(r"([^,.?!]+), and (?!(?:i|we|it|they|he|she|that|this)\b)([^,.?!]+[.?!]?)", re.IGNORECASE)
+CLAUSE = r"(?:[^,.?!]|[,.](?=\d))+"
+TWO_CLAUSES = re.compile(rf"({CLAUSE}), and (?!(?:i|we|it|they|he|she|that|this)\b)({CLAUSE}[.?!]?)", re.IGNORECASE)
 QUOTED_AND = re.compile(r"[\"“'‘][^\"“”'‘’]* and [^\"“”'‘’]*[\"”'’](?!\w)")
 MAX_PARTS = 5
 
