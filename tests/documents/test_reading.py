@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from tests import samples
 from tests.support import make_engine, uploads_of
@@ -96,6 +96,33 @@ def test_a_scan_is_read_line_by_line_however_it_lies(engine, kind, angle):
     document = read(engine, f"scan.{kind}", samples.picture(ROWS, kind, angle))
     assert document.is_scanned
     assert document.text.splitlines()[-1].split() == ["Amount", "to", "pay", "18.75"]
+
+
+def letterhead(*lines):
+    """A tilted scan. Each line is its text, its place, its size and the extra room after each letter."""
+    page, file = Image.new("L", (1000, 740), "white"), io.BytesIO()
+    body = [(f"{label} {value}", (40, 300 + 40 * place), 24, 0) for place, (label, value) in enumerate(ROWS)]
+    for text, (left, top), size, room in [*lines, *body]:
+        font = ImageFont.load_default(size)
+        for letter in text:
+            ImageDraw.Draw(page).text((left, top), letter, "black", font)
+            left += font.getlength(letter) + room
+    page.rotate(1.5, Image.Resampling.BICUBIC, fillcolor="white").save(file, "JPEG")
+    return file.getvalue()
+
+
+def test_a_spaced_out_name_is_read_as_its_words(engine):
+    scan = letterhead(("BLUE HERON STUDIO", (40, 50), 40, 24))
+    assert read(engine, "scan.jpg", scan).text.splitlines()[0] == "BLUE HERON STUDIO"
+
+
+def test_a_large_name_is_kept_apart_from_the_details_beside_it(engine):
+    name = [("Northgate", (40, 40), 64, 0), ("Office Supplies", (40, 110), 64, 0)]
+    details = [
+        (text, (740, 90 + 30 * place), 22, 0) for place, text in enumerate(["Invoice 7731", "Date 3 May", "Net 30"])
+    ]
+    lines = read(engine, "scan.jpg", letterhead(*name, *details)).text.splitlines()
+    assert lines[:3] == ["Northgate", "Office Supplies", "Invoice 7731"]
 
 
 def test_print_with_half_its_dots_missing_is_read_whole(engine):

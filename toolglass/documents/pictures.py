@@ -14,7 +14,8 @@ from PIL import Image, ImageFilter, ImageOps, ImageSequence
 
 from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
-from toolglass.documents.layout import Span, in_reading_order
+from toolglass.documents.layout import Span
+from toolglass.documents.letterhead import respaced, with_name_first
 from toolglass.refusal import Refusal
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "HEIF")
@@ -77,7 +78,8 @@ def recognise(picture: Image.Image) -> str:
         found = max(found, softened, key=_sure_characters)
     if not found.txts:
         return ""
-    return "\n".join(texts_of(in_reading_order(_levelled(found.boxes, found.txts))))
+    texts = [respaced(text, page, box) for text, box in zip(found.txts, found.boxes, strict=True)]
+    return "\n".join(texts_of(with_name_first(_levelled(found.boxes, texts))))
 
 
 def writing_in(picture: Image.Image) -> list[Span]:
@@ -89,7 +91,7 @@ def writing_in(picture: Image.Image) -> list[Span]:
     if not found.txts:
         return []
     return [
-        Span(text, float(box[:, 0].min()), float(box[:, 1].min()), float(box[:, 0].max()), float(box[:, 1].max()))
+        Span(respaced(text, canvas, box), *box.min(axis=0).tolist(), *box.max(axis=0).tolist())
         for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
         if score >= SURE and len(text.strip()) > 1
     ]
