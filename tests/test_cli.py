@@ -31,7 +31,10 @@ def toolglass(tmp_path, server, monkeypatch):
 
 def test_ask_says_that_an_answer_was_cut_off(toolglass, server):
     server.will([delta(content="It is 1"), delta(finish="length")])
-    assert "cut off at the model's length limit" in toolglass("ask", "--json", "How many?").stderr
+    result = toolglass("ask", "--json", "How many?")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["status"], report["answer"]) == (1, "failed", "It is 1")
+    assert "cut off at the model's length limit" in report["error"]
 
 
 def test_ask_prints_one_object_and_can_continue_its_conversation(toolglass, server):

@@ -59,11 +59,9 @@ class AskCommand:
 
     def _report(self, run: Run) -> bool:
         turn = self._wait(run)
-        status, error = (turn.status, None) if turn.status in ("done", "waiting") else _failure(turn)
+        status, error = _outcome(turn)
         if turn.was_request_cut:
             say(REQUEST_WAS_CUT, err=True)
-        if turn.answer and (reason := turn.model_calls[-1].finish_reason) in ANSWER_WAS_CUT:
-            say(ANSWER_WAS_CUT[reason], err=True)
         check = Checker(run.log).check(turn)
         if self.as_json:
             report = {"conversation": run.log.id, "status": status, "answer": turn.answer, "error": error}
@@ -114,7 +112,7 @@ def _explain_waiting(log: Log, turn: Turn, check: Check) -> None:
     asked, tool = turn.step_for(call, ApprovalAsked), log.agent_of(turn).tool(call.name)
     assert asked and tool
     arguments = parse_arguments(turn.arguments_of(call))
-    inputs = exact_json(arguments | defaults_used(asked, arguments))
+    inputs = exact_json(arguments | defaults_used(asked, arguments), keeps_letters=True)
     say(asked.reason, err=True)
     say(f"It would send this to {tool.sends_to}: {inputs}" if tool.sends_to else f"Its inputs: {inputs}", err=True)
     for origin in check.inputs_of(call.id):
@@ -132,6 +130,11 @@ def time_zone() -> str:
         return "UTC"
 
 
-def _failure(turn: Turn) -> tuple[str, str]:
+def _outcome(turn: Turn) -> tuple[str, str | None]:
+    """Return the status to report, and the error if there is one. A script mustn't take half an answer for a whole."""
+    if turn.status == "done" and turn.answer and (reason := turn.model_calls[-1].finish_reason) in ANSWER_WAS_CUT:
+        return "failed", ANSWER_WAS_CUT[reason]
+    if turn.status in ("done", "waiting"):
+        return turn.status, None
     last = turn.last
     return (last.status, last.message) if isinstance(last, Halt) else ("failed", NOT_SAVED)
