@@ -21,7 +21,7 @@ def test_a_dropped_policy_is_searched_opened_and_replaced(page, server):
     expect(inspector(page)).to_contain_text("policy.md")
     page.reload()
     answer_from_a_search(page, server, "You can send shoes back within 30 days.")
-    replies(page).locator(".tg-prose").get_by_role("button", name="Source 1: policy.md, Returns").click()
+    replies(page).locator(".tg-prose").get_by_role("button", name="Source A: policy.md, Returns").click()
     expect(inspector(page).locator("mark")).to_have_text("Shoes may be sent back within 30 days.")
     expect(inspector(page).locator(".tg-page")).to_contain_text("Parcels go by post.")
 

@@ -15,7 +15,9 @@ def doubling(request):
     return says(f"It is {2 * number + (7 if is_wrong else 0)}.")
 
 
-def test_questions_are_run_before_and_after_a_change_and_the_document_is_downloaded_in_eight_actions(page, server):
+def test_questions_are_run_before_and_after_a_change_and_the_document_is_downloaded_in_eight_actions(
+    page, server, tmp_path
+):
     server.otherwise = doubling
     go_to(page, "Tests")
     sheet = {"name": "questions.csv", "mimeType": "text/csv", "buffer": SHEET.encode()}
@@ -30,7 +32,13 @@ def test_questions_are_run_before_and_after_a_change_and_the_document_is_downloa
     expect(page.get_by_text("0 got better and 2 got worse. That could be chance.")).to_be_visible()
     expect(page.locator("h3:has-text('Got worse (2)') + button")).to_contain_text("What is twice 102?")
     button(page, "Document to sign").click()
-    document = download(page, "Download the document").path().read_text("utf-8")
+    download(page, "Download the document").save_as(file := tmp_path / "to-sign.html")
+    with page.context.browser.new_context(offline=True) as context:
+        requests = []
+        context.on("request", lambda request: requests.append(request.url))
+        context.new_page().goto(file.as_uri(), wait_until="networkidle")
+        assert requests == [file.as_uri()]
+    document = file.read_text("utf-8")
     assert "22 of 25 right" in document and "version 2" in document and document.count("<article") == 25
     assert len(server.received) == 50
 

@@ -174,6 +174,7 @@ def test_a_report_labels_the_opinion_and_quotes_no_earlier_turn(engine, store, s
     page = report(story_of(log, log.turns[0]), [])
     assert "opinion of the wording: 1 contradicted, 1 supported, 1 not sure" in page
     assert "<script>" not in page
+    assert page.count('class="rv-finding" popovertarget="run-1"') == 1
 
     log = answered(engine, store, server, log=log)
     server.will(judges(*USUAL))

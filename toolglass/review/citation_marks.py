@@ -1,7 +1,11 @@
-"""An answer's citations as HTML: a number after each cited sentence, and the list of those passages."""
+"""An answer's citations as HTML: a letter after each cited sentence, and the list of those passages.
+
+They have letters because the things to check in the same answer have numbers.
+"""
 
 from collections.abc import Callable, Sequence
 from html import escape
+from string import ascii_uppercase
 
 from toolglass.conversation.log import Log
 from toolglass.knowledge.found import FoundPassage
@@ -44,9 +48,9 @@ class Citations:
     def _button_html(self, place: int, style: str, content: str = "") -> str:
         citation, passage = self._cited[place]
         opens = self._opens(citation) if self._opens else f'popovertarget="{self._name}-source-{place}"'
-        number = self._number(passage)
-        label = escape(f"Source {number}: {passage.place}")
-        attributes = f'class="{style}" {opens} data-number="{number}" aria-label="{label}"'
+        letter = self._letter(passage)
+        label = escape(f"Source {letter}: {passage.place}")
+        attributes = f'class="{style}" {opens} data-letter="{letter}" aria-label="{label}"'
         return f'<button type="button" {attributes}>{content}</button>'
 
     def _card_html(self, place: int) -> str:
@@ -63,5 +67,6 @@ class Citations:
             f'<div class="rv-passage" dir="auto">{lead}{quoted}</div></div>'
         )
 
-    def _number(self, passage: FoundPassage) -> int:
-        return list(self._firsts).index((passage.version, passage.start)) + 1
+    def _letter(self, passage: FoundPassage) -> str:
+        rounds, place = divmod(list(self._firsts).index((passage.version, passage.start)), len(ascii_uppercase))
+        return ascii_uppercase[place] * (rounds + 1)

@@ -163,7 +163,9 @@ class MarkedAnswer:
             for each in opinion.judgements
             if each.outcome == outcome != "contradicted"
         ]
-        against = [numbered[each.start] for each in opinion.judgements if each.outcome == "contradicted"]
+        # An open list of the things to check shows the contradictions already.
+        contradicted = [] if is_open else [each for each in opinion.judgements if each.outcome == "contradicted"]
+        against = [numbered[each.start] for each in contradicted]
         exhibits = Exhibits(self._log)
         cards = "".join(each.card_html(exhibits, self._way_to_step) for each in others if each.evidence)
         about = " · ".join(filter(None, [f"By {opinion.judge}", duration(opinion.seconds), opinion.cost]))

@@ -73,6 +73,11 @@ function keepDraft() {
 function revealResult() {
   let last;
   const revealed = new WeakSet();
+  // What unfolds at the end of a conversation would be behind the question box.
+  document.addEventListener("click", ({ target }) => {
+    const folded = target.closest("[class*='st-key-transcript-'] summary")?.parentElement;
+    if (folded && !folded.open) requestAnimationFrame(() => folded.scrollIntoView({ block: "nearest" }));
+  }, true);
   return () => {
     const result = document.querySelector("[data-reveal]");
     if (result && result.dataset.reveal !== last) result.scrollIntoView({ block: "nearest" });
