@@ -78,8 +78,17 @@ class Agent:
 
     @property
     def offered_examples(self) -> tuple[str, ...]:
-        """Its example questions, or else a few from the tools that the visitor made."""
-        return self.examples or tuple(each for tool in self.tools if tool.custom_id for each in tool.examples[:2])[:4]
+        """Its example questions, or else a few from the tools that the visitor made. Each sheet of several is named."""
+        if self.examples:
+            return self.examples
+        sheets = self.sheets if len(self.sheets) > 1 else {}
+        return tuple(
+            f"In {sheets[tool.name].name}, {question[0].lower()}{question[1:]}" if tool.name in sheets else question
+            for place in range(2)
+            for tool in self.tools
+            if tool.custom_id
+            for question in tool.examples[place : place + 1]
+        )[:4]
 
     @property
     def keeps_facts(self) -> bool:

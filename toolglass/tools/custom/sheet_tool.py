@@ -254,6 +254,8 @@ def _describe(given: Arguments, _result: str, artifact: dict[str, Any]) -> str:
     table = ResultTable.model_validate(artifact)
     if table.figure or len(table.columns) == 1 == table.count:
         return f"{table.title}: {table.figure or table.rows[0][0]}"
+    if given.get("calculate") == "show_rows" and not _sql_in(given):
+        return f"{table.title}: {table.count:,} found"
     # Release 0.1.0 stored no accounting, so its groups show only in the inputs.
     asked_for_groups = given.get("calculate") != "show_rows" and (given.get("group_by") or given.get("then_by"))
     if not (table.count and (table.accounting.groups if table.accounting else asked_for_groups)):
