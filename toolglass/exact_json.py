@@ -7,7 +7,13 @@ from collections import Counter
 from decimal import Decimal, InvalidOperation
 from typing import Any, NoReturn
 
+from toolglass.text import shorten, well_formed
+
 MAX_JSON_DEPTH = 32
+
+
+class _Doubtful(ValueError):
+    """The json module would accept this, and Toolglass doesn't."""
 
 
 def parse_object(text: str) -> dict[str, Any]:
@@ -16,7 +22,9 @@ def parse_object(text: str) -> dict[str, Any]:
         value = json.loads(text, parse_float=Decimal, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    except InvalidOperation:
+    except (json.JSONDecodeError, _Doubtful):
+        raise
+    except (InvalidOperation, ValueError):
         raise ValueError("a number in it is too large") from None
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
@@ -63,11 +71,11 @@ def exact_json(value: Any, indent: int | None = None, *, keeps_letters: bool = F
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
+    raise _Doubtful(f"{name} is not a number")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
-            raise ValueError(f"{key!r} is given twice")
+            raise _Doubtful(f"“{shorten(well_formed(key), 60)}” is given twice")
     return dict(pairs)

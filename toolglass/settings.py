@@ -12,7 +12,7 @@ from dotenv import load_dotenv
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from toolglass.refusal import Refusal
+from toolglass.refusal import Refusal, problem_at
 from toolglass.text import decode
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
@@ -109,6 +109,6 @@ def load_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise Refusal(f"TOOLGLASS_{str(first['loc'][0]).upper()} is wrong: {first['msg']}.") from None
+        raise Refusal(f"TOOLGLASS_{str(first['loc'][0]).upper()} is wrong: {problem_at('', first)}.") from None
     except SettingsError:
         raise Refusal("TOOLGLASS_SERVICE_URLS must be a JSON object.") from None

@@ -60,7 +60,7 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
     if items.get("type") == "string":
         lines = st.text_area(f"{label}, one on each line", "\n".join(value or []), key=key, placeholder=hint)
         return [line for line in lines.splitlines() if line.strip()] or None
-    shown = "" if value is None else value if isinstance(value, str) else exact_json(value)
+    shown = "" if value is None else value if isinstance(value, str) else exact_json(value, keeps_letters=True)
     if is_long or "\n" in shown or len(shown) > 80 or rule.get("maxLength", 0) > LONG_TEXT:
         typed = st.text_area(label, shown, key=key, placeholder=hint)
     else:

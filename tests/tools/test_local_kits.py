@@ -29,6 +29,7 @@ def test_python_runs_within_its_sandbox(engine, store, monkeypatch, code, status
     monkeypatch.setattr(python, "SECONDS", 0.5)
     result, _ = try_tool(engine, store, "run_python", code=code)
     assert (result.status, words in result.content) == (status, True)
+    assert "Error" not in result.sentence
 
 
 def test_only_the_visitors_own_files_can_be_read(engine, store):

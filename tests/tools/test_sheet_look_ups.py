@@ -245,6 +245,31 @@ def test_sql_joins_the_agents_sheets_and_can_only_read_them(engine, store, serve
     assert "and no others" in answers(engine, store, server, alone, ("shop_Orders", {"sql": join}))[1][0]
 
 
+def test_only_the_model_is_told_the_databases_own_words(engine, store, server):
+    wrong = ["SELEC 1", "SELECT Unit FROM shop_Orders", "SELECT Name::INT FROM shop_Customers"]
+    log, told = answers(engine, store, server, shop(engine, store), *(("shop_Orders", {"sql": each}) for each in wrong))
+    assert ["syntax error" in told[0], "Binder Error" in told[1], "Conversion Error" in told[2]] == [True] * 3
+    assert [each.sentence.partition(" failed: ")[2] for each in results(log.turns[0])] == [
+        "The query isn't valid SQL.",
+        "The query names a column that isn't there, or uses one in a way that doesn't fit it.",
+        "The query takes a value for a number or a date, and it isn't one.",
+    ]
+
+
+def test_a_step_that_lists_rows_says_how_many_it_found(engine, store, server):
+    log, _ = answers(engine, store, server, shop(engine, store), ("shop_Orders", inputs("show_rows")))
+    assert results(log.turns[0])[0].sentence == "Rows: 4 found"
+
+
+def test_examples_name_their_sheet_if_there_are_several(engine, store):
+    agent = shop(engine, store)
+    assert agent.offered_examples[:2] == (
+        "In Orders, what is the total Units?",
+        "In Customers, what is the total Credit?",
+    )
+    assert replace(agent, tools=agent.tools[:1], uses={}).offered_examples[0] == "What is the total Units?"
+
+
 def test_sql_accounts_for_its_rows_and_offers_the_other_reading():
     [dataset] = asking.tables(
         "Day,Item,Amount|03/04/2026,Tea,$5|04/05/2026,Jam,$7.50|04/04/2026,Bun,soon|Total,,$12.50"

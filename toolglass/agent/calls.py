@@ -17,7 +17,7 @@ from toolglass.conversation.results import CHECK_FIRST, MAY_HAVE_RUN, decline_ca
 from toolglass.conversation.steps import ApprovalAsked, Call, CallStarted, Decision, ToolResult
 from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
-from toolglass.tools.arguments import Unreadable, check_arguments
+from toolglass.tools.arguments import check_arguments
 from toolglass.tools.search_results import SearchResults
 from toolglass.tools.tool import Details, Tool
 
@@ -38,9 +38,8 @@ def admit(log: Writer, agent: Agent, call: Call) -> dict[str, Any] | None:
         try:
             tool, arguments = _checked(log, agent, call)
         except Refusal as refusal:
-            reason = well_formed(str(refusal)).removesuffix(".")
+            plain, reason = (well_formed(each).removesuffix(".") for each in (str(refusal), refusal.for_the_model))
             content = f"Not run: {reason}. Correct the call and try again, or tell the user."
-            plain = "the inputs that the model wrote couldn't be read" if isinstance(refusal, Unreadable) else reason
             asked = agent.tool(call.name)
             sentence = f"{asked.title} didn't run: {plain}" if asked else f"Not run: {plain}"
             log.append(ToolResult(call=call.id, status="invalid", content=content, sentence=sentence))
@@ -82,7 +81,8 @@ async def execute(
         if tool.changes and isinstance(error, TimeoutError):
             late = f"{tool.title} gave no result within {tool.timeout_seconds:g} seconds, but it may have run."
             return resolve_call(log, call, "unknown", f"{late} {CHECK_FIRST}", seconds)
-        return resolve_call(log, call, "failed", _failure(tool, error), seconds)
+        told = f"{tool.title} failed: {error.for_the_model}" if isinstance(error, Refusal) else ""
+        return resolve_call(log, call, "failed", _failure(tool, error), seconds, told)
     log.append(result)
     return result
 

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, Invali
 from toolglass.conversation.steps import AppCall, Attachment, Call, DirectAnswer, ModelCall, ToolResult
 from toolglass.conversation.turns import Turn
 from toolglass.documents.message_pictures import MessagePicture, message_with
-from toolglass.exact_json import parse_arguments, parse_object
+from toolglass.exact_json import json_problem, parse_arguments, parse_object
 
 UNFINISHED = "[This answer was not finished.]"
 TOO_LONG_TO_SEND = "[Too long to send. You see only the passages that search_documents finds in it.]"
@@ -27,7 +27,11 @@ def ai_message(step: ModelCall | AppCall) -> AIMessage:
         except ValueError as error:
             invalid.append(
                 InvalidToolCall(
-                    type="invalid_tool_call", name=call.name, args=call.arguments, id=call.wire_id, error=str(error)
+                    type="invalid_tool_call",
+                    name=call.name,
+                    args=call.arguments,
+                    id=call.wire_id,
+                    error=json_problem(error),
                 )
             )
     return AIMessage(step.text if isinstance(step, ModelCall) else "", tool_calls=valid, invalid_tool_calls=invalid)

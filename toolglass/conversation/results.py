@@ -40,13 +40,11 @@ def close_calls(log: Writer, *, was_stopped: bool) -> None:
 
 
 def resolve_call(
-    log: Writer, call: Call, status: ResultStatus, message: str, seconds: float | None = None
+    log: Writer, call: Call, status: ResultStatus, message: str, seconds: float | None = None, for_the_model: str = ""
 ) -> ToolResult:
-    """Append a result that says why a call has no output."""
-    message = well_formed(message)
-    result = ToolResult(
-        call=call.id, status=status, content=edit_notice(log, call) + message, sentence=message, seconds=seconds
-    )
+    """Append a result that says why a call has no output. The model is told `message`, unless it has its own."""
+    content = edit_notice(log, call) + well_formed(for_the_model or message)
+    result = ToolResult(call=call.id, status=status, content=content, sentence=well_formed(message), seconds=seconds)
     log.append(result)
     return result
 

@@ -11,7 +11,7 @@ import duckdb
 import pyarrow
 
 from toolglass.documents.cells import is_currency
-from toolglass.refusal import Refusal
+from toolglass.refusal import Refusal, TechnicalRefusal
 from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.links import is_named_as_id
 from toolglass.sheets.query import Query
@@ -26,6 +26,13 @@ FRACTIONS = ("DECIMAL", "DOUBLE", "FLOAT")
 MAX_COLUMNS, MAX_CELL, ROWS_FOR_THE_MODEL, CHARACTERS_FOR_THE_MODEL = 100, 200, 50, 5_000
 NOTED_COLUMNS = 8
 ONLY_READING = "Only one SELECT statement can be run. The sheets can't be changed."
+NOT_SQL = "The query isn't valid SQL"
+PLAIN_FAILURES: dict[type, str] = {
+    duckdb.BinderException: "The query names a column that isn't there, or uses one in a way that doesn't fit it.",
+    duckdb.CatalogException: "The query uses a function or a table that doesn't exist.",
+    duckdb.ConversionException: "The query takes a value for a number or a date, and it isn't one.",
+    duckdb.OutOfRangeException: "A number in the query is too large or too small to work with.",
+}
 
 
 def answer_sql(sql: str, sheets: dict[str, VisibleSheet]) -> tuple[str, ResultTable]:
@@ -36,8 +43,9 @@ def answer_sql(sql: str, sheets: dict[str, VisibleSheet]) -> tuple[str, ResultTa
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
         except duckdb.Error as error:
-            # The model needs the details to correct its query.
-            raise Refusal(f"The query failed: {shorten(str(error).partition('LINE ')[0], 300)}") from None
+            plain = PLAIN_FAILURES.get(type(error), "The query couldn't be run on these sheets.")
+            details = f"The query failed: {shorten(str(error).partition('LINE ')[0], 300)}"
+            raise TechnicalRefusal(plain, details) from None
 
 
 class _SqlRun:
@@ -59,7 +67,7 @@ class _SqlRun:
     def _parsed(self) -> dict[str, Any]:
         [(text,)] = self._database.execute("SELECT json_serialize_sql(?)", [self._sql]).fetchall()
         if (tree := json.loads(text)).get("error_type") == "parser":
-            raise Refusal(f"The query isn't valid SQL: {shorten(tree['error_message'], 200)}.")
+            raise TechnicalRefusal(f"{NOT_SQL}.", f"{NOT_SQL}: {shorten(tree['error_message'], 200)}.")
         if tree["error"] or len(tree["statements"]) != 1:
             raise Refusal(ONLY_READING)
         return dict(tree)

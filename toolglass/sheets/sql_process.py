@@ -20,7 +20,7 @@ def main() -> None:
         text, table = answer_sql(sql, sheets)
         print(json.dumps({"text": text, "table": table.model_dump()}))
     except Refusal as refusal:
-        print(json.dumps({"problem": str(refusal)}))
+        print(json.dumps({"problem": str(refusal), "details": refusal.for_the_model}))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 from referencing import Registry
 
 from toolglass.exact_json import exact_json, parse_arguments
-from toolglass.refusal import Refusal
-from toolglass.text import shorten
+from toolglass.refusal import Refusal, TechnicalRefusal, place_of, problem_at
+from toolglass.text import shorten, well_formed
 from toolglass.tools.schema_rules import errors_in
 from toolglass.tools.tool import Tool
 
@@ -42,16 +42,13 @@ RULES = {
 }
 
 
-class Unreadable(Refusal):
-    """The arguments didn't parse. The details help a model, and would only puzzle a person."""
-
-
 def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
     """Parse and validate a call's arguments, or raise a `Refusal` that says what is wrong with them."""
     try:
         arguments = parse_arguments(raw)
     except ValueError as error:
-        raise Unreadable(f"the inputs are not valid JSON ({error}): {shorten(raw, 200)}") from None
+        details = f"the inputs are not valid JSON ({error}): {shorten(raw, 200)}"
+        raise TechnicalRefusal("the inputs that the model wrote couldn't be read", details) from None
     if problems := _problems(tool, arguments):
         raise Refusal(problems)
     # A tool's own validators can ask for more than its JSON Schema says.
@@ -60,8 +57,11 @@ def check_arguments(tool: Tool, raw: str) -> dict[str, Any]:
         try:
             model.model_validate(arguments)
         except ValidationError as error:
-            found = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:MAX_PROBLEMS])
-            raise Refusal("; ".join(found)) from None
+            found = error.errors()[:MAX_PROBLEMS]
+            raise TechnicalRefusal(
+                "; ".join(problem_at(place_of(each), each) for each in found),
+                "; ".join(f"{place_of(each)}: {each['msg']}" for each in found),
+            ) from None
     if tool.check:
         tool.check(arguments)
     return arguments
@@ -89,7 +89,7 @@ def _in_words(errors: Iterable[SchemaError]) -> str:
 
 def _describe(error: SchemaError) -> str:
     name = ".".join(map(str, error.absolute_path))
-    given = shorten(exact_json(error.instance), 60)
+    given = _written(error.instance, 60)
     schema: Any = error.schema
     instance: Any = error.instance
     match error.validator:
@@ -119,8 +119,12 @@ def _broken_rule(error: SchemaError) -> str:
     if rule == "oneOf" and not error.context:
         return "must fit only one of the alternatives"
     wanted = error.validator_value
-    written = shorten(wanted if isinstance(wanted, str) else exact_json(wanted), 160)
-    return RULES[rule].format(written) if rule in RULES else f"can't be {shorten(exact_json(error.instance), 60)}"
+    written = shorten(wanted, 160) if isinstance(wanted, str) else _written(wanted, 160)
+    return RULES[rule].format(written) if rule in RULES else f"can't be {_written(error.instance, 60)}"
+
+
+def _written(value: Any, length: int) -> str:
+    return shorten(well_formed(exact_json(value, keeps_letters=True)), length)
 
 
 def expected(schema: Any) -> str:
@@ -128,7 +132,7 @@ def expected(schema: Any) -> str:
     if not isinstance(schema, dict):
         return ""
     if "enum" in schema:
-        return "one of " + ", ".join(map(exact_json, schema["enum"]))
+        return "one of " + ", ".join(_written(each, 200) for each in schema["enum"])
     if "anyOf" in schema:
         return " or ".join(filter(None, map(expected, schema["anyOf"])))
     types = schema.get("type", [])

@@ -159,7 +159,7 @@ class Server:
                 raise Refusal(shorten(error.message, 500)) from None
             await self.close()
             raise Refusal("The MCP server stopped. The call may have run, and wasn't repeated.") from None
-        text = "\n".join(map(_text_of, result.content)) or exact_json(result.structured_content)
+        text = "\n".join(map(_text_of, result.content)) or exact_json(result.structured_content, keeps_letters=True)
         if result.is_error:
             raise Refusal(shorten(text, 500))
         media = next((block for block in result.content if block.type in ("image", "audio")), None)

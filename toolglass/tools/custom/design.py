@@ -121,7 +121,7 @@ def value_for(placeholder: str, given: Arguments) -> Any:
 def as_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return ",".join(value)
-    return "" if value is None else value if isinstance(value, str) else exact_json(value)
+    return "" if value is None else value if isinstance(value, str) else exact_json(value, keeps_letters=True)
 
 
 def _object_schema(fields: tuple[Field, ...]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from asyncio.subprocess import DEVNULL, PIPE
 from weakref import WeakKeyDictionary
 
 from toolglass.reading.worker_process import PACKAGE_PARENT, WorkerProcess, enforce_memory_limit
-from toolglass.refusal import Refusal
+from toolglass.refusal import Refusal, TechnicalRefusal
 from toolglass.sheets.result_table import ResultTable
 from toolglass.sheets.visible import VisibleSheet
 
@@ -27,7 +27,7 @@ async def run_sql(sql: str, sheets: dict[str, VisibleSheet]) -> tuple[str, Resul
     if not output.endswith(b"\n"):
         raise Refusal(f"The query was too much for its {MEMORY_BYTES / 1e9:g} GB of memory. Ask a simpler one.")
     if "problem" in (answer := json.loads(output)):
-        raise Refusal(answer["problem"])
+        raise TechnicalRefusal(answer["problem"], answer["details"])
     return answer["text"], ResultTable.model_validate(answer["table"])
 
 

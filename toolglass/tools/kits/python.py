@@ -7,12 +7,20 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
-from toolglass.refusal import Refusal
+from toolglass.refusal import TechnicalRefusal
 from toolglass.text import shorten
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
 SECONDS, MEGABYTES, OUTPUT_BYTES, AT_ONCE = 5, 100, 100_000, 2
+PLAIN_FAILURES: dict[type, str] = {
+    SyntaxError: "The program isn't valid Python",
+    TimeoutError: f"The program was stopped after {SECONDS} seconds",
+    MemoryError: "The program needed too much memory, or printed too much",
+    PermissionError: "The program tried to reach outside its sandbox",
+    ModuleNotFoundError: "The program needs a package that the sandbox doesn't have",
+    ZeroDivisionError: "The program divided by zero",
+}
 
 _semaphores: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
@@ -33,7 +41,8 @@ async def run_python(code: Annotated[str, Field(description="It prints its resul
             await session.feed_run(_printing_its_last_value(code), print_callback=printed)
     except MontyError as error:
         before = f" Before that it printed: {shorten(printed.output, 300)}" if printed.output else ""
-        raise Refusal(f"{shorten(str(error), 300)}.{before}") from None
+        plain = PLAIN_FAILURES.get(type(error.exception()), "The program stopped with an error")
+        raise TechnicalRefusal(f"{plain}.{before}", f"{shorten(str(error), 300)}.{before}") from None
     return printed.output.rstrip() or "It ran, and printed nothing."
 
 
