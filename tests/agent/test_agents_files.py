@@ -123,6 +123,7 @@ def test_support_has_labelled_samples_and_a_refund_that_asks_first(engine, store
     server.will(looking, asks(call("sample_refund", {"order_id": 1042, "amount": 49})), says("Done."))
     log = ask(engine, store, "Refund order 1042", agent=agent)
     [waiting] = log.turns[0].waiting_calls
+    assert log.turns[0].last.reason == "It asks first, as the real tool would."
     log = finish(engine.turns.decide(log, agent, Decision(call=waiting.id, is_approved=True)))
     entries = [each for each in timeline(log, log.turns[0], is_live=False) if isinstance(each, CallEntry)]
     assert [each.caveats for each in entries] == [["Sample data"], ["Sample data"], ["Pretend"]]
