@@ -42,11 +42,11 @@ def show_link_address(link: AgentLink) -> None:
     show_address(f"{GUEST_CHAT}{link.token}")
 
 
-def show_link_facts(link: AgentLink) -> None:
+def show_link_facts(link: AgentLink, why_paused: str | None) -> None:
     """Say what is left of a live link, who pays for it, and why it is paused if it is."""
     links, limits, publication = engine().links, link.limits, publication_of(link)
-    if why := links.why_paused(link):
-        st.warning(literal(f"Guests can't ask just now. {why}"), icon=":material/pause_circle:")
+    if why_paused:
+        st.warning(literal(f"Guests can't ask just now. {why_paused}"), icon=":material/pause_circle:")
     facts = [
         f"{link.tokens_used:,} of {limits.token_budget:,} tokens used",
         f"{counted(limits.questions_a_minute, 'question')} a minute",
@@ -57,7 +57,11 @@ def show_link_facts(link: AgentLink) -> None:
 
 
 def _show_link(page: Problems, link: AgentLink) -> None:
-    state = ":green-badge[Live]" if link.is_live else f":gray-badge[{'Ended' if link.token else 'Revoked'}]"
+    why_paused = engine().links.why_paused(link)
+    if link.is_live:
+        state = ":orange-badge[Paused]" if why_paused else ":green-badge[Live]"
+    else:
+        state = f":gray-badge[{'Ended' if link.token else 'Revoked'}]"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{literal(publication_of(link).title_with_version)}** {state}", width="stretch")
         if link.token:
@@ -82,7 +86,7 @@ def _show_link(page: Problems, link: AgentLink) -> None:
                 st.button("Delete for good", f"once-delete-{link.id}", on_click=link.delete)
     if link.is_live:
         show_link_address(link)
-        show_link_facts(link)
+        show_link_facts(link, why_paused)
     _show_feedback(page, LinkFeedback.of(link))
 
 

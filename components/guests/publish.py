@@ -36,7 +36,7 @@ def _show_dialog(agent: Agent) -> None:
     if link := _live_link_to(agent):
         st.write("Anybody with this link can ask it questions, with no password.")
         show_link_address(link)
-        show_link_facts(link)
+        show_link_facts(link, engine().links.why_paused(link))
         if st.button("See feedback, change limits or revoke", icon=":material/arrow_forward:", type="tertiary"):
             st.session_state["review-view"] = GUESTS_VIEW
             st.switch_page("pages/review.py")

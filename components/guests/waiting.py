@@ -9,6 +9,7 @@ from components.runtime.services import engine, store
 from components.widgets.clicks import when_pressed
 from components.widgets.problems import show_refusal
 from components.widgets.safe_text import literal, show_text
+from toolglass.conversation.log import Log
 from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.publishing.links import WaitingCall
 from toolglass.refusal import Refusal
@@ -27,12 +28,26 @@ def watch_for_guests(is_on_review: bool) -> None:
         # Review's list shows the calls themselves.
         is_listed = is_on_review and "run" not in st.query_params
         with st.container(key="guests-waiting"):
-            _show_notice(bool(engine().links.waiting_calls(store())) if is_listed else None)
+            is_card_drawn = bool(engine().links.waiting_calls(store())) if is_listed else None
+            _show_notice(is_card_drawn, _resumed_conversation() if is_on_review else None)
+
+
+def _resumed_conversation() -> Log | None:
+    """Return the guest's conversation whose call was last decided here, while its answer is still being written."""
+    log = _deciding().log
+    return log if log and engine().runner.is_running(log) else None
+
+
+def _deciding() -> OpenConversation:
+    deciding: OpenConversation = st.session_state.setdefault("guest-call", OpenConversation(ConversationKind.GUEST))
+    return deciding
 
 
 @st.fragment(run_every=WATCH_SECONDS)
 @rerunning_on_outage()
-def _show_notice(is_card_drawn: bool | None) -> None:
+def _show_notice(is_card_drawn: bool | None, resumed: Log | None) -> None:
+    if resumed and not engine().runner.is_running(resumed):
+        st.rerun()
     waiting = engine().links.waiting_calls(store())
     if is_card_drawn is None and waiting:
         label = f"{counted(len(waiting), 'guest')} waiting for you"
@@ -44,13 +59,12 @@ def _show_notice(is_card_drawn: bool | None) -> None:
 def show_waiting_call(conversation_id: str | None = None) -> None:
     """Show the call that has waited longest, or the one in this conversation."""
     waiting = [each for each in engine().links.waiting_calls(store()) if conversation_id in (None, each.log.id)]
-    deciding: OpenConversation = st.session_state.setdefault("guest-call", OpenConversation(ConversationKind.GUEST))
-    show_refusal(deciding)
+    show_refusal(deciding := _deciding())
     if waiting:
         with st.container(gap="xsmall"):
             others = f", and {len(waiting) - 1:,} more after them" if waiting[1:] else ""
             st.subheader(f"A guest is waiting for you{others}", anchor=False)
-            _show_card(deciding, waiting[0])
+            _show_card(deciding, engine().links.first_to_decide(waiting))
 
 
 def _show_card(deciding: OpenConversation, waiting: WaitingCall) -> None:

@@ -17,7 +17,6 @@ from components.review.runs import (
 )
 from components.runtime.services import engine, roster, store
 from components.widgets.problems import Problems, show_refusal
-from components.widgets.safe_text import literal
 from toolglass.agent.presets import CHAT
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import part
@@ -58,8 +57,6 @@ def show_overview(page: Problems) -> None:
             show_links(page)
         else:
             _show_list(as_charts=view == "Charts")
-    with st.sidebar, st.container(gap="xxsmall", key="review-recordings"):
-        show_recordings()
 
 
 def _show_list(as_charts: bool) -> None:
@@ -99,15 +96,4 @@ def _show_welcome() -> None:
             label="Watch it step by step",
             icon=":material/play_circle:",
             query_params={"recording": EXAMPLE},
-        )
-
-
-def show_recordings() -> None:
-    st.subheader("Recordings", anchor=False)
-    for name, log in recordings(store()).items():
-        st.page_link(
-            "pages/replay.py",
-            label=literal(log.listing.title),
-            icon=":material/play_circle:",
-            query_params={"recording": name},
         )

@@ -10,8 +10,8 @@ from components.widgets.clicks import when_pressed
 from components.widgets.frame import STATIC
 from toolglass.review.replay import SCRIPT, STYLE, Replay
 
-# Hidden as well as covered, so that Tab stays in the player.
-WITHOUT_MENUS = '[data-testid="stHeader"], [data-testid="stSidebar"] { display: none; }'
+# Hidden as well as covered, so that Tab stays in the player. The notice of waiting guests would lie over Close.
+WITHOUT_MENUS = '[data-testid="stHeader"], [data-testid="stSidebar"], div.st-key-guests-waiting { display: none; }'
 
 
 def show_player(replay: Replay) -> None:

@@ -2,11 +2,18 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.app import TOOLGLASS, App, box, button, go_to, question_box, say
-from tests.scripted_server import asks, call, says
+from tests.browser.app import TOOLGLASS, App, box, button, go_to, question_box, say, wait_until_idle
+from tests.scripted_server import Pause, asks, call, says
 from tests.support import environment
 
 HOST = (TOOLGLASS, "host", "--host", "127.0.0.1", "--no-browser", "--port")
+
+
+def open_as_owner(app, visit):
+    owner = visit(app.url)
+    owner.get_by_label("Enter the password").fill(re.search(r"Password: +(\S+)", app.output.read_text())[1])
+    button(owner, "Open").click()
+    return owner
 
 
 def test_a_local_app_says_how_to_host(page):
@@ -17,15 +24,12 @@ def test_a_local_app_says_how_to_host(page):
 
 def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path, visit, server):
     with App(tmp_path, environment(tmp_path / "home", server), HOST) as app:
-        printed = app.output.read_text()
-        assert f"Address for others:  {app.url}" in printed
-        owner = visit(app.url)
-        owner.get_by_label("Enter the password").fill(re.search(r"Password: +(\S+)", printed)[1])
-        button(owner, "Open").click()
+        assert f"Address for others:  {app.url}" in app.output.read_text()
+        owner = open_as_owner(app, visit)
         button(owner, "Publish").click()
         dialog = owner.get_by_role("dialog")
         expect(dialog).to_contain_text("Product search (sample data)")
-        expect(dialog).to_contain_text("This server's key pays")
+        expect(dialog).to_contain_text("This server's key pays, and guests share your own 200,000 tokens a day")
         button(owner, "Create the link").click()
         address = dialog.locator("code").inner_text()
 
@@ -64,3 +68,30 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         say(guest, "Still there?")
         expect(guest.get_by_role("alert")).to_contain_text("its owner has revoked it")
         expect(question_box(guest)).to_have_value("Still there?")
+
+
+def test_a_waiting_guest_leaves_a_replay_alone_and_the_list_follows_the_decision(tmp_path, visit, server):
+    with App(tmp_path, environment(tmp_path / "home", server), HOST) as app:
+        owner = open_as_owner(app, visit)
+        owner.get_by_role("radio", name="Research").click()
+        expect(owner.get_by_role("radio", name="Research")).to_be_checked()
+        wait_until_idle(owner)
+        button(owner, "Publish").click()
+        button(owner, "Create the link").click()
+        guest = visit(owner.get_by_role("dialog").locator("code").inner_text())
+        server.will(asks(call("read_web_page", {"address": server.address})), [pause := Pause(), *says("I couldn't")])
+        say(guest, "Read it")
+        owner.keyboard.press("Escape")
+        go_to(owner, "Replay")
+        expect(notice := owner.get_by_text("1 guest waiting for you")).to_be_visible()
+        owner.get_by_role("link", name="Watch").first.click()
+        expect(button(owner, "Next")).to_be_visible()
+        expect(notice).to_be_hidden()
+        button(owner, "Close").click()
+
+        notice.click()
+        button(owner, "Decline…").click()
+        owner.get_by_role("button", name="Decline", exact=True).click()
+        expect(button(owner, "Read it")).to_contain_text("Not finished")
+        pause.set()
+        expect(button(owner, "Read it")).to_contain_text("I couldn't")

@@ -109,6 +109,15 @@ def approve(engine, store):
     assert engine.links.resume(waiting.log, Decision(call=waiting.call.id, is_approved=True)).ended.wait(30)
 
 
+def web_agent(engine, store, server, name, path, method="POST", **more):
+    """A saved agent with one web API tool, which has the input `bill`."""
+    address = server.address.removesuffix("/v1") + path
+    inputs = [{"name": "bill", "type": "text"}]
+    design = WebApiDesign(name=name, description="For a bill.", method=method, address=address, inputs=inputs)
+    tools, roster = {engine.toolbox(store).custom_tools.save(design): Use()}, engine.roster(store)
+    return roster.find(roster.save(Blueprint(name=name, instructions="Help.", tools=tools, **more)))
+
+
 def test_a_guest_gets_nothing_else_by_any_id_or_address(engine, store, server, web):
     server.otherwise = says("An answer")
     owners = ask(engine, store, "OWNER-ONLY")
@@ -227,6 +236,54 @@ def test_a_real_change_waits_for_the_owner_even_if_it_runs_freely_for_them(engin
     approve(engine, store)
     assert "It is paid" in re.sub("<[^>]+>", "", page := guest.settled()) and "planted-secret" not in page
     assert (paid, engine.links.waiting_calls(store)) == ([{"bill": "7"}], [])
+
+
+def test_a_call_that_waits_or_is_declined_shows_a_guest_no_address_and_no_reason(engine, store, server, web):
+    guest = Browser(web, engine.links.publish(store, web_agent(engine, store, server, "pay", "/hooks/PRIVATE")))
+    server.will(asks(call("pay", {"bill": "7"})), asks(call("pay", {"bill": "8"})), says("I paid bill 8."))
+    waiting_page, withdrawn_page = guest.ask("Pay bill 7"), guest.ask("No, bill 8")
+    assert "Waiting for the owner" in waiting_page
+    assert "was withdrawn" in withdrawn_page and "finish this answer" not in withdrawn_page
+    [waiting] = engine.links.waiting_calls(store)
+    decision = Decision(call=waiting.call.id, is_approved=False, reason="PRIVATE doubts")
+    assert engine.links.resume(waiting.log, decision).ended.wait(30)
+    assert "Declined" in (page := guest.settled())
+    assert "PRIVATE" not in waiting_page + withdrawn_page + page
+
+
+def test_the_owner_is_told_before_publishing_which_look_ups_can_wait_for_them(engine, store, server, web):
+    server.pages["/bills?bill=7"] = lambda _: {"due": 5}
+    policy = Library(store).save("policy.md", Document(text="Pay is sent monthly."))
+    for name, documents, heading, calls_waiting in [
+        ("open", (), "Can use freely", 0),
+        ("guarded", (policy.id,), "Waits for you if the guest didn't type its inputs", 1),
+    ]:
+        agent = web_agent(engine, store, server, name, "/bills", "GET", documents=documents)
+        assert list(what_guests_reach(agent))[1:] == [heading]
+        server.will(asks(call(name, {"bill": "7"})), says("It is 5"))
+        Browser(web, engine.links.publish(store, agent)).ask("What is due?")
+        assert len(engine.links.waiting_calls(store)) == calls_waiting
+
+
+def test_a_paused_link_says_so_at_once_and_holds_up_no_other_links_call(engine, store, server, web):
+    agents = [web_agent(engine, store, server, name, "/pay") for name in ("old", "new")]
+    guests = [Browser(web, engine.links.publish(store, each)) for each in agents]
+    for guest, agent in zip(guests, agents, strict=True):
+        server.will(asks(call(agent.title, {"bill": "7"})))
+        guest.ask("Pay bill 7")
+    assert engine.links.first_to_decide(engine.links.waiting_calls(store)).call.name == "old"
+    engine.roster(store).delete(agents[0].name)
+    assert engine.links.first_to_decide(engine.links.waiting_calls(store)).call.name == "new"
+    assert ["is paused" in each.page() for each in guests] == [True, False]
+
+
+def test_an_approved_call_is_not_listed_as_failed_while_it_runs(engine, store, server, web):
+    server.pages["/pay"] = lambda _: {"listed": listed.extend(briefs_of(store))}
+    server.will(asks(call("pay", {"bill": "7"})), says("It is paid"))
+    Browser(web, engine.links.publish(store, web_agent(engine, store, server, "pay", "/pay"))).ask("Pay bill 7")
+    listed = []
+    approve(engine, store)
+    assert [(each.status, each.tools, each.failed_tools) for each in listed] == [("open", ["pay"], [])]
 
 
 @pytest.mark.parametrize("shows_steps", [True, False])

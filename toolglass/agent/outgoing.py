@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from toolglass.addresses import addresses_in, bare
+from toolglass.conversation.definition import AgentDefinition
 from toolglass.conversation.log import Log
 from toolglass.tools.function import Arguments
 from toolglass.tools.kits.facts import FACT_TOOLS
@@ -53,10 +54,12 @@ def outgoing(log: Log, tool: Tool, arguments: Arguments) -> Outgoing:
 
 def sees_private_data(log: Log) -> bool:
     """Say whether any turn had files, sheets or facts in reach. What it read may still be in the conversation."""
+    return any(turn.question.attachments or reads_private_data(log.agent_of(turn)) for turn in log.turns)
+
+
+def reads_private_data(agent: AgentDefinition) -> bool:
     fact_tools = {tool.name for tool in FACT_TOOLS}
-    tools = (tool for turn in log.turns for tool in log.agent_of(turn).tools)
-    has_attachments = any(turn.question.attachments for turn in log.turns)
-    return has_attachments or any(tool.reads_files or tool.name in fact_tools for tool in tools)
+    return any(tool.reads_files or tool.name in fact_tools for tool in agent.tools)
 
 
 def _given_addresses(log: Log) -> set[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from toolglass.agent.approval import waits_for_the_owner
 from toolglass.conversation.log import Log
+from toolglass.conversation.results import ASKED_INSTEAD
 from toolglass.conversation.timeline import STATUS_WORDS, CallEntry
 from toolglass.conversation.turns import ANSWER_WAS_CUT, Turn
 from toolglass.publishing.guests import PAUSED, Guest
@@ -27,6 +28,7 @@ WARNINGS = {
     "input": "The assistant looked something up with a value that may be wrong.",
 }
 UNANSWERED = "The assistant couldn't finish this answer. Its owner can see why."
+ENDINGS = {USED_UP: PAUSED, ASKED_INSTEAD: "You asked something else, so this request was withdrawn."}
 DOUBTED_SHEET = "A spreadsheet behind this answer can be read in another way, which would change the result."
 
 
@@ -117,11 +119,12 @@ class GuestPage:
 
 def _check_for_guests(log: Log, check: Check, shows_steps: bool) -> Check:
     """Keep every mark, but without a reason or evidence that quotes the instructions, a failure or a hidden step."""
-    failed = {step.call for step in log.steps if step.kind == "tool_result" and step.status == "failed"}
+    # A declined call's result has the owner's reason.
+    hidden = {step.call for step in log.steps if step.kind == "tool_result" and step.status in ("failed", "declined")}
 
     def shown(claim: Claim) -> Claim:
         places = (each.place for each in claim.evidence)
-        if shows_steps and not any(place.origin == "instructions" or place.call in failed for place in places):
+        if shows_steps and not any(place.origin == "instructions" or place.call in hidden for place in places):
             return claim
         return claim.model_copy(update={"reason": WITHOUT_EVIDENCE[claim.standing], "evidence": ()})
 
@@ -135,24 +138,26 @@ def _check_for_guests(log: Log, check: Check, shows_steps: bool) -> Check:
 
 
 def _scene_for_guests(story: Story, scene: Scene) -> Scene:
-    """Drop a step's cost and the cause of its failure, which can quote the owner's provider or service."""
+    """Drop a step's cost, the cause of its failure, and what the owner was asked and replied.
+
+    Those can quote the owner's provider or service, or a whole address, such as a webhook's, which works as a key.
+    """
     entry, scene = scene.entry, replace(scene, note="")
     if not isinstance(entry, CallEntry):
         return scene
+    title = entry.tool.title if entry.tool else "The tool"
     if entry.status == "failed":
-        sentence = f"{entry.tool.title if entry.tool else 'The tool'} didn't work"
-        return replace(scene, entry=replace(entry, sentence=sentence), text="")
-    if entry.status == "waiting" and waits_for_the_owner(story.log, story.turn, entry.call):
+        return replace(scene, entry=replace(entry, sentence=f"{title} didn't work"), text="")
+    if entry.status in ("waiting", "declined") and waits_for_the_owner(story.log, story.turn, entry.call):
         labels = ["Waiting for the owner" if each == STATUS_WORDS["waiting"] else each for each in scene.labels]
-        return replace(scene, labels=labels)
+        return replace(scene, entry=replace(entry, sentence=title), labels=labels, text="")
     return scene
 
 
 def _notes(story: Story, shows_steps: bool) -> list[str]:
     turn, notes = story.turn, []
     if turn.status not in ("done", "waiting"):
-        is_out_of_tokens = turn.last.kind == "halt" and turn.last.message == USED_UP
-        notes.append(PAUSED if is_out_of_tokens else UNANSWERED)
+        notes.append(ENDINGS.get(turn.last.message, UNANSWERED) if turn.last.kind == "halt" else UNANSWERED)
     elif turn.model_calls and turn.model_calls[-1].finish_reason in ANSWER_WAS_CUT:
         notes.append(ANSWER_WAS_CUT[turn.model_calls[-1].finish_reason])
     for table in (each.table for each in story.scenes if each.table):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import waits_for_the_owner
@@ -129,7 +130,10 @@ class Links:
         if choice.source == "builtin":
             payer = "The built-in model answers, one guest at a time, and no key pays."
         elif choice.source == "server":
-            payer = f"This server's key pays, out of your {self.settings.visitor_daily_tokens:,} tokens a day."
+            payer = (
+                f"This server's key pays, and guests share your own {self.settings.visitor_daily_tokens:,} tokens a "
+                "day. If those run out, neither they nor you can use its model until midnight UTC."
+            )
         elif choice.has_key:
             provider = provider_at(choice.address)
             where = provider.title if provider.is_fixed else choice.address
@@ -150,6 +154,12 @@ class Links:
                 calls = [call for call in turn.waiting_calls if waits_for_the_owner(log, turn, call)]
                 waiting += [WaitingCall(log, call) for call in calls[:1]]
         return waiting
+
+    def first_to_decide(self, waiting: list[WaitingCall]) -> WaitingCall:
+        """Return the oldest call whose link isn't paused, if there is one, so that a paused link holds up no other."""
+        links = {link.id: link for link in links_of(waiting[0].log.store)}
+        is_paused = cache(lambda link_id: link_id not in links or bool(self.why_paused(links[link_id])))
+        return next((each for each in waiting if not is_paused(each.log.listing.parent)), waiting[0])
 
     def link_behind(self, log: Log) -> AgentLink:
         if (link := link_with_id(log.store, log.listing.parent or "")) is None:

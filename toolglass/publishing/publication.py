@@ -2,6 +2,7 @@
 
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import needs_the_owner
+from toolglass.agent.outgoing import reads_private_data
 from toolglass.conversation.definition import AgentDefinition
 from toolglass.storage.agent_links import AgentLink
 from toolglass.testing.sets import Frozen
@@ -49,13 +50,17 @@ def what_guests_reach(agent: Agent) -> dict[str, list[str]]:
     others = [tool for tool in others if tool not in (LIST_FILES, READ_FILE)]
     definition = agent.definition()
     waiting = [tool for tool in others if (listed := definition.tool(tool.name)) and needs_the_owner(listed)]
+    free = [tool for tool in others if tool not in waiting]
+    is_private = reads_private_data(definition)
+    guarded = [tool for tool in free if tool.is_outside and (is_private or tool.address_input)]
     reach = {
         "Can read, in full": [
             *(each.name for each in agent.documents),
             *(_sheet_in_words(tool) for tool in agent.tools if isinstance(tool, SheetTool)),
             "Its instructions, if the model is talked into repeating them",
         ],
-        "Can use freely": [_tool_in_words(tool) for tool in others if tool not in waiting],
+        "Can use freely": [_tool_in_words(tool) for tool in free if tool not in guarded],
+        "Waits for you if the guest didn't type its inputs": [_tool_in_words(tool) for tool in guarded],
         "Waits for you": [_tool_in_words(tool) for tool in waiting],
     }
     return {heading: listed for heading, listed in reach.items() if listed}

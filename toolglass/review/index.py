@@ -125,7 +125,9 @@ def _is_copy(log: Log, seq: int) -> bool:
 def _brief(story: Story) -> Brief:
     edits = [each.what_if for each in story.calls if each.what_if]
     real = [each for each in story.calls if not each.what_if or each.what_if.change == "inputs"]
-    titles = [(each.tool.title if each.tool else "A made-up tool", each.status) for each in real]
+    titles = [(each.tool.title if each.tool else "A made-up tool", each) for each in real]
+    # A call of an open turn that has no result yet may still be running.
+    settled = [(title, each.status) for title, each in titles if each.result or story.turn.status != "open"]
     opening, marks = story.turn.answer[:ANSWER_OPENING], story.check.marks
     labels = ["Imported, unverified" if story.is_imported else "", story.fork, "Edited" if edits else ""]
     labels += ["Asked by a guest"] if story.is_a_guests else []
@@ -139,7 +141,7 @@ def _brief(story: Story) -> Brief:
         status=story.turn.status,
         calls=len(story.calls),
         tools=[title for title, _ in titles],
-        failed_tools=[title for title, status in titles if status in FAILURES],
+        failed_tools=[title for title, status in settled if status in FAILURES],
         to_check=len(marks),
         check_summary=story.check.summary,
         first_to_check=shorten(marks[0].reason, LINE_CHARACTERS) if marks else "",

@@ -18,7 +18,7 @@ from starlette.routing import Route
 from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.publishing.guest_page import GuestPage
-from toolglass.publishing.guests import NOT_HERE, Guest
+from toolglass.publishing.guests import NOT_HERE, PAUSED, Guest
 from toolglass.refusal import Refusal
 from toolglass.review.rendering import POLICY, TEMPLATES
 from toolglass.server.access import read_body
@@ -74,7 +74,8 @@ def _show(engine: Engine, request: Request, guest: Guest) -> Response:
     page = GuestPage(guest, engine.runner, None if "new" in query else guest.conversation(query.get("c")))
     if FROM_THE_SCRIPT in request.headers:
         return HTMLResponse(page.turns_from(_seq(query.get("turn", ""))), headers=CHAT_HEADERS)
-    return with_guest_cookie(HTMLResponse(page.whole(), headers=CHAT_HEADERS), request)
+    problem = PAUSED if engine.links.why_paused(guest.link) else ""
+    return with_guest_cookie(HTMLResponse(page.whole(problem), headers=CHAT_HEADERS), request)
 
 
 def _take_form(engine: Engine, request: Request, guest: Guest, form: dict[str, str]) -> Response:
