@@ -41,7 +41,7 @@ from toolglass.extraction.source import SourceText
 from toolglass.publishing.demos import Demos
 from toolglass.review.check.checker import Checker
 from toolglass.review.compare import compare
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.review.index import briefs_of, run_id
 from toolglass.review.replay import replay_of
 from toolglass.review.story import story_of
@@ -235,7 +235,7 @@ def conversation_export(setup: Setup, size: int) -> Usage:
 
 def conversation_import(setup: Setup, size: int) -> Usage:
     exported = as_json(data.long_conversation(setup.engine, setup.store, size))
-    return in_the_engine(lambda: len(import_conversation(setup.store, exported).turns) == size)
+    return in_the_engine(lambda: len(import_file(setup.store, exported)[0].log.turns) == size)
 
 
 def replay(setup: Setup, size: int) -> Usage:

@@ -17,7 +17,7 @@ from toolglass.documents.formats import read_document
 from toolglass.documents.message_pictures import MAX_PICTURES_SENT
 from toolglass.documents.picture import AS_PICTURES, MAX_PICTURES_IN_A_FILE
 from toolglass.refusal import Refusal
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 
 
 def saved(picture, kind, **options):
@@ -88,7 +88,7 @@ def test_a_picture_is_sent_each_time_stored_once_and_survives_forks_and_exports(
     exported = as_json(log)
     assert exported.decode().count(attachment.pictures[0].base64) == 1
     store.delete(log.id)
-    imported = import_conversation(store, exported)
+    imported = import_file(store, exported)[0].log
     assert rebuild(imported, imported.turns[1].model_calls[0].requests[0]) == server.received[1].body
     assert rebuild(fork, fork.turns[0].model_calls[0].requests[0]) == server.received[2].body
 

@@ -23,7 +23,7 @@ from toolglass.knowledge.library import Library
 from toolglass.knowledge.questions import query_about
 from toolglass.models.builtin.source import cache_folder
 from toolglass.refusal import Refusal
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.storage.visitor_items import VisitorItems
 
 POLICY = """# Returns
@@ -149,7 +149,7 @@ def test_the_app_searches_first_as_a_step_of_its_own(engine, store, server):
     turn = log.turns[-1]
     changed = finish(engine.turns.what_if(log, turn, agent, turn.calls[0], "inputs", '{"query": "kettles"}'))
     assert found_in(changed)[0].heading == "Warranty"
-    assert len(import_conversation(store, as_json(changed)).turns) == 4
+    assert len(import_file(store, as_json(changed))[0].log.turns) == 4
 
 
 def test_by_default_the_app_searches_first_only_for_the_built_in_model(engine, store):

@@ -273,3 +273,80 @@ def test_our_own_export_of_1500_turns_is_within_the_limits(store):
     exported = as_json(log)
     [copy] = read_items(store, [json.loads(exported)], "imported")
     assert (len(copy.turns), copy.steps == log.steps, len(exported) < MAX_MEGABYTES * 10**6) == (1_500, True, True)
+
+
+def conversations(store, *exchanges):
+    requests = [{"request": {"messages": sent}, "response": saved.completion(reply)} for sent, reply in exchanges]
+    found = read_file(store, as_file(requests), "imported")
+    return [[(each.turn.question.text, len(each.calls), each.turn.answer) for each in stories] for _, stories in found]
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [[REPLY], [ASKED[1], REPLY], [user("Here is a summary of the conversation: two cities."), ASKING, *RESULTS, REPLY]],
+)
+def test_a_trimmed_history_continues_its_conversation_and_a_repeated_question_is_kept(store, kept):
+    more, one, two = user("Go on"), assistant("One"), assistant("Two")
+    later = [([*kept, more], one), ([one, more], two), ([one, more, two, more], assistant("Three"))]
+    assert conversations(store, *saved.EXCHANGES, *later) == [
+        [(QUESTION, 2, ANSWER), ("Go on", 0, "One"), ("Go on", 0, "Two"), ("Go on", 0, "Three")]
+    ]
+
+
+def test_conversations_that_only_share_a_reply_stay_apart(store):
+    done = assistant("Done")
+    assert conversations(store, ([user("A")], done), ([user("B"), done, user("C")], assistant("No"))) == [
+        [("A", 0, "Done")],
+        [("B", 0, "Done"), ("C", 0, "No")],
+    ]
+
+
+def test_a_request_continues_the_response_that_it_names(store):
+    def exchange(id, **more):
+        response = {"id": id, "object": "response", "output": [assistant(id)]}
+        return {"request": {"model": "m", "input": "Again", **more}, "response": response}
+
+    data = as_file([exchange("a"), exchange("b"), exchange("c", previous_response_id="a")])
+    found = read_file(store, data, "imported")
+    assert [[each.answer for each in log.turns] for log, _ in found] == [["a", "c"], ["b"]]
+
+
+def test_a_reply_that_the_request_began_is_whole(store):
+    begun = [user("Size?"), assistant("{")]
+    assert conversations(store, (begun, assistant('"size": 3}'))) == [[("Size?", 0, '{"size": 3}')]]
+
+
+def test_a_parsed_reply_gives_the_answer_that_the_program_returned(store):
+    outer = span("1", None, "chain", 0, inputs={"input": QUESTION}, outputs={"output": "Warm"})
+    [story] = runs(store, [outer, asking("2", "1", 1, ASKED, assistant("Thought: easy\nFinal Answer: Warm"))])
+    assert (story.turn.answer, story.import_notes) == ("Warm", ())
+
+
+def test_geminis_results_in_events_reach_calls_of_one_name(store):
+    def chat(id, *events):
+        listed = [{"name": f"gen_ai.{name}", "attributes": fields} for name, fields in events]
+        return {"trace_id": "1", "span_id": id, "attributes": {"gen_ai.operation.name": "chat"}, "events": listed}
+
+    parts = [{"function_call": {"name": "weather", "args": inputs}} for _, inputs, _ in saved.CALLS]
+    asked, calling = ("user.message", {"content": QUESTION}), {"role": "model", "content": parts}
+    results = [("tool.message", {"role": "user", "id": id, "content": text}) for id, _, text in saved.CALLS]
+    first = chat("1", asked, ("choice", {"message": calling, "tool_calls": ASKING["tool_calls"]}))
+    second = chat("2", asked, ("assistant.message", calling), *results, ("choice", {"message": REPLY}))
+    assert list(map(told, runs(store, [first, second]))) == [WHOLE_RUN]
+
+
+def test_a_split_data_frame_gives_results_that_were_written_as_parts(store):
+    results = [each | {"content": json.dumps([{"type": "text", "text": each["content"]}])} for each in RESULTS]
+    columns = ["context.span_id", "span_kind", "attributes.llm.input_messages", "attributes.llm.output_messages"]
+    frame = {"columns": columns, "data": [["1", "LLM", [*ASKED, ASKING, *results], [REPLY]]]}
+    assert list(map(told, runs(store, frame))) == [WHOLE_RUN]
+
+
+def test_a_stream_of_several_modes_is_one_run(store):
+    [story] = runs(store, [["updates", {"model": {"messages": [REPLY]}}], ["values", {"messages": CHAT}]])
+    assert (told(story), story.import_notes) == (WHOLE_RUN, ())
+
+
+def test_printed_messages_are_told_how_to_be_saved(store):
+    with pytest.raises(Refusal, match="Save them with “dumps”"):
+        runs(store, json.dumps({"messages": [AIMessage("Hi")]}, default=str).encode())

@@ -14,7 +14,7 @@ from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.records import Source
 from toolglass.review.check.result import Place
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.review.index import briefs_of
 from toolglass.review.opinion.by_model import find_quotation
 from toolglass.review.rendering import report
@@ -152,14 +152,14 @@ def test_it_is_exported_imported_and_deleted_with_its_conversation(engine, store
     log = answered(engine, store, server)
     server.will(judges(*USUAL))
     check, exported = checked(engine, log), as_json(log)
-    copy = import_conversation(engine.store("other"), exported)
+    copy = import_file(engine.store("other"), exported)[0].log
     assert Checker(copy).check(copy.turns[0]) == check
     assert KEY.encode() not in exported
 
     forged = json.loads(exported)
     forged["opinions"][0]["steps"][-1]["opinion"]["judgements"][0]["quotation"]["value"] = "Anything goes"
     with pytest.raises(Refusal, match="opinion in it was changed"):
-        import_conversation(store, json.dumps(forged).encode())
+        import_file(store, json.dumps(forged).encode())
 
     [own] = store.opinions(log.id)
     assert engine.store("other").opinions(log.id) == []

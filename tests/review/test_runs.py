@@ -12,7 +12,7 @@ from toolglass.conversation.steps import ModelCall
 from toolglass.publishing.shares import SharedRun, add_remark
 from toolglass.refusal import Refusal
 from toolglass.review.check.result import VERSION
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.review.index import briefs_of
 from toolglass.review.recorded import recordings
 from toolglass.review.rendering import report
@@ -105,12 +105,12 @@ def test_a_link_shows_one_run_as_it_was_and_dies_when_it_is_revoked_or_deleted(e
 
 def test_an_import_reads_as_its_original_did_and_is_labelled(engine, log):
     other = engine.store("other")
-    imported = import_conversation(other, as_json(log))
+    imported = import_file(other, as_json(log))[0].log
     assert (imported.steps, other.recent("playground", 9)) == (log.steps, [])
     assert UNVERIFIED in report(story_of(imported, imported.turns[0]), [])
     assert next(briefs_of(other)).labels == ["Imported, unverified"]
     with pytest.raises(Refusal, match="newer Toolglass"):
-        import_conversation(other, b'{"version": 2}')
+        import_file(other, b'{"version": 2}')
 
 
 def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_person(engine, store, server, log):
@@ -125,7 +125,7 @@ def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_
     assert (link.token.encode() in exported, b"later run" in exported) == (False, False)
 
     other = engine.store("other")
-    imported = import_conversation(other, exported)
+    imported = import_file(other, exported)[0].log
     add_remark(story := story_of(imported, imported.turns[0]), Remark("", "right"))
     page = report(story, Remarks(other).about(imported.id, 0))
     credits = ["Wrong</b>, says the imported file", "Looks right</b>, says the person who imported it"]
@@ -141,4 +141,4 @@ def test_four_recordings_come_with_it_and_the_check_marks_only_the_mistake(store
 
 def test_a_run_that_is_broken_json_is_refused_with_the_line(store):
     with pytest.raises(Refusal, match="isn't readable JSON at line 2"):
-        import_conversation(store, b'{"version": 1,\n"title" "A"}')
+        import_file(store, b'{"version": 1,\n"title" "A"}')

@@ -13,7 +13,7 @@ from toolglass.conversation.steps import Attachment
 from toolglass.extraction.forms import REVIEW
 from toolglass.publishing.shares import SharedRun
 from toolglass.refusal import Refusal
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.storage.quota import StorageFull
 from toolglass.storage.shares import share, share_of
 from toolglass.storage.tables import belongings, conversations, remarks, steps
@@ -49,7 +49,7 @@ def test_nothing_is_saved_past_a_visitors_quota_and_deleting_makes_room(engine, 
             continue
     before, text = rows(store), "Many words. " * 100
     attempts = [
-        lambda: import_conversation(store, as_json(log)),
+        lambda: import_file(store, as_json(log)),
         lambda: ask(engine, store, attachments=[Attachment(name="a.txt", text=text)]),
         lambda: engine.turns.ask_in_fork(log, log.turns[0], CHAT, text),
         lambda: extract(engine, store, REVIEW, text),
@@ -64,7 +64,7 @@ def test_nothing_is_saved_past_a_visitors_quota_and_deleting_makes_room(engine, 
     assert rows(store) == before
     assert ask(engine, engine.store("other"), agent=CHAT).turns[0].answer == "Hello"
     VisitorItems(store, "file").delete("19")
-    assert import_conversation(store, as_json(log)).steps == log.steps
+    assert import_file(store, as_json(log))[0].log.steps == log.steps
 
 
 def test_new_visitors_cannot_pass_the_quota_for_all(engine):

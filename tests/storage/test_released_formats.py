@@ -23,7 +23,7 @@ from toolglass.conversation.steps import ApprovalAsked, Decision
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.form import Form
 from toolglass.publishing.shares import SharedRun
-from toolglass.review.importers.files import import_conversation
+from toolglass.review.importers.files import import_file
 from toolglass.review.index import briefs_of
 from toolglass.review.story import story_of
 from toolglass.sheets.dataset import Layout
@@ -164,7 +164,7 @@ def test_exported_agents_forms_and_runs_open_whole(tmp_path):
 
         runs = {"tools": "tools", "decided": "decided", "chat": "chat", "what_if": "what-if inputs"}
         for file, name in runs.items():
-            log = import_conversation(store, (RELEASE / f"run_{file}.json").read_bytes())
+            log = import_file(store, (RELEASE / f"run_{file}.json").read_bytes())[0].log
             assert saved_content.transcript(log) == SAVED["conversations"][IDS[name]]["turns"], name
 
 

@@ -424,3 +424,41 @@ def test_an_agent_is_exported_and_imported_with_its_operations(connected, site):
     assert all(imported.use_of(tool).asks_first for tool in imported.tools)
     assert "Enter the secret of “Look up a book” on the Tools page." in notes
     assert "Enter it again" in try_tool(engine, engine.store("other"), imported.tools[0], id=1)[0].content
+
+
+def in_path(**more):
+    return {"parameters": [{"name": "name", "in": "path", "required": True, "schema": TEXT} | more]}
+
+
+@pytest.mark.parametrize(
+    ("path", "more", "target"),
+    [
+        ("/v1/{+name}", {}, "/v1/shelves/a%20b"),
+        ("/v1/{name+}", {}, "/v1/shelves/a%20b"),
+        ("/v1/{name=shelves/*}:move", {}, "/v1/shelves/a%20b:move"),
+        ("/v1/{name}", {"x-ms-skip-url-encoding": True}, "/v1/shelves/a%20b"),
+        ("/v1/{name}", {"schema": TEXT | {"pattern": "shelves/[^/]+"}}, "/v1/shelves/a%20b"),
+        ("/v1/{name}", {"schema": TEXT | {"pattern": "[^/]+"}}, "/v1/shelves%2Fa%20b"),
+        ("/v1/:name", {}, "/v1/shelves%2Fa%20b"),
+    ],
+)
+def test_an_input_keeps_its_slashes_only_where_the_file_says_so(sent, path, more, target):
+    assert sent(file_with(in_path(**more), path), name="shelves/a b").target == target
+
+
+def test_an_input_of_several_segments_cant_leave_its_place(connected, site):
+    engine, store = connected()
+    site.pages["*"] = {"ok": True}
+    for path, name in [("/v1/{+name}", "a/../../b"), ("/v1/{+name}", "a//b"), ("/v2/{name=shelves/*}", "users/1")]:
+        [tool] = add(engine, store, file_with(in_path(), path), site.address)
+        assert try_tool(engine, store, tool, name=name)[0].status != "ok"
+    assert site.seen == []
+
+
+def test_vendors_paths_and_kinds_of_json(sent):
+    assert sent(file_with(body(OBJECT, "application/x-amz-json-1.1")), R="1").body == b'{"R": "1"}'
+    kinds = ["application/json-patch+json", "application/merge-patch+json"]
+    patch = {"consumes": kinds, "parameters": [{"name": "body", "in": "body", "schema": OBJECT}]}
+    assert sent(file_with(patch, version="2.0"), R="1").headers["Content-Type"] == kinds[1]
+    apart = {"paths": {}, "x-ms-paths": {"/things?op=list": {"get": {}}}}
+    assert sent(file_with(version="2.0", **apart)).target == "/things?op=list"

@@ -470,7 +470,7 @@ def outcome(call: CallSource) -> str:
         "declined": "was declined",
         "invalid": "was not run",
         "stopped": "was stopped",
-        "unknown": "was interrupted",
+        "unknown": "has no result in the file" if call.is_missing else "was interrupted",
         "waiting": "is still waiting",
     }
     return words.get(call.entry.status, "failed")

@@ -44,6 +44,7 @@ COMPARING = [
     for sign, forms in zip((1, -1), ends, strict=True)
 ]
 SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*|lead\w*|led)\b", re.IGNORECASE)
+RANKS_NEXT_WORD = re.compile(r"\b(?:(?:most|least) \w+|\w{2,}est|top)(?:[- ]\w+ing)? $", re.IGNORECASE)
 COMPARATIVE = re.compile(r"er\b|more|less|worse", re.IGNORECASE)
 NARROWED = re.compile(
     r"\b(?:second|third|next|one of|among|two|three|\d(?:nd|rd|th)|after|apart|except|other|under|within|over|that"
@@ -153,6 +154,7 @@ def _check_superlative(
             or slot is None
             or len(own[slot]) == len(answer.data.columns[slot])
             or subject.mentions[0].is_span
+            or _is_kind_ranked(sentence, subject.mentions[0])
         ):
             continue
         if found[0].startswith("peak") and (
@@ -164,6 +166,12 @@ def _check_superlative(
             continue
         _rank(answer, sentence, found.span(), subject, slot, sign)
         return
+
+
+def _is_kind_ranked(sentence: Sentence, mention: Mention) -> bool:
+    """Say whether a word only names what is ranked, as in “the most popular products”, though a name has it too."""
+    is_common_noun = not mention.is_whole and mention.written.islower() and mention.field not in (DATE, TIME)
+    return is_common_noun and bool(RANKS_NEXT_WORD.search(sentence.before(mention.start)))
 
 
 def _rank(answer: Answer, sentence: Sentence, span: tuple[int, int], subject: Subject, slot: Slot, sign: int) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from toolglass.review.check.data import Data
-from toolglass.review.check.records import Cell, Key, Name
+from toolglass.review.check.records import MAX_TITLE_WORDS, Cell, Key, Name
 from toolglass.review.check.sentence_dates import THROUGH, dates_of, order
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.values import When
 from toolglass.review.check.words import ORDINALS, SMALL_WORDS, key_words
 
 NAME, DATE, TIME = "(name)", "(date)", "(time)"
+PUNCTUATION = re.compile(r"[,;:|(]")
 NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
 
@@ -66,12 +67,14 @@ class Mentions:
         while at < len(words):
             names: set[Name] = self._data.names_with.get(words[at].stem, set())
             run, best = 1, None if names else self._translated(words[at])
+            has_punctuation = False
             while names:
-                best = self._name(sentence, words[at : at + run], names) or best
-                if at + run == len(words) or re.search(
-                    r"[,;:|(]", sentence.answer[words[at + run - 1].end : words[at + run].start]
-                ):
+                if not has_punctuation or self._is_written_out(sentence, words[at : at + run]):
+                    best = self._name(sentence, words[at : at + run], names) or best
+                if at + run == len(words) or run > MAX_TITLE_WORDS:
                     break
+                if PUNCTUATION.search(sentence.answer, words[at + run - 1].end, words[at + run].start):
+                    has_punctuation = True
                 names = names & self._data.names_with.get(words[at + run].stem, set())
                 run += 1
             if best and not any(
@@ -84,6 +87,12 @@ class Mentions:
                 at += len(sentence.words_in(best.start, best.end))
             else:
                 at += 1
+
+    def _is_written_out(self, sentence: Sentence, words: list[Word]) -> bool:
+        """Say whether words are a whole name with its own punctuation. Any other comma or bracket ends a name."""
+        cells = self._data.cells_named.get(tuple(word.stem for word in words), [])
+        written = sentence.answer[words[0].start : words[-1].end].casefold()
+        return any(written in cell.text.casefold() for cell in cells[:5])
 
     def _translated(self, word: Word) -> Mention | None:
         """Return the mention that another language's form of a name makes, as Londres does of London."""
@@ -140,6 +149,9 @@ class Mentions:
         main = next((cell for cell in cells[:50] if cell.is_key), cells[0])
         # A name of several words is one even if the answer writes it without its capital.
         is_proper = (is_capital or (is_whole and len(words) > 1 and len(cells) == 1)) and main.text[:1].isupper()
+        if is_whole and len(names) <= 50:
+            # A category stands for the longer names beside it, and not for those of another result.
+            names = {name for name in names if self._is_beside(name, main)} | {said}
         keys: set[Key] = {said} if is_whole and (main.is_key or is_proper or len(names) > 50) else set(names)
         field = (
             main.field
@@ -160,6 +172,9 @@ class Mentions:
             is_proper,
             has_rivals=main.field in self._data.recurring_fields,
         )
+
+    def _is_beside(self, name: Name, cell: Cell) -> bool:
+        return any(each.source is cell.source for each in self._data.cells_named[name][:50])
 
     def _begins_a_name(self, word: Word, names: set[Name]) -> bool:
         name = next(iter(names))

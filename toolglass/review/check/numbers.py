@@ -84,6 +84,7 @@ def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Fi
             answer,
             figure,
             may_object=not slots
+            and not any(each.record.table.is_prose and _shares_noun(figure, each) for each in matches)
             and not any(
                 each.cell.only_value and each.number == value.number and scope.subjects and len(scope.records) == 1
                 for each in fitting

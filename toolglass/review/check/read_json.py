@@ -14,8 +14,13 @@ from toolglass.review.check.records import NAMING_WORDS, Record, Source, Table
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.words import PARTS_OF_A_KEY, SMALL_WORDS, key_words
 
-TOKEN = re.compile(r""""([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'|([\[{(])|([\]})])|([^\s,:\[\]{}()]+)""")
-OPENING = re.compile(r"""\s*(?:```\w*\s*|[^\n{\[]{0,80}:\s*)?(?=\{\s*["']|\[\s*[\[{("']|\[\s*-?\d[\d.]*\s*,)""")
+TOKEN = re.compile(
+    r""""([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'|([\[{(])|([\]})])|(\w+)=|([^\s,:\[\]{}()]+)"""
+)
+OPENING = re.compile(
+    r"""\s*(?:```\w*\s*|[^\n{\[]{0,80}:\s*)?(?=\{\s*["']|\[\s*[\[{("']|\[\s*-?\d[\d.]*\s*,|\[[A-Z]\w*\(\w+=)"""
+    r"""|\s*(?=\((?:\d+, )*(?:'[^'\n]*'|"[^"\n]*"),)"""
+)
 ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 # It follows a pretend tool's reply, and would be read as a second list.
 PRETEND_NOTE = re.compile(r" \(pretend[^()]{0,40}\)$")
@@ -25,6 +30,8 @@ LONG_TEXT = 200
 class Leaf(NamedTuple):
     start: int
     end: int
+    text: str = ""
+    """What it stands for, if it isn't written that way."""
 
 
 Node = Leaf | dict[str, "Node"] | list["Node"]
@@ -58,6 +65,8 @@ def _parse(text: str, start: int) -> tuple[list[Node], bool]:
         if bracket == "{":
             pairs = zip(items[::2], items[1::2], strict=False)
             stack[-1][1].append({text[key.start : key.end]: each for key, each in pairs if isinstance(key, Leaf)})
+        elif bracket not in ("[", "("):
+            stack[-1][1].append(_python_object(text, bracket, items))
         else:
             stack[-1][1].append(items)
 
@@ -66,7 +75,12 @@ def _parse(text: str, start: int) -> tuple[list[Node], bool]:
         if group == 3:
             if len(stack) > MAX_JSON_DEPTH:
                 break
-            stack.append((token[0], []))
+            before = stack[-1][1][-1] if stack[-1][1] else None
+            if token[0] == "(" and isinstance(before, Leaf) and before.end == token.start():
+                stack[-1][1].pop()
+                stack.append((text[before.start : before.end], []))
+            else:
+                stack.append((token[0], []))
         elif group != 4:
             if token[0] != "```":
                 stack[-1][1].append(Leaf(*token.span(group)))
@@ -76,6 +90,18 @@ def _parse(text: str, start: int) -> tuple[list[Node], bool]:
     while len(stack) > 1:
         close()
     return stack[0][1], is_whole
+
+
+def _python_object(text: str, kind: str, items: list[Node]) -> Node:
+    """Read what Python prints as a call, as a database's rows have: `Decimal('1.5')`, a date, or `Row(id=1)`."""
+    parts = [each for each in items[:6] if isinstance(each, Leaf) and text[each.start : each.end].isdecimal()]
+    if kind.rpartition(".")[2] in ("date", "datetime") and len(parts) > 2:
+        year, month, day, *time = (text[each.start : each.end].zfill(2) for each in parts)
+        return Leaf(parts[0].start, parts[-1].end, f"{year}-{month}-{day} {':'.join(time)}".strip())
+    names = [each for each in items[::2] if isinstance(each, Leaf) and text.startswith("=", each.end)]
+    if names and len(names) * 2 == len(items):
+        return {text[name.start : name.end]: each for name, each in zip(names, items[1::2], strict=True)}
+    return items[0] if len(items) == 1 else items
 
 
 def _unescaped(found: re.Match[str]) -> str:
@@ -107,7 +133,7 @@ class _Reader:
                 cell.give_unit(unit)
 
     def _text(self, leaf: Leaf) -> str:
-        return self._source.text[leaf.start : leaf.end]
+        return leaf.text or self._source.text[leaf.start : leaf.end]
 
     def _leaf(self, leaf: Leaf, record: Record, path: str) -> None:
         text = self._text(leaf)
@@ -115,7 +141,7 @@ class _Reader:
             len(text) > 40 and sum(word in SMALL_WORDS for word in text.split()) > 2 and "." in text
         ):
             read_prose(self._source, record, leaf.start, leaf.end)
-        elif "\\" in text or "&" in text:
+        elif leaf.text or "\\" in text or "&" in text:
             record.add(path, leaf.start, leaf.end, unescape(ESCAPE.sub(_unescaped, text)).strip())
         else:
             record.add(path, leaf.start, leaf.end)

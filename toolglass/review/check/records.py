@@ -17,6 +17,7 @@ Key = Name | When
 """Something that tells one record from another."""
 
 MAX_NAME_CHARACTERS, MAX_NAME_WORDS = 70, 8
+MAX_TITLE_WORDS = 24
 NAMING_WORDS = frozenset(map(stem, ("name", "title", "label")))
 NAMING_FIELDS = ("name", "Name", "title", "Title")
 ID_WORDS = frozenset(map(stem, ("id", "number", "nr", "code", "sku", "ref", "reference", "key")))
@@ -286,7 +287,7 @@ def _identify_record(record: Record, key_fields: set[str]) -> None:
             continue
         cell.is_key = cell.is_key or cell.field in key_fields
         if cell.is_key or _is_name(cell):
-            cell.name = stems(cell.text)[:MAX_NAME_WORDS]
+            cell.name = stems(cell.text)[:MAX_TITLE_WORDS]
             record.keys.add(cell.name)
         if cell.is_key and (not record.title or cell.field in NAMING_FIELDS):
             record.title = f"{cell.field} {cell.text}".strip() if cell.text.isdigit() else cell.text
@@ -325,6 +326,15 @@ def _is_name(cell: Cell) -> bool:
     )
 
 
+def _are_names(cells: list[Cell]) -> bool:
+    """Say whether a column is of names. Among plain ones, a few may be long or have a comma, as titles do."""
+    others = [cell for cell in cells if not _is_name(cell)]
+    return 2 * len(others) < len(cells) and all(
+        LETTER.search(cell.text) and not cell.only_value and cell.text.casefold() not in (*YES, *NO, *NOTHING)
+        for cell in others
+    )
+
+
 def _key_fields(table: Table) -> set[str]:
     """Return the fields that name a table's records: names, ids, and a first column that is text."""
     columns: dict[str, list[Cell]] = {}
@@ -337,7 +347,7 @@ def _key_fields(table: Table) -> set[str]:
     for place, (name, cells) in enumerate(columns.items()):
         words = key_words(name)
         last = "number" if re.search(r"(?:^|[_ ])no\.?$", name, re.IGNORECASE) else words[-1] if words else ""
-        is_text = all(map(_is_name, cells))
+        is_text = _are_names(cells)
         is_distinct = len({cell.text for cell in cells}) == len(cells)
         is_numbered = (
             is_distinct

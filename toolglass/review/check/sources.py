@@ -61,6 +61,8 @@ class CallSource:
     step: int
     inputs: dict[str, Any]
     source: Source
+    is_missing: bool = False
+    """Whether an imported file has no result for it, so that nothing says how it went."""
 
     @property
     def has_succeeded(self) -> bool:
@@ -75,7 +77,7 @@ class CallSource:
 
 def is_unrecorded(call: CallSource) -> bool:
     """Say whether the model was given more from a call than an imported file has."""
-    return bool(call.entry.result and call.entry.result.is_unrecorded)
+    return call.is_missing or bool(call.entry.result and call.entry.result.is_unrecorded)
 
 
 def calls_of(log: Log, turn: Turn, suffix: str = "") -> list[CallSource]:
@@ -88,6 +90,7 @@ def calls_of(log: Log, turn: Turn, suffix: str = "") -> list[CallSource]:
             # An invalid call's result only repeats what the model wrote.
             text = entry.result.content if entry.result and entry.status != "invalid" else ""
             call = CallSource(entry, step, _inputs(entry.arguments), Source(place, label, text))
+            call.is_missing = entry.result is None and turn.question.origin is not None
             _read_result(call, log.blob(entry.result.artifact) if entry.result and entry.result.artifact else None)
             calls.append(call)
     _name_like_calls(calls)

@@ -1,10 +1,11 @@
 """Messages with a role, as Chat Completions has them and most other formats follow, and its responses."""
 
+from collections import defaultdict, deque
 from typing import Any
 
 from toolglass.review.importers.content import IDS, has_results, read_call, read_content
 from toolglass.review.importers.json_values import Object, as_list, decoded, pick, pick_text
-from toolglass.review.importers.messages import ROLES, Message, note, tool_result, usage_of, with_usage
+from toolglass.review.importers.messages import ROLES, Message, ToolUse, note, tool_result, usage_of, with_usage
 from toolglass.text import shorten
 
 
@@ -60,11 +61,14 @@ def _other_calls(message: Object, parts: list[Message]) -> list[Message]:
     older = pick(
         message, "toolCalls", "function_call", "additional_kwargs.tool_calls", "additional_kwargs.function_call"
     )
-    in_content = {call.id or call.name: call for part in parts for call in part.calls}
+    in_content: dict[str, deque[ToolUse]] = defaultdict(deque)
+    for call in (call for part in parts for call in part.calls):
+        in_content[call.id or call.name].append(call)
     others = []
     for reply in (read_call(each) for each in listed or as_list(decoded(older))):
         call = reply.calls[0]
-        if twin := in_content.get(call.id) or in_content.get(call.name):
+        if twins := in_content.get(call.id) or in_content.get(call.name):
+            twin = twins.popleft()
             # A streamed block keeps its empty input.
             twin.id, twin.arguments = call.id, call.arguments
         else:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolglass.review.importers import anthropic, responses
-from toolglass.review.importers.json_values import Object, as_list, as_text, pick, pick_text
+from toolglass.review.importers.json_values import Object, as_list, as_text, decoded, pick, pick_text
 from toolglass.review.importers.messages import MEDIA_PARTS, TEXT_PARTS, Message, Role, note, tool_result, tool_use
 from toolglass.text import shorten
 
@@ -12,6 +12,7 @@ RESULTS = ("tool_call_response", "server_tool_call_response", "server_tool_resul
 # Gemini's and Bedrock's parts have no type, and are known by their one key.
 CALL_KEYS = ("function_call", "functionCall", "toolUse")
 RESULT_KEYS = ("function_response", "functionResponse", "toolResult")
+PART_KEYS = {"type", "text", "toolUse", "toolResult"}
 IDS = ("tool_call_id", "toolCallId", "toolUseId", "call_id", "id")
 
 
@@ -30,6 +31,15 @@ def read_content(role: Role, content: Any) -> list[Message]:
                 messages.append(message)
         was_cited = is_cited
     return messages
+
+
+def decoded_parts(content: Any) -> Any:
+    """Decode content parts that were written as JSON. A text that only happens to be JSON stays a text."""
+    parts = decoded(content)
+    is_parts = (
+        isinstance(parts, list) and parts and all(isinstance(each, dict) and each.keys() & PART_KEYS for each in parts)
+    )
+    return parts if is_parts else content
 
 
 def has_results(content: Any) -> bool:

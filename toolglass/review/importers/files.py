@@ -16,7 +16,15 @@ from toolglass.conversation.steps import OpinionGiven
 from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import Check
-from toolglass.review.importers import langfuse, langgraph_state, langsmith, message_lists, opentelemetry, toolglass_run
+from toolglass.review.importers import (
+    langchain_messages,
+    langfuse,
+    langgraph_state,
+    langsmith,
+    message_lists,
+    opentelemetry,
+    toolglass_run,
+)
 from toolglass.review.importers.imported import Imported
 from toolglass.review.importers.json_values import as_text, parse_values
 from toolglass.review.importers.messages import Span
@@ -38,6 +46,10 @@ FORMATS_READ = f"Toolglass reads JSON or JSON Lines with {FORMAT_NAMES}."
 NO_QUESTION = (
     "This file has no question from a user, and no call to a tool. If it is a trace, it may have been recorded "
     "without the messages' content: turn that on in the program, and export it again."
+)
+PRINTED_MESSAGES = (
+    "The messages in this file were saved as printed text, which doesn't say who wrote each. "
+    "Save them with “dumps” from langchain_core.load, and not with “str” or “default=str”."
 )
 
 
@@ -82,11 +94,6 @@ def import_file(store: Store, data: bytes) -> list[Import]:
     return [Import(log, log.id in saved) for log in opened if log]
 
 
-def import_conversation(store: Store, data: bytes) -> Log:
-    """Import a file that has one conversation."""
-    return import_file(store, data)[0].log
-
-
 def read_conversation(store: Store, data: bytes, kind: ConversationKind) -> tuple[Imported, list[Story]]:
     """Read a file that has one conversation."""
     return read_file(store, data, kind)[0]
@@ -110,6 +117,8 @@ def read_items(store: Store, items: list[Any], kind: ConversationKind) -> list[I
             toolglass_run.read(item, log)
         return logs
     if (known := next((each for each in FORMATS if each.matches(items)), None)) is None:
+        if langchain_messages.are_printed(items):
+            raise Refusal(PRINTED_MESSAGES)
         raise UnknownFormat("This file isn't in a format that Toolglass knows.")
     transcripts = transcripts_of(known.read(items))
     if not (runs := [each for each in transcripts if has_run(each)]):

@@ -4,12 +4,11 @@ from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
-from toolglass.review.importers.content import read_content
-from toolglass.review.importers.json_values import Object, as_list, as_object, decoded, objects_in, pick, pick_text
+from toolglass.review.importers.content import decoded_parts, read_content
+from toolglass.review.importers.json_values import Object, as_list, as_object, decoded, objects_in, pick
 from toolglass.review.importers.messages import Message, Span, usage_of
 
 MODEL_OPERATIONS = ("chat", "text_completion", "generate_content", "completion", "responses")
-PART_KEYS = {"type", "text", "toolUse", "toolResult"}
 
 
 def describe(span: Span, attributes: Object, events: list[tuple[str, Object]]) -> None:
@@ -20,7 +19,7 @@ def describe(span: Span, attributes: Object, events: list[tuple[str, Object]]) -
         if name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
             attributes = {**fields, **attributes}
     span.sent = [
-        *read_content("system", _content(attribute(attributes, "gen_ai.system_instructions"))),
+        *read_content("system", decoded_parts(attribute(attributes, "gen_ai.system_instructions"))),
         *_messages(attribute(attributes, "gen_ai.input.messages", "gen_ai.prompt"), "user"),
     ]
     span.replies = _messages(attribute(attributes, "gen_ai.output.messages", "gen_ai.completion"), "assistant")
@@ -68,16 +67,7 @@ def _messages(value: Any, role: str) -> list[Message]:
 
 
 def _message(fields: Object, role: str) -> Object:
-    return {**fields, "role": fields.get("role") or role, "content": _content(fields.get("content"))}
-
-
-def _content(content: Any) -> Any:
-    """Decode content parts that were written as JSON. A text that only happens to be JSON stays a text."""
-    parts = decoded(content)
-    is_parts = (
-        isinstance(parts, list) and parts and all(isinstance(each, dict) and each.keys() & PART_KEYS for each in parts)
-    )
-    return parts if is_parts else content
+    return {**fields, "role": fields.get("role") or role, "content": decoded_parts(fields.get("content"))}
 
 
 def _read_events(span: Span, events: list[tuple[str, Object]]) -> None:
@@ -91,7 +81,10 @@ def _read_events(span: Span, events: list[tuple[str, Object]]) -> None:
             reply = {**fields, **message} if isinstance(message, dict) else {"content": message, **fields}
             replies += payloads.read_items(_message({**reply, "message": None}, "assistant"), "assistant")
         elif name.startswith("gen_ai.") and name.endswith(".message"):
-            role = pick_text(fields, "role") or name.split(".")[1]
+            role = name.split(".")[1]
+            if role == "tool":
+                # The role among the fields is the provider's, and Gemini's results come from the user.
+                fields["role"] = role
             # An event has no content unless the program asked for that to be recorded.
             if pick(fields, "content", "tool_calls") is not None:
                 sent += payloads.read_items(_message(fields, role), "user")

@@ -3,17 +3,25 @@
 `langchain_core.load` is never used, as it builds whatever class the file names.
 """
 
+import re
 from typing import Any
 
 from langchain_core.messages import AIMessage
 
 from toolglass.review.importers import chat_completions
-from toolglass.review.importers.json_values import Object, as_object, pick, pick_text
+from toolglass.review.importers.json_values import Object, as_list, as_object, pick, pick_text
 from toolglass.review.importers.messages import Message, usage_of, with_usage
 
 KINDS = ("human", "ai", "system", "tool", "function", "chat", "generic", "remove")
 # The other providers' blocks are read as they are, which keeps more.
 TRANSLATED_PROVIDERS = ("bedrock", "bedrock_converse", "google_genai", "google_vertexai")
+PRINTED = re.compile(r"(?:\w+Message\()?content=.* additional_kwargs=", re.DOTALL)
+
+
+def are_printed(items: list[Any]) -> bool:
+    """Say whether a file has messages as `str` or `repr` writes them."""
+    listed = (each for item in items for each in as_list(pick(item, "messages", "values.messages") or item))
+    return any(isinstance(each, str) and PRINTED.match(each) for each in listed)
 
 
 def fields_of(item: Object) -> Object | None:

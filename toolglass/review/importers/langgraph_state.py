@@ -9,15 +9,18 @@ from toolglass.text import shorten
 
 NAME = "A LangGraph thread"
 VALUES = ("values", "channel_values", "checkpoint.channel_values")
+STREAM_MODES = ("values", "updates", "messages", "custom", "debug", "tasks", "checkpoints")
 # A StateSnapshot is a named tuple, which `json.dump` writes as a list.
 SNAPSHOT = ("values", "next", "config", "metadata", "created_at", "parent_config", "tasks", "interrupts")
 
 
 def matches(items: list[Any]) -> bool:
+    items = _of_one_mode(items)
     return any(map(_messages_in, _states(items))) or bool(items and all(map(_is_update, items)))
 
 
 def read(items: list[Any]) -> list[Span]:
+    items = _of_one_mode(items)
     if not (states := _states(items)):
         updates = [pick(update, "messages") for item in items for update in item.values()]
         return [Span("model", sent=payloads.read_items(updates, "user"))]
@@ -26,6 +29,14 @@ def read(items: list[Any]) -> list[Span]:
     continued = {pick_text(each, "parent_config.configurable.checkpoint_id") for each in states}
     continued |= {pick_text(each, "parent_checkpoint.checkpoint_id") for each in states}
     return [span for span in spans if not span.id or span.id not in continued or _lost_messages(span, spans)]
+
+
+def _of_one_mode(items: list[Any]) -> list[Any]:
+    """Take the states, or failing those the updates, from a stream of several modes, which has each with its name."""
+    if not all(isinstance(each, list) and len(each) == 2 and each[0] in STREAM_MODES for each in items):
+        return items
+    states = [{"values": chunk} for mode, chunk in items if mode == "values"]
+    return states or [chunk for mode, chunk in items if mode == "updates"]
 
 
 def _lost_messages(span: Span, spans: list[Span]) -> bool:

@@ -82,5 +82,7 @@ def _read_record(record: dict[str, Any]) -> Span:
         tools=payloads.tools_in(request),
         usage=Usage(pick_text(request, "model")),
         error=error,
+        input=request,
+        output=response,
         start=as_time(pick(response, "created", "created_at")),
     )

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
+from toolglass.review.importers.content import decoded_parts
 from toolglass.review.importers.json_values import Object, as_list, as_number, as_object, decoded, pick_text
 from toolglass.review.importers.messages import Message, Span, usage_of
 
@@ -61,13 +62,14 @@ def _message(message: Any) -> Object:
     calls = [attribute(each, "tool_call") or each for each in as_list(attribute(message, "tool_calls"))]
     if name := attribute(message, "function_call_name"):
         calls.append({"function": {"name": name, "arguments": attribute(message, "function_call_arguments_json")}})
+    content, call_id = attribute(message, "content"), attribute(message, "tool_call_id")
     return {
         "role": attribute(message, "role") or "assistant",
         "name": attribute(message, "name"),
         # A call among the parts only marks its place, and is listed with the others.
-        "content": attribute(message, "content")
+        "content": (decoded_parts(content) if call_id else content)
         or [each for each in parts if pick_text(each, "type") != "tool_use"]
         or "",
-        "tool_call_id": attribute(message, "tool_call_id"),
+        "tool_call_id": call_id,
         "tool_calls": [{"id": attribute(each, "id"), "function": attribute(each, "function")} for each in calls],
     }

@@ -6,7 +6,16 @@ from typing import Any
 
 from toolglass.review.importers import genai, openinference
 from toolglass.review.importers.attributes import attribute, attribute_text, from_otlp, plain_value
-from toolglass.review.importers.json_values import Object, as_object, as_time, objects_in, pick, pick_text
+from toolglass.review.importers.json_values import (
+    Object,
+    as_list,
+    as_object,
+    as_text,
+    as_time,
+    objects_in,
+    pick,
+    pick_text,
+)
 from toolglass.review.importers.messages import Span
 
 NAME = "OpenTelemetry spans"
@@ -47,13 +56,21 @@ def read(items: list[Any]) -> list[Span]:
     return [_read_span(record, logs[key]) for key, record in spans.items()]
 
 
-def _records(items: Any) -> Iterator[Object]:
-    for record in objects_in(items, *WRAPPERS):
+def _records(items: list[Any]) -> Iterator[Object]:
+    for record in objects_in([_rows_if_split(each) for each in items], *WRAPPERS):
         if isinstance(names := record.get("name"), dict) and isinstance(record.get("start_time"), dict):
             # A pandas data frame is written by columns unless it is told otherwise.
             yield from ({column: as_object(cells).get(row) for column, cells in record.items()} for row in names)
         else:
             yield record
+
+
+def _rows_if_split(item: Any) -> Any:
+    """Return the rows of a data frame that was written with its columns' names apart from its data."""
+    columns, rows = pick(item, "columns"), pick(item, "data")
+    if not (isinstance(columns, list) and isinstance(rows, list)):
+        return item
+    return [dict(zip(map(as_text, columns), as_list(row), strict=False)) for row in rows]
 
 
 def _is_log(record: Object) -> bool:

@@ -28,7 +28,7 @@ def read_item(item: Any) -> list[Message] | None:
         return chat_completions.read_response(item)
     if isinstance(item.get("output"), list) and (item.get("object") == "response" or "usage" in item):
         return _read_response(item)
-    if isinstance(inner := pick(item, "message", "raw_item"), dict):
+    if isinstance(inner := pick(item, "message", "raw_item", "rawItem", "payload"), dict):
         return read_item(inner)
     return responses.read_item(item)
 

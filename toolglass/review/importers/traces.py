@@ -9,30 +9,73 @@ from typing import Any
 
 from toolglass.refusal import Refusal
 from toolglass.review.importers import payloads
-from toolglass.review.importers.json_values import as_text, decoded, decoded_inputs, pick
-from toolglass.review.importers.messages import Message, Span, note, tool_use, with_usage
-from toolglass.review.importers.transcript import Transcript, call_key, text_key, tidied
+from toolglass.review.importers.json_values import as_text, decoded, decoded_inputs, pick, pick_text
+from toolglass.review.importers.messages import Message, Span, joined, note, tool_use, with_usage
+from toolglass.review.importers.transcript import Key, Transcript, call_key, text_key, tidied
 from toolglass.text import shorten
 
 MAX_NESTING = 100
+MAX_OVERLAPS_TRIED = 5
+SUMMARY = re.compile(r".{0,40}\bsummary of (?:the |our )?(?:\w+ )?conversation\b", re.IGNORECASE)
+# What comes before the answer in a reply that a program parses, such as “Thought: … Final Answer:”.
+LABELLED_ANSWER = re.compile(r"(.*\bAnswer:)\s*", re.DOTALL | re.IGNORECASE)
 QUESTIONS = ("question", "query", "input", "user_input", "user_message", "message", "prompt", "task")
 ANSWERS = ("answer", "output", "final_output", "response", "result")
 
 
 def transcripts_of(spans: list[Span]) -> list[Transcript]:
-    """Return the conversations in a file. A trace that repeats the whole of an earlier one continues it."""
+    """Return the conversations in a file. A trace that goes on from the end of an earlier one continues it."""
     transcripts: list[Transcript] = []
     by_ending: dict[str, Transcript] = {}
+    by_last_reply: dict[Key, Transcript] = {}
     for trace in _traces(spans):
         # Where the provider keeps the history, a request has only the results of the last reply's calls.
         marks = _history_marks(trace.opening) or [each.call_id for each in trace.opening if each.role == "tool"]
         transcript = next((by_ending.pop(each) for each in reversed(marks) if each in by_ending), None)
+        new_from = None
+        if previous := by_ending.pop(trace.previous_response, None):
+            transcript, new_from = previous, 0
+        elif (overlap := _overlap(trace.opening, by_last_reply)) and transcript in (None, overlap[0]):
+            transcript, new_from = overlap
         if transcript is None:
             transcripts.append(transcript := Transcript())
         endings = trace.endings
-        trace.add_to(transcript)
+        trace.add_to(transcript, new_from)
         by_ending |= dict.fromkeys(endings, transcript)
+        by_last_reply[_last_reply(transcript)] = transcript
     return transcripts
+
+
+def _overlap(history: list[Message], by_last_reply: dict[Key, Transcript]) -> tuple[Transcript, int] | None:
+    """Find the conversation that a history goes on from, and where its new messages start.
+
+    A program may have dropped old turns or calls, or put a summary in their place. What is left must all be known.
+    """
+    first = next((each for each in history if each.role != "system"), None)
+    summary = first if first and first.role == "user" and SUMMARY.match(first.text) else None
+    replies = [at for at, each in enumerate(history) if each.role == "assistant" and _reply_key(each) in by_last_reply]
+    for at in reversed(replies[-MAX_OVERLAPS_TRIED:]):
+        reply = history[at]
+        transcript = by_last_reply[_reply_key(reply)]
+        goes_on = reply.calls or any(each.role == "user" for each in history[at + 1 :])
+        repeated = [each for each in history[:at] if each is not summary]
+        if goes_on and _last_reply(transcript) == _reply_key(reply) and transcript.has_all([*repeated, reply]):
+            if summary and not transcript.has_all([summary]):
+                # It is attached to the new question, as it is what the model knew of the turns before.
+                history.append(replace(summary, role="aside"))
+                history.remove(summary)
+                at -= 1
+            return transcript, at + 1
+    return None
+
+
+def _last_reply(transcript: Transcript) -> Key:
+    last = next((each for each in reversed(transcript.messages) if each.role in ("user", "assistant")), None)
+    return _reply_key(last) if last else ()
+
+
+def _reply_key(reply: Message) -> Key:
+    return tuple(part for call in reply.calls for part in (call.id, *call_key(call))) or text_key(reply)
 
 
 class Trace:
@@ -42,6 +85,7 @@ class Trace:
         self.spans, self.ancestors = spans, ancestors
         for span in spans:
             span.sent, span.replies = tidied(span.sent), tidied(span.replies)
+            _join_prefill(span)
         self._settle_kinds()
         self.within: dict[Span | None, list[Span]] = defaultdict(list)
         for span in spans:
@@ -60,11 +104,17 @@ class Trace:
         last = self.model_calls[-1] if self.model_calls else None
         history = [*last.sent, *last.replies] if last else self.opening
         waiting = [call.id for each in history[-1:] for call in each.calls if call.id and call.result is None]
-        return [*_history_marks(history)[-1:], *waiting]
+        response = pick_text(decoded(last.output), "id") if last else ""
+        return [*_history_marks(history)[-1:], *waiting, *([response] if response else [])]
 
-    def add_to(self, transcript: Transcript) -> None:
+    @property
+    def previous_response(self) -> str:
+        """The id of the response that it goes on from, if the provider keeps the history."""
+        return pick_text(decoded(self.model_calls[0].input), "previous_response_id") if self.model_calls else ""
+
+    def add_to(self, transcript: Transcript, new_from: int | None) -> None:
         before = len(transcript.messages)
-        transcript.add_history(self.opening, takes_questions=True)
+        transcript.add_history(self.opening, takes_questions=True, new_from=new_from)
         for question in [each for each in transcript.messages[before:] if each.role == "user"][-1:]:
             question.start = next((span.start for span in self.spans if span.start), None)
         transcript.agent = transcript.agent or next(filter(None, map(_agent_name, self.outer)), "")
@@ -133,6 +183,9 @@ class Trace:
             result.status = "unrecorded"
         result.start, result.end = span.start, span.end
         inputs = decoded_inputs(span.input)
+        if pick(inputs, "args") == [] and isinstance(named := pick(inputs, "kwargs"), dict):
+            # A tracing decorator records how the function was called.
+            inputs = named
         arguments = as_text(inputs if isinstance(inputs, dict) or inputs is None else {"input": inputs})
         call_id = span.call_id or result.call_id
         call = transcript.without_span.take(call_id, span.name or "unnamed", arguments)
@@ -163,9 +216,22 @@ class Trace:
             if same := [each for each in transcript.turn if text_key(each) == text_key(returned) and not each.calls]:
                 transcript.messages.remove(same[-1])
                 transcript.messages.append(same[-1])
+            elif thought := LABELLED_ANSWER.fullmatch(answer.text.rstrip().removesuffix(returned.text.strip())):
+                answer.reasoning, answer.text = joined(answer.reasoning, thought[1]), returned.text
             else:
                 said = shorten(returned.text, 300)
                 transcript.add(note(f"The answer shown is the model's last reply. The program then returned: {said}"))
+
+
+def _join_prefill(span: Span) -> None:
+    """Put back the start of a reply that the request wrote for the model, which Anthropic's API allows."""
+    if not (span.sent and span.replies):
+        return
+    start, reply = span.sent[-1], span.replies[0]
+    if start.role == reply.role == "assistant" and start.text and reply.text and not start.calls:
+        is_mid_sentence = reply.text.startswith(" ") and not start.text.endswith((".", "!", "?"))
+        if is_mid_sentence or start.text.endswith(("{", "[", "(")):
+            reply.text = span.sent.pop().text + reply.text
 
 
 def _add_replies(transcript: Transcript, span: Span) -> None:

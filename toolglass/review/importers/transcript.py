@@ -107,11 +107,23 @@ class Transcript:
         self.without_span.add(message.calls)
         self.messages.append(message)
 
-    def add_history(self, sent: list[Message], *, takes_questions: bool) -> None:
-        """Add what a request has that is new. Unless it `takes_questions`, a new user's message is an inner prompt."""
+    def has_all(self, messages: list[Message]) -> bool:
+        """Say whether every one of these questions, replies and calls is here already."""
+        texts = Counter(text_key(each) for each in messages if each.role in ("user", "assistant") and not each.calls)
+        calls = (call_key(call) for each in messages for call in each.calls)
+        return all(times <= self._texts[key] for key, times in texts.items()) and all(map(self._calls.get, calls))
+
+    def add_history(self, sent: list[Message], *, takes_questions: bool, new_from: int | None = None) -> None:
+        """Add what a request has that is new. Unless it `takes_questions`, a new user's message is an inner prompt.
+
+        From the place `new_from` on, a message is new even if the same words were said before.
+        """
         seen: Counter[Key] = Counter()
-        for message in sent:
+        for at, message in enumerate(sent):
             if message.role == "system":
+                continue
+            if new_from is not None and at >= new_from:
+                self.add(message)
                 continue
             if message.calls:
                 if new := list(self._new_calls(message.calls, seen)):

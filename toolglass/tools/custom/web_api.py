@@ -167,7 +167,8 @@ async def send(
 def filled_path(path: str, fill: Callable[[re.Match[str]], str]) -> str:
     """Fill in a path's placeholders, so that no input can lead to another path."""
     segments = [PLACEHOLDER.sub(fill, each) for each in path.split("/")]
-    if any(new in ("", ".", "..") and new != old for new, old in zip(segments, path.split("/"), strict=True)):
+    filled = (new for new, old in zip(segments, path.split("/"), strict=True) if new != old)
+    if any(part in ("", ".", "..") for each in filled for part in each.split("/")):
         raise Refusal("an input that is part of the address must be given, and be more than dots")
     return "/".join(segments)
 

@@ -94,7 +94,8 @@ def _checked_root(root: Any) -> Part:
 
 
 def _operations(document: Document, left_out: list[LeftOut]) -> Iterator[tuple[Method, str, Part, Part]]:
-    for path, written in mapping(document.root.get("paths")).items():
+    # Azure's files list apart the paths that differ only by their query.
+    for path, written in (mapping(document.root.get("paths")) | mapping(document.root.get("x-ms-paths"))).items():
         if path.startswith("x-"):
             continue
         try:
@@ -114,7 +115,7 @@ def _operation(
     # A fragment only tells apart two entries for one path.
     path = "/" + path.partition("#")[0].strip().removeprefix("/").replace(" ", "%20")
     inputs = Inputs(document)
-    inputs.read(path, path_item, operation)
+    path = inputs.read(path, path_item, operation)
     status, content = success_of(document, operation)
     summary = line(operation.get("summary"), 300)
     details = line(operation.get("description"), 600)

@@ -19,6 +19,10 @@ MAX_FIELDS = 100
 COLLECTION_FORMATS: dict[str, Style] = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 # The request sets these itself.
 DECIDED_HEADERS = ("accept", "content-type", *OUR_HEADERS)
+# Files that are made from a server's routes may have `/users/:id`.
+COLON_NAME = re.compile(r"(?<=/):(\w+)")
+CHARACTER_CLASS = re.compile(r"\[[^\]]*\]")
+KEEPS_SLASHES = ("allowReserved", "x-ms-skip-url-encoding", "x-multi-segment")
 NOT_TEXT = re.compile(r"(image/(?!svg)|audio/|video/|multipart/|application/(pdf|.*zip|x-tar|.*protobuf))")
 
 
@@ -34,14 +38,14 @@ class Inputs:
     def schema(self) -> Part:
         return {"type": "object", "properties": input_schemas(self.document, self._schemas), "required": self._required}
 
-    def read(self, path: str, path_item: Part, operation: Part) -> None:
+    def read(self, path: str, path_item: Part, operation: Part) -> str:
+        """Add an operation's inputs, and return its path with each of its own written as `{name}`."""
         written = [*sequence(path_item.get("parameters")), *sequence(operation.get("parameters"))]
         if len(written) > MAX_INPUTS:
             raise Refusal(f"It has over {MAX_INPUTS} inputs, which is the limit.")
         # An operation's own parameter takes the place of its path's.
         listed = {_identity(each): each for each in map(self.document.resolve, written)}
-        for name in dict.fromkeys(PLACEHOLDER.findall(path)):
-            self._add_parameter("path", name, listed.get(("path", name), {}) | {"required": True})
+        path = self._add_path(path, {name: each for (place, name), each in listed.items() if place == "path"})
         for (place, _), parameter in listed.items():
             if credential := as_credential(self.document, parameter):
                 self.credentials.append(credential)
@@ -52,8 +56,30 @@ class Inputs:
         else:
             consumes = texts(operation.get("consumes", self.document.root.get("consumes")))
             self._add_body(_swagger_body(list(listed.values()), consumes))
+        return path
 
-    def _add_parameter(self, place: Place, name: str, parameter: Part) -> None:
+    def _add_path(self, path: str, listed: dict[str, Part]) -> str:
+        path = COLON_NAME.sub(lambda found: f"{{{found[1]}}}" if found[1] in listed else found[0], path)
+        names: dict[str, str] = {}
+        for written in dict.fromkeys(PLACEHOLDER.findall(path)):
+            # Google writes `{+name}` or `{name=shelves/*}` for several segments, and Amazon `{name+}`.
+            marked, _, template = written.partition("=")
+            name = names[written] = marked.strip("+*") or marked
+            parameter = (listed.get(written) or listed.get(name, {})) | {"required": True}
+            schema = self.document.flatten(parameter.get("schema", _swagger_schema(parameter)))
+            if "/" in template:
+                pattern = re.escape(template).replace(r"\*\*", ".+").replace(r"\*", "[^/]+")
+                parameter["schema"] = schema = {"type": "string", "pattern": f"^{pattern}$"} | schema
+            spans_segments = (
+                name != marked
+                or template == "**"
+                or "/" in CHARACTER_CLASS.sub("", line(schema.get("pattern"), 300))
+                or any(parameter.get(each) is True for each in KEEPS_SLASHES)
+            )
+            self._add_parameter("path", name, parameter, spans_segments=spans_segments)
+        return PLACEHOLDER.sub(lambda found: f"{{{names[found[1]]}}}", path)
+
+    def _add_parameter(self, place: Place, name: str, parameter: Part, *, spans_segments: bool = False) -> None:
         is_required = parameter.get("required") is True
         # A required header that can't be sent is refused below, and its operation is left out.
         if place == "header" and (name.lower() in DECIDED_HEADERS or not (is_required or is_header_name(name))):
@@ -63,7 +89,8 @@ class Inputs:
         for media_type, media in list(mapping(parameter.get("content")).items())[:1]:
             schema, style = mapping(media).get("schema"), "json" if is_json(media_type) else style
         schema = _described(schema if self.document.flatten(schema) else {"type": "string"}, parameter)
-        self._add(Parameter(name=name, place=place, style=style, explode=explode), schema, is_required)
+        sent_as = Parameter(name=name, place=place, style=style, explode=explode, spans_segments=spans_segments)
+        self._add(sent_as, schema, is_required)
 
     def _add_body(self, body: Part) -> None:
         content = mapping(body.get("content"))
@@ -163,7 +190,15 @@ def _media_type(written: str) -> str:
 
 def _preference(written: str) -> tuple[bool, ...]:
     media_type = _media_type(written)
-    others = (is_json(media_type), media_type == FORM, media_type == MULTIPART, not NOT_TEXT.match(media_type))
+    # A JSON Patch is a list of edits, which a schema that several types share doesn't describe.
+    is_plain_json = is_json(media_type) and "json-patch" not in media_type
+    others = (
+        is_plain_json,
+        is_json(media_type),
+        media_type == FORM,
+        media_type == MULTIPART,
+        not NOT_TEXT.match(media_type),
+    )
     return tuple(not each for each in (written == "application/json", *others))
 
 

@@ -25,7 +25,7 @@ DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
 def is_json(media_type: str) -> bool:
-    return bool(re.match(r"[^/;]+/([^;]*\+|x-)?json\s*(;|$)", media_type, re.IGNORECASE))
+    return bool(re.match(r"[^/;]+/([^;]*\+|x-|x-amz-)?json(-[\d.]+)?\s*(;|$)", media_type, re.IGNORECASE))
 
 
 class Parameter(BaseModel):
@@ -37,6 +37,8 @@ class Parameter(BaseModel):
     """A field is one part of the body."""
     style: Style = "form"
     explode: bool = True
+    spans_segments: bool = False
+    """Whether it is several parts of the path, such as `folder/file.txt`, and so keeps its slashes."""
 
     @model_validator(mode="after")
     def _can_be_sent(self) -> Self:
@@ -47,6 +49,8 @@ class Parameter(BaseModel):
     def text(self, value: Any) -> str:
         """Write a value for a path or a header."""
         encode = _encoded if self.place == "path" else str
+        if self.spans_segments:
+            return "/".join(map(encode, as_text(value).removeprefix("/").split("/")))
         if self.style == "json":
             return encode(exact_json(value))
         if self.style == "matrix":
