@@ -311,6 +311,11 @@ def test_a_request_continues_the_response_that_it_names(store):
     assert [[each.answer for each in log.turns] for log, _ in found] == [["a", "c"], ["b"]]
 
 
+def test_a_file_that_leaves_out_the_results_still_has_its_answer(store):
+    [story] = runs(store, [*ASKED, ASKING, REPLY])
+    assert (len(story.calls), story.turn.answer, story.check.lines) == (2, ANSWER, [])
+
+
 def test_a_reply_that_the_request_began_is_whole(store):
     begun = [user("Size?"), assistant("{")]
     assert conversations(store, (begun, assistant('"size": 3}'))) == [[("Size?", 0, '{"size": 3}')]]

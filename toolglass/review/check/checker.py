@@ -205,7 +205,7 @@ def _is_undecided(answer: Answer, sentence: Sentence) -> bool:
 
 def _failed_steps(answer: Answer, calls: list[CallSource]) -> Iterator[AnswerWarning]:
     """Warn of a failure that nothing made up for, and that the answer passes over."""
-    for call in (each for each in calls if not each.is_missing):
+    for call in calls:
         is_made_up_for = any(
             each.step > call.step and each.has_succeeded and each.entry.asked_in is not call.entry.asked_in
             for each in calls

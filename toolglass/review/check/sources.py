@@ -66,7 +66,7 @@ class CallSource:
 
     @property
     def has_succeeded(self) -> bool:
-        if len(self.source.text) < 400 and REFUSAL.search(self.source.text):
+        if self.is_missing or (len(self.source.text) < 400 and REFUSAL.search(self.source.text)):
             return False
         return not self.source.has_failed and not (self.source.found_nothing and len(self.source.text.strip()) > 4)
 
@@ -194,7 +194,7 @@ def _read_result(call: CallSource, artifact: Any) -> None:
     source, table = call.source, table_of(artifact)
     given = [(name, text) for name, text in leaves(call.inputs) if not PAGING.fullmatch(name)]
     source.about = " ".join([call.entry.call.name, *(text for _, text in given)])
-    source.has_failed = call.entry.status != "ok" or bool(FAILURE.match(source.text))
+    source.has_failed = (call.entry.status != "ok" and not call.is_missing) or bool(FAILURE.match(source.text))
     source.is_calculation = bool(BARE_NUMBER.fullmatch(source.text)) and ID_WORDS.isdisjoint(key_words(source.text))
     if not source.is_calculation:
         source.echoes = {value.number for _, text in given for value in values_in(text) if value.kind == "number"}

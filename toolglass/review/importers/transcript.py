@@ -1,7 +1,7 @@
 """One conversation, built up from requests that each repeat the history before them."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from toolglass.review.importers.json_values import as_text, decoded
@@ -10,15 +10,18 @@ from toolglass.review.importers.messages import Message, Span, ToolUse, joined, 
 Key = tuple[str, ...]
 
 
-def tidied(messages: Iterable[Message]) -> list[Message]:
+def tidied(messages: list[Message]) -> list[Message]:
     """Join the parts of each reply, and move each result into its call. A result with no call stays where it is."""
     tidy: list[Message] = []
     waiting = OpenCalls()
     reply: Message | None = None
+    before_results = _before_results(messages)
     for message in messages:
         if message.role == "assistant":
             waiting.add(message.calls)
-            if reply and _continues(reply, message):
+            # In a file that leaves the results out, the text after the calls is the answer.
+            is_answer = reply and reply.calls and message.text and message not in before_results
+            if reply and _continues(reply, message) and not is_answer:
                 _extend(reply, message)
                 continue
             reply = message
@@ -32,6 +35,16 @@ def tidied(messages: Iterable[Message]) -> list[Message]:
                 continue
         tidy.append(message)
     return tidy
+
+
+def _before_results(messages: list[Message]) -> set[Message]:
+    """Return the messages that a result follows before the next question."""
+    found, has_result = set(), False
+    for message in reversed(messages):
+        has_result = message.role == "tool" or (has_result and message.role != "user")
+        if has_result:
+            found.add(message)
+    return found
 
 
 class OpenCalls:
