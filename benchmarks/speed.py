@@ -1,23 +1,27 @@
 """Toolglass against Chainlit and Gradio in Chromium, on one instant scripted model: python -m benchmarks.speed
 
-The peers are installed in environments of their own, in the user's cache folder. Naming apps runs only those.
+One app runs at a time. The peers are installed in environments of their own, in the user's cache folder.
 """
 
+import argparse
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
 import platformdirs
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.answers import LONG, SHORT, answer
 from tests.browser.app import TOOLGLASS, App
 from tests.prepare import find_chromium
 from tests.scripted_server import ScriptedServer, asks, call, delta, ending, says
@@ -25,20 +29,31 @@ from tests.support import environment
 
 PEERS = platformdirs.user_cache_path("toolglass-benchmarks")
 VERSIONS = {"chainlit": "chainlit>=2.12,<3", "gradio": "gradio>=6.34,<7"}
-SAMPLE, LAUNCHES, PAUSE_MILLISECONDS, SETTLING_SECONDS = 9, 9, 400, 5
-LONG_WORDS, TOKENS_A_SECOND = 4000, 200
+SAMPLE, PAUSE_MILLISECONDS, SETTLING_MILLISECONDS = 4, 200, 1500
+STREAMED_WORDS, TOKENS_A_SECOND = 4000, 200
+# It ends the questions that only lengthen a conversation. The peers would take seconds to stream each answer.
+IN_ONE_PIECE = " Be quick."
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-# From the key or the click until the frame after the words are in the page, on the browser's own clock.
-STOPWATCH = """([event, words, within]) => {
-  window.timed = new Promise((done) => document.addEventListener(event, ({ timeStamp }) => {
-    const watcher = new MutationObserver(() => {
-      if (!document.querySelector(within)?.textContent.includes(words)) return;
+# From the key or the click until the frame after each of the words is in the page, on the browser's own clock.
+# It reads only the nodes that have changed, so its cost doesn't grow with the page.
+STOPWATCH = """([event, words]) => {
+  const time = (word) => new Promise((done, fail) => document.addEventListener(event, ({ timeStamp }) => {
+    const hasWord = (node) => node.textContent.includes(word);
+    const bringsWord = ({ type, target, addedNodes }) =>
+      type === "characterData" ? hasWord(target) : [...addedNodes].some(hasWord);
+    const watcher = new MutationObserver((changes) => {
+      if (!changes.some(bringsWord)) return;
       watcher.disconnect();
       requestAnimationFrame(() => setTimeout(() => done(performance.now() - timeStamp)));
     });
     watcher.observe(document.body, { childList: true, subtree: true, characterData: true });
+    setTimeout(() => fail(new Error(`${word} never came`)), 120_000);
   }, { once: true, capture: true }));
+  window.timed = Promise.all(words.map(time));
 }"""
+
+Times = dict[str, list[float]]
+"""One app's samples in milliseconds, by the name of the measure."""
 
 
 @dataclass(frozen=True)
@@ -65,134 +80,180 @@ CONTESTANTS = {
 }
 
 
-def reply(request):
-    last, asked = request.messages[-1], sum(message["role"] == "user" for message in request.messages)
-    if last["content"] == "Long":
-        return long_answer()
+def reply(words: int, pace: float | None, request):
+    messages = request.messages
+    questions = [message["content"] for message in messages if message["role"] == "user"]
+    last, asked = messages[-1], len(questions)
+    if last["content"] == "Stream":
+        paragraphs = "".join("word " if number % 60 else "word.\n\n" for number in range(1, STREAMED_WORDS))
+        return paced(says(f"{paragraphs}Finis"), TOKENS_A_SECOND)
     if last["role"] == "user":
         return asks(call("calculator", {"operation": "multiply", "a": asked, "b": 23}))
-    return says(f"Reply{asked}x is {last['content']}, which the calculator has just worked out for you.")
+    text = answer(words, f"Reply{asked}x", last["content"], f"End{asked}x")
+    if questions[-1].endswith(IN_ONE_PIECE):
+        return [delta(content=text), *ending("stop")]
+    return paced(says(text), pace) if pace else says(text)
 
 
-def long_answer():
+def paced(chunks: list, a_second: float):
     started = time.perf_counter()
-    for number in range(1, LONG_WORDS + 1):
-        time.sleep(max(started + number / TOKENS_A_SECOND - time.perf_counter(), 0))
-        yield delta(content="Finis" if number == LONG_WORDS else "word " if number % 60 else "word.\n\n")
-    yield from ending("stop")
+    for number, chunk in enumerate(chunks):
+        time.sleep(max(started + number / a_second - time.perf_counter(), 0))
+        yield chunk
 
 
 def install(name: str) -> None:
-    if not (python := PEERS / name / "bin/python").exists():
-        uv = Path(sys.executable).with_name("uv")
+    """Install a peer, with the versions of LangChain and OpenAI's library that Toolglass has."""
+    uv, python = Path(sys.executable).with_name("uv"), PEERS / name / "bin/python"
+    if not python.exists():
         subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, PEERS / name], check=True)
-        subprocess.run(
-            [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python, VERSIONS[name], "openai"],
-            check=True,
-        )
+    shared = [f"{each}=={version(each)}" for each in ("langchain-core", "langchain-openai", "openai")]
+    subprocess.run(
+        [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python, VERSIONS[name], *shared], check=True
+    )
 
 
-def first_word(page, contestant: Contestant, question: str, words: str) -> float:
-    page.locator(contestant.box).fill(question)
-    page.wait_for_timeout(PAUSE_MILLISECONDS / 2)
-    page.evaluate(STOPWATCH, ["keydown", words, "body"])
-    page.keyboard.press("Enter")
-    milliseconds = page.evaluate("window.timed")
-    page.wait_for_timeout(PAUSE_MILLISECONDS / 2)
-    page.locator(contestant.busy).wait_for(state="detached")
-    return milliseconds
+@dataclass
+class Visit:
+    """A page with an app's chat box."""
+
+    page: Page
+    contestant: Contestant
+    turn: int = 0
+
+    def ask(self, pause: float = PAUSE_MILLISECONDS, postscript: str = "") -> list[float]:
+        """Ask the next question, and return the milliseconds to its answer's first and last word."""
+        self.turn += 1
+        question = f"What is {self.turn} times 23?{postscript}"
+        return self.send(question, [f"Reply{self.turn}x", f"End{self.turn}x"], pause)
+
+    def ask_until(self, turn: int) -> None:
+        while self.turn < turn:
+            self.ask(0, IN_ONE_PIECE)
+
+    def send(self, question: str, words: list[str], pause: float) -> list[float]:
+        self.page.locator(self.contestant.box).fill(question)
+        self.page.wait_for_timeout(pause)
+        self.page.evaluate(STOPWATCH, ["keydown", words])
+        self.page.keyboard.press("Enter")
+        milliseconds = self.page.evaluate("window.timed")
+        self.page.wait_for_timeout(PAUSE_MILLISECONDS)
+        self.page.wait_for_function("busy => !document.querySelector(busy)", arg=self.contestant.busy)
+        return milliseconds
 
 
-def opening_steps(page) -> dict[str, float]:
-    times = {"a tool call": [], "a model call": []}
-    for _ in range(SAMPLE):
-        for name, place, words in [("a model call", -1, "Context used"), ("a tool call", -2, "The app ran it")]:
-            page.evaluate(STOPWATCH, ["click", words, "[class*='st-key-inspector-']"])
-            page.locator(".tg-step").nth(place).click()
-            times[name].append(page.evaluate("window.timed"))
-            page.wait_for_timeout(PAUSE_MILLISECONDS)
-    return {f"opening {name}": median(each) for name, each in times.items()}
+@dataclass(frozen=True)
+class Launcher:
+    browser: Browser
+    server: ScriptedServer
+    folder: Path
+    pace: float | None
+
+    @contextmanager
+    def launched(self, name: str, words: int) -> Iterator[tuple[Visit, float]]:
+        """Launch an app whose answers have `words` words. Yield a visit, and the milliseconds to its usable box."""
+        folder, contestant, answering = self.folder / name, CONTESTANTS[name], partial(reply, words, self.pace)
+        shutil.copytree(Path(__file__).with_name("peers"), folder, dirs_exist_ok=True)
+        self.server.otherwise = lambda request: (self.server.received.clear(), answering(request))[1]
+        settings = environment(folder / "home", self.server, GRADIO_ANALYTICS_ENABLED="False")
+        page, started = self.browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
+        with App(folder, settings, contestant.command) as app:
+            page.goto(app.url, wait_until="commit")
+            page.wait_for_function("box => document.querySelector(box)", arg=contestant.box, timeout=120_000)
+            page.locator(contestant.box).fill("Ready")
+            yield Visit(page, contestant), (time.perf_counter() - started) * 1000
+            page.close()
 
 
-@contextmanager
-def launched(name: str, browser, server, folder: Path) -> Iterator[tuple[Page, float]]:
-    """Launch an app, and yield a page with a usable chat box and the milliseconds that took."""
-    settings = environment(folder / "home", server, GRADIO_ANALYTICS_ENABLED="False")
-    page, started = browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
-    with App(folder, settings, CONTESTANTS[name].command) as app:
-        page.goto(app.url, wait_until="commit")
-        page.wait_for_function("box => document.querySelector(box)", arg=CONTESTANTS[name].box)
-        page.locator(CONTESTANTS[name].box).fill("Ready")
-        yield page, (time.perf_counter() - started) * 1000
-        page.close()
+def time_turns(visit: Visit, sample: int, when: str, times: Times) -> list[float]:
+    firsts, lasts = zip(*(visit.ask() for _ in range(sample)), strict=True)
+    times[f"first word, {when}"] += firsts
+    times[f"last word, {when}"] += lasts
+    return list(firsts)
 
 
-def measure(folders: dict[str, Path], browser, server) -> dict[str, dict[str, float]]:
-    """Time each app's launches and turns.
-
-    The apps alternate, so that changes in the machine's speed affect them equally.
-    """
-    launches, times = ({name: [] for name in folders} for _ in range(2))
-    for _, (name, folder) in product(range(LAUNCHES), folders.items()):
-        with launched(name, browser, server, folder) as (_, milliseconds):
-            launches[name].append(milliseconds)
-    with ExitStack() as running:
-        pages = {name: running.enter_context(launched(name, browser, server, folders[name]))[0] for name in folders}
-        time.sleep(SETTLING_SECONDS)
-        for turn, name in product(range(1, 61), folders):
-            times[name].append(ask(pages[name], name, turn))
-        figures = {
-            name: {
-                "launch": median(launches[name]),
-                "early": median(each[1 : 1 + SAMPLE]),
-                "turn 60": median(each[-SAMPLE:]),
-            }
-            for name, each in times.items()
-        }
-        if page := pages.get("toolglass"):
-            figures["toolglass"] |= measure_long_conversation(page, browser)
-    return figures
+def time_visit(launcher: Launcher, name: str, words: int, sample: int, late_turn: int, times: Times) -> None:
+    """Time a launch, a question sent at once, the early turns and, unless it is 0, those up to `late_turn`."""
+    with launcher.launched(name, words) as (visit, launch):
+        at_once, _ = visit.ask(pause=0)
+        visit.page.wait_for_timeout(SETTLING_MILLISECONDS)
+        early = time_turns(visit, sample, f"early turns, {words} words", times)
+        times["launch to a usable box"].append(launch)
+        times["extra wait of a question sent at once"].append(at_once - median(early))
+        times["launch to that question's first word"].append(launch + at_once)
+        if late_turn:
+            visit.ask_until(late_turn - sample)
+            time_turns(visit, sample, f"turn {late_turn}, {words} words", times)
 
 
-def ask(page, name: str, turn: int) -> float:
-    return first_word(page, CONTESTANTS[name], f"What is {turn} times 23?", f"Reply{turn}x")
+def compare(launcher: Launcher, names: list[str], rounds: int, sample: int, late_turn: int) -> None:
+    """Time the apps in rounds, each in a new order, so that changes in the machine's speed affect them equally."""
+    times: dict[str, Times] = {name: defaultdict(list) for name in names}
+    for name in names:
+        # The first launch fills the disk's cache, and creates any files that the app keeps.
+        with launcher.launched(name, SHORT) as (visit, _):
+            visit.ask()
+    for number in range(rounds):
+        order = names[number % len(names) :] + names[: number % len(names)]
+        for words in (SHORT, LONG):
+            goes_on = words == LONG and number == rounds - 1
+            for name in order:
+                time_visit(launcher, name, words, sample, late_turn if goes_on else 0, times[name])
+    print("Milliseconds: the median (least to most), and Toolglass's over the faster peer's")
+    for measure in sorted(times[names[0]]):
+        samples = {name: times[name][measure] for name in names}
+        figures = [f"{name} {median(each):.0f} ({min(each):.0f} to {max(each):.0f})" for name, each in samples.items()]
+        ours, peers = samples.pop("toolglass", None), [median(each) for each in samples.values()]
+        ratio = [f"ratio {median(ours) / min(peers):.2f}"] if ours and peers and min(peers) > 0 else []
+        print(f"{measure}: {', '.join(figures + ratio)}")
 
 
-def measure_long_conversation(page, browser) -> dict[str, float]:
-    """Time turns 192 to 200, each beside an early turn of a new visitor, then opening a step and a long answer."""
-    for turn in range(61, 200 - SAMPLE + 1):
-        ask(page, "toolglass", turn)
-    new = browser.new_page(viewport=page.viewport_size)
-    new.goto(page.url.partition("?")[0])
-    ask(new, "toolglass", 1)
-    pairs = [(ask(page, "toolglass", 201 - SAMPLE + n), ask(new, "toolglass", 2 + n)) for n in range(SAMPLE)]
-    late, early = map(median, zip(*pairs, strict=True))
-    figures = {"turn 200": late, "early beside it": early, **opening_steps(page)}
-    return figures | {"long answer": first_word(page, CONTESTANTS["toolglass"], "Long", "Finis")}
+def time_long_conversation(launcher: Launcher, sample: int, turns: int) -> None:
+    """Time Toolglass's late turns, each beside a new visitor's early turn, then opening a step and a slow answer."""
+    with launcher.launched("toolglass", LONG) as (visit, _):
+        visit.ask_until(turns - sample)
+        page, new = visit.page, Visit(launcher.browser.new_page(viewport=visit.page.viewport_size), visit.contestant)
+        new.page.goto(page.url.partition("?")[0])
+        new.ask()
+        times: Times = defaultdict(list)
+        for _ in range(sample):
+            times[f"turn {turns}"].append(visit.ask()[0])
+            times["early turns"].append(new.ask()[0])
+        for _ in range(sample):
+            for name, place, words in [("a model call", -1, "Context used"), ("a tool call", -2, "The app ran it")]:
+                page.evaluate(STOPWATCH, ["click", [words]])
+                page.locator(".tg-step").nth(place).click()
+                times[f"opening {name}"] += page.evaluate("window.timed")
+                page.wait_for_timeout(2 * PAUSE_MILLISECONDS)
+        [streamed] = visit.send("Stream", ["Finis"], PAUSE_MILLISECONDS)
+    for measure, each in times.items():
+        print(f"{measure}: {median(each):.0f} ms, {median(each) / median(times['early turns']):.2f} of the early turns")
+    ratio = streamed / 1000 / (STREAMED_WORDS / TOKENS_A_SECOND)
+    print(f"the last of {STREAMED_WORDS:,} words: {streamed:.0f} ms, {ratio:.3f} of the stream's length")
 
 
-def main(names: list[str]) -> None:
-    server = ScriptedServer()
-    server.otherwise = lambda request: (server.received.clear(), reply(request))[1]
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as parent:
-        folders = {name: Path(parent, name) for name in names}
-        for name, folder in folders.items():
-            shutil.copytree(Path(__file__).with_name("peers"), folder)
-            if name in VERSIONS:
-                install(name)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--app", action="append", choices=CONTESTANTS, help="run only this app; it can be repeated")
+    parser.add_argument("--quick", action="store_true", help="one round, and no late turns")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--sample", type=int, default=SAMPLE, help="the turns that are timed together")
+    parser.add_argument("--late-turn", type=int, default=60, help="0 for none")
+    parser.add_argument("--pace", type=float, help="the model's words a second; by default it is instant")
+    parser.add_argument("--long", type=int, metavar="TURNS", help="time only Toolglass, in a conversation this long")
+    given, server = parser.parse_args(), ScriptedServer()
+    names = given.app or list(CONTESTANTS)
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=[ONLY_LOOPBACK])
-        figures = measure(folders, browser, server)
-    for name, own in figures.items():
-        print(name, {measure: round(each) for measure, each in own.items()}, "(ms)")
-    if ours := figures.pop("toolglass", None):
-        for each in ("early", "turn 60", "launch") if figures else ():
-            print(f"{each}: {ours[each] / min(peer[each] for peer in figures.values()):.2f} times the faster peer")
-        for each in ("turn 200", "opening a tool call", "opening a model call"):
-            print(f"{each}: {ours[each] / ours['early beside it']:.2f} times our early turns")
-        print(
-            f"long answer: {ours['long answer'] / 1000 / (LONG_WORDS / TOKENS_A_SECOND):.3f} times the stream's length"
-        )
+        launcher = Launcher(browser, server, Path(folder), given.pace)
+        if given.long:
+            time_long_conversation(launcher, given.sample, given.long)
+            return
+        for name in VERSIONS.keys() & names:
+            install(name)
+        rounds, late_turn = (1, 0) if given.quick else (given.rounds, given.late_turn)
+        compare(launcher, names, rounds, given.sample, late_turn)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(CONTESTANTS))
+    main()

@@ -9,9 +9,8 @@ def start():
 
 @cl.on_message
 async def answer(message):
-    (history := cl.user_session.get("history")).append({"role": "user", "content": message.content})
     reply = cl.Message("")
-    async for kind, value in events(history):
+    async for kind, value in events(cl.user_session.get("history"), message.content):
         if kind == "word":
             await reply.stream_token(value)
         else:

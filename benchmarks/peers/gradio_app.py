@@ -7,9 +7,8 @@ histories = {}
 
 
 async def answer(message, _shown, request: gr.Request):
-    (history := histories.setdefault(request.session_hash, [])).append({"role": "user", "content": message})
     steps, text = [], ""
-    async for kind, value in events(history):
+    async for kind, value in events(histories.setdefault(request.session_hash, []), message):
         if kind == "word":
             text += value
         else:

@@ -1,36 +1,38 @@
-"""What both peers do for a question: the whole history goes to the model, and a calculator call is run."""
+"""What both peers do for a question: LangChain sends the whole history to the model, and runs a calculator call.
+
+It is the plain loop, with no graph, no database and no check of the answer.
+"""
 
 import json
 import operator
+from typing import Literal
 
-from openai import AsyncOpenAI
-
-NUMBER = {"type": "number"}
-INPUTS = {"operation": {"enum": ["add", "multiply"]}, "a": NUMBER, "b": NUMBER}
-CALCULATOR = {"name": "calculator", "description": "Calculate.", "parameters": {"type": "object", "properties": INPUTS}}
-client = AsyncOpenAI()
+from langchain_core.messages import AIMessageChunk, HumanMessage
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
 
 
-async def events(history):
+@tool
+async def calculator(operation: Literal["add", "multiply"], a: int, b: int) -> int:
+    """Calculate."""
+    return {"add": operator.add, "multiply": operator.mul}[operation](a, b)
+
+
+model = ChatOpenAI(model="scripted", use_responses_api=False).bind_tools([calculator])
+
+
+async def events(history, question):
     """Yield each ("call", (inputs, result)) and ("word", text) of a turn, and add its messages to `history`."""
+    history.append(HumanMessage(question))
     while True:
-        tools, text, calls = [{"type": "function", "function": CALCULATOR}], "", {}
-        async for chunk in await client.chat.completions.create(
-            model="scripted", messages=history, tools=tools, stream=True
-        ):
-            for delta in (choice.delta for choice in chunk.choices):
-                if delta.content:
-                    text += delta.content
-                    yield "word", delta.content
-                for part in delta.tool_calls or []:
-                    function = {"name": part.function.name, "arguments": ""}
-                    call = calls.setdefault(part.index, {"id": part.id, "type": "function", "function": function})
-                    call["function"]["arguments"] += part.function.arguments
-        history.append({"role": "assistant", "content": text} | ({"tool_calls": list(calls.values())} if calls else {}))
-        if not calls:
+        chunks = []
+        async for chunk in model.astream(history):
+            chunks.append(chunk)
+            if chunk.text:
+                yield "word", str(chunk.text)
+        history.append(reply := AIMessageChunk("") + chunks)
+        if not reply.tool_calls:
             return
-        for call in calls.values():
-            given = json.loads(call["function"]["arguments"])
-            result = str({"add": operator.add, "multiply": operator.mul}[given["operation"]](given["a"], given["b"]))
-            history.append({"role": "tool", "tool_call_id": call["id"], "content": result})
-            yield "call", (call["function"]["arguments"], result)
+        for call in reply.tool_calls:
+            history.append(result := await calculator.ainvoke(call))
+            yield "call", (json.dumps(call["args"]), result.content)
