@@ -143,7 +143,7 @@ def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
     if not is_last:
         return why
     is_changed = agent.with_settings_of(log.agent_of(turn)) != agent
-    note = "That keeps the settings that this question began with. Regenerate uses your new ones."
+    note = "That keeps the settings that this question began with. Regenerate, under More, uses your new ones."
     retry = button_html(icon_html("refresh") + "Try again", "retry", style="tg-framed")
     return f"{why}<div>{retry}</div>{note_html(note) if is_changed else ''}"
 
@@ -152,18 +152,20 @@ def _actions(log: Log, turn: Turn, agent: Agent, *, has_aside: bool) -> str:
     def button(label: str, icon: str, action: str, value: object = turn.seq) -> str:
         return button_html(icon_html(icon) + label, action, value)
 
-    copy = copy_html(turn.answer) if turn.answer else ""
-    buttons = [copy, button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
-    folded = [button("Save as a test", "checklist", "save-test") if turn.question.text else ""]
     replies = [seq for seq, step in turn.steps.items() if turn.model_calls and step is turn.model_calls[-1]]
-    if turn.calls or not agent.is_chat:
-        buttons.insert(0, button("Review", "fact_check", "review"))
-    # Memory is what Chat is about. For an agent, these two matter less than its steps.
-    about_memory = buttons if agent.is_chat else folded
-    about_memory += [button("What it knew", "visibility", "select", seq) for seq in replies]
-    had_memory = turn.seq > 0 and log.agent_of(turn).memory.keeps != "none"
+    has_steps, had_memory = turn.calls or not agent.is_chat, turn.seq > 0 and log.agent_of(turn).memory.keeps != "none"
+    buttons = [button("Review", "fact_check", "review")] if has_steps else []
+    folded = [button("Regenerate", "refresh", "regenerate"), button("Edit", "edit", "edit")]
+    folded += [button("Save as a test", "checklist", "save-test")] if turn.question.text else []
+    copy = [copy_html(turn.answer)] if turn.answer else []
+    about_memory = [button("What it knew", "visibility", "select", seq) for seq in replies]
     if turn.status == "done" and not has_aside and (had_memory or agent.keeps_facts):
         about_memory.append(button("Ask again without memory", "compare", "without-memory"))
+    # Memory is what Chat is about. For an agent, it matters less than its steps.
+    if has_steps:
+        buttons, folded = buttons + copy, folded + about_memory
+    else:
+        buttons, folded = about_memory, copy + folded
     menu, version = f"more-{log.id}-{turn.seq}", log.agent_of(turn).saved_version
     buttons.append(f'<button class="tg-button" popovertarget="{menu}">{icon_html("more_horiz")}More</button>')
     buttons.append(f'<div class="tg-menu" id="{menu}" popover>{"".join(folded)}</div>')

@@ -42,7 +42,7 @@ def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> 
         is_pressed = st.button("Run on from here", f"once-{key}", type="primary", icon=":material/fork_right:")
         st.caption("It makes a fork. The original stays.")
     if is_pressed and change == "result" and entry.status == "ok" and text.strip() == told.strip():
-        st.warning("Change the result first. To run again as it was, use Regenerate.")
+        st.warning("Change the result first. To run again as it was, use Regenerate, under More.")
     elif is_pressed and agent and change:
         turn = next(turn for turn in log.turns if entry.call in turn.calls)
         start(conversation, lambda: engine().turns.what_if(log, turn, agent, entry.call, change, text))

@@ -32,7 +32,8 @@ def test_calls_are_declined_and_approved_with_the_focus_never_far_and_never_on_a
     inspector(page).get_by_role("tab", name="What happened").press("ArrowRight")
     expect(inspector(page).get_by_role("tabpanel", name="What if").get_by_role("button").first).to_be_visible()
     expect(inspector(page).get_by_role("tab", name="What if")).to_be_focused()
-    button(replies(page), "Edit").last.press("Enter")
+    button(replies(page).last, "More").press("Enter")
+    button(replies(page), "Edit").press("Enter")
     expect(box(page, "Your question")).to_be_focused()
 
 
