@@ -155,7 +155,10 @@ class Launcher:
         folder, contestant, answering = self.folder / name, CONTESTANTS[name], partial(reply, words, self.pace)
         shutil.copytree(Path(__file__).with_name("peers"), folder, dirs_exist_ok=True)
         self.server.otherwise = lambda request: (self.server.received.clear(), answering(request))[1]
-        settings = environment(folder / "home", self.server, GRADIO_ANALYTICS_ENABLED="False")
+        # Every app starts from compiled modules, as it does on a user's computer.
+        settings = environment(
+            folder / "home", self.server, GRADIO_ANALYTICS_ENABLED="False", PYTHONDONTWRITEBYTECODE=""
+        )
         page, started = self.browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
         with App(folder, settings, contestant.command) as app:
             page.goto(app.url, wait_until="commit")
@@ -190,7 +193,7 @@ def compare(launcher: Launcher, names: list[str], rounds: int, sample: int, late
     """Time the apps in rounds, each in a new order, so that changes in the machine's speed affect them equally."""
     times: dict[str, Times] = {name: defaultdict(list) for name in names}
     for name in names:
-        # The first launch fills the disk's cache, and creates any files that the app keeps.
+        # The first launch fills the disk's cache, compiles modules and creates any files that the app keeps.
         with launcher.launched(name, SHORT) as (visit, _):
             visit.ask()
     for number in range(rounds):
