@@ -18,6 +18,13 @@ from toolglass.storage.shares import TOKEN
 from toolglass.storage.store import Gone, Listing, Store
 from toolglass.storage.tables import agent_links, belongings, conversations, facts, steps
 
+# Every page of a hosted app asks this, and building a query takes longer than running it.
+LIVE_IDS = sa.select(agent_links.c.id).where(
+    agent_links.c.visitor == sa.bindparam("owner"),
+    agent_links.c.token.is_not(None),
+    agent_links.c.ends_at > sa.bindparam("now"),
+)
+
 
 @dataclass(frozen=True)
 class LinkLimits:
@@ -128,7 +135,7 @@ def find_link(database: Database, token: str) -> AgentLink | None:
 
 
 def has_live_link(store: Store) -> bool:
-    return bool(store.read(_live_ids(store).limit(1)))
+    return bool(store.read(LIVE_IDS, _live_now(store)))
 
 
 def conversations_with_undecided_calls(store: Store) -> list[Listing]:
@@ -140,16 +147,14 @@ def conversations_with_undecided_calls(store: Store) -> list[Listing]:
 
     query = store.listings().where(
         conversations.c.kind == ConversationKind.GUEST,
-        conversations.c.parent.in_(_live_ids(store)),
+        conversations.c.parent.in_(LIVE_IDS),
         count("approval_asked") > count("decision"),
     )
-    return [Listing(*row) for row in store.read(query.order_by(conversations.c.updated_at))]
+    return [Listing(*row) for row in store.read(query.order_by(conversations.c.updated_at), _live_now(store))]
 
 
-def _live_ids(store: Store) -> sa.Select[str]:
-    columns = agent_links.c
-    is_live = sa.and_(columns.token.is_not(None), columns.ends_at > time.time())
-    return sa.select(columns.id).where(columns.visitor == store.visitor, is_live)
+def _live_now(store: Store) -> dict[str, object]:
+    return {"owner": store.visitor, "now": time.time()}
 
 
 def _links(database: Database, *chosen: sa.ColumnElement[bool]) -> list[AgentLink]:

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -66,15 +67,20 @@ class Quota:
 
 
 def _size_of_visitor(connection: sa.Connection, visitor: str) -> int:
-    """Add up a visitor's texts and files. Every table is included, so a new one needs no change here."""
-    sizes = []
+    return int(sum(connection.scalars(_sizes_of_a_visitor(connection.dialect.name), {"owner": visitor})))
+
+
+@cache
+def _sizes_of_a_visitor(dialect: str) -> sa.Executable:
+    """Build the query for a visitor's texts and files. Every table is included, so a new one needs no change here."""
+    sizes, visitor = [], sa.bindparam("owner", type_=sa.String)
     for table in metadata.tables.values():
         if "visitor" in table.c:
-            sizes.append(_size_of_rows(connection, table).where(table.c.visitor == visitor))
+            sizes.append(_size_of_rows(dialect, table).where(table.c.visitor == visitor))
         elif "conversation" in table.c:
             owned = sa.select(conversations.c.id).where(conversations.c.visitor == visitor)
-            sizes.append(_size_of_rows(connection, table).where(table.c.conversation.in_(owned)))
-    return int(sum(connection.scalars(sa.union_all(*sizes))))
+            sizes.append(_size_of_rows(dialect, table).where(table.c.conversation.in_(owned)))
+    return sa.union_all(*sizes)
 
 
 def _size_of_all(connection: sa.Connection, limit: int) -> int:
@@ -88,13 +94,13 @@ def _size_of_all(connection: sa.Connection, limit: int) -> int:
     if on_disk <= limit:
         return on_disk
     # PostgreSQL's files don't shrink after a deletion, though their space is used again.
-    sizes = (_size_of_rows(connection, table) for table in metadata.tables.values())
+    sizes = (_size_of_rows(connection.dialect.name, table) for table in metadata.tables.values())
     return int(sum(connection.scalars(sa.union_all(*sizes))))
 
 
-def _size_of_rows(connection: sa.Connection, table: sa.Table) -> sa.Select[Any]:
+def _size_of_rows(dialect: str, table: sa.Table) -> sa.Select[Any]:
     # octet_length needn't read a value. SQLite has had it since 3.43.
-    is_old = connection.dialect.name == "sqlite" and sqlite3.sqlite_version_info < (3, 43)
+    is_old = dialect == "sqlite" and sqlite3.sqlite_version_info < (3, 43)
     length = sa.func.length if is_old else sa.func.octet_length
     columns = (column for column in table.c if isinstance(column.type, sa.String | sa.LargeBinary))
     row = sum((sa.func.coalesce(length(column), 0) for column in columns), sa.literal(0))

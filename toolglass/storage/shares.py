@@ -13,6 +13,8 @@ from toolglass.storage.store import Gone, Store
 from toolglass.storage.tables import conversations, shares
 
 TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
+SHARED_RUNS = sa.select(shares.c.conversation, shares.c.seq).join(conversations)
+SHARED_RUNS = SHARED_RUNS.where(conversations.c.visitor == sa.bindparam("owner"))
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,7 @@ def share_of(store: Store, conversation: str, seq: int) -> Share | None:
 
 def shared_runs(store: Store) -> set[tuple[str, int]]:
     """Return the conversation and the seq of each of a visitor's runs that has a link."""
-    query = sa.select(shares.c.conversation, shares.c.seq).join(conversations)
-    return {(row.conversation, row.seq) for row in store.read(query.where(conversations.c.visitor == store.visitor))}
+    return {(row.conversation, row.seq) for row in store.read(SHARED_RUNS, {"owner": store.visitor})}
 
 
 def revoke(store: Store, conversation: str, seq: int) -> None:
