@@ -7,7 +7,6 @@ import asyncio
 import gc
 import sys
 import threading
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import cache
@@ -25,7 +24,7 @@ from toolglass.thread_switching import switching_often
 if TYPE_CHECKING:
     from toolglass.engine import Engine
 
-FIRST_PAGE_SECONDS, DRAWING_SECONDS, RETRY_SECONDS = 3, 0.8, 3
+FIRST_PAGE_SECONDS, RETRY_SECONDS = 3, 3
 
 FIRST_PAGE_DRAWN, _CLOSING = threading.Event(), threading.Event()
 # Two threads that import the same library can deadlock, so whoever wants the engine waits for the loading.
@@ -78,8 +77,8 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 def _load() -> None:
     if not _wait_for_engine():
         return
-    if FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS):
-        time.sleep(DRAWING_SECONDS)
+    # The rest loads while the browser draws that page, so that a question sent at once finds most of it done.
+    FIRST_PAGE_DRAWN.wait(FIRST_PAGE_SECONDS)
     with _loading():
         engine().get_ready_to_serve()
 
