@@ -19,7 +19,7 @@ from toolglass.storage.kinds import ConversationKind
 
 PARAMETER, AGENT, SHEETS, DOCUMENTS = "c", "agent", "sheets", "documents"
 LISTED_AT_FIRST = 30
-TURNS_AT_FIRST = 6
+TURNS_AT_FIRST = 4
 MEMORY, TOOLS = "memory", "tools"
 SAMPLE_DATABASE, OUTBOX = "sample-database", "outbox"
 

@@ -13,38 +13,34 @@ from toolglass.conversation.timeline import CallEntry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.review.index import run_id
 
+# When the oldest turn leaves, the others move up and the browser builds them all again. So they leave together.
+HIDDEN_AT_ONCE = 5
+
 Unfinished = list[tuple[Turn, DeltaGenerator, list[Log]]]
-"""Each reply that is still being written, with its container and the logs of its runs."""
+"""Each reply that is still being written, with its slot and the logs of its runs."""
 
 
 def show_transcript(conversation: OpenConversation, log: Log, agent: Agent, selected: str | None) -> Unfinished:
-    """Show the latest turns, and return an empty container for each reply that is still being written."""
+    """Show the latest turns, and return an empty slot for each reply that is still being written."""
     handle_turn_actions(conversation, log, agent)
-    hidden, unfinished = len(log.turns) - conversation.turns_shown, []
-    if hidden > 0:
+    hidden, unfinished = max(len(log.turns) - conversation.turns_shown, 0) // HIDDEN_AT_ONCE * HIDDEN_AT_ONCE, []
+    if hidden:
         label = f"Show earlier questions ({hidden:,} more)"
         st.button(
             label, "earlier", type="tertiary", icon=":material/history:", on_click=_show_more, args=(conversation,)
         )
-    for turn in log.turns[max(hidden, 0) :]:
+    for turn in log.turns[hidden:]:
         if turn.seq == log.listing.parent_seq:
             _show_fork_point(conversation, log)
-        question = question_html(log, turn)
+        # A turn has the same two elements while it streams and afterwards, so the browser never builds it twice.
         if conversation.editing == turn.seq:
             show_editing(conversation, log, turn)
-            question = ""
-        if running := [log] if conversation.is_live(turn) else conversation.runs_beside(turn):
-            if question:
-                st.html(question)
-            unfinished.append((turn, st.container(), running))
-            continue
-        reply = _reply(conversation, log, turn, agent, selected)
-        if question and turn is log.turns[-1]:
-            # The same elements as while it was streaming, so that the browser never shows the reply twice.
-            st.html(question)
-            st.container().html(reply)
         else:
-            st.html(question + reply)
+            st.html(question_html(log, turn))
+        if running := [log] if conversation.is_live(turn) else conversation.runs_beside(turn):
+            unfinished.append((turn, st.empty(), running))
+            continue
+        st.html(_reply(conversation, log, turn, agent, selected))
         show_overtaken_decisions(turn)
         if turn.status == "waiting":
             calls = (each for each in timeline(log, turn, is_live=False) if isinstance(each, CallEntry))

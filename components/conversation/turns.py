@@ -23,7 +23,7 @@ INTERRUPTED = "Toolglass was interrupted before this was finished. Every step so
 
 def question_html(log: Log, turn: Turn) -> str:
     files = (_attachment_html(log, each) for each in turn.question.attachments)
-    text = f'<div class="tg-text" dir="auto">{escaped(turn.question.text)}</div>'
+    text = f'<div class="tg-text" dir="auto" data-question="{log.id}-{turn.seq}">{escaped(turn.question.text)}</div>'
     return _message("user", "person", "".join(files) + text)
 
 

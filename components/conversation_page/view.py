@@ -33,8 +33,8 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
         # The transcript and the welcome use different positions, so that neither shows the other's stale elements.
         if log and log.turns:
             st.empty()
-            # The real height is in style.css. A new key for each question scrolls back down to the newest.
-            with st.container(height=500, border=False, gap=None, key=f"transcript-{log.id}-{len(log.turns)}"):
+            # The real height is in style.css.
+            with st.container(height=500, border=False, gap=None, key=f"transcript-{log.id}"):
                 unfinished = show_transcript(conversation, log, agent, entry.key if entry else None)
         else:
             with st.container(key="welcome"):

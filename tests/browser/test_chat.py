@@ -61,13 +61,17 @@ def test_another_browser_sees_none_of_it_even_with_the_link(app, visit, server):
 
 def test_earlier_turns_are_a_click_away_and_still_remembered(app, visit, server):
     page = visit(app.url + "/chat")
-    for number in range(7):
+    for number in range(6):
         chat(page, server, f"Question {number}", f"Answer {number}")
-    expect(replies(page)).to_have_count(6)
+    first_reply = replies(page).first.element_handle()
+    for number in range(6, 9):
+        assert first_reply.evaluate("reply => reply.isConnected"), "A new question built the earlier turns again"
+        chat(page, server, f"Question {number}", f"Answer {number}")
+    expect(replies(page)).to_have_count(4)
     expect(replies(page).last).to_be_in_viewport()
     assert contents(server.received[-1])[0] == "Question 0"
     button(page, "Show earlier questions").click()
-    expect(replies(page)).to_have_count(7)
+    expect(replies(page)).to_have_count(9)
 
 
 def test_a_question_past_the_limit_is_refused_and_stays_in_the_box(app, visit, server):

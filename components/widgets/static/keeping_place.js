@@ -21,7 +21,7 @@ function keepPlace() {
 
 // Streamlit's own autoscroll pulls a reader back down while an answer is being written.
 function followNewest() {
-  let name, follows, top = 0, touchedAt = -Infinity;
+  let newest, follows, top = 0, touchedAt = -Infinity;
   const find = () => document.querySelector("[class*='st-key-transcript-']");
   const toBottom = () => follows && find()?.scrollTo(0, find().scrollHeight);
   for (const kind of ["wheel", "touchmove", "pointerdown", "keydown"]) {
@@ -40,8 +40,9 @@ function followNewest() {
   }, true);
   document.addEventListener("load", toBottom, true);
   return () => {
-    const now = find()?.className.match(/st-key-transcript-\S+/)[0];
-    if (now !== name) [name, follows] = [now, true];
+    // A new question scrolls back down.
+    const now = [...(find()?.querySelectorAll("[data-question]") ?? [])].at(-1)?.dataset.question;
+    if (now !== newest) [newest, follows] = [now, true];
     toBottom();
   };
 }
