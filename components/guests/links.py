@@ -71,14 +71,9 @@ def _show_link(page: Problems, link: AgentLink) -> None:
                     attempt(page, lambda: engine().links.change_limits(link, limits))
                     st.rerun()
         if link.is_live:
-            st.button(
-                "Revoke the link",
-                f"once-revoke-{link.id}",
-                type="tertiary",
-                icon=":material/link_off:",
-                on_click=engine().links.revoke,
-                args=(link,),
-            )
+            with st.popover("Revoke", type="tertiary", icon=":material/link_off:"):
+                st.caption("The link stops working for good. Its guests' conversations and feedback stay.")
+                st.button("Revoke the link", f"once-revoke-{link.id}", on_click=engine().links.revoke, args=(link,))
         else:
             with st.popover("Delete", type="tertiary"):
                 st.caption("Its guests' conversations and feedback can't be brought back. Tests made from them stay.")

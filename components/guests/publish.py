@@ -54,6 +54,9 @@ def _show_offer(agent: Agent) -> None:
     )
     st.html(f'<table class="rv-facts">{"".join(rows)}</table>')
     st.caption("Guests reach none of your conversations, attachments, saved facts, other files or secrets.")
+    live = (publication_of(each) for each in links_of(store()) if each.is_live)
+    if earlier := next((each for each in live if each.agent.name == agent.name), None):
+        st.caption(literal(f"Your link to {earlier.title_with_version} stays live, until you revoke it in Review."))
     title = agent.title
     if agent.name in (SHEET.name, FILES.name):
         # “Your files” would tell a guest nothing.

@@ -60,6 +60,7 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         expect(owner.get_by_text("It is 1,500")).to_be_visible()
         button(owner, "Make it a test").click()
         expect(owner.get_by_role("link", name="It is a test")).to_be_visible()
+        owner.get_by_role("button", name="Revoke").click()
         button(owner, "Revoke the link").click()
         expect(owner.get_by_text("Revoked")).to_be_visible()
         go_to(owner, "Tests")

@@ -33,7 +33,8 @@ from toolglass.storage.agent_links import (
 from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
 
-USUAL_TOKEN_BUDGET, USUAL_QUESTIONS_A_MINUTE, USUAL_DAYS = 500_000, 60, 14
+# The budget is below a visitor's usual daily tokens, so that one link's guests can't use up the owner's.
+USUAL_TOKEN_BUDGET, USUAL_QUESTIONS_A_MINUTE, USUAL_DAYS = 150_000, 60, 14
 MAX_TOKEN_BUDGET, MAX_QUESTIONS_A_MINUTE, MAX_DAYS = 1_000_000_000, 600, 365
 MAX_LINKS, MAX_TITLE_CHARACTERS = 50, 64
 DAY_SECONDS = 24 * 3600
