@@ -112,22 +112,23 @@ def _show_toolkit(draft: AgentDraft, toolkit: str, tools: list[Tool]) -> None:
 
 def _show_tool(draft: AgentDraft, tool: Tool) -> None:
     key, use = f"{tool.id}-{draft.key}", draft.uses.get(tool.id) or usual_use(tool)
-    state = {"on": tool.id in draft.uses, "asks": use.asks_first, "answer": use.is_answer}
+    # Like a text area, these can load too late for a value from the session, and a tool would come unticked.
     with st.container(horizontal=True, vertical_alignment="center", key=f"use-{key}"):
         label = literal(tool.title) + (f" :gray-badge[{tool.label}]" if tool.label else "")
         label += " :orange-badge[Changes things]" if tool.changes else ""
-        if not st.checkbox(label, key=bound(state, "on", key), width="stretch"):
+        if not st.checkbox(label, tool.id in draft.uses, key=f"on-{key}", width="stretch"):
             draft.uses.pop(tool.id, None)
             return
         asks_first = st.segmented_control(
             f"When {literal(tool.title)} is called",
             list(RULES),
             format_func=RULES.__getitem__,
-            key=bound(state, "asks", key),
+            default=use.asks_first,
+            key=f"asks-{key}",
             required=True,
             label_visibility="collapsed",
         )
-        is_answer = st.checkbox("Show the result as the final answer", key=bound(state, "answer", key))
+        is_answer = st.checkbox("Show the result as the final answer", use.is_answer, key=f"answer-{key}")
     draft.uses[tool.id] = Use(bool(asks_first), is_answer, choose_hidden_columns(tool, use.hidden_columns, key))
     if needs := needs_of(tool):
         st.caption(needs)

@@ -9,7 +9,6 @@ from typing import Any, cast
 import streamlit as st
 
 from components.runtime.services import engine, toolbox
-from components.widgets.field_editor import bound
 from components.widgets.problems import HasProblem, attempt
 from components.widgets.safe_text import literal, show_table
 from toolglass.refusal import Refusal
@@ -40,7 +39,8 @@ def choose_hidden_columns(tool: Tool, hidden: tuple[str, ...], key: str) -> tupl
     chosen = st.multiselect(
         f"Columns to hide in {literal(tool.title)}",
         names,
-        key=bound({"hidden": still_there}, "hidden", key),
+        still_there,
+        key=f"hidden-{key}",
         placeholder="None",
         select_all=False,
     )
