@@ -33,7 +33,7 @@ def test_an_interrupted_deletion_shows_nothing_and_is_finished_later(store, monk
     shares.share(store, batch, 0, 1)
     token = shares.share_of(store, batch, 0).token
     with monkeypatch.context() as patch:
-        patch.setattr(purge, "copy_back", lambda _: 1 / 0)
+        patch.setattr(purge, "checkpoint", lambda _: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             store.delete(batch)
     assert any(row_counts(store))

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 
 from toolglass.storage.database import Database
 from toolglass.storage.kinds import ConversationKind
+from toolglass.storage.link_tokens import TOKEN, new_token
 from toolglass.storage.purge import delete_conversations
-from toolglass.storage.shares import TOKEN
 from toolglass.storage.store import Gone, Listing, Store
 from toolglass.storage.tables import agent_links, belongings, conversations, facts, steps
 
@@ -112,10 +112,8 @@ class AgentLink:
 
 def add_link(store: Store, payload: str, limits: LinkLimits) -> AgentLink:
     store.reserve(len(payload))
-    # It has no dash or underscore, which chat programs would take off the end of an address.
-    token = secrets.token_urlsafe(32).replace("-", "a").replace("_", "b")
-    link = AgentLink(store, secrets.token_hex(8), token, payload, limits, 0, time.time())
-    row = {"id": link.id, "visitor": store.visitor, "token": token, "payload": payload, **asdict(limits)}
+    link = AgentLink(store, secrets.token_hex(8), new_token(), payload, limits, 0, time.time())
+    row = {"id": link.id, "visitor": store.visitor, "token": link.token, "payload": payload, **asdict(limits)}
     with store.database.begin() as connection:
         connection.execute(agent_links.insert().values(**row, tokens_used=0, created_at=link.created_at))
     return link
@@ -158,17 +156,16 @@ def _live_now(store: Store) -> dict[str, object]:
 
 
 def _links(database: Database, *chosen: sa.ColumnElement[bool]) -> list[AgentLink]:
-    with database.connect() as connection:
-        rows = connection.execute(sa.select(agent_links).where(*chosen).order_by(agent_links.c.created_at.desc()))
-        return [
-            AgentLink(
-                Store(database, row.visitor),
-                row.id,
-                row.token,
-                row.payload,
-                LinkLimits(row.token_budget, row.questions_a_minute, row.ends_at),
-                row.tokens_used,
-                row.created_at,
-            )
-            for row in rows
-        ]
+    rows = database.read(sa.select(agent_links).where(*chosen).order_by(agent_links.c.created_at.desc()))
+    return [
+        AgentLink(
+            Store(database, row.visitor),
+            row.id,
+            row.token,
+            row.payload,
+            LinkLimits(row.token_budget, row.questions_a_minute, row.ends_at),
+            row.tokens_used,
+            row.created_at,
+        )
+        for row in rows
+    ]

@@ -6,9 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from toolglass.refusal import Refusal
@@ -26,8 +28,8 @@ class Database:
         self.quota: Quota | None = None
         # SQLite has one writer at a time, and another sleeps for up to 100 ms before it looks again. A lock wakes it.
         self._writing = threading.Lock() if self.name == "sqlite" else nullcontext()
-        # None while it answers. One that has never answered isn't waited for.
-        self._expected_by: float | None = 0.0
+        # When to stop retrying, or None while the database answers. It starts at 0, so start-up doesn't retry.
+        self._retry_until: float | None = 0.0
 
     def connect(self) -> sa.Connection:
         """Open a connection, retrying for 8 seconds if the server is unreachable.
@@ -36,14 +38,19 @@ class Database:
         """
         while True:
             try:
-                connection, self._expected_by = self.engine.connect(), None
+                connection, self._retry_until = self.engine.connect(), None
                 return connection
             except OperationalError:
-                if (deadline := self._expected_by) is None:
-                    deadline = self._expected_by = time.monotonic() + OUTAGE_SECONDS
+                if (deadline := self._retry_until) is None:
+                    deadline = self._retry_until = time.monotonic() + OUTAGE_SECONDS
                 if self.name == "sqlite" or time.monotonic() > deadline:
                     raise
                 time.sleep(0.25)
+
+    def read(self, query: sa.Executable, parameters: dict[str, Any] | None = None) -> list[Any]:
+        """Run a query on a connection of its own, and return all its rows."""
+        with self.connect() as connection:
+            return list(connection.execute(query, parameters))
 
     @contextmanager
     def begin(self, *, is_bookkeeping: bool = False) -> Iterator[sa.Connection]:
@@ -80,8 +87,13 @@ def open_database(settings: Settings) -> Database:
     return database
 
 
-def copy_back(database: Database) -> None:
-    """Copy SQLite's write-ahead file into the database now, which holds up no writer, so that no commit has to."""
+def upsert_into(table: sa.Table, dialect: str) -> sqlite.Insert | postgresql.Insert:
+    """Start an INSERT that can take an ON CONFLICT clause, which SQLAlchemy has only for each dialect."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def checkpoint(database: Database) -> None:
+    """Copy SQLite's write-ahead file into the database, so that no commit has to. It holds up no writer."""
     if database.name == "sqlite":
         with database.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")

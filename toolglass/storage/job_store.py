@@ -152,8 +152,7 @@ def abandoned_jobs(database: Database) -> list[JobStore]:
     queued = sa.select(records.c.conversation).where(records.c.status == "queued")
     alive = sa.select(runs.c.conversation).where(runs.c.heartbeat > time.time() - STALE_SECONDS)
     ids = conversations.c.id
-    with database.connect() as connection:
-        query = sa.select(conversations.c.visitor, ids, conversations.c.kind)
-        is_deleted = conversations.c.visitor.startswith(DELETED)
-        rows = connection.execute(query.where(ids.in_(queued), ids.not_in(alive), ~is_deleted))
-        return [JobStore(Store(database, visitor), job, kind) for visitor, job, kind in rows]
+    is_deleted = conversations.c.visitor.startswith(DELETED)
+    query = sa.select(conversations.c.visitor, ids, conversations.c.kind)
+    rows = database.read(query.where(ids.in_(queued), ids.not_in(alive), ~is_deleted))
+    return [JobStore(Store(database, visitor), job, kind) for visitor, job, kind in rows]

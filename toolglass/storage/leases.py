@@ -6,10 +6,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import IntegrityError, OperationalError
 
-from toolglass.storage.database import Database
+from toolglass.storage.database import Database, upsert_into
 from toolglass.storage.tables import blobs, conversations, runs, steps, words
 
 _IS_HELD = sa.and_(runs.c.conversation == sa.bindparam("of"), runs.c.owner == sa.bindparam("by"))
@@ -47,7 +46,7 @@ class NewSteps:
         if self.words:
             connection.execute(words.insert(), [{**key, "seq": seq, "words": each} for seq, each in self.words.items()])
         if self.blobs:
-            insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(blobs)
+            insert = upsert_into(blobs, connection.dialect.name)
             rows = [{**key, "digest": digest, "content": content} for digest, content in self.blobs.items()]
             connection.execute(insert.on_conflict_do_nothing(), rows)
 
@@ -83,7 +82,7 @@ class Lease:
             yield connection
 
     def beat(self) -> bool:
-        """Show that the run is alive, and learn whether anyone has asked it to stop."""
+        """Record that the run is alive, and return whether anyone has asked it to stop."""
         with self.database.begin(is_bookkeeping=True) as connection:
             return self._renew(connection)
 

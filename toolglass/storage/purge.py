@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from toolglass.storage.database import Database, copy_back, scrub
+from toolglass.storage.database import Database, checkpoint, scrub
 from toolglass.storage.kinds import RECORD_KINDS
 from toolglass.storage.tables import blobs, conversations, files, records, runs, shares, steps
 
@@ -42,17 +42,17 @@ def finish_purges(database: Database) -> None:
 def delete_in_slices(database: Database, large: sa.Column[Any], chosen: sa.ColumnElement[bool]) -> None:
     """Delete the chosen rows of the table that has the column `large`, whose sizes decide how many go together."""
     key = list(large.table.primary_key)
-    rows = _read(database, sa.select(sa.func.coalesce(sa.func.length(large), 0), *key).where(chosen))
+    rows = database.read(sa.select(sa.func.coalesce(sa.func.length(large), 0), *key).where(chosen))
     deletion = large.table.delete().where(*(column == sa.bindparam(column.name) for column in key))
     for part in _slices(rows):
         _write(database, deletion, [{column.name: row._mapping[column] for column in key} for row in part])
 
 
 def _purge(database: Database, chosen: sa.ColumnElement[bool]) -> None:
-    doomed = sa.select(conversations.c.id).where(chosen)
-    logs = sa.select(records.c.log).where(records.c.conversation.in_(doomed), records.c.log.is_not(None))
+    deleted = sa.select(conversations.c.id).where(chosen)
+    logs = sa.select(records.c.log).where(records.c.conversation.in_(deleted), records.c.log.is_not(None))
     # Logs go first, as nothing would lead to them once their records had gone.
-    ids = list(dict.fromkeys(each for query in (logs, doomed) for (each,) in _read(database, query)))
+    ids = list(dict.fromkeys(each for query in (logs, deleted) for (each,) in database.read(query)))
     for start in range(0, len(ids), SLICE_ROWS):
         some = ids[start : start + SLICE_ROWS]
         for column in LARGE_COLUMNS:
@@ -71,15 +71,10 @@ def _slices(rows: Sequence[sa.Row[Any]]) -> Iterator[Sequence[sa.Row[Any]]]:
             start, size = end, 0
 
 
-def _read(database: Database, query: sa.Executable) -> Sequence[sa.Row[Any]]:
-    with database.connect() as connection:
-        return connection.execute(query).all()
-
-
 def _write(database: Database, deletion: sa.Delete, keys: list[dict[str, Any]] | None = None) -> None:
     with database.begin(is_bookkeeping=True) as connection:
         started = time.monotonic()
         connection.execute(deletion, keys)
     # The lock on writing keeps no queue, so without a pause this thread could take it again before any other.
     time.sleep(time.monotonic() - started)
-    copy_back(database)
+    checkpoint(database)

@@ -33,7 +33,7 @@ class Remark:
     guest: str | None = None
     """The guest's browser, if it keeps cookies."""
 
-    def has_author_of(self, other: "Remark") -> bool:
+    def has_same_author_as(self, other: "Remark") -> bool:
         """Say whether two remarks are one person's: the owner's, or from one browser or under one name."""
         if self.name is None or other.name is None:
             return self.name == other.name
@@ -45,6 +45,10 @@ class Remark:
     @property
     def size(self) -> int:
         return len(self.dump())
+
+    @classmethod
+    def load(cls, payload: str) -> "Remark":
+        return cls(**json.loads(payload))
 
     def dump(self) -> str:
         return json.dumps(asdict(self))
@@ -74,13 +78,11 @@ class Remarks:
         rows = self.store.read(
             sa.select(remarks.c.seq, remarks.c.payload).where(self.store.owns(remarks, conversation))
         )
-        return sorted(((seq, Remark(**json.loads(payload))) for seq, payload in rows), key=lambda each: each[1].at)
+        return sorted(((seq, Remark.load(payload)) for seq, payload in rows), key=lambda each: each[1].at)
 
     def about(self, conversation: str, seq: int) -> list[Remark]:
         query = sa.select(remarks.c.payload).where(self.store.owns(remarks, conversation), remarks.c.seq == seq)
-        return sorted(
-            (Remark(**json.loads(payload)) for (payload,) in self.store.read(query)), key=lambda each: each.at
-        )
+        return sorted((Remark.load(payload) for (payload,) in self.store.read(query)), key=lambda each: each.at)
 
     def delete(self, conversation: str, *ids: str) -> None:
         if ids:
@@ -100,7 +102,7 @@ class Remarks:
         query = query.where(conversations.c.visitor == self.store.visitor, chosen)
         runs: dict[tuple[str, int], list[Remark]] = {}
         for conversation, seq, payload in self.store.read(query):
-            runs.setdefault((conversation, seq), []).append(Remark(**json.loads(payload)))
+            runs.setdefault((conversation, seq), []).append(Remark.load(payload))
         return {run: sorted(said, key=lambda each: each.at) for run, said in runs.items()}
 
 
@@ -108,7 +110,7 @@ def with_latest_verdicts(said: Sequence[Remark]) -> list[Remark]:
     """Return a run's remarks without the verdicts that their authors have since changed or repeated."""
     kept: list[Remark] = []
     for remark in reversed(said):
-        if remark.verdict and any(later.verdict and later.has_author_of(remark) for later in kept):
+        if remark.verdict and any(later.verdict and later.has_same_author_as(remark) for later in kept):
             kept += [replace(remark, verdict=None)] if remark.text else []
         else:
             kept.append(remark)

@@ -33,12 +33,12 @@ TIMES = (
 
 def delete_older_than(database: Database, days: float, delete_everything: Callable[[Store], None]) -> None:
     """Delete old conversations and extractions, and all data of visitors who have saved nothing for as long."""
-    limit, anyone = time.time() - days * DAY_SECONDS, Store(database, "")
-    discussed = _discussed_since(anyone, limit)
+    limit = time.time() - days * DAY_SECONDS
+    discussed = _discussed_since(database, limit)
     discussing = set(discussed.values())
     latest = sa.union_all(*(sa.select(at.table.c.visitor, at.label("at")) for at in TIMES)).subquery()
     visitors = sa.select(latest.c.visitor).where(latest.c.visitor != EVERYONE).group_by(latest.c.visitor)
-    for (visitor,) in anyone.read(visitors.having(sa.func.max(latest.c.at) < limit)):
+    for (visitor,) in database.read(visitors.having(sa.func.max(latest.c.at) < limit)):
         if visitor not in discussing:
             delete_everything(Store(database, visitor))
     is_running = sa.exists().where(runs.c.conversation == conversations.c.id, runs.c.heartbeat >= limit)
@@ -47,21 +47,22 @@ def delete_older_than(database: Database, days: float, delete_everything: Callab
         conversations.c.kind.not_in([*RECORD_KINDS, *ATTACHED_KINDS]),
         ~is_running,
     )
-    in_demos = _in_demos_changed_since(anyone, limit)
-    for visitor, conversation in anyone.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):
+    in_demos = _in_demos_changed_since(database, limit)
+    for visitor, conversation in database.read(sa.select(conversations.c.visitor, conversations.c.id).where(is_old)):
         if conversation not in discussed and conversation not in in_demos:
             Store(database, visitor).delete(conversation)
-    anyone.erase(spending.delete().where(spending.c.day < datetime.fromtimestamp(limit, UTC).date().isoformat()))
+    first_day = datetime.fromtimestamp(limit, UTC).date().isoformat()
+    Store(database, EVERYONE).erase(spending.delete().where(spending.c.day < first_day))
 
 
-def _in_demos_changed_since(anyone: Store, limit: float) -> set[str]:
+def _in_demos_changed_since(database: Database, limit: float) -> set[str]:
     """Return the conversations that recent demos play, so that a demo made today doesn't lose its runs tonight."""
     query = sa.select(belongings.c.payload).where(belongings.c.kind == "demo", belongings.c.changed_at >= limit)
-    return {run["conversation"] for (payload,) in anyone.read(query) for run in json.loads(payload)["runs"]}
+    return {run["conversation"] for (payload,) in database.read(query) for run in json.loads(payload)["runs"]}
 
 
-def _discussed_since(anyone: Store, limit: float) -> dict[str, str]:
+def _discussed_since(database: Database, limit: float) -> dict[str, str]:
     """Return the owner of each old conversation that has a newer comment or verdict, by the conversation's id."""
     query = sa.select(conversations.c.id, conversations.c.visitor, remarks.c.payload).join_from(remarks, conversations)
-    rows = anyone.read(query.where(conversations.c.updated_at < limit))
+    rows = database.read(query.where(conversations.c.updated_at < limit))
     return {conversation: visitor for conversation, visitor, payload in rows if json.loads(payload)["at"] >= limit}

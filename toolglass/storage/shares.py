@@ -1,7 +1,5 @@
-"""Share links. The token is the only way to a run that isn't the owner's cookie."""
+"""Share links. Without the owner's cookie, a link's token is the only way to reach a run."""
 
-import re
-import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,10 +7,10 @@ import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
 from toolglass.storage.database import Database
+from toolglass.storage.link_tokens import TOKEN, new_token
 from toolglass.storage.store import Gone, Store
 from toolglass.storage.tables import conversations, shares
 
-TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 SHARED_RUNS = sa.select(shares.c.conversation, shares.c.seq).join(conversations)
 SHARED_RUNS = SHARED_RUNS.where(conversations.c.visitor == sa.bindparam("owner"))
 
@@ -32,7 +30,7 @@ def share(store: Store, conversation: str, seq: int, steps: int) -> None:
     """Create a share link for a run, unless it already has one."""
     if store.find(conversation) is None:
         raise Gone
-    row = {"conversation": conversation, "seq": seq, "steps": steps, "token": secrets.token_urlsafe(32)}
+    row = {"conversation": conversation, "seq": seq, "steps": steps, "token": new_token()}
     with suppress(IntegrityError), store.database.begin() as connection:
         connection.execute(shares.insert().values(row))
 
@@ -55,6 +53,5 @@ def find_share(database: Database, token: str) -> Share | None:
     if not TOKEN.fullmatch(token):
         return None
     query = sa.select(conversations.c.visitor, shares).join_from(shares, conversations).where(shares.c.token == token)
-    with database.connect() as connection:
-        row = connection.execute(query).first()
-    return Share(Store(database, row[0]), *row[1:]) if row else None
+    rows = database.read(query)
+    return Share(Store(database, rows[0].visitor), *rows[0][1:]) if rows else None

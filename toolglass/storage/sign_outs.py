@@ -1,10 +1,10 @@
-"""The sign-ins that were ended before their time. They are in the database, so every process knows of them."""
+"""The sign-ins that were ended by signing out. They are in the database, so every process knows of them."""
 
 import time
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
+from toolglass.storage.database import upsert_into
 from toolglass.storage.store import EVERYONE, Store
 from toolglass.storage.tables import preferences
 
@@ -21,9 +21,9 @@ class SignOuts:
         return {name.removeprefix(PREFIX) for (name,) in rows}
 
     def add(self, sign_in: str, lifetime_seconds: float) -> None:
-        """Record that a sign-in has ended, and drop those that have run out by now anyway."""
+        """Record that a sign-in has ended, and drop those that have expired by now anyway."""
         database, now = self._store.database, time.time()
-        insert = (sqlite if database.name == "sqlite" else postgresql).insert(preferences)
+        insert = upsert_into(preferences, database.name)
         row = {"visitor": EVERYONE, "name": PREFIX + sign_in, "payload": "true", "changed_at": now}
         is_expired = preferences.c.changed_at < now - lifetime_seconds
         with database.begin() as connection:

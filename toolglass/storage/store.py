@@ -1,4 +1,4 @@
-"""Every query, each scoped to one visitor."""
+"""One visitor's conversations, preferences and forms. Every query is scoped to that visitor."""
 
 import json
 import secrets
@@ -139,7 +139,7 @@ class Store:
     def find(self, conversation: str) -> Listing | None:
         if not (conversation.isascii() and conversation.isalnum()):
             return None
-        rows = self._ask(FIND, conversation=conversation)
+        rows = self._read_own(FIND, conversation=conversation)
         return Listing(*rows[0]) if rows else None
 
     def recent(self, kind: ConversationKind, limit: int, search: str = "") -> list[Listing]:
@@ -148,7 +148,7 @@ class Store:
         for word in distinct_words(search).split()[:MAX_SEARCH_WORDS]:
             has_word = words.c.words.contains(word[:100], autoescape=True)
             query = query.where(sa.exists().where(words.c.conversation == conversations.c.id, has_word))
-        return [Listing(*row) for row in self._ask(query, kind=kind, limit=limit)]
+        return [Listing(*row) for row in self._read_own(query, kind=kind, limit=limit)]
 
     def fork_numbers(self, kind: ConversationKind, title: str) -> set[int]:
         """Return the numbers that forks with this title already have."""
@@ -161,10 +161,14 @@ class Store:
         return [Listing(*row) for row in self.read(query.order_by(conversations.c.created_at.desc()).limit(limit))]
 
     def asides(self, conversation: str) -> list[Listing]:
-        return [Listing(*row) for row in self._ask(ATTACHED, conversation=conversation, kind=ConversationKind.ASIDE)]
+        return [
+            Listing(*row) for row in self._read_own(ATTACHED, conversation=conversation, kind=ConversationKind.ASIDE)
+        ]
 
     def opinions(self, conversation: str) -> list[Listing]:
-        return [Listing(*row) for row in self._ask(ATTACHED, conversation=conversation, kind=ConversationKind.OPINION)]
+        return [
+            Listing(*row) for row in self._read_own(ATTACHED, conversation=conversation, kind=ConversationKind.OPINION)
+        ]
 
     def delete(self, conversation: str) -> None:
         """Delete a conversation and all that belongs to it, but not its forks.
@@ -189,7 +193,7 @@ class Store:
         scrub(self.database)
 
     def payloads(self, conversation: str, start: int) -> list[str]:
-        return [payload for (payload,) in self._ask(PAYLOADS, conversation=conversation, start=start)]
+        return [payload for (payload,) in self._read_own(PAYLOADS, conversation=conversation, start=start)]
 
     def blob(self, conversation: str, digest: str) -> str:
         query = sa.select(blobs.c.content).where(self.owns(blobs, conversation), blobs.c.digest == digest)
@@ -198,13 +202,13 @@ class Store:
         return str(rows[0].content)
 
     def is_running(self, conversation: str) -> bool:
-        return bool(self._ask(LIVING_RUN, conversation=conversation, since=time.time() - STALE_SECONDS))
+        return bool(self._read_own(LIVING_RUN, conversation=conversation, since=time.time() - STALE_SECONDS))
 
     def request_stop(self, conversation: str) -> None:
         with self.database.begin() as connection:
             connection.execute(runs.update().where(self.owns(runs, conversation)).values(stop=True))
 
-    def lease(self, conversation: str) -> "Lease":
+    def lease(self, conversation: str) -> Lease:
         """Become the conversation's one writer, or raise Busy."""
         if self.find(conversation) is None:
             raise Gone
@@ -219,7 +223,7 @@ class Store:
         return lease
 
     def preference(self, name: str) -> Any:
-        rows = self._ask(PREFERENCE, name=name)
+        rows = self._read_own(PREFERENCE, name=name)
         return json.loads(rows[0].payload) if rows else None
 
     def set_preference(self, name: str, value: Any) -> None:
@@ -250,11 +254,12 @@ class Store:
         return _listings(self.visitor)
 
     def owns(self, table: sa.Table, conversation: str) -> sa.ColumnElement[bool]:
+        """Match a table's rows for a conversation, but only if that conversation is this visitor's."""
         return _owns(self.visitor, table, conversation)
 
     def read(self, query: sa.Executable, given: dict[str, Any] | None = None) -> list[Any]:
-        with self.database.connect() as connection:
-            return list(connection.execute(query, given))
+        return self.database.read(query, given)
 
-    def _ask(self, query: sa.Executable, **given: Any) -> list[Any]:
+    def _read_own(self, query: sa.Executable, **given: Any) -> list[Any]:
+        """Run one of the prepared queries for this visitor."""
         return self.read(query, {"visitor": self.visitor, **given})

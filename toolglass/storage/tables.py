@@ -143,7 +143,7 @@ facts = Table(
     Column("saved_at", Double, nullable=False),
 )
 
-# A visitor's agents, tools, files, sample orders and outbox.
+# A visitor's items, such as agents, tools and documents. `VisitorItems` lists the kinds.
 belongings = Table(
     "belongings",
     metadata,
@@ -191,10 +191,10 @@ agent_links = Table(
     Index("agent_links_by_visitor", "visitor"),
 )
 
-# The Review page's briefs of a conversation's runs. They can always be worked out again.
+# The Review page's summaries of a conversation's runs. They can always be worked out again.
 digests = Table("digests", metadata, _conversation_key(), Column("payload", Text, nullable=False))
 
-# The answer check of the turn that begins at `seq` and has so many steps. It can always be worked out again.
+# The answer check of the turn that begins at `seq` and has this many `steps`. It can always be worked out again.
 checks = Table(
     "checks",
     metadata,

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
+from toolglass.storage.database import upsert_into
 from toolglass.storage.store import Store
 from toolglass.storage.tables import belongings
 
@@ -36,19 +36,19 @@ class VisitorItems:
 
     def all(self) -> dict[str, Any]:
         """Return the payloads by id, oldest first."""
-        query = sa.select(belongings.c.id, belongings.c.payload).where(self._is()).order_by(belongings.c.saved_at)
+        query = sa.select(belongings.c.id, belongings.c.payload).where(self._matches()).order_by(belongings.c.saved_at)
         return {key: json.loads(payload) for key, payload in self.store.read(query)}
 
     def get(self, key: str) -> Any:
-        rows = self.store.read(sa.select(belongings.c.payload).where(self._is(key)))
+        rows = self.store.read(sa.select(belongings.c.payload).where(self._matches(key)))
         return json.loads(rows[0].payload) if rows else None
 
     def changed_at(self, key: str) -> float:
-        rows = self.store.read(sa.select(belongings.c.changed_at).where(self._is(key)))
+        rows = self.store.read(sa.select(belongings.c.changed_at).where(self._matches(key)))
         return float(rows[0].changed_at) if rows else 0.0
 
     def content(self, key: str) -> bytes | None:
-        rows = self.store.read(sa.select(belongings.c.content).where(self._is(key)))
+        rows = self.store.read(sa.select(belongings.c.content).where(self._matches(key)))
         return rows[0].content if rows else None
 
     def put(self, key: str, payload: Any, content: bytes | None = None) -> None:
@@ -64,21 +64,21 @@ class VisitorItems:
         with self.store.database.begin() as connection:
             payload = json.loads(connection.execute(lock).scalar_one())
             result = change(payload)
-            connection.execute(belongings.update().where(self._is(key)).values(payload=json.dumps(payload)))
+            connection.execute(belongings.update().where(self._matches(key)).values(payload=json.dumps(payload)))
         return result
 
     def delete(self, *keys: str) -> None:
         if keys:
-            self.store.erase(belongings.delete().where(self._is(), belongings.c.id.in_(keys)))
+            self.store.erase(belongings.delete().where(self._matches(), belongings.c.id.in_(keys)))
 
     def _upsert(self, key: str, new: dict[str, Any], changed: dict[str, Any]) -> Any:
-        insert = (sqlite if self.store.database.name == "sqlite" else postgresql).insert(belongings)
+        insert = upsert_into(belongings, self.store.database.name)
         now = time.time()
         row = {"visitor": self.store.visitor, "kind": self.kind, "id": key, "saved_at": now, "changed_at": now, **new}
         changed = changed | {"changed_at": now}
         return insert.values(row).on_conflict_do_update(index_elements=["visitor", "kind", "id"], set_=changed)
 
-    def _is(self, key: str | None = None) -> sa.ColumnElement[bool]:
+    def _matches(self, key: str | None = None) -> sa.ColumnElement[bool]:
         columns = belongings.c
         is_mine = sa.and_(columns.visitor == self.store.visitor, columns.kind == self.kind)
         return is_mine if key is None else sa.and_(is_mine, columns.id == key)
