@@ -15,7 +15,7 @@ MIN_SHARED = 0.6
 WORD = re.compile(r"\w+(?:[.,'’]\w+)*")
 Cell = list[tuple[str, bool]]
 """Pieces of text, each with whether the other side lacks it."""
-Stretches = list[tuple[int, int]]
+Spans = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Comparison:
     running: tuple[bool, bool]
     steps: list[ComparedRow]
     answer_difference: str
-    answer_stretches: tuple[Stretches, Stretches]
+    answer_spans: tuple[Spans, Spans]
     """The words of each answer that the other lacks."""
     costs: list[ComparedRow]
 
@@ -115,7 +115,7 @@ def _name(scene: Scene) -> str:
     return scene.entry.call.name
 
 
-def _differences(one: str, other: str) -> tuple[Stretches, Stretches]:
+def _differences(one: str, other: str) -> tuple[Spans, Spans]:
     """Return the words of each text that the other lacks, if the two are mostly alike."""
     left, right = (list(WORD.finditer(text)) for text in (one, other))
     if max(len(left), len(right)) > MAX_MARKED_WORDS:

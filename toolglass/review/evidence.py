@@ -26,7 +26,7 @@ Roles = dict[tuple[int, int | None], str]
 
 
 class Piece(NamedTuple):
-    """A cell or some words, with the role of the evidence that it is, if it is any."""
+    """A cell or some words. If it is evidence, it has that evidence's role."""
 
     text: str
     role: str = ""

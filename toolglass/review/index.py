@@ -23,7 +23,7 @@ from toolglass.text import shorten
 
 KINDS = (ConversationKind.PLAYGROUND, ConversationKind.CHAT, ConversationKind.IMPORTED, ConversationKind.GUEST)
 MAX_CONVERSATIONS = 2_000
-# Raise it when a brief would come out differently, and all are worked out again.
+# Raise this when summaries would come out differently, so that the cached ones are rebuilt.
 VERSION = 5
 SUMMARISED_AT_FIRST = 10
 LINE_CHARACTERS, ANSWER_OPENING = 160, 600
@@ -63,13 +63,13 @@ class Brief:
 
 def briefs_of(store: Store) -> Iterator[Brief]:
     """Yield the summaries of a visitor's runs, newest first. Only those that are asked for are worked out."""
-    # It holds the newest remaining run of each conversation that has been opened.
+    # This heap holds the newest remaining run of each conversation that has been opened.
     waiting: list[tuple[float, int, Brief, Digest, Iterator[Brief]]] = []
     tie_breaks = count()
 
     def take_next(digest: Digest, runs: Iterator[Brief]) -> None:
         if brief := next(runs, None):
-            # An imported run has its file's time, and is listed by when it came.
+            # An imported run has its file's time, and is listed by when it was imported.
             listed_at = min(max(brief.at, digest.created_at), digest.updated_at)
             heapq.heappush(waiting, (-listed_at, next(tie_breaks), brief, digest, runs))
 

@@ -24,7 +24,7 @@ from toolglass.review.citation_marks import Citations, OpensPassage
 from toolglass.review.evidence import Exhibit, Exhibits, Grid, Piece, Quotation
 from toolglass.text import duration, shorten, well_formed
 
-WayToStep = Callable[[Place], str]
+StepButton = Callable[[Place], str]
 """Renders a button that opens a place, on pages that can."""
 
 # A link or a formula has room for one mark, and takes the first of these that it holds.
@@ -69,14 +69,14 @@ class Finding:
             return f'<li><div class="rv-finding">{content}</div></li>'
         return f'<li><button type="button" class="rv-finding" popovertarget="{self.id}">{content}</button></li>'
 
-    def card_html(self, exhibits: Exhibits, way_to_step: WayToStep | None) -> str:
+    def card_html(self, exhibits: Exhibits, step_button: StepButton | None) -> str:
         words = f'<span class="rv-faint">{self.heading or STANDING_WORDS[self.standing]}</span>'
         close = (
             f'<button type="button" class="rv-close" popovertarget="{self.id}" popovertargetaction="hide" '
             'aria-label="Close the evidence"></button>'
         )
         written = f"<b><bdi>{escape(self.written)}</bdi></b>" if self.written else ""
-        shown = "".join(_exhibit_html(each, way_to_step) for each in exhibits.of(self.evidence))
+        shown = "".join(_exhibit_html(each, step_button) for each in exhibits.of(self.evidence))
         roles = {each.role for each in self.evidence}
         key = " ".join(_piece_html(Piece(text, role)) for role, text in ROLE_WORDS.items() if role in roles)
         shown += f'<div class="rv-key">{key}</div>' if "elsewhere" in roles else ""
@@ -96,22 +96,22 @@ class MarkedAnswer:
         answer: str,
         check: Check,
         name: str,
-        way_to_step: WayToStep | None = None,
+        step_button: StepButton | None = None,
         opens_passage: OpensPassage | None = None,
     ) -> None:
-        self._log, self._answer, self.check, self._name, self._way_to_step = log, answer, check, name, way_to_step
+        self._log, self._answer, self.check, self._name, self._step_button = log, answer, check, name, step_button
         self._text = MarkedMarkdown(answer)
         self._citations = Citations(log, check.citations, name, opens_passage)
 
     def text_html(self, differences: Sequence[tuple[int, int]] = ()) -> str:
-        """Render the answer with its marks and their cards. `differences` are stretches that another answer lacks."""
+        """Render the answer with its marks and their cards. `differences` are spans that another answer lacks."""
         if not self._answer:
             return ""
         markings = [Marking(start, end, finding.mark_html) for start, end, finding in self._claims]
         markings += [Marking(start, end, _differing) for start, end in differences]
         markings += self._citations.markings
         exhibits = Exhibits(self._log)
-        cards = "".join(finding.card_html(exhibits, self._way_to_step) for _, _, finding in self._claims)
+        cards = "".join(finding.card_html(exhibits, self._step_button) for _, _, finding in self._claims)
         prose = f'<div class="tg-prose" dir="auto">{self._text.html(markings)}</div>'
         return well_formed(f'<div class="rv-marked">{prose}{self._citations.html()}{cards}</div>')
 
@@ -167,7 +167,7 @@ class MarkedAnswer:
         contradicted = [] if is_open else [each for each in opinion.judgements if each.outcome == "contradicted"]
         against = [numbered[each.start] for each in contradicted]
         exhibits = Exhibits(self._log)
-        cards = "".join(each.card_html(exhibits, self._way_to_step) for each in others if each.evidence)
+        cards = "".join(each.card_html(exhibits, self._step_button) for each in others if each.evidence)
         about = " · ".join(filter(None, [f"By {opinion.judge}", duration(opinion.seconds), opinion.cost]))
         return (
             f'<div class="rv-check"><details{" open" if is_open else ""}><summary class="rv-line">'
@@ -199,14 +199,14 @@ class MarkedAnswer:
         return shorten(self._text.text_between(start, end), length)
 
 
-def inputs_html(origins: Sequence[InputOrigin], exhibits: Exhibits, way_to_step: WayToStep | None = None) -> str:
+def inputs_html(origins: Sequence[InputOrigin], exhibits: Exhibits, step_button: StepButton | None = None) -> str:
     """Render where a waiting call's inputs came from, problems first."""
     findings = []
     for number, each in enumerate(sorted(origins, key=lambda each: each.standing != "problem")):
         name = shorten(each.name.replace("_", " "), 40)
         reason = each.reason.removeprefix(f"{name} ")
         findings.append(Finding(f"input-{number}", each.standing, name, reason, each.evidence))
-    cards = "".join(each.card_html(exhibits, way_to_step) for each in findings if each.evidence)
+    cards = "".join(each.card_html(exhibits, step_button) for each in findings if each.evidence)
     title = '<div class="rv-caption">Where the inputs came from</div>'
     return well_formed(f'<div class="rv-origins">{title}{_list_html(findings)}{cards}</div>') if findings else ""
 
@@ -227,11 +227,11 @@ def _list_html(findings: Iterable[Finding]) -> str:
     return f'<ul class="rv-findings">{rows}</ul>' if rows else ""
 
 
-def _exhibit_html(exhibit: Exhibit, way_to_step: WayToStep | None) -> str:
+def _exhibit_html(exhibit: Exhibit, step_button: StepButton | None) -> str:
     labels = "".join(f' <span class="rv-label">{escape(each)}</span>' for each in exhibit.labels)
-    way = way_to_step(exhibit.place) if way_to_step else ""
+    button = step_button(exhibit.place) if step_button else ""
     parts = "".join(_grid_html(each) if isinstance(each, Grid) else _quotation_html(each) for each in exhibit.parts)
-    return f"<figure><figcaption><span>{escape(exhibit.title)}{labels}</span>{way}</figcaption>{parts}</figure>"
+    return f"<figure><figcaption><span>{escape(exhibit.title)}{labels}</span>{button}</figcaption>{parts}</figure>"
 
 
 def _grid_html(grid: Grid) -> str:

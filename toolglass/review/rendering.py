@@ -1,5 +1,7 @@
-"""Runs as HTML that has no script and loads nothing. Every value is escaped by the templates."""
+"""Rendering the templates. They escape every value, and their pages load nothing from elsewhere."""
 
+import hashlib
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -39,6 +41,11 @@ def page_from(template: str, **given: Any) -> str:
 def part(name: str, *given: Any) -> str:
     """Render one macro of parts.html."""
     return well_formed(str(getattr(_environment().get_template("parts.html").module, name)(*given)))
+
+
+def script_hash(script: str) -> str:
+    """Return the hash by which a Content-Security-Policy allows one inline script."""
+    return b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def marked_answer(story: Story, name: str = "run") -> MarkedAnswer:

@@ -4,14 +4,12 @@ Each step is rendered once, and the browser shows one at a time. So playing need
 follows the number of its steps.
 """
 
-import hashlib
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toolglass.conversation.log import Log
 from toolglass.review.check.checker import Checker
-from toolglass.review.rendering import TEMPLATES, page_from
+from toolglass.review.rendering import TEMPLATES, page_from, script_hash
 from toolglass.review.story import Scene, Story, story_of
 
 SCRIPT = (TEMPLATES / "player.js").read_text("utf-8")
@@ -47,8 +45,7 @@ class Replay:
     def file(self) -> str:
         """Render it as a whole page, which may load nothing and run only the player's script."""
         script = f'{SCRIPT}\nstartPlayer(document.querySelector(".pl-player"));'
-        digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
-        return page_from("demo.html", replay=self, can_close=False, script=script, script_digest=digest)
+        return page_from("demo.html", replay=self, can_close=False, script=script, script_hash=script_hash(script))
 
 
 def replay_of(log: Log) -> Replay:

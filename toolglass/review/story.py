@@ -1,5 +1,6 @@
 """One run, laid out for somebody who must judge it. The Review page, the report and the replay all show this."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -135,44 +136,20 @@ class Story:
 
     @property
     def facts(self) -> dict[str, str]:
-        ran = [each for each in self.calls if self.turn.has_started(each.call)]
-        services = [f"{step.host} (the model)" for step in self.turn.model_calls if step.host]
-        services += [each.tool.sends_to for each in ran if each.tool and each.tool.sends_to]
-        unreal = [
-            f"step {each.number}: {label.lower()}"
-            for each in self.scenes
-            if isinstance(each.entry, CallEntry)
-            for label in each.entry.caveats
-        ]
-        earlier = self.log.earlier_than(self.turn)
-        if earlier.is_edited:
-            unreal.append("a step of an earlier question was edited")
-        when = moment(self.at, self.timezone)
+        """The rows of the table “About this run”. Those that don't apply are left out."""
         origin = self.turn.question.origin
-        # Release 0.1.0 stored no origin, and only its untimed steps show that another program ran them.
-        is_foreign = bool(origin) or (self.is_imported and bool(self.scenes) and not self.seconds)
-        if is_foreign and not (origin and origin.has_time):
-            when = f"Unknown. Imported on {when}"
-        if earlier.questions:
-            when += f", after {counted(earlier.questions, 'earlier question')}"
-        files = "; ".join(dict.fromkeys(each.tool.file for each in ran if each.tool and each.tool.file))
-        found = (
-            passages_of(self.log.blob(each.result.artifact)) for each in ran if each.result and each.result.artifact
-        )
-        documents = "; ".join(dict.fromkeys(passage.document for each in found if each for passage in each.passages))
         version = f", version {self.definition.saved_version}" if self.definition.saved_version else ""
-        if is_foreign and services:
-            services.append("any others are unknown")
-        return {
-            **({"Imported from": origin.format} if origin else {}),
+        facts = {
+            "Imported from": origin.format if origin else "",
             "Agent and model": f"{self.agent}{version}, on {self.models}",
-            "When": when,
-            **({"Spreadsheets read": files} if files else {}),
-            **({"Documents read": documents} if documents else {}),
-            "Outside services": "; ".join(dict.fromkeys(services)) or ("Unknown" if is_foreign else "None"),
-            "Sample, pretend or edited": "; ".join(unreal).capitalize() or ("Unknown" if is_foreign else "Nothing"),
+            "When": self._when(),
+            "Spreadsheets read": _listed(each.tool.file for each in self._calls_run if each.tool and each.tool.file),
+            "Documents read": self._documents_read(),
+            "Outside services": self._outside_services(),
+            "Sample, pretend or edited": self._caveats(),
             "It took": f"{self.time_in_words} · {self.spending.in_words}",
         }
+        return {name: value for name, value in facts.items() if value}
 
     def pieces(self, scene: Scene) -> list[tuple[str, bool]]:
         """Split a step's text into pieces, marking those that are evidence for the answer check."""
@@ -181,6 +158,49 @@ class Story:
             each.span for each in evidence if (each.place.turn, each.place.call) == (self.turn.seq, scene.entry.key)
         )
         return marked(scene.text, [(each.start, each.end) for each in spans if each])
+
+    @property
+    def _calls_run(self) -> list[CallEntry]:
+        return [each for each in self.calls if self.turn.has_started(each.call)]
+
+    @property
+    def _is_from_another_program(self) -> bool:
+        # Release 0.1.0 stored no origin, and only its untimed steps show that another program ran them.
+        return bool(self.turn.question.origin) or (self.is_imported and bool(self.scenes) and not self.seconds)
+
+    def _when(self) -> str:
+        when, origin = moment(self.at, self.timezone), self.turn.question.origin
+        if self._is_from_another_program and not (origin and origin.has_time):
+            when = f"Unknown. Imported on {when}"
+        earlier = self.log.earlier_than(self.turn).questions
+        return f"{when}, after {counted(earlier, 'earlier question')}" if earlier else when
+
+    def _documents_read(self) -> str:
+        digests = (each.result.artifact for each in self._calls_run if each.result and each.result.artifact)
+        searches = (passages_of(self.log.blob(digest)) for digest in digests)
+        return _listed(passage.document for found in searches if found for passage in found.passages)
+
+    def _outside_services(self) -> str:
+        services = [f"{step.host} (the model)" for step in self.turn.model_calls if step.host]
+        services += [each.tool.sends_to for each in self._calls_run if each.tool and each.tool.sends_to]
+        if self._is_from_another_program:
+            return _listed([*services, "any others are unknown"]) if services else "Unknown"
+        return _listed(services) or "None"
+
+    def _caveats(self) -> str:
+        caveats = [
+            f"step {each.number}: {label.lower()}"
+            for each in self.scenes
+            if isinstance(each.entry, CallEntry)
+            for label in each.entry.caveats
+        ]
+        if self.log.earlier_than(self.turn).is_edited:
+            caveats.append("a step of an earlier question was edited")
+        return "; ".join(caveats).capitalize() or ("Unknown" if self._is_from_another_program else "Nothing")
+
+
+def _listed(names: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(names))
 
 
 def title_of(turn: Turn) -> str:
@@ -193,7 +213,7 @@ def story_of(log: Log, turn: Turn, checker: Checker | None = None) -> Story:
 
 
 def story_with(log: Log, turn: Turn, check: Check) -> Story:
-    """Tell a run with a check that has already been made."""
+    """Build a run's story from a check that has already been made."""
     scenes: list[Scene] = []
     work_ends, idle = turn.question.at, 0.0
     entries = timeline(log, turn, is_live=False)
@@ -210,7 +230,7 @@ def story_with(log: Log, turn: Turn, check: Check) -> Story:
 
 
 def story_alone(log: Log, turn: Turn, check: Check | None = None) -> Story:
-    """Tell a run for other people, with nothing from the rest of its conversation."""
+    """Build a run's story for other people, with nothing from the rest of its conversation."""
     excerpt = Excerpt(log, turn)
     check = check or Checker(log).check(turn)
     opinion = check.opinion.without_other_turns(turn.seq) if check.opinion else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from toolglass.review.importers.json_values import Object, as_list, pick, pick_text
-from toolglass.review.importers.messages import Message, Usage, as_count, tool_result, tool_use, usage_of
+from toolglass.review.importers.messages import Message, Usage, as_count, imported_call, tool_result, usage_of
 
 CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
@@ -11,7 +11,7 @@ CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 def read_block(block: Object) -> Message | None:
     kind = pick_text(block, "type")
     if kind in CALLS:
-        return Message("assistant", calls=[tool_use(block.get("id"), block.get("name"), block.get("input"))])
+        return Message("assistant", calls=[imported_call(block.get("id"), block.get("name"), block.get("input"))])
     if kind.endswith("tool_result") and "tool_use_id" in block:
         content = block.get("content")
         has_failed = block.get("is_error") is True or pick_text(content, "type").endswith("_error")

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolglass.review.importers.content import IDS, has_results, read_call, read_content
 from toolglass.review.importers.json_values import Object, as_list, decoded, pick, pick_text
-from toolglass.review.importers.messages import ROLES, Message, ToolUse, note, tool_result, usage_of, with_usage
+from toolglass.review.importers.messages import ROLES, ImportedCall, Message, note, tool_result, usage_of, with_usage
 from toolglass.text import shorten
 
 
@@ -61,7 +61,7 @@ def _other_calls(message: Object, parts: list[Message]) -> list[Message]:
     older = pick(
         message, "toolCalls", "function_call", "additional_kwargs.tool_calls", "additional_kwargs.function_call"
     )
-    in_content: dict[str, deque[ToolUse]] = defaultdict(deque)
+    in_content: dict[str, deque[ImportedCall]] = defaultdict(deque)
     for call in (call for part in parts for call in part.calls):
         in_content[call.id or call.name].append(call)
     others = []

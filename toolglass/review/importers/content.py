@@ -4,7 +4,7 @@ from typing import Any
 
 from toolglass.review.importers import anthropic, responses
 from toolglass.review.importers.json_values import Object, as_list, as_text, decoded, pick, pick_text
-from toolglass.review.importers.messages import MEDIA_PARTS, TEXT_PARTS, Message, Role, note, tool_result, tool_use
+from toolglass.review.importers.messages import MEDIA_PARTS, TEXT_PARTS, Message, Role, imported_call, note, tool_result
 from toolglass.text import shorten
 
 CALLS = ("tool_call", "server_tool_call", "invalid_tool_call", "tool-call")
@@ -55,7 +55,7 @@ def read_call(call: Any) -> Message:
     arguments = pick(call, "function.arguments", "arguments", "args", "input", "server_tool_call")
     if (text := pick(call, "custom.input")) is not None:
         arguments = {"input": text}
-    return Message("assistant", calls=[tool_use(pick(call, *IDS), name, arguments)])
+    return Message("assistant", calls=[imported_call(pick(call, *IDS), name, arguments)])
 
 
 def _read_part(role: Role, part: Any) -> list[Message]:

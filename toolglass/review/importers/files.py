@@ -25,10 +25,10 @@ from toolglass.review.importers import (
     opentelemetry,
     toolglass_run,
 )
+from toolglass.review.importers.conversations import transcripts_of
 from toolglass.review.importers.imported import Imported
 from toolglass.review.importers.json_values import as_text, parse_values
 from toolglass.review.importers.messages import Span
-from toolglass.review.importers.traces import transcripts_of
 from toolglass.review.importers.transcript_steps import has_run, write_steps
 from toolglass.review.rendering import part, report
 from toolglass.review.story import Story, story_alone, story_of
@@ -175,7 +175,7 @@ def _stories(log: Log) -> list[Story]:
 
 
 def _id_of(store: Store, log: Imported) -> str:
-    """Name a conversation by what is in it, so that the same one is never imported twice."""
+    """Derive a conversation's id from its content, so that the same one is never imported twice."""
     content = hashlib.sha256(store.visitor.encode())
     for step in log.steps:
         origin = step.origin if isinstance(step, steps.Question) else None

@@ -6,7 +6,7 @@ from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
 from toolglass.review.importers.content import decoded_parts, read_content
 from toolglass.review.importers.json_values import Object, as_list, as_object, decoded, objects_in, pick
-from toolglass.review.importers.messages import Message, Span, usage_of
+from toolglass.review.importers.messages import Message, Span, token_counts
 
 MODEL_OPERATIONS = ("chat", "text_completion", "generate_content", "completion", "responses")
 
@@ -51,7 +51,7 @@ def describe(span: Span, attributes: Object, events: list[tuple[str, Object]]) -
         span.input = pick(decoded(span.input), "inputs", "kwargs") or span.input
         span.output = pick(decoded(span.output), "output", "outputs") or span.output
     span.tools = as_list(decoded(attribute(attributes, "gen_ai.tool.definitions", "llm.request.functions")))
-    span.usage = usage_of({"counts": attribute(attributes, "gen_ai.usage")}, "counts")
+    span.usage = token_counts(attribute(attributes, "gen_ai.usage"))
     span.usage.model = attribute_text(attributes, "gen_ai.response.model", "gen_ai.request.model")
     span.usage.host = attribute_text(attributes, "server.address")
     reasons = as_list(decoded(attribute(attributes, "gen_ai.response.finish_reasons")))

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import Object, as_number, as_object, as_time, objects_in, pick, pick_text
-from toolglass.review.importers.messages import Span, Usage, as_count, usage_of
+from toolglass.review.importers.messages import Span, SpanKind, Usage, as_count, token_counts
 
 NAME = "A Langfuse export"
-KINDS: dict[str, Literal["model", "tool", "other"]] = {
+KINDS: dict[str, SpanKind] = {
     "generation": "model",
     **dict.fromkeys(("tool", "retriever"), "tool"),
     **dict.fromkeys(("span", "event", "agent", "chain", "embedding", "evaluator", "guardrail", "trace"), "other"),
@@ -84,7 +84,7 @@ def _read_observation(record: Object) -> Span:
 
 
 def _usage(record: Object) -> Usage:
-    usage = usage_of({"counts": record}, "counts.usage")
+    usage = token_counts(record.get("usage"))
     # The details count cached and reasoning tokens apart from the rest.
     details = as_object(record.get("usage_details"))
     read, wrote = (

@@ -1,15 +1,15 @@
 """LangSmith's runs: trees, flat lists, and the batches of posts and patches that its client sends."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import Object, as_number, as_time, decoded, objects_in, pick, pick_text
-from toolglass.review.importers.messages import Span, usage_of
+from toolglass.review.importers.messages import Span, SpanKind, token_counts, usage_of
 
 NAME = "LangSmith runs"
 WRAPPERS = ("runs", "post", "patch", "data", "traces")
-KINDS: dict[str, Literal["model", "tool"]] = {
+KINDS: dict[str, SpanKind] = {
     "llm": "model",
     "chat_model": "model",
     "tool": "tool",
@@ -70,7 +70,7 @@ def _read_run(run_id: str, run: Object) -> Span:
     if span.kind == "model":
         span.sent, span.replies = payloads.read_request(inputs), payloads.read_reply(outputs)
         span.tools = payloads.tools_in(inputs) or payloads.tools_in(pick(run, "extra.invocation_params"))
-        span.usage = usage_of({"counts": run}, "counts")
+        span.usage = token_counts(run)
         span.usage.fill_from(usage_of(run, "outputs.usage_metadata", "outputs.llm_output.token_usage"))
         span.usage.model = pick_text(
             run, "extra.metadata.ls_model_name", "extra.invocation_params.model", "inputs.model"

@@ -1,4 +1,4 @@
-"""What every converter reads a file into: messages, and the spans that hold them."""
+"""What every format's reader reads a file into: messages, and the spans that hold them."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from toolglass.review.importers.json_values import as_list, as_number, as_text, decoded, pick, pick_text
 
+SpanKind = Literal["model", "tool", "other"]
 Role = Literal["system", "user", "assistant", "tool", "aside", "note"]
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -13,6 +14,8 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("assistant", "ai", "model", "agent"), "assistant"),
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
+INPUT_TOKENS = ("input_tokens", "prompt_tokens", "inputTokens", "promptTokens", "input", "prompt")
+OUTPUT_TOKENS = ("output_tokens", "completion_tokens", "outputTokens", "completionTokens", "output", "completion")
 TEXT_PARTS = ("text", "input_text", "output_text", "summary_text", "reasoning_text")
 MEDIA_PARTS = {
     **dict.fromkeys(("image", "image_url", "input_image", "computer_screenshot"), "A picture"),
@@ -38,7 +41,7 @@ class Usage:
 
 
 @dataclass(eq=False)
-class ToolUse:
+class ImportedCall:
     """A call, and its result once the two have been paired."""
 
     id: str
@@ -59,7 +62,7 @@ class Message:
     name: str = ""
     reasoning: str = ""
     refusal: str = ""
-    calls: list[ToolUse] = field(default_factory=list)
+    calls: list[ImportedCall] = field(default_factory=list)
     is_by_app: bool = False
     """Whether its calls were made with no model asking for them."""
     is_commentary: bool = False
@@ -77,7 +80,7 @@ class Message:
 class Span:
     """One piece of work in a trace. A saved request or list of messages is a trace of one model span."""
 
-    kind: Literal["model", "tool", "other"]
+    kind: SpanKind
     id: str = ""
     parent: str = ""
     trace: str = ""
@@ -95,8 +98,8 @@ class Span:
     output: Any = None
 
 
-def tool_use(call_id: Any, name: Any, arguments: Any) -> ToolUse:
-    return ToolUse(as_text(call_id).strip(), as_text(name) or "unnamed", as_text(arguments) or "{}")
+def imported_call(call_id: Any, name: Any, arguments: Any) -> ImportedCall:
+    return ImportedCall(as_text(call_id).strip(), as_text(name) or "unnamed", as_text(arguments) or "{}")
 
 
 def tool_result(call_id: Any, content: Any, *, has_failed: bool = False, name: str = "") -> Message:
@@ -114,18 +117,19 @@ def result_text(content: Any) -> str:
     return as_text(content)
 
 
-def usage_of(record: Any, *paths: str) -> Usage:
-    """Read the model and the token counts from a response, under any provider's names."""
-    counts = decoded(pick(record, *paths))
-    read = pick(counts, "input_tokens", "prompt_tokens", "inputTokens", "promptTokens", "input", "prompt")
-    wrote = pick(
-        counts, "output_tokens", "completion_tokens", "outputTokens", "completionTokens", "output", "completion"
-    )
-    usage = Usage(pick_text(record, "model", "model_name"))
-    # No request is empty, so 0 is a tracer's way to say that it doesn't know.
-    if as_count(read):
-        usage.input_tokens, usage.output_tokens = as_count(read), as_count(wrote)
+def usage_of(response: Any, *paths: str) -> Usage:
+    """Read a response's model, and the token counts that it has at one of these paths."""
+    usage = token_counts(pick(response, *paths))
+    usage.model = pick_text(response, "model", "model_name")
     return usage
+
+
+def token_counts(counts: Any) -> Usage:
+    """Read the input and output tokens, under any provider's names."""
+    counts = decoded(counts)
+    read = as_count(pick(counts, *INPUT_TOKENS))
+    # No request is empty, so 0 is a tracer's way to say that it doesn't know.
+    return Usage(input_tokens=read, output_tokens=as_count(pick(counts, *OUTPUT_TOKENS))) if read else Usage()
 
 
 def as_count(value: Any) -> int | None:

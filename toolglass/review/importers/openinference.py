@@ -1,14 +1,14 @@
 """OpenInference's attributes, as its instrumentations and Phoenix write them."""
 
-from typing import Any, Literal
+from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
 from toolglass.review.importers.content import decoded_parts
 from toolglass.review.importers.json_values import Object, as_list, as_number, as_object, decoded, pick_text
-from toolglass.review.importers.messages import Message, Span, usage_of
+from toolglass.review.importers.messages import Message, Span, SpanKind, token_counts
 
-KINDS: dict[str, Literal["model", "tool"]] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "tool"}
+KINDS: dict[str, SpanKind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "tool"}
 
 
 def matches(attributes: Object) -> bool:
@@ -36,7 +36,7 @@ def _describe_model_call(span: Span, attributes: Object) -> None:
     tools = as_list(decoded(attribute(attributes, "llm.tools")))
     parameters = as_object(attribute(attributes, "llm.invocation_parameters"))
     span.tools = [attribute(each, "tool.json_schema") for each in tools] or payloads.tools_in(parameters)
-    span.usage = usage_of({"counts": _totals(attributes)}, "counts")
+    span.usage = token_counts(_totals(attributes))
     span.usage.model = attribute_text(attributes, "llm.model_name") or pick_text(parameters, "model")
     span.usage.dollars = as_number(attribute(attributes, "llm.cost.total")) or None
     span.usage.finish_reason = attribute_text(attributes, "llm.finish_reason")

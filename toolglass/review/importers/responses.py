@@ -1,17 +1,18 @@
 """The items of OpenAI's Responses API, other than messages."""
 
 from toolglass.review.importers.json_values import Object, as_list, as_text, pick, pick_text
-from toolglass.review.importers.messages import Message, joined, note, tool_result, tool_use
+from toolglass.review.importers.messages import Message, imported_call, joined, note, tool_result
 
 # Whatever else a built-in tool's item has is the call's input.
 ABOUT_AN_ITEM = ("type", "id", "call_id", "status", "container_id", "caller", "created_by", "index", "fingerprint")
+CALL_IDS = ("call_id", "callId", "id")
 RESULT_FIELDS = ("output", "outputs", "result", "results", "tools", "action.sources")
 # The provider runs these, and the call's item holds the result too.
 HOSTED = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
 
 
 def read_item(item: Object) -> list[Message] | None:
-    kind, call_id = pick_text(item, "type"), pick(item, "call_id", "callId", "id")
+    kind, call_id = pick_text(item, "type"), pick(item, *CALL_IDS)
     if kind == "reasoning":
         parts = [*as_list(item.get("summary")), *as_list(item.get("content"))]
         return [Message("assistant", reasoning=joined([pick_text(each, "text") for each in parts]))]
@@ -41,7 +42,7 @@ def _call(item: Object) -> Message:
         others = (*ABOUT_AN_ITEM, *RESULT_FIELDS, "name", "error")
         arguments = {name: value for name, value in item.items() if name not in others and value is not None}
     name = item.get("name") or item["type"].removesuffix("_call")
-    return Message("assistant", calls=[tool_use(pick(item, "call_id", "callId", "id"), name, arguments)])
+    return Message("assistant", calls=[imported_call(pick(item, *CALL_IDS), name, arguments)])
 
 
 def _hosted_result(item: Object) -> Message:
@@ -51,7 +52,7 @@ def _hosted_result(item: Object) -> Message:
         content = [{"type": "image", "base64": ""}]
     elif item["type"] == "code_interpreter_call" and content and not has_failed:
         content = "\n".join(pick_text(each, "logs") or as_text(each) for each in as_list(content))
-    result = tool_result(pick(item, "call_id", "callId", "id"), content, has_failed=has_failed)
+    result = tool_result(pick(item, *CALL_IDS), content, has_failed=has_failed)
     # Unless the request asks for them, the results are left out. Sources are only addresses.
     if not has_failed and pick(item, "output", "outputs", "result", "results") is None:
         result.status = "unrecorded"

@@ -1,4 +1,4 @@
-"""Turning spans into conversations."""
+"""Reading one trace: its question, its model and tool calls, and what it returned."""
 
 import hashlib
 import re
@@ -10,72 +10,15 @@ from typing import Any
 from toolglass.refusal import Refusal
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import as_text, decoded, decoded_inputs, pick, pick_text
-from toolglass.review.importers.messages import Message, Span, joined, note, tool_use, with_usage
-from toolglass.review.importers.transcript import Key, Transcript, call_key, text_key, tidied
+from toolglass.review.importers.messages import Message, Span, imported_call, joined, note, with_usage
+from toolglass.review.importers.transcript import Transcript, call_key, text_key, tidied
 from toolglass.text import shorten
 
 MAX_NESTING = 100
-MAX_OVERLAPS_TRIED = 5
-SUMMARY = re.compile(r".{0,40}\bsummary of (?:the |our )?(?:\w+ )?conversation\b", re.IGNORECASE)
 # What comes before the answer in a reply that a program parses, such as “Thought: … Final Answer:”.
 LABELLED_ANSWER = re.compile(r"(.*\bAnswer:)\s*", re.DOTALL | re.IGNORECASE)
 QUESTIONS = ("question", "query", "input", "user_input", "user_message", "message", "prompt", "task")
 ANSWERS = ("answer", "output", "final_output", "response", "result")
-
-
-def transcripts_of(spans: list[Span]) -> list[Transcript]:
-    """Return the conversations in a file. A trace that goes on from the end of an earlier one continues it."""
-    transcripts: list[Transcript] = []
-    by_ending: dict[str, Transcript] = {}
-    by_last_reply: dict[Key, Transcript] = {}
-    for trace in _traces(spans):
-        # Where the provider keeps the history, a request has only the results of the last reply's calls.
-        marks = _history_marks(trace.opening) or [each.call_id for each in trace.opening if each.role == "tool"]
-        transcript = next((by_ending.pop(each) for each in reversed(marks) if each in by_ending), None)
-        new_from = None
-        if previous := by_ending.pop(trace.previous_response, None):
-            transcript, new_from = previous, 0
-        elif (overlap := _overlap(trace.opening, by_last_reply)) and transcript in (None, overlap[0]):
-            transcript, new_from = overlap
-        if transcript is None:
-            transcripts.append(transcript := Transcript())
-        endings = trace.endings
-        trace.add_to(transcript, new_from)
-        by_ending |= dict.fromkeys(endings, transcript)
-        by_last_reply[_last_reply(transcript)] = transcript
-    return transcripts
-
-
-def _overlap(history: list[Message], by_last_reply: dict[Key, Transcript]) -> tuple[Transcript, int] | None:
-    """Find the conversation that a history goes on from, and where its new messages start.
-
-    A program may have dropped old turns or calls, or put a summary in their place. What is left must all be known.
-    """
-    first = next((each for each in history if each.role != "system"), None)
-    summary = first if first and first.role == "user" and SUMMARY.match(first.text) else None
-    replies = [at for at, each in enumerate(history) if each.role == "assistant" and _reply_key(each) in by_last_reply]
-    for at in reversed(replies[-MAX_OVERLAPS_TRIED:]):
-        reply = history[at]
-        transcript = by_last_reply[_reply_key(reply)]
-        goes_on = reply.calls or any(each.role == "user" for each in history[at + 1 :])
-        repeated = [each for each in history[:at] if each is not summary]
-        if goes_on and _last_reply(transcript) == _reply_key(reply) and transcript.has_all([*repeated, reply]):
-            if summary and not transcript.has_all([summary]):
-                # It is attached to the new question, as it is what the model knew of the turns before.
-                history.append(replace(summary, role="aside"))
-                history.remove(summary)
-                at -= 1
-            return transcript, at + 1
-    return None
-
-
-def _last_reply(transcript: Transcript) -> Key:
-    last = next((each for each in reversed(transcript.messages) if each.role in ("user", "assistant")), None)
-    return _reply_key(last) if last else ()
-
-
-def _reply_key(reply: Message) -> Key:
-    return tuple(part for call in reply.calls for part in (call.id, *call_key(call))) or text_key(reply)
 
 
 class Trace:
@@ -105,11 +48,11 @@ class Trace:
         history = [*last.sent, *last.replies] if last else self.opening
         waiting = [call.id for each in history[-1:] for call in each.calls if call.id and call.result is None]
         response = pick_text(decoded(last.output), "id") if last else ""
-        return [*_history_marks(history)[-1:], *waiting, *([response] if response else [])]
+        return [*history_marks(history)[-1:], *waiting, *([response] if response else [])]
 
     @property
     def previous_response(self) -> str:
-        """The id of the response that it goes on from, if the provider keeps the history."""
+        """The id of the response that it continues, if the provider keeps the history."""
         return pick_text(decoded(self.model_calls[0].input), "previous_response_id") if self.model_calls else ""
 
     def add_to(self, transcript: Transcript, new_from: int | None) -> None:
@@ -190,7 +133,7 @@ class Trace:
         call_id = span.call_id or result.call_id
         call = transcript.without_span.take(call_id, span.name or "unnamed", arguments)
         if call is None:
-            call = tool_use(call_id, span.name, arguments)
+            call = imported_call(call_id, span.name, arguments)
             transcript.add(Message("assistant", calls=[call], is_by_app=True))
             transcript.without_span.take(call.id, call.name, call.arguments)
         if call.result is None:
@@ -246,7 +189,8 @@ def _add_replies(transcript: Transcript, span: Span) -> None:
         transcript.add(reply)
 
 
-def _traces(spans: list[Span]) -> Iterator[Trace]:
+def traces_of(spans: list[Span]) -> Iterator[Trace]:
+    """Group a file's spans into traces, oldest first if they have times."""
     by_id = {(span.trace, span.id): span for span in spans if span.id}
     ancestors: dict[Span, list[Span]] = {}
     groups: dict[Any, list[Span]] = defaultdict(list)
@@ -264,7 +208,7 @@ def _traces(spans: list[Span]) -> Iterator[Trace]:
     return (Trace(group, ancestors) for group in groups.values())
 
 
-def _history_marks(messages: list[Message]) -> list[str]:
+def history_marks(messages: list[Message]) -> list[str]:
     """Return a fingerprint of the history up to each question, reply and set of results."""
     history, marks = hashlib.sha256(), []
     for message in messages:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolglass.review.importers.json_values import as_text, decoded
-from toolglass.review.importers.messages import Message, Span, ToolUse, joined, note
+from toolglass.review.importers.messages import ImportedCall, Message, Span, joined, note
 
 Key = tuple[str, ...]
 
@@ -51,21 +51,21 @@ class OpenCalls:
     """Calls that wait for something, to be found by their id, or failing that by their name and inputs."""
 
     def __init__(self) -> None:
-        self._by_key: dict[Key, deque[ToolUse]] = defaultdict(deque)
-        self._taken: set[ToolUse] = set()
+        self._by_key: dict[Key, deque[ImportedCall]] = defaultdict(deque)
+        self._taken: set[ImportedCall] = set()
 
-    def add(self, calls: list[ToolUse]) -> None:
+    def add(self, calls: list[ImportedCall]) -> None:
         for call in calls:
             for key in (("id", call.id), call_key(call), ("name", call.name), ("any",)):
                 self._by_key[key].append(call)
 
-    def take(self, call_id: str, name: str = "", arguments: str = "") -> ToolUse | None:
-        keys: list[Key] = [call_key(ToolUse("", name, arguments)), ("name", name)] if name else [("any",)]
+    def take(self, call_id: str, name: str = "", arguments: str = "") -> ImportedCall | None:
+        keys: list[Key] = [call_key(ImportedCall("", name, arguments)), ("name", name)] if name else [("any",)]
         for key in [("id", call_id), *keys] if call_id else keys:
             queue = self._by_key[key]
             while queue and queue[0] in self._taken:
                 queue.popleft()
-            # A result with an id of its own is no answer to a call that has another.
+            # A result that has an id can't belong to a call with a different id.
             if queue and (key[0] == "id" or name or not (call_id and queue[0].id)):
                 self._taken.add(queue[0])
                 return queue.popleft()
@@ -82,7 +82,7 @@ class Transcript:
         self.without_result = OpenCalls()
         self.without_span = OpenCalls()
         self._texts: Counter[Key] = Counter()
-        self._calls: dict[Key, list[ToolUse]] = defaultdict(list)
+        self._calls: dict[Key, list[ImportedCall]] = defaultdict(list)
         self._said_in_turn: set[Key] = set()
 
     @property
@@ -92,8 +92,13 @@ class Transcript:
         return self.messages[start:]
 
     @property
+    def last_said(self) -> Message | None:
+        """The last question or reply."""
+        return next((each for each in reversed(self.messages) if each.role in ("user", "assistant")), None)
+
+    @property
     def answer(self) -> Message | None:
-        last = next((each for each in reversed(self.messages) if each.role in ("user", "assistant")), None)
+        last = self.last_said
         return last if last and last.role == "assistant" and last.text and not last.calls else None
 
     def add(self, message: Message) -> None:
@@ -111,7 +116,7 @@ class Transcript:
                 _give_result(call, message)
                 return
             self.add(note("The file has a tool's result without its call, so the call's inputs are unknown."))
-            call = ToolUse(message.call_id, message.name or "unnamed", "{}", message)
+            call = ImportedCall(message.call_id, message.name or "unnamed", "{}", message)
             message = Message("assistant", calls=[call], is_by_app=True)
         for call in message.calls:
             self._calls[call_key(call)].append(call)
@@ -157,7 +162,7 @@ class Transcript:
     def add_tools(self, span: Span) -> None:
         self.tools |= {as_text(each): each for each in span.tools}
 
-    def _new_calls(self, calls: list[ToolUse], seen: Counter[Key]) -> Iterator[ToolUse]:
+    def _new_calls(self, calls: list[ImportedCall], seen: Counter[Key]) -> Iterator[ImportedCall]:
         """Yield the calls that aren't known yet. A known one takes the result that the model was sent."""
         for call in calls:
             by_id, by_inputs = ("id", call.id, call.name), call_key(call)
@@ -172,7 +177,7 @@ class Transcript:
                 _give_result(twin, call.result)
 
 
-def _give_result(call: ToolUse, sent: Message) -> None:
+def _give_result(call: ImportedCall, sent: Message) -> None:
     """Give a call the result as the model was sent it, and keep what only the tool's span knew."""
     if traced := call.result:
         sent.start, sent.end, sent.artifact = traced.start, traced.end, sent.artifact or traced.artifact
@@ -184,7 +189,7 @@ def text_key(message: Message) -> Key:
     return message.role, message.call_id, "".join(message.text.split())
 
 
-def call_key(call: ToolUse) -> Key:
+def call_key(call: ImportedCall) -> Key:
     """Identify a call by its name and inputs, however their JSON is spaced and ordered."""
     inputs = decoded(call.arguments)
     return "call", call.name, as_text(sorted(inputs.items()) if isinstance(inputs, dict) else inputs)

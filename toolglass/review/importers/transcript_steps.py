@@ -21,7 +21,7 @@ from toolglass.conversation.steps import (
 )
 from toolglass.review.importers.imported import Imported
 from toolglass.review.importers.json_values import as_list, as_object, as_text, pick, pick_text
-from toolglass.review.importers.messages import Message, ToolUse, joined
+from toolglass.review.importers.messages import ImportedCall, Message, joined
 from toolglass.review.importers.transcript import Transcript
 from toolglass.text import shorten, well_formed
 
@@ -115,7 +115,7 @@ class _StepWriter:
         for call, use in zip(calls, reply.calls, strict=True):
             self._write_call(call, use)
 
-    def _write_call(self, call: Call, use: ToolUse) -> None:
+    def _write_call(self, call: Call, use: ImportedCall) -> None:
         if result := use.result:
             self.log.append(CallStarted(call=call.id, at=self._time(result.start)))
         for reply in use.inner:
@@ -141,7 +141,7 @@ class _StepWriter:
                 )
             )
 
-    def _call(self, use: ToolUse) -> Call:
+    def _call(self, use: ImportedCall) -> Call:
         own_id = f"call-{next(self.numbers)}"
         wire_id, name, arguments = map(well_formed, (use.id or own_id, use.name, use.arguments))
         return Call(id=own_id, wire_id=wire_id, name=name, arguments=arguments)
@@ -179,7 +179,7 @@ def _notes(messages: list[Message]) -> Iterator[str]:
             yield from _notes(call.inner)
 
 
-def _calls(messages: list[Message]) -> Iterator[ToolUse]:
+def _calls(messages: list[Message]) -> Iterator[ImportedCall]:
     for call in (call for message in messages for call in message.calls):
         yield call
         yield from _calls(call.inner)
