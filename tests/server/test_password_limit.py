@@ -10,7 +10,7 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from tests.support import ROOT
-from toolglass.server.access import PasswordGate
+from toolglass.server.password import PasswordGate
 
 COMPOSE = yaml.safe_load((ROOT / "compose.yaml").read_text("utf-8"))
 GATEWAY = COMPOSE["networks"]["default"]["ipam"]["config"][0]["gateway"]

@@ -16,10 +16,10 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from toolglass.server.access import PAGE_HEAD, PASS_COOKIE
 from toolglass.server.allow_list import AccountRefused, AllowList, Claims, verdicts_in
+from toolglass.server.plain_pages import message_page
 from toolglass.server.signing_out import EndedSignIns
-from toolglass.server.visitors import COOKIE, is_open, opens_a_page, set_cookie
+from toolglass.server.visitors import COOKIE, PASS_COOKIE, is_open, opens_a_page, set_cookie
 from toolglass.settings import Settings
 
 if TYPE_CHECKING:
@@ -30,11 +30,10 @@ logger = logging.getLogger(__name__)
 CALLBACK, SIGN_OUT = "/signed-in", "/sign-out"
 SIGNED_IN_SECONDS, SIGNING_IN_SECONDS = 24 * 3600, 600
 # The server has cut off the browser's other tabs. The message also takes what they show off the screen: see clicks.js.
-SIGNED_OUT_PAGE = f"""{PAGE_HEAD}
-<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem">
-<p>You are signed out. <a href="{{home}}">Sign in again</a></p>
-<script>new BroadcastChannel("toolglass-signed-out").postMessage(location.href)</script>
-</body></html>"""
+SIGNED_OUT_PAGE = message_page(
+    '<p>You are signed out. <a href="{home}">Sign in again</a></p>'
+    '<script>new BroadcastChannel("toolglass-signed-out").postMessage(location.href)</script>'
+)
 
 
 class AccountGate:

@@ -1,13 +1,10 @@
 """The one address that a guest can reach. It needs no password, and opens no Streamlit session.
 
-A guest is known by a cookie of its own, which is no visitor's. Nothing in the address or the form is looked up
-anywhere but among that guest's own conversations.
+A guest is known by a guest cookie, which gives none of a visitor's rights. Ids in the address or the form are looked
+up only among that guest's own conversations.
 """
 
 import asyncio
-import base64
-import hashlib
-from urllib.parse import parse_qsl
 from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
@@ -20,25 +17,25 @@ from toolglass.engine import Engine
 from toolglass.publishing.guest_page import GuestPage
 from toolglass.publishing.guests import NOT_HERE, PAUSED, Guest
 from toolglass.refusal import Refusal
-from toolglass.review.rendering import POLICY, TEMPLATES
-from toolglass.server.access import read_body
-from toolglass.server.shared import HEADERS, MAX_FORM_BYTES, notice
+from toolglass.review.rendering import POLICY, TEMPLATES, script_hash
+from toolglass.server.link_responses import HEADERS, MAX_FORM_BYTES, notice
+from toolglass.server.plain_pages import read_form
 from toolglass.server.visitors import GUEST_CHAT, guest_of, with_guest_cookie
 from toolglass.storage.store import Gone
 
-SCRIPT_HASH = base64.b64encode(hashlib.sha256((TEMPLATES / "guest.js").read_text("utf-8").strip().encode()).digest())
-CHAT_POLICY = f"{POLICY}; script-src 'sha256-{SCRIPT_HASH.decode()}'; connect-src 'self'; frame-ancestors 'none'"
+SCRIPT_HASH = script_hash((TEMPLATES / "guest.js").read_text("utf-8").strip())
+CHAT_POLICY = f"{POLICY}; script-src 'sha256-{SCRIPT_HASH}'; connect-src 'self'; frame-ancestors 'none'"
 CHAT_HEADERS = HEADERS | {"Content-Security-Policy": CHAT_POLICY}
 # The page's script sends this, and is given only the turns that changed.
 FROM_THE_SCRIPT = "x-toolglass-turns"
 DEAD = "This link doesn't work. It has ended, or its owner has revoked it."
 NO_COOKIE = "Your conversation is kept apart from other guests' with a cookie. Allow cookies here, then reload."
 # Other visitors keep most of the server's threads, however many of one owner's guests there are.
-AT_ONCE_FOR_AN_OWNER = 4
+MAX_THREADS_PER_OWNER = 4
 
 
 def guest_chat_route(engine: Engine) -> Route:
-    places = WeakValueDictionary[str, asyncio.Semaphore]()
+    owner_slots = WeakValueDictionary[str, asyncio.Semaphore]()
 
     async def respond(request: Request) -> Response:
         def refuse(words: str, status: int) -> Response:
@@ -53,10 +50,9 @@ def guest_chat_route(engine: Engine) -> Route:
             # Another site's form comes without the cookie too.
             if browser is None:
                 return refuse(NO_COOKIE, 403)
-            if (body := await read_body(request, MAX_FORM_BYTES)) is None:
+            if (form := await read_form(request, MAX_FORM_BYTES)) is None:
                 return refuse("That is too long. Shorten it.", 413)
-            form = dict(parse_qsl(body.decode(errors="replace")))
-        async with places.setdefault(link.store.visitor, asyncio.Semaphore(AT_ONCE_FOR_AN_OWNER)):
+        async with owner_slots.setdefault(link.store.visitor, asyncio.Semaphore(MAX_THREADS_PER_OWNER)):
             guest = Guest(link, browser or "new")
             try:
                 if form is not None:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from starlette.middleware import Middleware
 
-from toolglass.server.access import LocalOnly, PasswordGate
 from toolglass.server.accounts import AccountGate
+from toolglass.server.local_only import LocalOnly
+from toolglass.server.password import PasswordGate
 from toolglass.server.visitors import VisitorCookie
 from toolglass.settings import Settings
 

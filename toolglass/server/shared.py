@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import cached_property
-from urllib.parse import parse_qsl
 from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
@@ -15,25 +14,16 @@ from toolglass.publishing.shares import SharedRun
 from toolglass.publishing.sign_off import SignOff
 from toolglass.rates import RateLimit
 from toolglass.refusal import Refusal
-from toolglass.review.rendering import POLICY
-from toolglass.server.access import PAGE_HEAD, read_body
+from toolglass.server.link_responses import HEADERS, MAX_FORM_BYTES, notice
+from toolglass.server.plain_pages import read_form
 from toolglass.server.visitors import SHARED, guest_of, with_guest_cookie
 from toolglass.storage.remarks import Remark
 from toolglass.storage.shares import Share
 from toolglass.thread_switching import switching_often
 
-MAX_FORM_BYTES = 100_000
-KEPT_SECONDS = 60
-HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Robots-Tag": "noindex",
-}
+CACHE_SECONDS = 60
+VIEWS_A_MINUTE, COMMENTS_A_MINUTE = 120, 10
 DEAD = "This link doesn't work. Its owner may have revoked it, or deleted the conversation."
-NOTICE = f"""{PAGE_HEAD}
-<body style="font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem"><p>{{}}</p>
-</body></html>"""
 
 
 class _OpenLink:
@@ -58,7 +48,7 @@ class _OpenLink:
 
 
 def shared_route(engine: Engine) -> Route:
-    views, comments = RateLimit(120), RateLimit(10)
+    views, comments = RateLimit(VIEWS_A_MINUTE), RateLimit(COMMENTS_A_MINUTE)
     links: dict[str, _OpenLink] = {}
     owners_locks = WeakValueDictionary[str, asyncio.Lock]()
 
@@ -66,7 +56,7 @@ def shared_route(engine: Engine) -> Route:
         if (run := link.run) is None:
             return notice(DEAD, 404)
         if form is None:
-            # The cookie serves only to count a guest who changes their verdict once.
+            # The cookie is only there so that a guest who changes their verdict is counted once.
             return with_guest_cookie(HTMLResponse(link.page(), headers=HEADERS), request)
         try:
             if not comments.admit(token):
@@ -79,10 +69,8 @@ def shared_route(engine: Engine) -> Route:
 
     async def respond(request: Request) -> Response:
         token, form = request.path_params["token"], None
-        if request.method == "POST":
-            if (body := await read_body(request, MAX_FORM_BYTES)) is None:
-                return notice("That comment is too long. Go back and shorten it.", 413)
-            form = dict(parse_qsl(body.decode(errors="replace")))
+        if request.method == "POST" and (form := await read_form(request, MAX_FORM_BYTES)) is None:
+            return notice("That comment is too long. Go back and shorten it.", 413)
         if (share := await run_in_threadpool(engine.find_share, token)) is None:
             links.pop(token, None)
             return notice(DEAD, 404)
@@ -92,11 +80,7 @@ def shared_route(engine: Engine) -> Route:
         async with owners_locks.setdefault(share.store.visitor, asyncio.Lock()):
             if (link := links.get(token)) is None:
                 link = links[token] = _OpenLink(share)
-                asyncio.get_running_loop().call_later(KEPT_SECONDS, links.pop, token, None)
+                asyncio.get_running_loop().call_later(CACHE_SECONDS, links.pop, token, None)
             return await run_in_threadpool(answer, request, token, link, form)
 
     return Route(f"{SHARED}{{token}}", respond, methods=["GET", "POST"])
-
-
-def notice(words: str, status: int) -> Response:
-    return HTMLResponse(NOTICE.format(words), status, HEADERS)

@@ -45,7 +45,7 @@ class EndedSignIns:
         try:
             return self._stored().all()
         except (SQLAlchemyError, Refusal):
-            # Without the database there is no data to reach, and the pages must be able to say that it is away.
+            # Without the database there is no data to reach, and the pages must be able to say that it is unreachable.
             return set()
 
     async def serve_socket(self, app: ASGIApp, sign_in: str, scope: Scope, receive: Receive, send: Send) -> None:

@@ -11,6 +11,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE, GUEST_COOKIE = "toolglass_visitor", "toolglass_guest"
+# It shows that a visitor has given the password or signed in.
+PASS_COOKIE = "toolglass_pass"
 SHARED, GUEST_CHAT, HEALTH = "/shared/", "/try/", "/health"
 # A link that is copied out of a sentence often brings its punctuation along.
 LINK_PATH = re.compile(rf"((?:{SHARED}|{GUEST_CHAT})[\w-]+)[/.,;:!?)\]>'\"”’\s]*")
