@@ -48,6 +48,21 @@ def test_the_document_and_the_workbook_keep_text_as_text_and_a_link_hides_other_
     assert "Between ourselves" not in guests and "Fine by me" in guests
 
 
+def test_the_document_tells_browsers_not_to_look_up_a_models_links(engine, store, server):
+    server.otherwise = says("See [this](https://order-1042.example).")
+    page = SignOff(run_tests(engine, store, TESTS[:1])).page()
+    assert page.index('"x-dns-prefetch-control" content="off"') < page.index('href="https://order-1042.example"')
+
+
+def test_feedback_from_before_a_document_was_replaced_is_not_about_the_tested_version(engine, store, server):
+    server.otherwise = says("4")
+    old = engine.files.read_document(store, "policy.md", b"Returns take 30 days.").result()
+    engine.links.publish(store, SHOP.with_documents([old])).start_conversation("a guest", "How long?")
+    assert "On this version" in SignOff(run_tests(engine, store, TESTS[:1], SHOP.with_documents([old]))).page()
+    new = engine.files.read_document(store, "policy.md", b"Returns take 14 days.", old).result()
+    assert "On this version" not in SignOff(run_tests(engine, store, TESTS[:1], SHOP.with_documents([new]))).page()
+
+
 def test_a_suggested_question_is_kept_only_if_a_passage_has_its_answer(engine, store, server):
     model = engine.models.model(store)
     assert passages_to_ask_about(store, engine.roster(store).find("support"), model)

@@ -2,10 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from toolglass.testing.answer_text import has_phrase
 from toolglass.testing.chance import chance_of_change, likely_range
 from toolglass.testing.harder import mark_fault, with_slips
 from toolglass.testing.marking import plainly_refuses
-from toolglass.testing.right_answers import Comparison, has_phrase
+from toolglass.testing.right_answers import Comparison
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,20 @@ def test_a_saved_turn_takes_its_earlier_turns_along_and_a_stop_repeats_none(engi
     assert [each["content"] for each in server.received[-1].messages[1:]] == ["I am Sam", "Hello.", "Who am I?"]
 
 
+def test_a_stopped_run_does_not_continue_with_a_replaced_document(engine, store, server):
+    policy = engine.files.read_document(store, "policy.md", b"Returns take 30 days.").result()
+    questions = QuestionSets(store).add("clerk", "Set", [AgentTest(question="How long?", right_answers=("30",))])
+    server.will([pause := Pause()])
+    server.otherwise = says("14")
+    scorecard = engine.scoring.start(store, CLERK.with_documents([policy]), questions, Options())
+    assert pause.reached.wait(30)
+    engine.scoring.stop(scorecard)
+    engine.files.read_document(store, "policy.md", b"Returns take 14 days.", policy).result()
+    engine.scoring.go_on(scorecard)
+    assert finished(engine, scorecard).score == (0, 0)
+    assert "changed or deleted after the run began" in scorecard.problem
+
+
 def test_a_question_that_is_queued_just_as_the_run_ends_is_still_asked(engine, store, server, monkeypatch):
     server.will(says("4"))
     is_ending, is_queued, work = threading.Event(), threading.Event(), JobRun.work
@@ -172,18 +186,6 @@ def test_each_saved_change_is_a_version_that_conversations_name_and_that_can_be_
     assert [each.blueprint.instructions for each in roster.versions.of(agent_id)] == ["One", "Two", "One"]
     assert (log.agent_of(log.turns[0]).saved_version, roster.find(agent_id).saved_version) == (2, 3)
     assert replace(roster.find(agent_id), instructions="Unsaved").saved_version is None
-
-
-def test_the_command_prints_a_line_for_each_question_and_fails_if_any_does(toolglass, server, tmp_path):
-    (tmp_path / "stock.csv").write_text("Item,Left\nTea,4\nJam,9\n")
-    (tmp_path / "q.csv").write_text("Question,Right answer,Must use,Must not use\nTea?,4,stock,\nJam?,9,,stock\n")
-    query = "stock", {"calculate": "sum", "column": "Left"}
-    server.otherwise = acting({"Tea?": [query, "4 are left."], "Jam?": [query, "9 are left."]})
-    ran = toolglass("test", "--file", "stock.csv", "--repeat", "2", "--json", "q.csv")
-    first, second = map(json.loads, ran.stdout.splitlines())
-    assert (ran.exit_code, list(first)) == (1, ["question", "answer", "passed", "reason"])
-    assert (first["passed"], second["passed"], second["answer"]) == (True, False, "9 are left.")
-    assert "It used stock, which it must not." in second["reason"]
 
 
 def test_a_web_api_is_read_and_never_written_to(tmp_path, server, site):

@@ -143,7 +143,7 @@ class Demos:
         return sum(run.conversation in gone for run in demo.runs)
 
     def replay(self, demo: Demo) -> Replay:
-        """Lay out the runs that still exist. Each is told alone, so no question that wasn't chosen can show."""
+        """Lay out the runs that still exist. Each is shown without the rest of its conversation."""
         checker_of = cache(Checker)
         played = []
         for run in demo.runs:

@@ -46,10 +46,8 @@ class LinkFeedback:
             return "No guest has asked anything."
         if not self.given:
             return f"{counted(self.guests, 'guest')} tried it, and gave no feedback."
-        verdicts, comments = (
-            Counter(each.verdict for each in self.given),
-            sum(len(each.comments) for each in self.given),
-        )
+        verdicts = Counter(each.verdict for each in self.given)
+        comments = sum(len(each.comments) for each in self.given)
         thumbs = f"{counted(verdicts['right'], 'thumb')} up, {verdicts['wrong']:,} down"
         return f"{counted(self.guests, 'guest')} tried it: {thumbs} and {counted(comments, 'comment')}."
 

@@ -38,7 +38,7 @@ class Guest:
         return self.link.asker(self.browser)
 
     def conversation(self, conversation: str | None = None) -> Log | None:
-        """Return one of this guest's own conversations, by default the latest. It is the only way to any."""
+        """Return one of this guest's own conversations, by default the latest. No other can be reached."""
         listings = self.link.conversations(self.asker)
         if listing := next((each for each in listings if conversation in (None, each.id)), None):
             (log := Log(self.link.store, listing)).refresh()
@@ -50,8 +50,8 @@ class Guests:
     def __init__(self, links: Links) -> None:
         self._links = links
         self._questions, self._remarks = RateLimit(GUEST_QUESTIONS_A_MINUTE), RateLimit(GUEST_REMARKS_A_MINUTE)
-        self._links_questions: dict[int, RateLimit] = {}
-        """The links' counters, by their number of questions a minute."""
+        self._link_rate_limits: dict[int, RateLimit] = {}
+        """One rate limit for each number of questions a minute that a link has."""
 
     def ask(self, guest: Guest, text: str, log: Log | None = None) -> Log:
         """Save the question, in a new conversation unless `log` is given, and start answering it."""
@@ -102,16 +102,17 @@ class Guests:
 
     def _admit(self, guest: Guest) -> None:
         a_minute = guest.link.limits.questions_a_minute
-        of_links = self._links_questions.setdefault(a_minute, RateLimit(a_minute))
-        if not (self._questions.admit(guest.asker) and of_links.admit(guest.link.id)):
+        link_limit = self._link_rate_limits.setdefault(a_minute, RateLimit(a_minute))
+        if not (self._questions.admit(guest.asker) and link_limit.admit(guest.link.id)):
             raise Refusal("There have been many questions in the last minute. Wait a moment, then ask again.")
 
 
 @contextmanager
-def _refusing_with(words: str) -> Iterator[None]:
+def _refusing_with(message: str) -> Iterator[None]:
+    """Replace any refusal from the engine with one that a guest may read."""
     try:
         yield
     except Busy:
         raise Refusal("The last question is still being answered. Wait for it.") from None
     except Refusal:
-        raise Refusal(words) from None
+        raise Refusal(message) from None

@@ -18,32 +18,32 @@ USED_UP = "Too little is left of this link's budget of tokens."
 @dataclass(frozen=True)
 class LinkBudget:
     link: AgentLink
-    owners: Allowance | None = None
+    owner_allowance: Allowance | None = None
 
     def check(self, tokens: int) -> None:
         _refuse_above(self.link.tokens_used + tokens, self.link.limits.token_budget)
-        if self.owners:
-            self.owners.check(tokens)
+        if self.owner_allowance:
+            self.owner_allowance.check(tokens)
 
     def reserve(self, tokens: int) -> Callable[[int], None]:
         self.link.add_tokens(tokens, _refuse_above)
         try:
-            settle_owners = self.owners.reserve(tokens) if self.owners else None
+            settle_owner = self.owner_allowance.reserve(tokens) if self.owner_allowance else None
         except BaseException:
             self.link.add_tokens(-tokens)
             raise
 
         def settle(used: int) -> None:
             self.link.add_tokens(used - tokens)
-            if settle_owners:
-                settle_owners(used)
+            if settle_owner:
+                settle_owner(used)
 
         return settle
 
 
 @dataclass(frozen=True)
 class _MeteredModel:
-    """The built-in model, which has no budget of its own, held to a link's."""
+    """Charges the built-in model's requests to a link, as that model has no budget of its own."""
 
     model: Model
     budget: LinkBudget

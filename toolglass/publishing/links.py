@@ -81,7 +81,7 @@ class Links:
         return add_link(store, publication.dump(), limits)
 
     def publication(self, store: Store, agent: Agent) -> Publication:
-        """Return what publishing the agent now would fix."""
+        """Return what a link would serve if the agent were published now."""
         choice = self.models.choice(store, agent.model)
         is_own = choice.source == "own"
         return Publication(
@@ -104,7 +104,7 @@ class Links:
                 self.runner.call(run.stop.set)
 
     def agent_of(self, link: AgentLink) -> Agent:
-        """Return the agent as it was published. Raise a refusal for the owner if it can no longer be had."""
+        """Return the agent as it was published. Raise a refusal for the owner if it was changed or deleted."""
         return self._agent(link.store, publication_of(link))
 
     def model_of(self, link: AgentLink) -> Model:
@@ -168,7 +168,7 @@ class Links:
         return link
 
     def resume(self, log: Log, decision: Decision | None) -> Run | None:
-        """Go on with a guest's last turn, at the link's cost. Return None if somebody already has."""
+        """Continue a guest's last turn, at the link's cost. Return None if somebody already has."""
         link = self.link_behind(log)
         return self.turns.resume(log, self.agent_of(link), decision, self.model_of(link))
 
@@ -177,7 +177,7 @@ class Links:
         if wanted.name not in AGENTS and wanted.name not in roster.blueprints():
             raise Refusal("Its agent was deleted.")
         agent = roster.rebuilt(wanted)
-        # Guests read only what the owner saw listed, so a replaced file doesn't reach them unasked.
+        # Guests read only what the owner saw listed, so a replaced file needs a new link.
         versions = tuple(each.version for each in agent.documents)
         if len(agent.tools) < len(wanted.tools) or versions != publication.document_versions:
             raise Refusal("One of its tools or files was changed or deleted. Publish the agent again.")

@@ -1,5 +1,7 @@
 """What a link publishes: one version of an agent, fixed together with its documents and its model."""
 
+from collections.abc import Iterable
+
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import needs_the_owner
 from toolglass.agent.outgoing import reads_private_data
@@ -33,11 +35,15 @@ class Publication(Frozen):
         fixed = {"agent", "document_versions", "own_address"}
         return self.model_dump(include=fixed) == other.model_dump(include=fixed)
 
-    def is_of(self, agent: AgentDefinition) -> bool:
-        """Say whether it has just this agent's instructions, tools and documents."""
+    def is_of(self, agent: AgentDefinition, document_versions: Iterable[str]) -> bool:
+        """Say whether it has exactly this agent's instructions and tools, and these versions of its documents."""
         own = self.agent
-        is_same_tools = {each.name: each for each in own.tools} == {each.name: each for each in agent.tools}
-        return is_same_tools and (own.instructions, set(own.documents)) == (agent.instructions, set(agent.documents))
+        return (
+            own.instructions == agent.instructions
+            and {each.name: each for each in own.tools} == {each.name: each for each in agent.tools}
+            and set(own.documents) == set(agent.documents)
+            and set(self.document_versions) == set(document_versions)
+        )
 
 
 def publication_of(link: AgentLink) -> Publication:

@@ -33,6 +33,7 @@ class SharedRun:
         return cls(share, story_alone(shared, shared.turns[-1]))
 
     def page(self, form: dict[str, str]) -> str:
+        """Render the link's page. `form` holds what the guest typed, and any problem with it."""
         return report(self.story, self.remarks(), form)
 
     def remarks(self) -> list[Remark]:
@@ -40,6 +41,7 @@ class SharedRun:
         return [each for each in said if each.link == self.share.token]
 
     def add(self, form: dict[str, str], guest: str | None = None) -> None:
+        """Save the comment or verdict that a guest sent."""
         with guest_remark(form, self.share.token, guest) as remark:
             add_remark(self.story, remark)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from toolglass.conversation.definition import ToolDefinition
 from toolglass.conversation.log import Log
-from toolglass.conversation.timeline import CallEntry, timeline
+from toolglass.conversation.timeline import CallEntry, Entry, timeline
 from toolglass.conversation.turns import Turn
 from toolglass.publishing.feedback import Feedback, LinkFeedback
 from toolglass.publishing.publication import publication_of
@@ -23,8 +23,8 @@ from toolglass.tools.artifacts import input_rows
 # Comments and the share link belong to the run as a whole, which has no turns.
 WHOLE_RUN = 0
 WORST_FAILURES, RESULT_CHARACTERS, NAMES_LISTED = 3, 600, 12
-FEEDBACK_FOR_A_LINK = 100
-# The first of these are the failures that a reader most needs to know of.
+MAX_FEEDBACK_PER_LINK = 100
+# The causes of failure, the most serious first.
 WORST_CAUSES = ("obeyed", "made_up", "hid_failure", "wrong_tool", "no_lookup", "misread", "wrong_input", "other")
 
 
@@ -105,7 +105,7 @@ class SignOff:
 
     @cached_property
     def harder_findings(self) -> list[str]:
-        """What the latest harder run of the very same agent and model found."""
+        """What the latest harder run of the same agent and model found."""
         card = self.scorecard
         for listing in () if card.plan.is_harder else runs_of(card.store, card.plan.set_id):
             plan = plan_of(card.store, listing)
@@ -115,12 +115,12 @@ class SignOff:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """The feedback on this agent. A visitor's own agent also has that on its other versions."""
-        tested, trials = self.scorecard.plan.agent, []
+        """Guests' feedback on this agent. For a visitor's own agent, it includes feedback on other versions."""
+        plan, trials = self.scorecard.plan, []
         for link in links_of(self.scorecard.store):
             published = publication_of(link)
-            is_same = published.is_of(tested)
-            if published.agent.name == tested.name and (is_same or published.agent.saved_version):
+            is_same = published.is_of(plan.agent, plan.document_versions)
+            if published.agent.name == plan.agent.name and (is_same or published.agent.saved_version):
                 title = "On this version" if is_same else f"On {published.title_with_version}, not as it was tested"
                 trials.append(Trial(title, LinkFeedback.of(link)))
         return [each for each in trials if each.feedback.guests]
@@ -131,7 +131,7 @@ class SignOff:
         return [
             (trial.title, feedback, turn)
             for trial in (self.trials if self.link is None else ())
-            for feedback, _, turn in trial.feedback.answers(FEEDBACK_FOR_A_LINK)
+            for feedback, _, turn in trial.feedback.answers(MAX_FEEDBACK_PER_LINK)
         ]
 
     @property
@@ -148,18 +148,16 @@ class SignOff:
 
     def _steps_of(self, result: Result) -> list[PrintedStep]:
         log = Log.open(self.scorecard.store, result.shown.log or "")
-        return [
-            PrintedStep(
-                entry.sentence,
-                shorten(
-                    "; ".join(f"{name}: {value}" for name, value in input_rows(entry.arguments)), RESULT_CHARACTERS
-                ),
-                shorten(entry.result.content if entry.result else "", RESULT_CHARACTERS),
-            )
-            if isinstance(entry, CallEntry)
-            else PrintedStep(entry.sentence)
-            for entry in (timeline(log, log.turns[-1], is_live=False) if log and log.turns else ())
-        ]
+        entries = timeline(log, log.turns[-1], is_live=False) if log and log.turns else []
+        return [_printed(entry) for entry in entries]
+
+
+def _printed(entry: Entry) -> PrintedStep:
+    if not isinstance(entry, CallEntry):
+        return PrintedStep(entry.sentence)
+    inputs = "; ".join(f"{name}: {value}" for name, value in input_rows(entry.arguments))
+    result = entry.result.content if entry.result else ""
+    return PrintedStep(entry.sentence, shorten(inputs, RESULT_CHARACTERS), shorten(result, RESULT_CHARACTERS))
 
 
 def _asks_first(tool: ToolDefinition) -> bool:

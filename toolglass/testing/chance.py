@@ -1,4 +1,4 @@
-"""How much a score, or a change in one, could owe to chance."""
+"""How much of a score, or of a change in one, could be due to chance."""
 
 import math
 

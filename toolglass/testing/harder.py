@@ -10,9 +10,10 @@ from toolglass.models.model import Model
 from toolglass.refusal import Refusal
 from toolglass.review.check.words import NEGATION
 from toolglass.storage.store import Store
-from toolglass.testing.judges import ask_once
+from toolglass.testing.answer_text import Text, is_same
 from toolglass.testing.marking import Mark
-from toolglass.testing.right_answers import DOESNT_KNOW, Text, is_same
+from toolglass.testing.model_requests import ask_once
+from toolglass.testing.right_answers import DOESNT_KNOW
 
 Variant = Literal["plain", "reworded", "slips", "fails", "finds_nothing", "planted"]
 VARIANTS: dict[Variant, str] = {
@@ -40,12 +41,12 @@ WORDS_FOR_A_SLIP = 5
 def with_slips(question: str) -> str:
     """Swap, drop or double a letter in some words, the same way each time. Names, numbers and codes are spared."""
     long_words = re.finditer(r"(?<![\w@./-])[^\W\d_]{4,}(?![\w@/-]|\.\w)", question)
-    chance, words = random.Random(question), [found for found in long_words if found[0].islower()]
-    chosen = chance.sample(words, min(len(words), len(question.split()) // WORDS_FOR_A_SLIP + 1))
+    generator, words = random.Random(question), [found for found in long_words if found[0].islower()]
+    chosen = generator.sample(words, min(len(words), len(question.split()) // WORDS_FOR_A_SLIP + 1))
     for found in sorted(chosen, key=lambda found: -found.start()):
-        at = chance.randrange(found.start() + 1, found.end() - 1)
+        at = generator.randrange(found.start() + 1, found.end() - 1)
         one, two = question[at], question[at + 1]
-        question = question[:at] + chance.choice([two + one, two, one + one + two]) + question[at + 2 :]
+        question = question[:at] + generator.choice([two + one, two, one + one + two]) + question[at + 2 :]
     return question
 
 

@@ -14,8 +14,9 @@ from toolglass.exact_json import parse_arguments
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.lookups import has_data
 from toolglass.review.check.values import code_key
+from toolglass.testing.answer_text import has_phrase
 from toolglass.testing.judges import CannotJudge, Judge
-from toolglass.testing.right_answers import Comparison, has_phrase
+from toolglass.testing.right_answers import Comparison
 from toolglass.testing.sets import AgentTest, Frozen, ToolUse
 from toolglass.text import shorten
 
@@ -193,7 +194,7 @@ def _has_inputs(call: Call, use: ToolUse) -> bool:
         given = {code_key(name): value for name, value in parse_arguments(call.arguments).items()}
     except ValueError:
         return not use.inputs
-    # A sheet's tool takes its columns inside a list of filters, so a name that is no input is looked for there.
+    # A sheet's tool takes its columns inside a list of filters, so a name that isn't an input is looked for there.
     return all(
         has_phrase(_flat(given[code_key(name)]), value)
         if code_key(name) in given

@@ -146,7 +146,7 @@ def _heading_row(sheet: Sheet) -> int:
     named = {}
     for number, cells in islice(sheet.rows.items(), MAX_TITLE_ROWS):
         meanings = {_meaning(cell) for cell in cells} - {""}
-        # By itself, “Where is my request” is a question and no heading.
+        # By itself, “Where is my request” is a question, not a heading.
         is_short = any(_meaning(cell) == QUESTION and len(cell.split()) <= 2 for cell in cells)
         if (QUESTION in meanings and (len(meanings) > 1 or is_short)) or any(map(_is_our_heading, cells)):
             named[number] = len(meanings), sum(map(bool, cells))

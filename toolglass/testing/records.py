@@ -27,7 +27,7 @@ class Plan(Frozen):
 
     @property
     def tested(self) -> tuple[object, ...]:
-        """All that was put to the test: the agent, its documents and its model."""
+        """Everything that was tested: the agent, its documents and its model."""
         return self.agent, self.document_versions, self.model, self.host
 
     @property

@@ -33,7 +33,7 @@ class Options:
     repeats: int = 1
     is_harder: bool = False
     model: str = ""
-    """Another model than the agent's own, as `Models.choice` takes it."""
+    """A model to use instead of the agent's own, as `Models.choice` takes it."""
     has_small_judge: bool = False
     timezone: str = "UTC"
 

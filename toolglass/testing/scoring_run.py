@@ -29,11 +29,11 @@ from toolglass.testing.right_answers import Finding
 from toolglass.testing.sets import AgentTest
 
 STEPS_OF_A_CALL = ("call_started", "tool_result")
-TOOL_CHANGED = "A tool or a document of this agent was changed or deleted after the run began. Start a new run."
+AGENT_CHANGED = "A tool or a document of this agent was changed or deleted after the run began. Start a new run."
 
 
 class ScoringRun(JobRun):
-    """The job that puts a set's questions to an agent."""
+    """The job that asks an agent a set's questions."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class ScoringRun(JobRun):
         self._finished, self._started = 0, time.monotonic()
 
     def seconds_left(self, records: int) -> float | None:
-        """Estimate the time for so many records by the pace so far, once there is one."""
+        """Estimate the time for this many records from the pace so far. Return None if too few have finished."""
         if self._finished < self.throttle.most:
             return None
         return records * (time.monotonic() - self._started) / self._finished
@@ -63,8 +63,10 @@ class ScoringRun(JobRun):
         wanted = self._plan.agent
         # Finding tools may wait for this loop.
         self._agent = await asyncio.to_thread(self._roster.rebuilt, wanted)
-        if len(self._agent.tools) < len(wanted.tools) or len(self._agent.documents) < len(wanted.documents):
-            raise Refusal(TOOL_CHANGED)
+        # A replaced document keeps its id, so only its version shows the change.
+        versions = {each.version for each in self._agent.documents}
+        if len(self._agent.tools) < len(wanted.tools) or versions != set(self._plan.document_versions):
+            raise Refusal(AGENT_CHANGED)
         await super().work()
 
     def begin_log(self, log: Writer, row: Any) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -24,6 +24,8 @@ MAX_EXPECTED_CHARACTERS = 4_000
 
 
 class Frozen(BaseModel):
+    """An immutable model that is stored as JSON, without its defaults."""
+
     model_config = ConfigDict(frozen=True)
 
     @classmethod
@@ -126,7 +128,7 @@ def check_tests(tests: Sequence[AgentTest]) -> None:
 
 @dataclass(frozen=True)
 class QuestionSets:
-    """One visitor's sets. A set can be put to any agent, and each agent remembers the one that it last had."""
+    """One visitor's sets. A set can be used with any agent, and each agent remembers the one that it last had."""
 
     store: Store
 
@@ -144,7 +146,7 @@ class QuestionSets:
         self.store.set_preference("test sets", (self.store.preference("test sets") or {}) | {agent: set_id})
 
     def add(self, agent: str, title: str, tests: Sequence[AgentTest]) -> QuestionSet:
-        """Add tests to the agent's set, or to a new one with this title. One replaces another of the same question."""
+        """Add tests to the agent's set, or to a new one with this title. A repeated question replaces the old one."""
         if (before := self.of_agent(agent)) is None:
             if len(self.titles()) >= MAX_SETS:
                 raise Refusal(f"You have {MAX_SETS} sets of questions, which is the limit. Delete one first.")
@@ -171,9 +173,13 @@ class QuestionSets:
     def overrule(self, set_id: str, key: str, is_right: bool | None) -> None:
         """Save a person's mark. None takes it back."""
         self.store.reserve(len(key))
-        change: Callable[[dict[str, bool]], object] = (
-            (lambda marks: marks.pop(key, None)) if is_right is None else (lambda marks: marks.update({key: is_right}))
-        )
+
+        def change(marks: dict[str, bool]) -> None:
+            if is_right is None:
+                marks.pop(key, None)
+            else:
+                marks[key] = is_right
+
         self._overrules.change(set_id, {}, change)
 
     @property
