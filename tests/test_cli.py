@@ -11,6 +11,7 @@ from tests.browser.app import TOOLGLASS
 from tests.review.check.conversations import WEATHER
 from tests.scripted_server import Fails, Pause, asks, call, delta, fills, says
 from tests.support import environment
+from tests.testing.runs import acting
 from tests.tools.library_api import LIBRARY
 from toolglass.cli.main import app
 
@@ -171,7 +172,9 @@ def test_each_bad_file_fails_alone_with_its_cause(toolglass, server, tmp_path):
     result = toolglass("extract", "--form", "review", "--json", "missing", *files)
     *failed, good = map(json.loads, result.stdout.splitlines())
     assert (result.exit_code, good["values"]) == (1, {"pros": ["nice"], "cons": []})
-    for record, cause in zip(failed, ["No such file", "empty", "50 MB", "damaged", "this kind of file"], strict=True):
+    for record, cause in zip(
+        failed, ["There is no such file", "empty", "50 MB", "damaged", "this kind of file"], strict=True
+    ):
         assert record["status"] == "failed"
         assert cause in record["error"]
 
@@ -269,7 +272,7 @@ def test_a_csv_output_says_that_it_lacks_the_rows_of_a_table(toolglass, server, 
 
 def test_a_windows_pipe_gets_utf_8_even_in_a_time_zone_without_a_name(toolglass, server):
     server.will(says("It is ₹5."))
-    with patch("toolglass.cli.ask.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
+    with patch("toolglass.cli.setup.get_localzone_name", side_effect=KeyError("Mars Standard Time")):
         result = CliRunner(charset="cp1252").invoke(app, ["ask", "How much?"], catch_exceptions=False)
     assert result.stdout_bytes.decode().strip() == "It is ₹5."
 
@@ -333,3 +336,15 @@ def test_an_exported_agent_answers_and_can_be_continued(toolglass, server, tmp_p
     assert [(each.messages[0]["content"], offered(each)) for each in server.received] == [
         ("Only add.", ["calculator"])
     ] * 2
+
+
+def test_the_test_command_prints_a_line_for_each_question_and_fails_if_any_does(toolglass, server, tmp_path):
+    (tmp_path / "stock.csv").write_text("Item,Left\nTea,4\nJam,9\n")
+    (tmp_path / "q.csv").write_text("Question,Right answer,Must use,Must not use\nTea?,4,stock,\nJam?,9,,stock\n")
+    query = "stock", {"calculate": "sum", "column": "Left"}
+    server.otherwise = acting({"Tea?": [query, "4 are left."], "Jam?": [query, "9 are left."]})
+    ran = toolglass("test", "--file", "stock.csv", "--repeat", "2", "--json", "q.csv")
+    first, second = map(json.loads, ran.stdout.splitlines())
+    assert (ran.exit_code, list(first)) == (1, ["question", "answer", "passed", "reason"])
+    assert (first["passed"], second["passed"], second["answer"]) == (True, False, "9 are left.")
+    assert "It used stock, which it must not." in second["reason"]

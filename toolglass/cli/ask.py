@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import typer
-from tzlocal import get_localzone_name
 
 from toolglass.agent.approval import defaults_used
 from toolglass.agent.presets import CHAT, SHOP
 from toolglass.cli.output import SetupProgress, say
 from toolglass.cli.reports import call_reports, say_warnings, warning_reports
-from toolglass.cli.setup import set_up
+from toolglass.cli.setup import set_up, time_zone
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import ApprovalAsked, Decision, Halt
 from toolglass.conversation.timeline import CallEntry, timeline
@@ -120,14 +119,6 @@ def _explain_waiting(log: Log, turn: Turn, check: Check) -> None:
     say(f"For the first waiting call: toolglass decide {log.id} --approve, or --decline", err=True)
     if not tool.changes:
         say("Add --allow to --approve to allow this tool for this conversation.", err=True)
-
-
-def time_zone() -> str:
-    try:
-        return get_localzone_name() or "UTC"
-    except (LookupError, ValueError, OSError):
-        # Windows has zones that tzlocal has no name for, and a Linux system's settings can contradict each other.
-        return "UTC"
 
 
 def _outcome(turn: Turn) -> tuple[str, str | None]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import typer
 
+from toolglass.cli.input_files import read_up_to
 from toolglass.cli.output import say
 from toolglass.cli.reports import call_reports, say_warnings, warning_reports
 from toolglass.engine import Engine
@@ -21,7 +22,8 @@ def check_files(engine: Engine, paths: list[Path], as_json: bool) -> bool:
     is_clean = True
     for path in paths:
         try:
-            conversations = read_file(engine.store(COMMAND_LINE_VISITOR), _read(path), ConversationKind.IMPORTED)
+            data = read_up_to(path, MAX_MEGABYTES * 10**6)
+            conversations = read_file(engine.store(COMMAND_LINE_VISITOR), data, ConversationKind.IMPORTED)
         except Refusal as refusal:
             say(f"{path}: {refusal}", err=True)
             is_clean = False
@@ -33,16 +35,6 @@ def check_files(engine: Engine, paths: list[Path], as_json: bool) -> bool:
             _report(path, story, as_json)
             is_clean = is_clean and not story.check.marks
     return is_clean
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_MEGABYTES * 10**6 + 1)
-    except FileNotFoundError:
-        raise Refusal("There is no such file.") from None
-    except OSError:
-        raise Refusal("This is a folder, or a file that you may not read.") from None
 
 
 def _report(path: Path, story: Story, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import typer
 
+from toolglass.cli.input_files import read_file, read_up_to
 from toolglass.cli.output import SetupProgress, say
 from toolglass.documents.document import MAX_FILE_BYTES
 from toolglass.engine import Engine
@@ -44,7 +45,7 @@ class ExtractCommand:
         form = FORMS.get(form_name.lower()) or _read_form(form_name)
         if output:
             _check_output(output, form, files)
-        batch = self._begin(form, self._uploads(files))
+        batch = self._start_or_resume(form, self._uploads(files))
         for record in self._finished_in_order(batch):
             self._print(batch, record)
         # Only now, since a duplicate can come after the record that it repeats.
@@ -63,7 +64,7 @@ class ExtractCommand:
         uploads = Uploads()
         for file in files:
             try:
-                self.engine.files.add_upload(uploads, str(file), _bytes_of(file))
+                self.engine.files.add_upload(uploads, str(file), read_up_to(file, MAX_FILE_BYTES))
             except Refusal as refusal:
                 uploads.add_unreadable(str(file), refusal)
         for upload in uploads.files:
@@ -86,7 +87,7 @@ class ExtractCommand:
                 say(f"{upload.name}: no row seems to name the columns, so every row is a record.", err=True)
         return {name: SheetChoice(header, columns) for name, header in headers.items()}
 
-    def _begin(self, form: Form, uploads: Uploads) -> Batch:
+    def _start_or_resume(self, form: Form, uploads: Uploads) -> Batch:
         """Start a batch, or resume the last one if the same command was interrupted."""
         store = self.engine.store(COMMAND_LINE_VISITOR)
         work = [identity(self.engine.models.model(store)), form, *uploads.entries()]
@@ -163,15 +164,7 @@ def _matching(upload: Upload, noun: str, wanted: list[str], known: list[str]) ->
     return tuple(name for name in known if name.casefold() in map(str.casefold, wanted)) or None
 
 
-def _bytes_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise Refusal(f"The file can't be read: {error.strerror}.") from None
-
-
 def _read_form(name: str) -> Form:
     if not Path(name).is_file():
         raise Refusal(f"There is no form “{name}”. Name a form's JSON file, or one of: {', '.join(FORMS)}.")
-    return Form.from_json(decode(_bytes_of(Path(name))))
+    return Form.from_json(decode(read_file(Path(name))))

@@ -13,7 +13,7 @@ from toolglass.settings import Settings
 EVERY_ADDRESS = "0.0.0.0"
 USUAL_PORTS = range(8501, 8601)
 PASSWORD_FILE = "host-password.txt"
-# Without the letters and digits that are taken for each other.
+# Without the letters and digits that are easily confused.
 PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 # Containers' and virtual machines' networks, which no colleague is on.
 VIRTUAL_NETWORKS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "bridge", "vethernet")
@@ -21,13 +21,12 @@ VIRTUAL_NETWORKS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "bridg
 
 def prepare_to_host(settings: Settings, host: str, port: int) -> str:
     """Put whatever hosting still needs into the environment, and return what to tell the operator."""
-    own = "127.0.0.1" if host == EVERY_ADDRESS else host
     address = settings.public_url or f"http://{_network_address() if host == EVERY_ADDRESS else host}:{port}"
     os.environ["TOOLGLASS_PUBLIC_URL"] = address
     lines = [f"Address for others:  {address}"]
     if not settings.oidc_issuer:
         # A browser keeps its cookie, and so its visitor's work, for one address.
-        lines.append(f"Address for you:     http://{own}:{port}")
+        lines.append(f"Address for you:     http://{own_address(host)}:{port}")
     if not settings.is_hosted:
         os.environ["TOOLGLASS_PASSWORD"] = password = _kept_password(settings)
         lines.append(f"Password:            {password}")
@@ -37,6 +36,11 @@ def prepare_to_host(settings: Settings, host: str, port: int) -> str:
     if address.startswith("http:"):
         lines.append("The connection isn't encrypted, so use it only on a network that you trust.")
     return "\n".join(lines)
+
+
+def own_address(host: str) -> str:
+    """Return the address at which this computer reaches a server that listens on `host`."""
+    return "127.0.0.1" if host == EVERY_ADDRESS else host
 
 
 def free_port(host: str) -> int:

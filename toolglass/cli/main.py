@@ -6,7 +6,7 @@ import os
 import runpy
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,11 +36,8 @@ def serve(
     """See every step an AI assistant takes. With no command, this starts the web app."""
     if context.invoked_subcommand:
         return
-    try:
+    with _exiting_on_refusal():
         load_settings().check_serving(host)
-    except Refusal as refusal:
-        typer.echo(str(refusal), err=True)
-        raise typer.Exit(1) from None
     _run_app(host, port, no_browser)
 
 
@@ -53,17 +50,14 @@ def host_app(
     no_browser: NoBrowser = False,
 ) -> None:
     """Start the web app for other computers too, with a password, and print its address."""
-    from toolglass.cli.host import EVERY_ADDRESS, free_port, prepare_to_host
+    from toolglass.cli.host import free_port, own_address, prepare_to_host
 
-    try:
+    with _exiting_on_refusal():
         port = port or free_port(host)
         notice = prepare_to_host(load_settings(), host, port)
         load_settings().check_serving(host)
-    except Refusal as refusal:
-        typer.echo(str(refusal), err=True)
-        raise typer.Exit(1) from None
     typer.echo(f"\n{notice}\n")
-    opened = "127.0.0.1" if host == EVERY_ADDRESS else host
+    opened = own_address(host)
     _run_app(host, port, no_browser, "--logger.hideWelcomeMessage=true", f"--browser.serverAddress={opened}")
 
 
@@ -73,7 +67,7 @@ def _run_app(host: str, port: int | None, no_browser: bool, *more: str) -> None:
     options = [f"--server.address={host}", *more]
     options += [f"--server.port={port}"] if port else []
     options += ["--server.headless=true"] if no_browser else []
-    # Nothing that is imported is garbage. The app turns the collector on again.
+    # Imports make no garbage, so collecting only slows the start. The app turns the collector on again.
     gc.disable()
     sys.argv = ["streamlit", "run", os.fspath(script), *options]
     runpy.run_module("streamlit", run_name="__main__")
@@ -100,7 +94,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Ask an agent a question."""
-    with _engine(as_json, _no_turn(conversation)) as engine:
+    with _engine(_no_turn(conversation) if as_json else None) as engine:
         from toolglass.cli.ask import AskCommand
 
         is_done = AskCommand(engine, as_json).ask(question, agent, conversation, file or [], tool or [])
@@ -116,7 +110,7 @@ def decide(
     as_json: AsJson = False,
 ) -> None:
     """Approve or decline the first call that is waiting in a conversation."""
-    with _engine(as_json, _no_turn(conversation)) as engine:
+    with _engine(_no_turn(conversation) if as_json else None) as engine:
         from toolglass.cli.ask import AskCommand
 
         is_done = AskCommand(engine, as_json).decide(conversation, approve, reason, allow)
@@ -129,7 +123,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check the answers in exported runs, or in other programs' messages and traces."""
-    with _engine(as_json, None) as engine:
+    with _engine() as engine:
         from toolglass.cli.check import check_files
 
         is_clean = check_files(engine, runs, as_json)
@@ -144,14 +138,14 @@ def test(
         list[Path] | None,
         typer.Option(readable=False, help="A sheet to query or a document to search. It can be repeated."),
     ] = None,
-    repeat: Annotated[int, typer.Option(min=1, max=20, metavar="N", help="Ask each question so many times.")] = 1,
+    repeat: Annotated[int, typer.Option(min=1, max=20, metavar="N", help="Ask each question this many times.")] = 1,
     judge: Annotated[
         str | None, typer.Option(metavar="builtin", help="Have a small local model mark what code can't.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put a sheet of questions to an agent, and mark its answers. Nothing real is changed."""
-    with _engine(as_json, None) as engine:
+    """Ask an agent the questions in a sheet, and mark its answers. Nothing real is changed."""
+    with _engine() as engine:
         from toolglass.cli.testing import run_tests
 
         has_passed = run_tests(engine, questions, agent, file or [], repeat, judge, as_json)
@@ -168,7 +162,7 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Fill a form from each document, and from each row of a spreadsheet."""
-    with _engine(as_json, None) as engine:
+    with _engine() as engine:
         from toolglass.cli.extract import ExtractCommand
 
         is_done = ExtractCommand(engine, as_json, sheet or [], column or []).extract(form, files, output)
@@ -183,7 +177,7 @@ def tools(
     as_json: AsJson = False,
 ) -> None:
     """List the tools that an agent can be given."""
-    with _engine(as_json, None) as engine:
+    with _engine() as engine:
         from toolglass.cli.tools import list_operations, list_tools
 
         if openapi:
@@ -197,22 +191,25 @@ def _no_turn(conversation: str | None) -> dict[str, object]:
 
 
 @contextmanager
-def _engine(as_json: bool, failure: dict[str, object] | None) -> Iterator["Engine"]:
+def _engine(json_report: dict[str, object] | None = None) -> Iterator["Engine"]:
     # LangChain takes seconds to import, which --help shouldn't wait for.
     from toolglass.engine import Engine
 
     # Windows gives a pipe or a file a code page that has no ₹. A terminal that lacks it must not cost the whole answer.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    with _exiting_on_refusal(json_report), closing(Engine(load_settings())) as engine:
+        yield engine
+
+
+@contextmanager
+def _exiting_on_refusal(json_report: dict[str, object] | None = None) -> Iterator[None]:
+    """Print a refusal and exit with 1. With `json_report`, it is printed as that report's error."""
     try:
-        engine = Engine(load_settings())
-        try:
-            yield engine
-        finally:
-            engine.close()
+        yield
     except Refusal as refusal:
-        if as_json and failure:
-            typer.echo(exact_json(failure | {"error": str(refusal)}))
+        if json_report:
+            typer.echo(exact_json(json_report | {"error": str(refusal)}))
         else:
             typer.echo(str(refusal), err=True)
         raise typer.Exit(1) from None

@@ -6,21 +6,22 @@ from pathlib import Path
 
 import typer
 
-from toolglass.cli.ask import time_zone
+from toolglass.agent.agents import Agent
+from toolglass.cli.input_files import read_file
 from toolglass.cli.output import SetupProgress, say
-from toolglass.cli.setup import read_file, set_up
+from toolglass.cli.setup import set_up, time_zone
 from toolglass.conversation.steps import to_json
 from toolglass.encoders.entailment import DOWNLOAD_MEGABYTES
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.models.model import identity
 from toolglass.refusal import Refusal
-from toolglass.storage.store import COMMAND_LINE_VISITOR
+from toolglass.storage.store import COMMAND_LINE_VISITOR, Store
 from toolglass.testing.marking import unknown_tools
 from toolglass.testing.question_sheets import read_sheets
 from toolglass.testing.scorecard import STANDINGS, Result, Scorecard
 from toolglass.testing.scoring import Options, runs_of
-from toolglass.testing.sets import QuestionSet, digest
+from toolglass.testing.sets import AgentTest, QuestionSet, digest
 from toolglass.text import counted, shorten, well_formed
 
 POLL_SECONDS = 0.2
@@ -45,33 +46,39 @@ def run_tests(
         raise Refusal(f"“{shorten(name, 60)}” can't be used. {refusal}") from None
     store = engine.store(COMMAND_LINE_VISITOR)
     setup = set_up(engine, engine.roster(store), agent_name, files)
-    agent, definition = setup.agent, setup.agent.definition()
-    for note in filter(None, [*read.notes, unknown_tools(read.tests, definition)]):
+    agent = setup.agent
+    for note in filter(None, [*read.notes, unknown_tools(read.tests, agent.definition())]):
         say(note, err=True)
-    if (
-        judge or engine.models.choice(store, agent.model).source == "builtin"
-    ) and engine.opinions.entailment.needs_download:
+    uses_small_judge = judge or engine.models.choice(store, agent.model).source == "builtin"
+    if uses_small_judge and engine.opinions.entailment.needs_download:
         say(
             f"If code can't mark an answer, a small model is downloaded for that ({DOWNLOAD_MEGABYTES} MB), once.",
             err=True,
         )
     tests = tuple(test.model_copy(update={"attachments": tuple(setup.attachments)}) for test in read.tests)
     options = Options(repeats, has_small_judge=judge == "builtin", timezone=time_zone())
-    # An agent from a file gets a new id each time.
-    same_agent = to_json(definition.model_copy(update={"name": ""}).dump())
-    model = identity(engine.models.model(store, agent.model))
-    work = digest([same_agent, model, repr(options), [test.dump() for test in tests]])
-    earlier = [Scorecard(store, each) for each in runs_of(store, work)[:1]]
-    if earlier and (counts := earlier[0].counts)["done"] and counts["queued"] + counts["waiting"]:
-        say(f"Going on from the last run, which finished {counted(counts['done'], 'question')}.", err=True)
-        engine.scoring.go_on(scorecard := earlier[0])
-    else:
-        scorecard = engine.scoring.start(store, agent, QuestionSet(id=work, title=name, tests=tests), options)
+    scorecard = _start_or_resume(engine, store, agent, name, tests, options)
     for result in _finished_in_order(engine, scorecard):
         _print(scorecard, result, as_json)
     for line in filter(None, [f"{scorecard.headline}.", *scorecard.findings, scorecard.markers, scorecard.problem]):
         say(line, err=True)
     return all(result.standing == "right" for result in scorecard.results)
+
+
+def _start_or_resume(
+    engine: Engine, store: Store, agent: Agent, title: str, tests: tuple[AgentTest, ...], options: Options
+) -> Scorecard:
+    """Start a run, or resume the last one if the same command was interrupted."""
+    # An agent from a file gets a new id each time.
+    definition = to_json(agent.definition().model_copy(update={"name": ""}).dump())
+    model = identity(engine.models.model(store, agent.model))
+    fingerprint = digest([definition, model, repr(options), [test.dump() for test in tests]])
+    last = next((Scorecard(store, each) for each in runs_of(store, fingerprint)), None)
+    if last and (counts := last.counts)["done"] and counts["queued"] + counts["waiting"]:
+        say(f"Going on from the last run, which finished {counted(counts['done'], 'question')}.", err=True)
+        engine.scoring.go_on(last)
+        return last
+    return engine.scoring.start(store, agent, QuestionSet(id=fingerprint, title=title, tests=tests), options)
 
 
 def _finished_in_order(engine: Engine, scorecard: Scorecard) -> Iterator[Result]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
+from toolglass.cli.input_files import read_file
 from toolglass.cli.output import say
-from toolglass.cli.setup import read_file
 from toolglass.engine import Engine
 from toolglass.exact_json import exact_json
 from toolglass.storage.store import COMMAND_LINE_VISITOR
