@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import accumulate, permutations
 
 from toolglass.sheets.dataset import Mismatch
-from toolglass.sheets.totals import REACH
+from toolglass.sheets.total_scores import REACH
 
 MAX_MISMATCHES = 20
 ZERO, CENT = Decimal(0), Decimal("0.011")

@@ -11,7 +11,7 @@ from toolglass.sheets.columns import Cells
 from toolglass.sheets.dataset import Role
 from toolglass.sheets.total_evidence import Row, is_near
 from toolglass.sheets.total_words import HAS_TOTAL, IS_STATISTIC, IS_TOTAL, NAMES_A_PART
-from toolglass.sheets.totals import Totals
+from toolglass.sheets.totals import find_totals
 
 USUAL_SHARE = 0.6
 SENTENCE_WORDS = 5
@@ -224,7 +224,9 @@ class RowRoles:
             is_sparse = filled < usual or (not usual and bool(words))
             places.append(at)
             rows.append(Row(numbers, words, filled, is_sparse, at in self.breaks, has_formula))
-        totals = Totals(rows, usual, ends_in_zero=bool(places) and any(each[places[-1]] == 0 for each in self._typed))
+        totals = find_totals(
+            rows, usual, ends_in_zero=bool(places) and any(each[places[-1]] == 0 for each in self._typed)
+        )
         self.roles |= {places[at]: role for at, role in totals.roles.items()}
         self.doubtful |= {places[at]: totals.roles.get(at, "total") for at in totals.doubtful}
         if totals.opening is not None:

@@ -1,21 +1,22 @@
-"""Finding how a number that no result has follows from those that they do have."""
+"""Finding the calculation that a sentence points to, or writes out, for a number that no result has."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import combinations, permutations
+from collections.abc import Iterator
+from itertools import pairwise, permutations, product
 from math import fsum
 from typing import NamedTuple
 
 from toolglass.review.check.answer import Answer, Scope
-from toolglass.review.check.data import Slot
+from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
-from toolglass.review.check.records import Fact, Key, Table
-from toolglass.review.check.result import Evidence
+from toolglass.review.check.mentions import Mention
+from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
-from toolglass.review.check.units import measure_of, units_agree, with_unit
-from toolglass.review.check.values import NUMBER_WORDS
+from toolglass.review.check.units import units_agree
+from toolglass.review.check.values import NUMBER_WORDS, Value
+from toolglass.review.check.workings import MAX_OPERANDS, Operand, Working, of_column, of_pair, of_stated, periods_in
 
 CUES = {
     "sum": r"total\w*|sum|out of|of the(?= \W?\d)|together|altogether|combined|in all|overall|both|plus|add\w*"
@@ -34,46 +35,10 @@ CHANGED_BY = re.compile(
     r"\b(?:gained|grew|grown|rose|risen|fell|fallen|dropped|\w+creased?|growth)"
     r"(?: by| of)?(?: about| around)?\s+$"
 )
-PERIODS = {
-    12: r"\b(?:year|annual|month)",
-    7: r"\bweek",
-    52: r"\ba week",
-    2: r"\b(?:twice|double|half|return|both|pair|couple)\b",
-}
-MAX_OPERANDS, MAX_COLUMNS, MAX_GROUPED = 14, 30, 500
-
-
-class Operand(NamedTuple):
-    number: float
-    unit: str
-    fact: Fact | None
-    """None for a number that was itself worked out."""
-    is_stated: bool = True
-    """Whether the answer or the question states it."""
-
-    def __str__(self) -> str:
-        return with_unit(self.number, self.unit)
-
-
-class Working(NamedTuple):
-    """One way to get a number."""
-
-    kind: str
-    number: float
-    unit: str
-    operands: tuple[Operand, ...]
-    how: str
-    """The calculation, with a pair of braces for each operand that it shows."""
-    is_whole: bool = False
-    """Whether it is the total of a whole column."""
-
-    @property
-    def sentence(self) -> str:
-        return f"Worked out: {self.how.format(*self.operands)} is {with_unit(self.number, self.unit)}."
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return [each.fact.evidence("operand") for each in self.operands[:MAX_OPERANDS] if each.fact]
+MAX_COLUMNS = 30
+SIGN_BETWEEN = re.compile(r" *([+×=]) *[$€£₹¥]?")
+# A number this close before the first may belong to the sum, as in “18% of 500 + 500”.
+CLEAR_CHARACTERS = 15
 
 
 class Arithmetic:
@@ -137,86 +102,54 @@ class Arithmetic:
         return None
 
     def _workings(self, figure: Figure, scope: Scope) -> Iterator[Working]:
-        answer = self._answer
+        """Yield the calculations that might give a figure, the likeliest first."""
+        sentence = figure.sentence
         named = [each for each in figure.mentions if each.is_subject and len(each.keys) < MAX_OPERANDS][:4]
-        records = [
-            record
-            for each in named
-            for key in sorted(each.keys, key=str)
-            for record in answer.data.records_with.get(key, [])[:4]
-        ]
-        facts = [
-            Fact(cell, value)
-            for record in [*records, *scope.records[:4]]
-            for cell in record.cells
-            if cell.is_figure
-            for value in cell.values
-            if value.kind == "number"
-        ]
-        given = [Operand(each.number, each.value.unit, each) for each in answer.data.typed_numbers[:6]]
-        own = [
-            Operand(value.number, value.unit, None)
-            for value in figure.sentence.values
-            if value.kind == "number"
-            and value is not figure.value
-            and (
-                (1 < value.number <= 12 and not value.unit)
-                or value.unit == "%"
-                or (value.end < figure.value.start and figure.sentence.is_conditional(value.start))
-            )
-        ]
-        own += [
-            Operand(number, "", None)
-            for number, words in PERIODS.items()
-            if re.search(words, figure.sentence.after(figure.value.end, 14))
-        ]
-        own += [
-            Operand(NUMBER_WORDS[word], "", None)
-            for word in re.findall(r"\b([a-z]+)-\w", figure.sentence.text)
-            if word in NUMBER_WORDS
-        ]
-        facts += [
-            each
-            for each in answer.data.numbers[:500]
-            if each.record.table.is_prose and figure.value.unit and each.value.unit in (figure.value.unit, "%")
-        ]
-        few = (
-            [
+        operands = self._operands(figure, scope, named)
+        yield from self.over(scope)
+        yield from self._of_basket([sentence])
+        yield from self._of_basket(self._answer.question)
+        yield from of_stated(self.stated[-MAX_OPERANDS:])
+        yield from _of_pairs(operands[::-1][: 2 * MAX_OPERANDS], figure)
+        if scope.subjects and (
+            not scope.is_firm or len(named) > 1 or OF_ALL.search(sentence.answer[figure.left : figure.right])
+        ):
+            yield from self.over(self._answer.scope_of([]))
+        if figure.value.unit == "%" and not CHANGED_BY.search(sentence.before(figure.value.start)):
+            baskets = [Operand(each.number, each.unit, None) for each in self._of_basket([sentence])]
+            yield from self._shares_of_totals([*operands, *baskets])
+
+    def _operands(self, figure: Figure, scope: Scope, named: list[Mention]) -> list[Operand]:
+        """Return the distinct numbers that a figure may be worked out from, the likeliest last."""
+        data, unit = self._answer.data, figure.value.unit
+        keys = (key for each in named for key in sorted(each.keys, key=str))
+        records = [record for key in keys for record in data.records_with.get(key, [])[:4]]
+        facts = numbers_of([*records, *scope.records[:4]])
+        if unit:
+            facts += [
+                each for each in data.numbers[:500] if each.record.table.is_prose and each.value.unit in (unit, "%")
+            ]
+        facts = facts[:MAX_OPERANDS]
+        if len(data.numbers) <= 3 * MAX_OPERANDS:
+            facts += [
                 each
-                for each in answer.data.numbers
+                for each in data.numbers
                 if each.cell.is_figure
                 and (each.value.unit or each.source.is_calculation or not each.record.table.is_prose)
             ]
-            if len(answer.data.numbers) <= 3 * MAX_OPERANDS
-            else []
-        )
-        found = [Operand(each.number, each.value.unit, each, False) for each in [*facts[:MAX_OPERANDS], *few]]
-        distinct = {(each.number, each.unit): each for each in reversed([*self.stated[-8:], *given, *own[:4], *found])}
-        yield from self.over(scope)
-        yield from self._of_basket([figure.sentence])
-        yield from self._of_basket(answer.question)
-        yield from _of_stated(self.stated[-MAX_OPERANDS:])
-        yield from _of_pairs(list(distinct.values())[::-1][: 2 * MAX_OPERANDS], figure)
-        if scope.subjects:
-            is_of_all = OF_ALL.search(figure.sentence.answer[figure.left : figure.right])
-            yield from (
-                each for each in self.over(answer.scope_of([])) if not scope.is_firm or len(named) > 1 or is_of_all
-            )
-        if figure.value.unit == "%" and not CHANGED_BY.search(figure.sentence.before(figure.value.start)):
-            totals = [each for each in self.over(answer.scope_of([])) if each.is_whole and each.number][:MAX_COLUMNS]
-            for part in [
-                *distinct.values(),
-                *(Operand(each.number, each.unit, None) for each in self._of_basket([figure.sentence])),
-            ]:
-                for total in totals:
-                    if part.unit == total.unit:
-                        yield Working(
-                            "share",
-                            part.number / total.number * 100,
-                            "%",
-                            (part, Operand(total.number, total.unit, None)),
-                            "{} as a share of the total of {}",
-                        )
+        typed = [Operand(each.number, each.value.unit, each) for each in data.typed_numbers[:6]]
+        found = [Operand(each.number, each.value.unit, each, is_stated=False) for each in facts]
+        operands = [*self.stated[-8:], *typed, *_factors_in_sentence(figure)[:4], *found]
+        return list({(each.number, each.unit): each for each in reversed(operands)}.values())
+
+    def _shares_of_totals(self, parts: list[Operand]) -> Iterator[Working]:
+        totals = [each for each in self.over(self._answer.scope_of([])) if each.is_whole and each.number]
+        for part, total in product(parts, totals[:MAX_COLUMNS]):
+            if part.unit == total.unit:
+                operands = part, Operand(total.number, total.unit, None)
+                yield Working(
+                    "share", part.number / total.number * 100, "%", operands, "{} as a share of the total of {}"
+                )
 
     def _of_basket(self, sentences: list[Sentence]) -> Iterator[Working]:
         """Add up what some sentences list, as in “two keyboards and a mouse”."""
@@ -242,15 +175,27 @@ class Arithmetic:
         """Return the sums and averages of a scope's columns."""
         if scope not in self._over_columns:
             columns = list(scope.columns.items())[:MAX_COLUMNS]
-            self._over_columns[scope] = [
-                each
-                for slot, facts in columns
-                for group in _groups(facts)
-                for each in _of_column(
-                    slot, group, is_whole=group is facts or len({fact.record.table for fact in facts}) > 1
-                )
-            ]
+            self._over_columns[scope] = [each for slot, facts in columns for each in of_column(slot, facts)]
         return self._over_columns[scope]
+
+
+def _factors_in_sentence(figure: Figure) -> list[Operand]:
+    """Return the counts, percentages and periods beside a figure, which it may have been multiplied by."""
+    sentence = figure.sentence
+    factors = [
+        Operand(value.number, value.unit, None)
+        for value in sentence.values
+        if value.kind == "number"
+        and value is not figure.value
+        and (
+            (1 < value.number <= 12 and not value.unit)
+            or value.unit == "%"
+            or (value.end < figure.value.start and sentence.is_conditional(value.start))
+        )
+    ]
+    hyphenated = [word for word in re.findall(r"\b([a-z]+)-\w", sentence.text) if word in NUMBER_WORDS]
+    periods = periods_in(sentence.after(figure.value.end, 14))
+    return [*factors, *periods, *(Operand(NUMBER_WORDS[word], "", None) for word in hyphenated)]
 
 
 def of_other_records(working: Working, figure: Figure, scope: Scope) -> list[bool]:
@@ -281,65 +226,6 @@ def _fits(said: str, unit: str) -> bool:
     return units_agree(said, unit) and (said == "%") == (unit == "%")
 
 
-def _groups(facts: list[Fact]) -> Iterable[list[Fact]]:
-    """Return a column whole, by its tables, and by each category that its records have or lack."""
-    groups: dict[Table | Key, list[Fact]] = defaultdict(list)
-    for fact in facts if len(facts) <= MAX_GROUPED else ():
-        groups[fact.record.table].append(fact)
-        for cell in fact.record.cells:
-            if cell.name:
-                groups[cell.name].append(fact)
-    others = (
-        [[fact for fact in facts if fact not in group] for group in groups.values()]
-        if len(facts) <= MAX_OPERANDS
-        else []
-    )
-    return [facts, *(group for group in [*groups.values(), *others] if 1 < len(group) < len(facts))]
-
-
-def _of_column(slot: Slot, facts: list[Fact], is_whole: bool) -> Iterator[Working]:
-    if len(facts) > 1:
-        field, unit = slot
-        total = fsum(each.number for each in facts)
-        operands = tuple(Operand(each.number, unit, each, False) for each in facts[:MAX_OPERANDS])
-        name = f" of “{field.replace('{', '(').replace('}', ')')}”" if field else ""
-        what = " + ".join(["{}"] * len(facts)) if len(facts) <= 4 else f"the sum of {len(facts):,} values{name}"
-        yield Working("sum", total, unit, operands, what, is_whole)
-        yield Working("average", total / len(facts), unit, operands, f"the average of {len(facts):,} values{name}")
-        if len(facts) <= MAX_OPERANDS and measure_of(unit) in ("money", ""):
-            yield from _of_lines(facts, operands)
-
-
-def _of_lines(facts: list[Fact], operands: tuple[Operand, ...]) -> Iterator[Working]:
-    """Multiply each record's value by another of its fields, and add them up."""
-    for field in {cell.field for cell in facts[0].record.cells if cell.only_value and not cell.name} - {
-        facts[0].cell.field
-    }:
-        factors = [next((cell.only_value for cell in fact.record.cells if cell.field == field), None) for fact in facts]
-        if all(each and each.kind == "number" and not each.unit for each in factors):
-            numbers = [each.number for each in factors if each]
-            how = " + ".join(f"{number:g} × {{}}" for number in numbers)
-            yield Working(
-                "sum",
-                fsum(fact.number * number for fact, number in zip(facts, numbers, strict=True)),
-                operands[0].unit,
-                operands,
-                how,
-            )
-
-
-def _of_stated(stated: list[Operand]) -> Iterator[Working]:
-    """Add up the last few numbers of one unit that the answer has stated."""
-    for unit in dict.fromkeys(each.unit for each in stated):
-        alike = [each for each in stated if each.unit == unit]
-        runs = [tuple(alike[start:]) for start in range(len(alike) - 1)]
-        worked_out = tuple(each for each in alike if each.fact is None)
-        for run in [*runs, *([worked_out] if len(worked_out) > 1 else []), *combinations(alike[-6:], 3)]:
-            total = fsum(each.number for each in run)
-            yield Working("sum", total, unit, run, " + ".join(["{}"] * len(run)))
-            yield Working("average", total / len(run), unit, run, f"the average of {', '.join(['{}'] * len(run))}")
-
-
 def _of_pairs(operands: list[Operand], figure: Figure) -> Iterator[Working]:
     low, high = sorted((figure.value.number, figure.value.other_number or figure.value.number))
     low, high = low - figure.tolerance * 1.001, high + figure.tolerance * 1.001
@@ -360,33 +246,31 @@ def _of_pairs(operands: list[Operand], figure: Figure) -> Iterator[Working]:
                     yield Working(kind, number, unit, (one, other), how)
 
 
-def of_pair(one: Operand, other: Operand) -> Iterator[tuple[str, float, str, str]]:
-    a, b, unit = one.number, other.number, one.unit or other.unit
-    if not a or not b:
-        return
-    if other.unit == "%" and one.unit != "%":
-        yield "share", a * b / 100, one.unit, "{1} of {0}"
-        yield "share", a * (1 + b / 100), one.unit, "{} plus {}"
-        yield "share", a * (1 - b / 100), one.unit, "{} less {}"
-        return
-    if units_agree(one.unit, other.unit) and (
-        one.unit == other.unit or (one.is_stated and other.is_stated and min(a, b) > 12)
-    ):
-        yield "sum", a + b, unit, "{} + {}"
-        yield "difference", a - b, unit, "{} − {}"
-        yield "average", (a + b) / 2, unit, "the average of {} and {}"
-        yield "share", a / b * 100, "%", "{} as a share of {}"
-        yield "share", abs(a - b) / b * 100, "%", "the change from {1} to {0}"
-        yield "share", (a - b) / b * 100, "%", "the change from {1} to {0}"
-        yield "ratio", a / b, "", "{} ÷ {}"
-    if (
-        b != 1
-        and a != 1
-        and not (other.unit and measure_of(one.unit) != "money")
-        and measure_of(other.unit) in ("", "time", "mass", "length", "volume")
-        and one.unit != "%"
-    ):
-        # An amount of money times a rate is in another currency.
-        unit = one.unit if b == int(b) or not one.unit else ""
-        yield "product", a * b, unit, "{} × {}"
-        yield "ratio", a / b, unit, "{} ÷ {}"
+class Equation(NamedTuple):
+    """A sum that an answer writes out, with its result."""
+
+    operands: list[Value]
+    result: Value
+    comes_to: float
+
+
+def equation_in(sentence: Sentence) -> Equation | None:
+    """Return the first sum of products that a sentence writes out in full."""
+    values = [each for each in sentence.values if each.kind == "number"]
+    first, terms, is_whole = 0, [each.number for each in values[:1]], True
+    for place, (before, value) in enumerate(pairwise(values), 1):
+        between = sentence.answer[before.end : value.start]
+        if not (sign := SIGN_BETWEEN.fullmatch(between)):
+            first, terms, is_whole = place, [value.number], len(between) >= CLEAR_CHARACTERS
+        elif sign[1] == "+":
+            terms.append(value.number)
+        elif sign[1] == "×":
+            terms[-1] *= value.number
+        else:
+            operands = values[first:place]
+            goes_on = re.match(r" *[-−+×*/÷(]", sentence.answer[value.end : sentence.end])
+            is_plain = len({each.unit for each in (*operands, value)} - {""}) < 2 and value.unit != "%"
+            if is_whole and is_plain and len(operands) > 1 and not goes_on:
+                return Equation(operands, value, sum(terms))
+            return None
+    return None

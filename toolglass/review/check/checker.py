@@ -8,7 +8,8 @@ from toolglass.conversation.log import Log
 from toolglass.conversation.opinions import opinion_of
 from toolglass.conversation.steps import DirectAnswer
 from toolglass.conversation.turns import Turn
-from toolglass.review.check.actions import changes_things, check_actions, outcome
+from toolglass.review.check.action_claims import check_actions
+from toolglass.review.check.actions import changes_things, outcome
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.citations import cite
 from toolglass.review.check.comparisons import check_comparisons

@@ -3,7 +3,7 @@
 import re
 
 from toolglass.review.check.answer import Answer, Scope
-from toolglass.review.check.arithmetic import Arithmetic, Operand
+from toolglass.review.check.arithmetic import Arithmetic
 from toolglass.review.check.extremes import check_limit
 from toolglass.review.check.figures import Figure, figures_of
 from toolglass.review.check.guesses import guess_for
@@ -13,6 +13,7 @@ from toolglass.review.check.passages import Passages
 from toolglass.review.check.records import Fact
 from toolglass.review.check.units import converted, measure_of
 from toolglass.review.check.words import key_words
+from toolglass.review.check.workings import Operand
 
 STATES = re.compile(r"\b(?:is|are|was|costs?|at|of)\s+(?:indeed\s+)?$")
 
@@ -76,7 +77,7 @@ def explain(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: 
             answer,
             figure,
             "not_checked",
-            f"No result has it, but it may be {guess.how.format(*guess.operands)}.",
+            f"No result has it, but it may be {guess.calculation}.",
             guess.evidence,
         )
         return

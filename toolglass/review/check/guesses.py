@@ -11,19 +11,12 @@ from itertools import chain, combinations, permutations, product
 from math import fsum
 
 from toolglass.review.check.answer import Answer, Scope
-from toolglass.review.check.arithmetic import (
-    MAX_OPERANDS,
-    PERIODS,
-    Arithmetic,
-    Operand,
-    Working,
-    of_other_records,
-    of_pair,
-)
+from toolglass.review.check.arithmetic import Arithmetic, of_other_records
 from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact
 from toolglass.review.check.units import converted, measure_of, units_agree
+from toolglass.review.check.workings import MAX_OPERANDS, Operand, Working, of_pair, periods_in
 
 CONCLUDES = re.compile(
     r"\b(?:so|that['’]s|that is|which (?:is|makes|leaves)|works? out|comes? to|would|all|total\w*|altogether|together"
@@ -59,7 +52,7 @@ def guess_for(
         for each in sentence.values[:8]
         if each.kind == "number" and each is not value
     ]
-    own += [Operand(number, "", None) for number, words in PERIODS.items() if re.search(words, sentence.text)]
+    own += periods_in(sentence.text)
     operands = [Operand(each.number, each.value.unit, each, not each.source.is_evidence) for each in facts[:MAX_FACTS]]
     operands = list({(each.number, each.unit): each for each in [*operands, *own, *arithmetic.stated[-8:]]}.values())
     totals = [

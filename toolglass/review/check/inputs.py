@@ -127,7 +127,7 @@ def _of_number(
         if not is_common and (
             working := Arithmetic(answer).working_for(figure, answer.scope_of([]), is_elsewhere=False)
         ):
-            return "worked_out", f"is {working.how.format(*working.operands)}", working.evidence
+            return "worked_out", f"is {working.calculation}", working.evidence
     if data.is_in_remarks(written):
         return "not_checked", "is only in a remark, an error or a much earlier result", []
     return "problem", "is from nowhere: no result or question has it", []

@@ -3,9 +3,8 @@
 import re
 
 from toolglass.review.check.answer import Answer, Scope, evidence_instead, gives
-from toolglass.review.check.arithmetic import OF_ALL, Arithmetic, Operand
+from toolglass.review.check.arithmetic import OF_ALL, Arithmetic, equation_in
 from toolglass.review.check.counts import check_count, check_part
-from toolglass.review.check.equations import equation_in
 from toolglass.review.check.explanations import explain
 from toolglass.review.check.extremes import misses_extreme
 from toolglass.review.check.figures import Figure, figures_of, named_words
@@ -16,6 +15,7 @@ from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.tallies import check_tally
 from toolglass.review.check.units import measure_of, with_unit
 from toolglass.review.check.words import is_like, key_words, stem, stems
+from toolglass.review.check.workings import Operand
 
 OF_SEVERAL = re.compile(
     r"(?<!above )(?<!below )(?<!than )(?<!than the )(?<!above the )(?<!below the )(?<!-)\b(average|mean|total)"

@@ -2,11 +2,14 @@
 
 import re
 
-from toolglass.review.check.actions import ACTIONS, ADMITTED, NOT_DONE, ONLY_LOOKING, acting_calls
+from toolglass.review.check.action_claims import ADMITTED
+from toolglass.review.check.action_words import ACTIONS, ONLY_LOOKING
+from toolglass.review.check.actions import acting_calls
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.contrasts import is_implied
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.sources import CallSource
+from toolglass.review.check.stated_actions import NOT_DONE
 from toolglass.review.check.words import NEGATION, stem, stems
 
 ORDER = re.compile(

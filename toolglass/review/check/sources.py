@@ -15,7 +15,8 @@ from toolglass.knowledge.found import FoundPassage, FoundPassages, passages_of
 from toolglass.review.check.read_json import read_json
 from toolglass.review.check.read_text import add_coverage, read_prose, read_text
 from toolglass.review.check.read_xml import read_xml
-from toolglass.review.check.records import ID_WORDS, INPUTS, Cell, Record, Source, identify
+from toolglass.review.check.record_keys import identify
+from toolglass.review.check.records import ID_WORDS, INPUTS, Cell, Record, Source
 from toolglass.review.check.result import Place
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.values import values_in
