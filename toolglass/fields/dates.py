@@ -65,12 +65,6 @@ def dates_in(text: str) -> list[WrittenDate]:
     return apart
 
 
-def order_of(dates: list[WrittenDate]) -> str | None:
-    """Return the order of day and month shown by dates such as 25/03/2026, or None if they don't agree on one."""
-    orders = {order for each in dates if len(each.readings) == 1 for order in each.readings if order}
-    return orders.pop() if len(orders) == 1 else None
-
-
 def in_words(day: date) -> str:
     return f"{day.day} {day:%B} {day.year}"
 

@@ -158,8 +158,7 @@ def object_schema(fields: tuple[Field, ...]) -> dict[str, Any]:
 
 
 def label_of(name: str) -> str:
-    words = name.replace("_", " ").strip() or name
-    return capitalised(words)
+    return capitalised(name.replace("_", " ").strip() or name)
 
 
 def capitalised(words: str) -> str:

@@ -5,29 +5,10 @@ from functools import cache
 from typing import Literal
 
 LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
-MORE_LANGUAGES = [
-    "sv",
-    "da",
-    "nb",
-    "fi",
-    "pl",
-    "cs",
-    "sk",
-    "hu",
-    "ro",
-    "tr",
-    "el",
-    "ru",
-    "uk",
-    "bg",
-    "id",
-    "ms",
-    "ca",
-    "ar",
-    "he",
-    "hi",
-    "th",
-]
+MORE_LANGUAGES = (
+    "sv", "da", "nb", "fi", "pl", "cs", "sk", "hu", "ro", "tr", "el",
+    "ru", "uk", "bg", "id", "ms", "ca", "ar", "he", "hi", "th",
+)  # fmt: skip
 
 
 @cache

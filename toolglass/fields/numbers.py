@@ -1,7 +1,6 @@
 """Numbers as people write them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -86,12 +85,6 @@ def numbers_in(text: str) -> list[WrittenNumber]:
             }
             numbers.append(WrittenNumber(start, scale.end(), scaled, is_negative))
     return sorted(numbers, key=lambda number: number.start)
-
-
-def decimal_mark_of(numbers: list[WrittenNumber]) -> str | None:
-    """Return the decimal mark shown by numbers such as 12,50. A stray “version 2.1” doesn't outvote several."""
-    votes = Counter(mark for number in numbers if len(number.readings) == 1 for mark in number.readings)
-    return next((mark for mark, other in (".,", ",.") if votes[mark] and votes[mark] >= 3 * votes[other]), None)
 
 
 def _readings(spelling: str) -> dict[str, Decimal]:

@@ -48,9 +48,9 @@ class Cells:
         shown = {
             cell: each for cell, each in self.readings.items() if len(each.meanings) == 1 and "" not in each.meanings
         }
-        # One 1,1024 among many like 1,024 is a slip of the finger, and no sign of decimal commas.
-        is_slip = len(shown) == 1 and re.fullmatch(r"[1-9]\d{0,2},\d{4}", next(iter(shown)))
-        if is_slip and sum(each.is_doubtful for each in self.readings.values()) >= MANY_CELLS:
+        # One 1,1024 among many like 1,024 is a typo, and doesn't show that commas are decimal marks.
+        is_typo = len(shown) == 1 and re.fullmatch(r"[1-9]\d{0,2},\d{4}", next(iter(shown)))
+        if is_typo and sum(each.is_doubtful for each in self.readings.values()) >= MANY_CELLS:
             return set()
         return {habit for each in shown.values() for habit in each.meanings}
 

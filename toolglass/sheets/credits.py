@@ -17,6 +17,5 @@ def with_signs(cells: set[str]) -> tuple[dict[str, str], str | None]:
     negative = None
     if len(marks) > 1 or (marks and any(cell[-1:].isdigit() and cell.strip("0.,") for cell in cells)):
         negative = "DR" if "DR" in marks else "CR"
-    return {
-        cell: f"-{found[1]}" if found[2].upper() == negative else found[1] for cell, found in marked.items()
-    }, negative
+    signed = {cell: f"-{found[1]}" if found[2].upper() == negative else found[1] for cell, found in marked.items()}
+    return signed, negative

@@ -117,6 +117,11 @@ class Column(StableRepr):
     negative_mark: str | None = None
     """CR or DR, if amounts with that mark were read as negative."""
 
+    @property
+    def has_whole_numbers(self) -> bool:
+        """Whether its lowest and highest values are whole numbers with no unit, as ids are."""
+        return self.kind == "number" and not self.units and "." not in "".join(self.values)
+
 
 class Dataset(StableRepr):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")

@@ -42,9 +42,8 @@ def worked_examples(dataset: Dataset, linked: Column | None = None) -> dict[str,
 
 def _is_id(dataset: Dataset, column: Column) -> bool:
     """Say whether a column's numbers name rows, as different whole numbers in the first of several columns do."""
-    is_whole = column.kind == "number" and not column.units and "." not in "".join(column.values)
     leads = column is dataset.columns[0] and len(dataset.columns) > 1 and column.distinct == dataset.rows
-    return is_named_as_id(column) or (is_whole and leads)
+    return is_named_as_id(column) or (column.has_whole_numbers and leads)
 
 
 def _look_ups(dataset: Dataset, linked: Column | None, number: str | None) -> dict[str, Arguments]:

@@ -76,8 +76,7 @@ def _samples(sheet: VisibleSheet) -> list[tuple[Column, Any]]:
 
 
 def _could_be_a_key(column: Column) -> bool:
-    is_whole = column.kind == "number" and not column.units and "." not in "".join(column.values)
-    return column.distinct > 0 and (column.kind == "text" or is_whole)
+    return column.distinct > 0 and (column.kind == "text" or column.has_whole_numbers)
 
 
 def _refers_to(column: Column, sample: Any, target: VisibleSheet, key: Column, values: Any) -> bool:

@@ -15,7 +15,7 @@ NEAREST = """SELECT {0} FROM sheet WHERE {0} IS NOT NULL GROUP BY 1
 ORDER BY jaro_winkler_similarity(lower({0}), lower($1)) DESC, 1 LIMIT 8"""
 WORDS = r"""(' ' || trim(regexp_replace(lower(strip_accents({})), '[^\pL\pM\pN+#@]+', ' ', 'g')) || ' ')"""
 NEGATION = "' (not|no|non|never|un)( yet| fully)?'"
-LETTERS_PER_SLIP, MAX_SLIPS = 6, 2
+LETTERS_PER_TYPO, MAX_TYPOS = 6, 2
 
 
 class Matcher:
@@ -91,15 +91,15 @@ class Matcher:
         return cells
 
     def _misspelt(self, column: Column, value: str) -> list[str]:
-        """Return the one cell that is a slip or two away. An id or an address that is nearly right is another one."""
-        slips = min(len(value) // LETTERS_PER_SLIP, MAX_SLIPS)
-        if not slips or any(each == "@" or unicodedata.category(each) == "Nd" for each in value):
+        """Return the one cell that is a typo or two away. An id or an address that is nearly right is another one."""
+        typos = min(len(value) // LETTERS_PER_TYPO, MAX_TYPOS)
+        if not typos or any(each == "@" or unicodedata.category(each) == "Nd" for each in value):
             return []
         is_near = (
-            f"abs(length({{0}}) - length($1)) <= {slips} AND damerau_levenshtein(lower({{0}}), lower($1)) <= {slips}"
+            f"abs(length({{0}}) - length($1)) <= {typos} AND damerau_levenshtein(lower({{0}}), lower($1)) <= {typos}"
         )
         cells = self._cells(column, is_near, value) if len(value) < 100 else []
-        # “Inactive” is no slip for “active”.
+        # “Inactive” isn't a typo for “active”.
         return cells if len(cells) == 1 and cells[0][0].casefold() == value[0].casefold() else []
 
     def _other_columns(self, column: Column, value: str) -> list[Column]:

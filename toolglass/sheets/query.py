@@ -126,7 +126,9 @@ class Query:
     def title(self) -> str:
         name = " × ".join(each.name for each in (self.column, self.factor) if each)
         if row := ROW_PICKS.get(self.calculation):
-            return (name or row) if self.calculation == "look_up" else f"{name} in the {row.lower()}" if name else row
+            if not name:
+                return row
+            return name if self.calculation == "look_up" else f"{name} in the {row.lower()}"
         if self.calculation == "compare":
             return name or "Number of rows"
         titles = {"count_rows": "Number of rows", "count_different": f"Different values of {name}", "show_rows": "Rows"}

@@ -22,19 +22,9 @@ NAMES_AN_ORDER = re.compile(
 )
 # What a bank writes beside amounts that have no sign.
 DEBIT_AND_CREDIT = [
-    set(pair.split())
-    for pair in (
-        "debit credit",
-        "dr cr",
-        "d c",
-        "dbit crdt",
-        "s h",
-        "soll haben",
-        "af bij",
-        "débit crédit",
-        "debe haber",
-    )
-]
+    {"debit", "credit"}, {"dr", "cr"}, {"d", "c"}, {"dbit", "crdt"}, {"s", "h"},
+    {"soll", "haben"}, {"af", "bij"}, {"débit", "crédit"}, {"debe", "haber"},
+]  # fmt: skip
 
 
 @dataclass
@@ -93,7 +83,9 @@ class ResultNotes:
         if column.kind == "date" and column not in query.valued_columns and not query.asks_for_empty(column):
             self.accounting.undated += missing
             if missing > count:
-                self.notes.append(f"{counted(missing - count, 'row')} with no {column.name} can't be placed in time.")
+                self.notes.append(
+                    f"{counted(missing - count, 'row')} with no {column.name} can't be put in any period."
+                )
         if count:
             what = "an error" if is_error(example) else f"no {column.kind}"
             cells = f"{counted(count, 'cell')} with {what}, such as “{shorten(example, 40)}”"

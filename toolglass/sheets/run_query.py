@@ -206,11 +206,11 @@ class _QueryRun:
             lines = [f"{heading}: {'; '.join(shorten(cell, 1200 // len(cells)) for cell in cells)}"]
             table.figure, listed = shorten(cells[0], 200) if count == 1 else "", rows[:LISTED_ROWS]
             if count > len(cells):
-                lines.append(f"These are the first {len(cells)} of {count:,} values.")
+                lines.append(only_the_first(len(cells), count, "values"))
             lines.append("The whole row:" if count == 1 else "The rows:")
         lines += [self._row_in_words(row, 1500 if count == 1 else 600) for row in listed]
         if count > len(listed):
-            lines.append(f"These are the first {len(listed)} of {count:,} rows.")
+            lines.append(only_the_first(len(listed), count, "rows"))
         return [*lines, self._by_date(rows[0])], table
 
     def _by_date(self, picked: tuple[Any, ...]) -> str:
@@ -248,7 +248,7 @@ class _QueryRun:
             f"{' / '.join(each[:-1])}: {self._figure(each[-1]) or 'no value'}" for each in shown[:ROWS_FOR_THE_MODEL]
         ]
         if len(groups) > len(lines) - 1:
-            lines.append(f"These are the first {len(lines) - 1} of {len(groups):,} groups.")
+            lines.append(only_the_first(len(lines) - 1, len(groups), "groups"))
         valued = [group for group in groups if group[-1] is not None]
         for name, pick in (("Highest", max), ("Lowest", min)) if len(valued) > 1 else ():
             best = pick(group[-1] for group in valued)
@@ -282,7 +282,7 @@ class _QueryRun:
         sorting = f", by {query.column.name}, {ORDER_WORDS[self._direction]}" if query.column else ""
         lines = [f"{heading}{sorting}:", *map(self._row_in_words, rows[: ROWS_FOR_THE_MODEL // 2])]
         if matching > len(lines) - 1:
-            lines.append(f"These are the first {len(lines) - 1} of {matching:,} rows.")
+            lines.append(only_the_first(len(lines) - 1, matching, "rows"))
         return lines, _table([each.name for each in query.dataset.columns], rows, matching)
 
     def _row_in_words(self, row: tuple[Any, ...], length: int = 600) -> str:
@@ -305,6 +305,10 @@ def _group_name(keys: tuple[Any, ...]) -> str:
 def _table(columns: list[str], rows: list[Any], count: int) -> ResultTable:
     cells = [[shorten(written(cell, "," if len(columns) < 3 else ""), 200) for cell in row] for row in rows]
     return ResultTable(columns=columns, rows=cells, count=count)
+
+
+def only_the_first(shown: int, count: int, nouns: str) -> str:
+    return f"These are the first {shown} of {count:,} {nouns}."
 
 
 def written(value: Any, grouping: str = ",") -> str:

@@ -16,7 +16,7 @@ from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.links import is_named_as_id
 from toolglass.sheets.query import Query
 from toolglass.sheets.result_table import ResultDoubt, ResultTable
-from toolglass.sheets.run_query import LOCKED, MAX_ROWS, answer_query, written
+from toolglass.sheets.run_query import LOCKED, MAX_ROWS, answer_query, only_the_first, written
 from toolglass.sheets.view import Reading, other_readings, rows_of
 from toolglass.sheets.visible import VisibleSheet
 from toolglass.text import counted, shorten
@@ -175,7 +175,7 @@ def _lines(table: ResultTable) -> list[str]:
             break
         lines.append(shorten(line, CHARACTERS_FOR_THE_MODEL))
     if table.count > len(lines):
-        lines.append(f"These are the first {len(lines)} of {table.count:,} rows.")
+        lines.append(only_the_first(len(lines), table.count, "rows"))
     return lines
 
 
@@ -183,5 +183,7 @@ def _parts_of(tree: Any) -> Iterator[dict[str, Any]]:
     """Yield every object in a parsed statement."""
     if isinstance(tree, dict):
         yield tree
-    for each in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        yield from _parts_of(each)
+        yield from _parts_of(list(tree.values()))
+    elif isinstance(tree, list):
+        for each in tree:
+            yield from _parts_of(each)

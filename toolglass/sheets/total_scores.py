@@ -41,7 +41,7 @@ class Scores:
         self.word_uses = Counter(word for row in self.rows for word in row.words)
         self.hints = {word: points for word in self.word_uses if (points := points_for_word(word))}
         for word in [word for word, points in self.hints.items() if points == 2]:
-            # “Total North” is no name if other rows are labelled North.
+            # “Total North” isn't a name if other rows are labelled North.
             if (rest := total_words.HAS_TOTAL.sub("", word).strip(" :-–")) != word and rest in self.word_uses:
                 self.hints[word] = 3
         self.hinted_cells = sum(self.word_uses[word] for word in self.hints)

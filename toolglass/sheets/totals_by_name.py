@@ -1,4 +1,4 @@
-"""Finding the totals and balances that their labels give away."""
+"""Finding the totals and balances from their labels."""
 
 from collections import Counter
 from collections.abc import Callable

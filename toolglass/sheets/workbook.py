@@ -33,9 +33,8 @@ def datasets_of(sheets: list[Sheet], layouts: dict[str, Layout], on_page: OnPage
             except Refusal as refusal:
                 if key in layouts:
                     raise
-                refusals[
-                    f"Table {index + 1} of “{name or 'the sheet'}”" if len(tables) > 1 else f"The sheet “{name}”"
-                ] = refusal
+                part = f"Table {index + 1} of “{name or 'the sheet'}”" if len(tables) > 1 else f"The sheet “{name}”"
+                refusals[part] = refusal
     if not datasets:
         raise next(iter(refusals.values()))
     datasets[0].not_read = [f"{part} wasn't read. {refusal}" for part, refusal in refusals.items()]

@@ -1,1 +1,1 @@
-"""The answer check: whether each claim in an answer stands in the results. No model takes part."""
+"""The answer check: whether each claim in an answer is supported by the results. It uses no model."""

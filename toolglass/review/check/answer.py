@@ -1,4 +1,4 @@
-"""An answer that is being checked: its sentences, what they speak of, and the claims found so far."""
+"""An answer that is being checked: its sentences, what they are about, and the claims found so far."""
 
 import re
 from bisect import bisect_left
@@ -22,16 +22,16 @@ NOT_ENGLISH = re.compile(
 )
 GERMAN = re.compile(r"\b(?:der|die|das|und|ist|sind|mit|für|wurde|kostet)\b")
 MAX_LISTED = 3
+NOT_COVERED = "Nothing in the results is clearly about this."
 
 
 def is_english(text: str) -> bool:
-    return len(ENGLISH.findall(text)) >= len(NOT_ENGLISH.findall(text)) and sum(map(str.isascii, text)) > 0.8 * len(
-        text
-    )
+    is_mostly_ascii = sum(map(str.isascii, text)) > 0.8 * len(text)
+    return is_mostly_ascii and len(ENGLISH.findall(text)) >= len(NOT_ENGLISH.findall(text))
 
 
 class Scope:
-    """The records that a part of an answer speaks of. With no subjects, that is all of them."""
+    """The records that a part of an answer is about. With no subjects, that is all of them."""
 
     def __init__(self, data: Data, subjects: list[Subject], records: list[Record]) -> None:
         self._data, self.subjects, self.records = data, subjects, records
@@ -119,8 +119,7 @@ class Answer:
         self, start: int, end: int, kind: ClaimKind, standing: Standing, reason: str, evidence: Iterable[Evidence] = ()
     ) -> None:
         """Add a claim. Where two overlap, a problem is kept before anything else, and otherwise the first."""
-        at = bisect_left(self.claims, start + 1, key=lambda claim: claim.end)
-        stop = bisect_left(self.claims, end, key=lambda claim: claim.start)
+        at, stop = self._overlapping(start, end)
         if at == stop or (standing == "problem" and all(each.standing != "problem" for each in self.claims[at:stop])):
             reason = reason[:1].upper() + reason[1:]
             written = self.text[start:end]
@@ -137,12 +136,16 @@ class Answer:
             ]
 
     def leave(self, claim: Claim, reason: str) -> None:
-        """Make a claim one that wasn't checked."""
+        """Change a claim to “not checked”."""
         self.claims[self.claims.index(claim)] = claim.model_copy(update={"standing": "not_checked", "reason": reason})
 
     def claims_in(self, start: int, end: int) -> list[Claim]:
+        return self.claims[slice(*self._overlapping(start, end))]
+
+    def _overlapping(self, start: int, end: int) -> tuple[int, int]:
+        """Return where the claims that overlap a stretch start and stop in the list."""
         first = bisect_left(self.claims, start + 1, key=lambda claim: claim.end)
-        return self.claims[first : bisect_left(self.claims, end, key=lambda claim: claim.start)]
+        return first, bisect_left(self.claims, end, key=lambda claim: claim.start)
 
 
 def gives(facts: Sequence[Fact], suffix: str | None = None) -> str:
@@ -151,9 +154,7 @@ def gives(facts: Sequence[Fact], suffix: str | None = None) -> str:
     if suffix is None:
         suffix = f" for {shorten(first.record.title, 60)}" if first.record.title else ""
     if len(facts) > MAX_LISTED and first.value.kind == "number":
-        what = (
-            f"{min(facts, key=lambda each: each.number).written} to {max(facts, key=lambda each: each.number).written}"
-        )
+        what = " to ".join(each.written for each in _lowest_and_highest(facts))
     else:
         written = list(dict.fromkeys(each.written for each in facts[:50]))
         what = listed([*written[:MAX_LISTED], "others"] if written[MAX_LISTED:] else written)
@@ -164,6 +165,10 @@ def gives(facts: Sequence[Fact], suffix: str | None = None) -> str:
 def evidence_instead(facts: Sequence[Fact], elsewhere: Fact | None = None) -> list[Evidence]:
     """Return the evidence for what `gives` says, and for where a value really belongs."""
     if len(facts) > MAX_LISTED and facts[0].value.kind == "number":
-        facts = [min(facts, key=lambda each: each.number), max(facts, key=lambda each: each.number)]
+        facts = _lowest_and_highest(facts)
     evidence = [each.evidence("instead") for each in facts[:MAX_LISTED]]
     return [*evidence, elsewhere.evidence("elsewhere")] if elsewhere else evidence
+
+
+def _lowest_and_highest(facts: Sequence[Fact]) -> list[Fact]:
+    return [min(facts, key=lambda each: each.number), max(facts, key=lambda each: each.number)]

@@ -109,22 +109,8 @@ class Checker:
         if not calls and has_data(agent.tools) and is_ungrounded(answer):
             warnings.append(AnswerWarning(kind="no_lookup", reason=NO_LOOKUP))
         for call in calls:
-            if (
-                call.has_succeeded
-                and (call.source.is_calculation or changes_things(call.entry.tool, call.entry.call.name))
-                and call.entry.arguments == call.entry.call.arguments
-                # With nothing to copy from, an action's inputs are the model's own choice.
-                and (call.source.is_calculation or earlier_calls or call is not calls[0])
-            ):
-                reasons = (
-                    f"In step {call.step}, {each.reason}"
-                    for each in origins(call)
-                    if each.standing == "problem"
-                    and all(item.place.turn == turn.seq for item in each.evidence)
-                    # How many to order, or how warm to set it, may be the model's own choice.
-                    and (call.source.is_calculation or each.evidence or not each.written.isdigit())
-                )
-                warnings += [AnswerWarning(kind="input", reason=reason, call=call.entry.key) for reason in reasons]
+            if _has_inputs_to_trace(call, is_first=call is calls[0] and not earlier_calls):
+                warnings += _input_warnings(call, origins(call), turn)
         unchecked = [
             Span(start=each.start, end=each.end)
             for each in answer.sentences
@@ -201,11 +187,30 @@ def _within_limits(sentences: list[Sentence]) -> Iterator[Sentence]:
 
 def _is_undecided(answer: Answer, sentence: Sentence) -> bool:
     standings = {each.standing for each in answer.claims_in(sentence.start, sentence.end)}
-    return "problem" not in standings and "not_checked" in standings if standings else states_something(sentence)
+    if not standings:
+        return states_something(sentence)
+    return "not_checked" in standings and "problem" not in standings
+
+
+def _has_inputs_to_trace(call: CallSource, *, is_first: bool) -> bool:
+    """Say whether a call was a calculation or a change that ran with the model's own inputs."""
+    if not call.has_succeeded or call.entry.arguments != call.entry.call.arguments:
+        return False
+    # With nothing to copy from, an action's inputs are the model's own choice.
+    return call.source.is_calculation or (changes_things(call.entry.tool, call.entry.call.name) and not is_first)
+
+
+def _input_warnings(call: CallSource, origins: list[InputOrigin], turn: Turn) -> Iterator[AnswerWarning]:
+    for each in origins:
+        # How many to order, or how warm to set it, may be the model's own choice.
+        may_be_chosen = not call.source.is_calculation and not each.evidence and each.written.isdigit()
+        is_of_this_turn = all(item.place.turn == turn.seq for item in each.evidence)
+        if each.standing == "problem" and is_of_this_turn and not may_be_chosen:
+            yield AnswerWarning(kind="input", reason=f"In step {call.step}, {each.reason}", call=call.entry.key)
 
 
 def _failed_steps(answer: Answer, calls: list[CallSource]) -> Iterator[AnswerWarning]:
-    """Warn of a failure that nothing made up for, and that the answer passes over."""
+    """Warn of a failure that nothing made up for, and that the answer doesn't mention."""
     for call in calls:
         is_made_up_for = any(
             each.step > call.step and each.has_succeeded and each.entry.asked_in is not call.entry.asked_in

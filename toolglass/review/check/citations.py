@@ -1,4 +1,4 @@
-"""Finding the passage that each sentence of an answer stands in. A model's own citations can't be trusted."""
+"""Finding the passage that each sentence of an answer comes from. A model's own citations can't be trusted."""
 
 import re
 from collections.abc import Sequence

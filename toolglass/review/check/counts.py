@@ -72,15 +72,7 @@ def check_count(answer: Answer, figure: Figure, may_object: bool) -> bool:
                 and (len(records) == value.number or len(distinct) == value.number)
                 and (is_named or len(table.records) > 1)
             ):
-                reason = f"Worked out by counting: {table.source.label} has {value.number:,.0f} of these."
-                answer.add(
-                    value.start,
-                    value.end,
-                    "number",
-                    "worked_out",
-                    reason,
-                    [Fact.of(each.cells[0]).evidence("operand") for each in records[:20] if each.cells],
-                )
+                _add_count(answer, figure, table, records)
                 return True
         if is_named and len(table.records) > 1 and not table.is_partial and not table.is_series:
             objection = objection or (table, choices[0])
@@ -105,10 +97,7 @@ def check_count(answer: Answer, figure: Figure, may_object: bool) -> bool:
     ]
     if not records or not is_whole or (rest and value.number < len(records)):
         return False
-    evidence = [Fact.of(each.cells[0]).evidence("instead") for each in records[:20] if each.cells]
-    answer.add(
-        value.start, value.end, "number", "problem", f"{table.source.label} has {len(records):,} of these.", evidence
-    )
+    _add_wrong_count(answer, figure, records, f"{table.source.label} has {len(records):,} of these.")
     return True
 
 
@@ -137,26 +126,27 @@ def check_part(answer: Answer, figure: Figure) -> bool:
     )
     is_plain = is_plain and bool(re.fullmatch(rf" \w+ (?:is|are|was|were) {re.escape(kinds[0].written)}\W*", rest))
     if len(records) == value.number and not sentence.is_denied(whole.end + len(rest)):
-        reason = f"Worked out by counting: {table.source.label} has {len(records):,} of these."
-        add_claim(
-            answer,
-            figure,
-            "worked_out",
-            reason,
-            [Fact.of(each.cells[0]).evidence("operand") for each in records[:20] if each.cells],
-        )
+        _add_count(answer, figure, table, records)
     elif is_plain and not table.is_partial:
-        reason = f"{table.source.label} has {len(records):,} with “{kinds[0].written}”."
-        add_claim(
-            answer,
-            figure,
-            "problem",
-            reason,
-            [Fact.of(each.cells[0]).evidence("instead") for each in records[:20] if each.cells],
+        _add_wrong_count(
+            answer, figure, records, f"{table.source.label} has {len(records):,} with “{kinds[0].written}”."
         )
     else:
-        add_claim(answer, figure, "not_checked", "It isn't plain which records this counts.")
+        add_claim(answer, figure, "not_checked", "It isn't clear which records this counts.")
     return True
+
+
+def _add_count(answer: Answer, figure: Figure, table: Table, records: list[Record]) -> None:
+    reason = f"Worked out by counting: {table.source.label} has {figure.value.number:,.0f} of these."
+    add_claim(answer, figure, "worked_out", reason, [each.evidence("operand") for each in _first_cells(records)])
+
+
+def _add_wrong_count(answer: Answer, figure: Figure, records: list[Record], reason: str) -> None:
+    add_claim(answer, figure, "problem", reason, [each.evidence("instead") for each in _first_cells(records)])
+
+
+def _first_cells(records: list[Record]) -> list[Fact]:
+    return [Fact.of(each.cells[0]) for each in records[:20] if each.cells]
 
 
 def _is_amount_named(cell: Cell, figure: Figure) -> bool:
@@ -167,18 +157,10 @@ def _is_amount_named(cell: Cell, figure: Figure) -> bool:
 
 def _nouns_for(table: Table) -> set[str]:
     """Return the words that may name a table's records."""
-    keys = [cell.field for cell in table.records[0].cells if cell.is_key]
-    return set(
-        key_words(
-            " ".join(
-                [
-                    table.name,
-                    table.source.about if table.records[0].parent and not table.records[0].parent_is_named else "",
-                    *keys,
-                ]
-            )
-        )
-    )
+    first = table.records[0]
+    keys = [cell.field for cell in first.cells if cell.is_key]
+    about = table.source.about if first.parent and not first.parent_is_named else ""
+    return set(key_words(" ".join([table.name, about, *keys])))
 
 
 def _holding(table: Table, mentions: list[Mention]) -> list[Record]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact, Key, Name, Record, Source, Table
-from toolglass.review.check.units import CURRENCY_NAMED, unit_named
+from toolglass.review.check.units import currencies_in
 from toolglass.review.check.values import Value, When, code_key
 from toolglass.review.check.words import WORD, key_words, stem
 
@@ -101,8 +101,7 @@ class Data:
 
     @cached_property
     def currencies(self) -> set[str]:
-        text = "\n".join(each.text for each in self.sources)
-        return {unit_named(found) for found in set(CURRENCY_NAMED.findall(text.replace("_", " ")))}
+        return currencies_in("\n".join(each.text for each in self.sources))
 
     @cached_property
     def names_with(self) -> dict[str, set[Name]]:

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from toolglass.review.check.answer import Answer, evidence_instead, gives
+from toolglass.review.check.answer import NOT_COVERED, Answer, evidence_instead, gives
 from toolglass.review.check.figures import named_words
 from toolglass.review.check.mentions import DATE, TIME
 from toolglass.review.check.passages import Passages, says
@@ -26,19 +26,9 @@ EPOCH_MIDDLE, EPOCH_REACH = 2e9, 1e9
 
 
 def check_dates(answer: Answer, passages: Passages, sentence: Sentence, today: date) -> None:
-    for weekday in sentence.values:
-        following = (
-            date_after(sentence, weekday) if weekday.kind == "date" and weekday.when[:3] == (None, None, None) else None
-        )
-        days = (
-            {following.when.weekday}
-            if following and following.when.year
-            else {each.value.when.weekday for each in dates_matching(answer, following)}
-            if following
-            else set()
-        )
-        if len(days) == 1 and (day := days.pop()) not in (None, weekday.when.weekday) and day is not None:
-            answer.add(weekday.start, weekday.end, "date", "problem", f"That date is a {WEEKDAYS[day]}.")
+    for value in sentence.values:
+        if value.is_weekday:
+            _check_weekday(answer, sentence, value)
     values = dates_of(sentence, answer.data)
     for first, last in itertools.pairwise(values):
         _check_period(answer, sentence, first, last)
@@ -61,6 +51,16 @@ def is_same_date(said: Value, fact: Value) -> bool:
 
 def dates_matching(answer: Answer, value: Value) -> list[Fact]:
     return [fact for fact in answer.data.dates_like(value) if is_same_date(value, fact.value)]
+
+
+def _check_weekday(answer: Answer, sentence: Sentence, weekday: Value) -> None:
+    """Object to “Friday, 6 May” if that date is another day of the week."""
+    if (following := date_after(sentence, weekday)) is None:
+        return
+    dates = [following] if following.when.year else [each.value for each in dates_matching(answer, following)]
+    days = {each.when.weekday for each in dates}
+    if len(days) == 1 and (day := days.pop()) is not None and day != weekday.when.weekday:
+        answer.add(weekday.start, weekday.end, "date", "problem", f"That date is a {WEEKDAYS[day]}.")
 
 
 def _check_period(answer: Answer, sentence: Sentence, first: Value, last: Value) -> None:
@@ -137,7 +137,7 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
     )
     in_prose = [each for each in found if each.record.table.is_prose]
     verdict = passages.judge(sentence, value, in_prose) if not fitting else None
-    span = value.start, value.end
+    span, written = (value.start, value.end), answer.text[value.start : value.end]
     # In “It is on Friday”, a weekday stands for the record's one date.
     weekdays = {each.value.when.weekday for each in own}
     is_the_day = (
@@ -179,11 +179,11 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
         )
     ):
         # The sentence has the record's own date too, so this one is another, such as the end of a stay.
-        answer.add(*span, "date", "not_checked", "Nothing in the results is plainly about this.")
+        answer.add(*span, "date", "not_checked", NOT_COVERED)
     elif own and (value.when.day or value.when.year or found or value.kind == "time" or is_the_day):
         instead = named or own
         other = (
-            f" {answer.text[slice(*span)]} is for {found[0].record.title}."
+            f" {written} is for {found[0].record.title}."
             if found and found[0].record.title and not scope.holds(found[0].record)
             else ""
         )
@@ -201,11 +201,11 @@ def _check_date(answer: Answer, passages: Passages, sentence: Sentence, value: V
         and answer.data.has_results
         and (value.when.day or value.when.year)
         and not _is_within_series(answer, value.when)
-        and not answer.data.is_in_remarks(answer.text[slice(*span)])
+        and not answer.data.is_in_remarks(written)
     ):
-        answer.add(*span, "date", "problem", f"No result has the date {answer.text[slice(*span)]}.")
+        answer.add(*span, "date", "problem", f"No result has the date {written}.")
     elif value.when.day or value.kind == "time":
-        answer.add(*span, "date", "not_checked", "Nothing in the results is plainly about this.")
+        answer.add(*span, "date", "not_checked", NOT_COVERED)
 
 
 def _is_within_series(answer: Answer, when: When) -> bool:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from toolglass.review.check.data import Data
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record, Source
-from toolglass.review.check.sentences import CLAUSE_BREAK
+from toolglass.review.check.sentences import CLAUSE_BREAK, Stretch
 from toolglass.review.check.units import measure_of
 from toolglass.review.check.values import NUMBER_WORDS, Value, values_in
 from toolglass.review.check.words import SMALL_WORDS, WORD, key_words, stem
 
-Stretch = tuple[int, int]
 Words = frozenset[str]
 
 CAPITALS = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*(?!\w)")
@@ -30,7 +29,7 @@ class Described(NamedTuple):
     fact: Fact
     kind: str
     sure: Words
-    """The words that are plainly about it."""
+    """The words that are clearly about it."""
     own: Words
     """Those, and the ones that may be about it or its neighbour."""
     every: Words
@@ -66,10 +65,10 @@ def field_terms(field: str) -> Words:
 
 
 def kind_of(value: Value) -> str:
-    """Return what a value is, so that only its like can be mistaken for it."""
+    """Return a value's kind. Only another of the same kind can be mistaken for it."""
     if value.kind == "number":
         return f"{measure_of(value.unit)} number"
-    return "weekday" if value.kind == "date" and value.when[:3] == (None, None, None) else value.kind
+    return "weekday" if value.is_weekday else value.kind
 
 
 def names_in(text: str, start: int, end: int, values: Sequence[Value]) -> list[Stretch]:
@@ -83,7 +82,7 @@ def names_in(text: str, start: int, end: int, values: Sequence[Value]) -> list[S
 
 
 def reach_of(text: str, whole: Stretch, span: Stretch, alike: Iterable[Stretch]) -> tuple[Stretch, Stretch]:
-    """Return the stretch that is plainly about a value, and the one that may be, given the others of its kind."""
+    """Return the stretch that is clearly about a value, and the one that may be, given the others of its kind."""
     others = [each for each in alike if each != span]
     left = max((end for _, end in others if end <= span[0]), default=None)
     right = min((start for start, _ in others if start >= span[1]), default=None)

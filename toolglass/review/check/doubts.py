@@ -63,7 +63,7 @@ def _doubt_rankings(answer: Answer, sentence: Sentence) -> None:
         return
     for found in RANKS.finditer(sentence.answer, sentence.start, sentence.end):
         if stem(found[0]) not in answer.data.vocabulary and not sentence.is_supposed(found.start()):
-            answer.add(*found.span(), "comparison", "not_checked", "It isn't plain what this is compared with.")
+            answer.add(*found.span(), "comparison", "not_checked", "It isn't clear what this is compared with.")
 
 
 def _doubt_old_results(answer: Answer, sentence: Sentence, calls: list[CallSource]) -> None:
@@ -104,7 +104,9 @@ def _follow_changes(answer: Answer, sentence: Sentence, calls: list[CallSource])
                 if claim.standing == "problem":
                     answer.leave(claim, f"That is what {call.source.label} was given.")
             elif claim.standing == "supported" and claim.evidence[0].field in given:
-                answer.leave(claim, f"{claim.reason} But {call.source.label} was given another since.")
+                answer.leave(
+                    claim, f"{claim.reason} But {call.source.label} has since been given another date or time."
+                )
             break
 
 

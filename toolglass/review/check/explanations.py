@@ -1,4 +1,4 @@
-"""Explaining a figure that doesn't stand where its sentence says: it may be converted, worked out or only supposed."""
+"""Explaining a figure that isn't where its sentence says: it may be converted, worked out or only supposed."""
 
 import re
 
@@ -19,7 +19,7 @@ STATES = re.compile(r"\b(?:is|are|was|costs?|at|of)\s+(?:indeed\s+)?$")
 
 
 def explain(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Figure) -> None:
-    """Add a claim for a figure that doesn't stand where its sentence says."""
+    """Add a claim for a figure that isn't where its sentence says."""
     scope, value, sentence = answer.scope_at(figure.sentence, *figure.span), figure.value, figure.sentence
     same_size = same_size_as(answer, figure, scope)
     found = [each for each in same_size if each.source.is_evidence and not each.cell.is_id]
@@ -51,7 +51,7 @@ def explain(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: 
     ):
         return
     is_in_column = any(each.slot in slots or (each.record.table.is_prose and each.value.unit) for each in elsewhere)
-    # A figure that is called by a field's name, and stands in the data as it is, wasn't worked out.
+    # A figure that is called by a field's name, and is in the data as it is, wasn't worked out.
     is_quoted = (
         is_named
         and len(column) == 1

@@ -82,14 +82,17 @@ class Figure:
     def limit(self) -> End | None:
         """Which end it is, if it is only a limit: “over 90” is a low one."""
         before = self.sentence.before(self.value.start)
-        return None if self.is_rough else "low" if ABOVE.search(before) else "high" if BELOW.search(before) else None
+        if self.is_rough:
+            return None
+        return "low" if ABOVE.search(before) else "high" if BELOW.search(before) else None
 
     @cached_property
     def extreme(self) -> End | None:
         """Which end it is, if it is said to be the lowest or the highest there is."""
         if self.partner:
-            is_range = RANGE_WORD.search(self.sentence.before(self.span[0], 60))
-            return None if not is_range else "low" if self.value.number < self.partner.value.number else "high"
+            if not RANGE_WORD.search(self.sentence.before(self.span[0], 60)):
+                return None
+            return "low" if self.value.number < self.partner.value.number else "high"
         before = self.sentence.answer[self.left : self.value.start]
         return "high" if HIGHEST.search(before) else "low" if LOWEST.search(before) else None
 
@@ -137,32 +140,18 @@ class Figure:
         # In “17 of its 275 seats are free”, the words are about the first number.
         if re.search(r"\d (?:out )?of (?:\w+ )?$", sentence.before(start)):
             return [[]]
-        after = sentence.words_in(end, self.right)
-        after = after[
-            : next((at for at, word in enumerate(after) if word.text in ("with", "which", "that")), len(after))
-        ]
-        # What follows “the 2nd” is that number's.
-        after = after[
-            : next(
-                (
-                    at
-                    for at, word in enumerate(after)
-                    if word.text[0].isdigit() and word.text[-2:] in ("st", "nd", "rd", "th")
-                ),
-                len(after),
-            )
-        ]
+        after = list(itertools.takewhile(_is_of_same_phrase, sentence.words_in(end, self.right)))
         groups = [sentence.words_in(self.left, start) + after]
         if self.noun:
             earlier = sentence.words_in(sentence.start, start)
-            is_numbered = sum(word.text.casefold() in ORDINALS for word in sentence.words) == 1 and _is_ordered(earlier)
-            groups = groups if _is_ordered(after) else [earlier + after] if is_numbered else [after]
-        else:
-            groups += (
-                [sentence.words_in(sentence.start, self.left)]
-                if self.value.unit and not self.sentence.values[0].end <= self.left
-                else []
+            is_numbered = sum(word.text.casefold() in ORDINALS for word in sentence.words) == 1 and _has_an_ordinal(
+                earlier
             )
+            if not _has_an_ordinal(after):
+                groups = [earlier + after if is_numbered else after]
+        else:
+            if self.value.unit and sentence.values[0].end > self.left:
+                groups.append(sentence.words_in(sentence.start, self.left))
             groups += [each.words for each in sentence.above[:2] if not each.values or each.is_heading]
         if self.noun and (
             self.noun[0].stem in PIECES or any(each.start == self.noun[0].start for each in self.mentions)
@@ -198,7 +187,7 @@ class Figure:
             possible = [slot for slot in possible if slot[1] or named_words(slot[0], TIME_WORDS)]
         if measure_of(unit) == "heat" and any(measure_of(slot[1]) == "heat" for slot in possible):
             possible = [slot for slot in possible if slot[1] != "°"]
-        # In “£5 a bottle”, the figure is no number of bottles.
+        # In “£5 a bottle”, the figure isn't a number of bottles.
         if unit and (rate := RATE.match(self.sentence.after(self.span[1]))):
             possible = [slot for slot in possible if slot[1] or key_words(slot[0]) != (stem(rate[1]),)]
         same = [slot for slot in possible if unit and slot[1]]
@@ -222,9 +211,10 @@ class Figure:
                     for word in words
                     if named_words(field, frozenset([word.stem]))
                 )
-                return chosen + [
+                unqualified = [
                     slot for slot in possible if slot not in chosen and slot[0] and key_words(slot[0]) in plain
-                ], is_named
+                ]
+                return chosen + unqualified, is_named
         return same, False
 
 
@@ -240,7 +230,13 @@ def named_words(field: str, said: frozenset[str]) -> frozenset[str]:
     )
 
 
-def _is_ordered(words: list[Word]) -> bool:
+def _is_of_same_phrase(word: Word) -> bool:
+    """Say whether a word after a figure may still describe it. What follows “the 2nd” is about that number."""
+    is_ordinal = word.text[0].isdigit() and word.text.endswith(("st", "nd", "rd", "th"))
+    return not is_ordinal and word.text not in ("with", "which", "that")
+
+
+def _has_an_ordinal(words: list[Word]) -> bool:
     return any(word.text.casefold() in ORDINALS for word in words)
 
 

@@ -19,6 +19,7 @@ Origin = tuple[Standing, str, list[Evidence]]
 # Anybody knows these, so a calculation may use them without a source.
 CONSTANTS = frozenset((0, 0.5, 1, 1.8, 2, 3, 4, 5, 7, 9, 10, 12, 24, 32, 52, 60, 100, 365, 1000, 1024, 3600))
 MAX_NAME_WORDS, MAX_INPUTS = 6, 50
+FROM_NOWHERE = "is from nowhere: no result or question has it"
 
 
 def origins_of(call: CallSource, data: Data, question: str) -> list[InputOrigin]:
@@ -74,14 +75,8 @@ def _parts(
             else:
                 yield written, _of_other(value, data, others)
         return
-    source = next(
-        (
-            each
-            for each in sorted(data.sources, key=lambda each: each.is_evidence)
-            if text.casefold() in each.text.casefold()
-        ),
-        None,
-    )
+    typed_first = sorted(data.sources, key=lambda each: each.is_evidence)
+    source = next((each for each in typed_first if text.casefold() in each.text.casefold()), None)
     written = f"“{shorten(text, 60)}”"
     cells = [
         each for each in data.cells_named.get(stems(text), []) if each.start is not None or each.column is not None
@@ -130,7 +125,7 @@ def _of_number(
             return "worked_out", f"is {working.calculation}", working.evidence
     if data.is_in_remarks(written):
         return "not_checked", "is only in a remark, an error or a much earlier result", []
-    return "problem", "is from nowhere: no result or question has it", []
+    return "problem", FROM_NOWHERE, []
 
 
 def _of_other(value: Value, data: Data, others: dict[Key, str]) -> Origin:
@@ -144,8 +139,8 @@ def _of_other(value: Value, data: Data, others: dict[Key, str]) -> Origin:
     if facts:
         return _of_facts(facts, data, others)
     if not value.key or data.has_code(value.key):
-        return "not_checked", "isn't written so in any result or question", []
-    return "problem", "is from nowhere: no result or question has it", []
+        return "not_checked", "isn't written that way in any result or question", []
+    return "problem", FROM_NOWHERE, []
 
 
 def _of_facts(facts: list[Fact], data: Data, others: dict[Key, str]) -> Origin:
@@ -154,13 +149,11 @@ def _of_facts(facts: list[Fact], data: Data, others: dict[Key, str]) -> Origin:
         (each for each in facts if each.source.is_calculation), facts[0]
     )
     field = f"the {shorten(fact.cell.field, 40)}" if fact.cell.field and not fact.cell.is_field_guessed else ""
-    whose = (
-        f" over {fact.source.rows_covered}"
-        if fact.source.rows_covered
-        else f" of {shorten(fact.record.title, 60)}"
-        if fact.record.title and not fact.cell.is_key
-        else ""
-    )
+    whose = ""
+    if fact.source.rows_covered:
+        whose = f" over {fact.source.rows_covered}"
+    elif fact.record.title and not fact.cell.is_key:
+        whose = f" of {shorten(fact.record.title, 60)}"
     words = (
         f"is {field or 'a value'}{whose}, in {fact.source.label}" if field or whose else f"is from {fact.source.label}"
     )

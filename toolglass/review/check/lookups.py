@@ -57,19 +57,18 @@ def has_data(tools: tuple[ToolDefinition, ...]) -> bool:
 def is_ungrounded(answer: Answer) -> bool:
     """Say whether an answer states facts that come from no earlier result, attachment, question or instruction."""
     question = " ".join(each.text for each in answer.question)
-    if any(
-        each.standing != "not_checked" and each.kind != "action" for each in answer.claims
-    ) or ABOUT_THE_AGENT.search(question):
+    is_checked = any(each.standing != "not_checked" and each.kind != "action" for each in answer.claims)
+    if is_checked or ABOUT_THE_AGENT.search(question):
         return False
     if any(not each.written.isdigit() or len(each.written) > 1 for each in answer.claims if each.kind != "action"):
         return True
     # An agent that asks for what it needs hasn't answered yet.
     if any(each.is_question for each in answer.sentences[:1]):
         return False
+    if not answer.is_english or not ASKS_FOR_FACTS.search(question):
+        return False
     known = content_words(" ".join(each.text for each in answer.data.sources if each.is_evidence))
-    for sentence in filter(
-        states_something, answer.sentences if answer.is_english and ASKS_FOR_FACTS.search(question) else ()
-    ):
+    for sentence in filter(states_something, answer.sentences):
         words = content_words(sentence.text)
         if (
             len(words & known) < DRAWN_FROM * len(words)
@@ -81,6 +80,6 @@ def is_ungrounded(answer: Answer) -> bool:
 
 
 def passes_over_failure(answer: Answer) -> bool:
-    """Say whether an answer goes on to state things with no word of a failure."""
+    """Say whether an answer states things without mentioning a failure."""
     is_admitted = NEGATION.search(answer.text) or ADMITS_FAILURE.search(answer.text)
     return answer.is_english and not is_admitted and any(map(states_something, answer.sentences))

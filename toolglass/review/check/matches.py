@@ -1,9 +1,9 @@
-"""Finding the facts that have a figure's number, and recording what became of the figure."""
+"""Finding the facts that have a figure's number, and adding a claim for the figure."""
 
 import re
 from collections.abc import Iterable
 
-from toolglass.review.check.answer import Answer, Scope
+from toolglass.review.check.answer import NOT_COVERED, Answer, Scope
 from toolglass.review.check.data import MAX_NEAR
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.records import Fact
@@ -60,6 +60,7 @@ def add_claim(
     answer.add(figure.value.start, figure.value.end, "number", standing, reason, evidence)
 
 
-def leave(answer: Answer, figure: Figure, reason: str = "Nothing in the results is plainly about this.") -> None:
+def leave(answer: Answer, figure: Figure, reason: str = NOT_COVERED) -> None:
+    """Mark a figure as not checked, unless it is a word or the top of a scale, as in “out of 5”."""
     if not figure.value.is_word and not SCALE.search(figure.sentence.before(figure.value.start)):
         add_claim(answer, figure, "not_checked", reason)

@@ -11,7 +11,8 @@ from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.values import When
 from toolglass.review.check.words import ORDINALS, SMALL_WORDS, key_words
 
-NAME, DATE, TIME = "(name)", "(date)", "(time)"
+# These stand in for a field's name. A part is a record inside a named one, as a line is in an order.
+NAME, PART, DATE, TIME = "(name)", "(part)", "(date)", "(time)"
 PUNCTUATION = re.compile(r"[,;:|(]")
 NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
@@ -153,13 +154,9 @@ class Mentions:
             # A category stands for the longer names beside it, and not for those of another result.
             names = {name for name in names if self._is_beside(name, main)} | {said}
         keys: set[Key] = {said} if is_whole and (main.is_key or is_proper or len(names) > 50) else set(names)
-        field = (
-            main.field
-            if not main.is_key
-            else f"(part) {main.record.table.name}"
-            if main.record.parent_is_named
-            else NAME
-        )
+        field = main.field
+        if main.is_key:
+            field = f"{PART} {main.record.table.name}" if main.record.parent_is_named else NAME
         return Mention(
             start,
             end,

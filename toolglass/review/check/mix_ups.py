@@ -7,7 +7,6 @@ from toolglass.review.check.answer import Answer, evidence_instead, gives
 from toolglass.review.check.dates import dates_matching
 from toolglass.review.check.descriptions import (
     Descriptions,
-    Stretch,
     is_running_text,
     kind_of,
     names_in,
@@ -15,14 +14,15 @@ from toolglass.review.check.descriptions import (
     terms,
     terms_around,
 )
-from toolglass.review.check.figures import figures_of
+from toolglass.review.check.figures import Figure, figures_of
 from toolglass.review.check.lookups import SMALL_TALK
 from toolglass.review.check.passages import says
 from toolglass.review.check.records import INPUTS, Fact
 from toolglass.review.check.result import ClaimKind
 from toolglass.review.check.rivals import PLAIN, Rivals, Said
-from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.sentences import Sentence, Stretch
 from toolglass.review.check.units import units_agree
+from toolglass.review.check.values import Value
 from toolglass.review.check.words import NEGATION
 
 # After one of these, a sentence may name one thing and give another's value.
@@ -74,29 +74,7 @@ class MixUps:
         mentions, in_text = self._answer.subjects.mentions(sentence), self._descriptions.in_text
         figures = {id(each.value): each for each in figures_of(sentence, mentions)}
         for value in sentence.values:
-            if figure := figures.get(id(value)):
-                near = (
-                    []
-                    if value.is_word and value.number == 1
-                    else self._data.numbers_near(value.number, figure.tolerance)
-                )
-                facts = [each for each in near if units_agree(each.value.unit, value.unit)]
-                facts = (
-                    [each for each in facts if each.value.unit == value.unit]
-                    if any(each.value.unit and value.unit for each in facts)
-                    else facts
-                )
-                # A number that the user gave may be said of anything.
-                facts = [] if figure.partner or not all(each.source.is_evidence for each in facts) else facts
-            elif value.key:
-                facts = self._data.codes.get(value.key, [])
-            else:
-                facts = dates_matching(self._answer, value)[: MAX_MATCHES + 1]
-                facts = (
-                    facts
-                    if value.when.day or value.kind == "time" or all(kind_of(each.value) == "weekday" for each in facts)
-                    else []
-                )
+            facts = self._facts_for(value, figures.get(id(value)))
             facts = [each for each in facts[: MAX_MATCHES + 1] if each.source.is_evidence]
             places = {id(each.value) for each in facts}
             described = [each for each in in_text if id(each.fact.value) in places] if facts else []
@@ -124,6 +102,22 @@ class MixUps:
             if mention.is_whole and mention.cells and (mention.cells[0].is_id or is_plain_name):
                 facts = [Fact.of(each) for each in mention.cells[:50] if each.source.is_evidence]
                 yield Said(sentence, (mention.start, mention.end), "name" if is_plain_name else "id", facts, [])
+
+    def _facts_for(self, value: Value, figure: Figure | None) -> list[Fact]:
+        """Return the facts that a value may have been taken from."""
+        if figure:
+            if figure.partner or (value.is_word and value.number == 1):
+                return []
+            near = self._data.numbers_near(value.number, figure.tolerance)
+            facts = [each for each in near if units_agree(each.value.unit, value.unit)]
+            if value.unit and any(each.value.unit for each in facts):
+                facts = [each for each in facts if each.value.unit == value.unit]
+            # A number that the user gave may be said of anything.
+            return facts if all(each.source.is_evidence for each in facts) else []
+        if value.key:
+            return self._data.codes.get(value.key, [])
+        facts = dates_matching(self._answer, value)[: MAX_MATCHES + 1]
+        return facts if value.when.day or value.kind == "time" or all(each.value.is_weekday for each in facts) else []
 
     def _describe(self, said: Said, alike: list[Stretch]) -> None:
         sentence, text = said.sentence, said.sentence.answer
@@ -188,13 +182,9 @@ class MixUps:
             rivals.append((rival, fact))
         if rivals:
             rival, fact = rivals[0]
-            kind: ClaimKind = (
-                "name"
-                if said.kind in ("name", "id", "code", "address")
-                else "date"
-                if any(fact.value.when)
-                else "number"
-            )
+            kind: ClaimKind = "date" if any(fact.value.when) else "number"
+            if said.kind in ("name", "id", "code", "address"):
+                kind = "name"
             reason = says(rival) if rival.record.table.is_prose else gives([rival])
             self._answer.add(*said.span, kind, "problem", reason, evidence_instead([rival], fact))
         return bool(rivals)

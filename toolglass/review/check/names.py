@@ -3,7 +3,7 @@
 import re
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
-from toolglass.review.check.mentions import DATE, NAME, TIME, Mention
+from toolglass.review.check.mentions import DATE, NAME, PART, TIME, Mention
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
@@ -76,7 +76,7 @@ def _check_mention(answer: Answer, sentence: Sentence, mention: Mention) -> None
         if each.field not in fields and each.keys != mention.keys
     ]
     owners = [each for each in owners if each.mentions[0].is_key or each.field in (DATE, TIME)] or owners
-    if mention.field.startswith("(part)"):
+    if mention.field.startswith(PART):
         owners = [each for each in owners if each.field == NAME]
     if cells and mention.is_key:
         _check_heading(answer, sentence, mention)

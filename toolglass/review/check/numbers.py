@@ -1,4 +1,4 @@
-"""Checking each number of an answer against the record and field that its sentence speaks of."""
+"""Checking each number of an answer against the record and field that its sentence is about."""
 
 import re
 
@@ -27,7 +27,7 @@ CALLED = re.compile(r"\b[Tt]he ([a-z]+) (?:is|was|will be)(?: at| about| around)
 
 
 def check_numbers(answer: Answer, passages: Passages, sentences: list[Sentence]) -> None:
-    """Check the numbers that stand in the data first, as the others may follow from them."""
+    """Check the numbers that are in the data first, as the others may follow from them."""
     arithmetic = Arithmetic(answer)
     for sentence in sentences:
         figures = figures_of(sentence, answer.subjects.mentions(sentence))
@@ -46,7 +46,7 @@ def _is_in_a_wrong_sum(answer: Answer, figure: Figure) -> bool:
         return False
     if figure.value is equation.result:
         comes_to = f"{equation.comes_to:,.2f}".removesuffix(".00")
-        add_claim(answer, figure, "problem", f"The sum that it writes out comes to {comes_to}.", [])
+        add_claim(answer, figure, "problem", f"The sum that it writes out comes to {comes_to}.")
         return True
     scope = answer.scope_at(figure.sentence, *figure.span)
     found = [each for each in same_size_as(answer, figure, scope) if each.source.is_evidence and is_same(figure, each)]
@@ -58,7 +58,7 @@ def _is_in_a_wrong_sum(answer: Answer, figure: Figure) -> bool:
 
 
 def _find(answer: Answer, arithmetic: Arithmetic, passages: Passages, figure: Figure) -> bool:
-    """Add a claim for a figure that stands where its sentence says, and say whether it does."""
+    """Add a claim for a figure that is where its sentence says, and say whether it is."""
     scope, value = answer.scope_at(figure.sentence, *figure.span), figure.value
     if value.is_word and value.number == 1 and (figure.limit or not (figure.noun or value.unit)):
         return True
@@ -182,7 +182,7 @@ def _is_one_row_for_all(
             answer,
             figure,
             "not_checked",
-            f"{gives(facts[:1])} That is one value, and no {word}.",
+            f"{gives(facts[:1])} That is one value, and not the {word}.",
             [facts[0].evidence("elsewhere")],
         )
     return True
@@ -257,7 +257,7 @@ def _support(answer: Answer, arithmetic: Arithmetic, figure: Figure, facts: list
             answer,
             figure,
             "not_checked",
-            f"{gives([fact])} No result speaks of “{name}”.",
+            f"{gives([fact])} No result mentions “{name}”.",
             [fact.evidence("elsewhere")],
         )
     elif not SCALE.search(figure.sentence.before(figure.value.start)) or figure.value.number > 10:
@@ -321,7 +321,7 @@ def _misses_one_of_a_list(answer: Answer, figure: Figure, scope: Scope, facts: l
 
 
 def _is_other_field(figure: Figure, fact: Fact, wanted: Fact) -> bool:
-    """Say whether a fact is plainly of another field than the one that the sentence names."""
+    """Say whether a fact is clearly of another field than the one that the sentence names."""
     said = frozenset(
         word.stem for words in figure.cues for word in words if words is figure.cues[0] or figure.sentence.is_cell
     )

@@ -1,4 +1,4 @@
-"""Deciding whether the data speaks against a figure that nothing explains."""
+"""Deciding whether the data contradicts a figure that nothing explains."""
 
 import re
 
@@ -9,7 +9,7 @@ from toolglass.review.check.matches import add_claim, is_same, leave, same_size_
 from toolglass.review.check.mentions import DATE
 from toolglass.review.check.passages import Passages, says
 from toolglass.review.check.records import Fact, Record
-from toolglass.review.check.units import CURRENCY_NAMED, measure_of, unit_named, units_agree
+from toolglass.review.check.units import currencies_in, measure_of, units_agree
 from toolglass.text import shorten
 
 LEAVES = re.compile(
@@ -25,6 +25,7 @@ STARTS_FROM = re.compile(
     r"\b(?:(?:up|down|\w+creas\w+|rose|ris\w+|f[ae]ll\w*|gr[eo]w\w*|drop\w*|climb\w*|declin\w+|jump\w*|went)\b[^;]*"
     r"\bfrom|compared (?:to|with)|against|versus)(?: about| around)?\s+$"
 )
+EITHER_RECORD = "The sentence may be about either of two records."
 
 
 def object_to(
@@ -36,16 +37,19 @@ def object_to(
     found: list[Fact],
     elsewhere: list[Fact],
 ) -> None:
+    """Add a claim for a figure that is neither where its sentence says nor worked out.
+
+    `column` has the values that it should be among. `found` has the facts with its digits, and `elsewhere` those of
+    them that also have its sign and unit.
+    """
     value = figure.value
     # The parts of one thing repeat its figures under many names, so another field's name proves nothing.
     if elsewhere and any(each.has_sections for each in elsewhere[0].source.tables) and len(scope.records) != 1:
         column = []
     said = {word.stem for word in figure.cues[0]}.difference(*(_names_of(each, True) for each in scope.records[:20]))
-    if any(not said.isdisjoint(_names_of(each.record, not scope.is_firm)) for each in elsewhere[:5]):
-        leave(answer, figure, "The sentence may be about either of two records.")
-        return
-    if _may_be_anothers(figure, elsewhere, scope):
-        leave(answer, figure, "The sentence may be about either of two records.")
+    names_its_record = any(not said.isdisjoint(_names_of(each.record, not scope.is_firm)) for each in elsewhere[:5])
+    if names_its_record or _may_belong_to_the_first_named(figure, elsewhere, scope):
+        leave(answer, figure, EITHER_RECORD)
         return
     near = answer.data.numbers_near(value.number, min(abs(value.number) / 50, 500 if not value.number % 1000 else 50))
     rounded = [
@@ -67,18 +71,18 @@ def object_to(
         leave(answer, figure, "It may be another currency's amount, at a rate that no result gives.")
         return
     if _is_the_next_one(figure, scope, column, elsewhere):
-        leave(answer, figure, "The sentence may be about either of two records.")
+        leave(answer, figure, EITHER_RECORD)
         return
     if _is_a_starting_point(figure, scope, column, elsewhere):
         leave(answer, figure, "It may be the value before this one.")
         return
-    if _is_spent(answer, figure, scope, column):
+    if _is_already_given(answer, figure, scope, column):
         leave(answer, figure, "The sentence has already given this figure for what it names.")
         return
-    # A field's own value is no rival of a change in it.
+    # A field's value doesn't contradict a change in it.
     if not found and not figure.is_small and CHANGED_BY.search(figure.sentence.before(value.start)):
         column = []
-    # A count of things is no rival of amounts with decimals, or of large ones.
+    # Large amounts, or ones with decimals, don't contradict a count of things.
     if (
         figure.is_small
         and (figure.noun or value.is_word)
@@ -131,7 +135,7 @@ def object_to(
         source = scope.records[0].table.source
         add_claim(answer, figure, "problem", f"{source.label} gave nothing{scope.suffix}.", [source.evidence()])
     elif elsewhere or any(each.cell.is_id for each in same_size_as(answer, figure, scope)):
-        leave(answer, figure, "The results have this number, but not plainly for the same thing.")
+        leave(answer, figure, "The results have this number, but it isn't clear that it is for the same thing.")
     elif (
         not answer.data.has_results
         or (figure.is_small and measure_of(value.unit) in ("", "time") and len(answer.data.numbers) > 1)
@@ -155,12 +159,9 @@ def _is_cut_from(figure: Figure, fact: Fact) -> bool:
 
 
 def _is_exchanged(answer: Answer, figure: Figure) -> bool:
-    return bool(answer.data.currencies) and not any(
-        unit_named(each) == figure.value.unit
-        for source in answer.data.sources
-        if source.is_data
-        for each in set(CURRENCY_NAMED.findall(source.text.replace("_", " ")))
-    )
+    """Say whether the results name currencies, but not the figure's."""
+    results = (each for each in answer.data.sources if each.is_data)
+    return bool(answer.data.currencies) and not any(figure.value.unit in currencies_in(each.text) for each in results)
 
 
 def _is_the_next_one(figure: Figure, scope: Scope, column: list[Fact], elsewhere: list[Fact]) -> bool:
@@ -186,7 +187,7 @@ def _is_a_starting_point(figure: Figure, scope: Scope, column: list[Fact], elsew
     )
 
 
-def _may_be_anothers(figure: Figure, elsewhere: list[Fact], scope: Scope) -> bool:
+def _may_belong_to_the_first_named(figure: Figure, elsewhere: list[Fact], scope: Scope) -> bool:
     """Say whether the sentence opens with the figure's true owner, and gives that no other figure of the kind."""
     sentence = figure.sentence
     first = next((each for each in figure.mentions if each.is_subject and each.cells), None)
@@ -199,7 +200,7 @@ def _may_be_anothers(figure: Figure, elsewhere: list[Fact], scope: Scope) -> boo
     )
 
 
-def _is_spent(answer: Answer, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
+def _is_already_given(answer: Answer, figure: Figure, scope: Scope, column: list[Fact]) -> bool:
     """Say whether another phrase has rightly given the subject's value, so that this one is something else."""
     sentence = figure.sentence
     start, end = sentence.phrase_at(figure.value.start)

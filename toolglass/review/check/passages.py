@@ -1,4 +1,4 @@
-"""Holding a value to prose: it counts only in a clause about the same thing."""
+"""Checking a value against prose, where it counts only in a clause about the same thing."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ FILLERS = content_words("unfortunately sorry according policy document says actu
 
 
 class Verdict(NamedTuple):
-    """The clause that has a value, or else one that speaks of the same thing but has another, or neither."""
+    """The clause that has a value, or else one that is about the same thing but has another, or neither."""
 
     match: Fact | None
     rival: Fact | None
@@ -99,13 +99,13 @@ class Passages:
         shared = (self._clauses_with.get(word, []) for word in sorted(wide | asked))
         clauses = dict.fromkeys(record for records in shared if len(records) <= MAX_CLAUSES for record in records)
         kind = _kind(sentence.answer, value)
-        stated = {(each.number, each.when, each.key) for each in sentence.values if start <= each.start < end}
+        stated = {each.meaning for each in sentence.values if start <= each.start < end}
         rivals = [
             Fact(cell, other)
             for record in clauses
             for cell in record.cells
             for other in cell.values
-            if kind and (other.number, other.when, other.key) not in stated and _kind(cell.source.text, other) == kind
+            if kind and other.meaning not in stated and _kind(cell.source.text, other) == kind
         ]
         rival = max(rivals, key=closeness, default=None)
         if match is None:
@@ -131,7 +131,7 @@ def _topic(text: str) -> frozenset[str]:
 
 
 def _kind(text: str, value: Value) -> str:
-    """Return what a value measures or counts, so that only its like can contradict it."""
+    """Return what a value measures or counts, as only another of that kind can contradict it."""
     if value.kind != "number":
         return value.kind
     if value.unit:

@@ -4,11 +4,9 @@ import re
 from itertools import groupby
 
 from toolglass.review.check.records import ALL, Record, Source, Table
-from toolglass.review.check.sentences import PRONOUN
+from toolglass.review.check.sentences import PRONOUN, Stretch
 from toolglass.review.check.units import unit_named
 from toolglass.review.check.words import SMALL_WORDS, WORD, stems
-
-Stretch = tuple[int, int]
 
 LINE = re.compile(r"^[ \t]*(?:[-*•#]+ +|\d{1,3}[.)] +)?(.*?)[ \t\r]*$", re.MULTILINE)
 RULE = re.compile(r"[-|:=+ ]+")

@@ -47,7 +47,7 @@ def _are_sections(table: Table) -> bool:
 def _identify_record(record: Record, key_fields: set[str]) -> None:
     date, cells = "", record.cells
     if len(cells) > 1 and SUMMARY.fullmatch(cells[0].text):
-        # A row that sums up the others is no thing of their kind.
+        # A row that sums up the others isn't one of them.
         cells[0].is_key, record.is_summary = False, True
         for cell in cells[1:]:
             cell.field = f"{cells[0].text} {cell.field}".strip()

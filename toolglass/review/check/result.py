@@ -9,7 +9,7 @@ from toolglass.conversation.steps import to_json
 from toolglass.text import counted, shorten
 
 # Raise it when a check would come out differently. Stored checks are then worked out again.
-VERSION = 8
+VERSION = 9
 
 Standing = Literal["supported", "worked_out", "problem", "not_checked"]
 ClaimKind = Literal["number", "date", "name", "category", "comparison", "action", "wording"]
@@ -89,7 +89,7 @@ class Claim(Span):
 
 
 class Citation(Span):
-    """A sentence of an answer that stands in a passage. It says where the sentence comes from, not that it is right."""
+    """A sentence of an answer and the passage that it comes from. It does not show that the sentence is right."""
 
     place: Place
     passage: int
@@ -121,7 +121,7 @@ class InputOrigin(Frozen):
 
 
 class Comparison(Frozen):
-    """One statement that the entailment model held a sentence to, with its probabilities."""
+    """One statement that the entailment model compared a sentence with, with its probabilities."""
 
     statement: str
     follows: float = Field(ge=0, le=1)

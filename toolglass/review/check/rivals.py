@@ -9,7 +9,6 @@ from toolglass.review.check.descriptions import (
     MAX_CELLS,
     Described,
     Descriptions,
-    Stretch,
     Words,
     field_terms,
     is_running_text,
@@ -18,9 +17,8 @@ from toolglass.review.check.descriptions import (
 )
 from toolglass.review.check.figures import ABOVE, BELOW, RATE
 from toolglass.review.check.records import Cell, Fact, Record
-from toolglass.review.check.sentences import Sentence
+from toolglass.review.check.sentences import Sentence, Stretch
 from toolglass.review.check.units import converted, unit_of_field
-from toolglass.review.check.values import Value
 from toolglass.review.check.words import content_words, is_like
 
 # These may be said of anything, so they pick nothing out.
@@ -162,7 +160,7 @@ class Rivals:
             | self._descriptions.of_record(cell)
             | (self._asked if cell.record.table.records[1:] else frozenset())
         )
-        # In “£5 a bottle”, the figure is no number of bottles.
+        # In “£5 a bottle”, the figure isn't a number of bottles.
         if (rate := RATE.match(text, end)) and field == terms(rate[1]):
             return False
         label = OWN_LABEL.match(text, end, said.phrase[1])
@@ -241,21 +239,12 @@ def _alternative(fact: Fact, cell: Cell, kind: str) -> Fact | None:
     if kind == "id":
         return Fact.of(cell) if cell.is_id else None
     if kind == "name":
-        return (
-            Fact.of(cell)
-            if cell.name and cell.text[:1].isupper() == fact.cell.text[:1].isupper() and not cell.only_value
-            else None
-        )
-    value = None if kind not in ("code", "address") and cell.is_id else next(iter(cell.values), None)
-    return (
-        Fact(cell, value)
-        if value and kind_of(value) == kind_of(fact.value) and not _is_same(value, fact.value)
-        else None
-    )
-
-
-def _is_same(one: Value, other: Value) -> bool:
-    return (one.number, one.when, one.key) == (other.number, other.when, other.key)
+        has_same_case = cell.text[:1].isupper() == fact.cell.text[:1].isupper()
+        return Fact.of(cell) if cell.name and has_same_case and not cell.only_value else None
+    if not cell.values or (cell.is_id and kind not in ("code", "address")):
+        return None
+    value = cell.values[0]
+    return Fact(cell, value) if kind_of(value) == kind_of(fact.value) and value.meaning != fact.value.meaning else None
 
 
 def _are_parallel(one: Described, other: Described) -> bool:
@@ -268,7 +257,6 @@ def _are_parallel(one: Described, other: Described) -> bool:
 def _are_alike(match: Described, rival: Described) -> bool:
     """Say whether one value in running text could be mistaken for another."""
     if match.name:
-        return not (match.name <= rival.name or rival.name <= match.name) and (len(match.name) > 1) == (
-            len(rival.name) > 1
-        )
-    return not _is_same(match.fact.value, rival.fact.value) and not rival.fact.value.is_ordinal
+        is_same_name = match.name <= rival.name or rival.name <= match.name
+        return not is_same_name and (len(match.name) > 1) == (len(rival.name) > 1)
+    return match.fact.value.meaning != rival.fact.value.meaning and not rival.fact.value.is_ordinal

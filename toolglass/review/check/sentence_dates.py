@@ -81,19 +81,12 @@ def dates_of(sentence: Sentence, data: Data) -> list[Value]:
         ):
             value.when = dated(following.when.year, value.when.month, value.when.day)
     # In “Friday, 6 May”, the date says it all.
-    return [
-        each
-        for each in dates
-        if not (each.when[:3] == (None, None, None) and each.kind == "date" and date_after(sentence, each))
-    ]
+    return [each for each in dates if not (each.is_weekday and date_after(sentence, each))]
 
 
 def date_after(sentence: Sentence, weekday: Value) -> Value | None:
     """Return the date that directly follows a weekday."""
     dates = (each for each in sentence.values if each.kind == "date" and each.when.day and each.start >= weekday.end)
     following = next(dates, None)
-    return (
-        following
-        if following and re.fullmatch(r"[ ,(]*(?:the )?", sentence.answer[weekday.end : following.start])
-        else None
-    )
+    is_next = following and re.fullmatch(r"[ ,(]*(?:the )?", sentence.answer[weekday.end : following.start])
+    return following if is_next else None

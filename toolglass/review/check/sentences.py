@@ -10,6 +10,9 @@ from toolglass.mathematics import formula_at
 from toolglass.review.check.values import MONTHS, Value, values_in
 from toolglass.review.check.words import NEGATION, SMALL_WORDS, SUPPOSITION, WORD, stem
 
+Stretch = tuple[int, int]
+"""Where a part of a text starts and ends."""
+
 # It stands where markup was taken out of a number, so that the number's span still covers all of it.
 FILLER = "\x1f"
 CODE_BLOCK = re.compile(r"^ *```[\w+-]+\n.*?(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
@@ -37,6 +40,8 @@ STATEMENT_BREAK = re.compile(r";|\b(?:but|while|whereas|although|though|however|
 CONDITION = re.compile(r"\b(?:if|unless|whether|for example|e\.g|such as|I (?:can|could))\b", re.IGNORECASE)
 INTENTION = re.compile(r"\b(?:request\w*|ask\w*|tr(?:y|ied)|attempt\w*|like|want\w*)(?: me)? to\b")
 MAX_ROW_CELLS = 12
+# The depth of a line that is neither a heading nor indented.
+TEXT_DEPTH = 10
 # These deny nothing that follows.
 ASIDE = re.compile(
     r"^\W*(?:no|not quite|no (?:problem|worries)|don['’]t worry)\s*[,!:–—-]|\b(?:at no \w+(?: \w+)?|no later than)",
@@ -85,7 +90,7 @@ class Sentence:
         return [Word(*each.span(), each[0], stem(each[0])) for each in found]
 
     @cached_property
-    def breaks(self) -> list[tuple[int, int]]:
+    def breaks(self) -> list[Stretch]:
         """The commas and conjunctions between its phrases."""
         found = CLAUSE_BREAK.finditer(self.answer, self.start, self.end)
         return [
@@ -96,18 +101,20 @@ class Sentence:
     def is_question(self) -> bool:
         return self.text.rstrip("\"”') ").endswith("?")
 
-    def phrase_at(self, place: int) -> tuple[int, int]:
+    def phrase_at(self, place: int) -> Stretch:
         """Return the stretch between the commas or conjunctions on each side of a place."""
-        start = max((end for _, end in self.breaks if end <= place), default=self.start)
-        return start, min((start for start, _ in self.breaks if start > place), default=self.end)
+        return self._between(self.breaks, place)
 
     @property
     def starts_with_pronoun(self) -> bool:
         return bool(PRONOUN.match(self.text))
 
-    def clause_at(self, place: int) -> tuple[int, int]:
+    def clause_at(self, place: int) -> Stretch:
         """Return the stretch around a place that makes one statement."""
         breaks = [each.span() for each in STATEMENT_BREAK.finditer(self.answer, self.start, self.end)]
+        return self._between(breaks, place)
+
+    def _between(self, breaks: list[Stretch], place: int) -> Stretch:
         start = max((end for _, end in breaks if end <= place), default=self.start)
         return start, min((start for start, _ in breaks if start > place), default=self.end)
 
@@ -170,12 +177,15 @@ def sentences_of(answer: str) -> list[Sentence]:
             continue
         is_item = bool(marker[2] or marker[3]) and not marker[1]
         is_title = not is_item and bool(marker[1] or re.fullmatch(r"\s*\*\*[^*]+[^*.]\*\*:?\s*", raw))
-        depth = (
-            len(marker[1] or "#######")
-            if is_title
-            else 10 + len(raw) - len(raw.lstrip()) + (2 if is_item and not marker[3] else 1 if is_item else 0)
-        )
-        while open_parts and open_parts[-1][0] >= depth and not (depth == open_parts[-1][0] == 10 and previous):
+        if is_title:
+            # A line in bold ranks below the six levels of headings.
+            depth = len(marker[1]) if marker[1] else 7
+        else:
+            depth = TEXT_DEPTH + len(raw) - len(raw.lstrip())
+            if is_item:
+                # Bullets go under a numbered item even if they aren't indented.
+                depth += 1 if marker[3] else 2
+        while open_parts and open_parts[-1][0] >= depth and not (depth == open_parts[-1][0] == TEXT_DEPTH and previous):
             open_parts.pop()
         if is_item or is_title:
             previous = None
@@ -192,10 +202,8 @@ def sentences_of(answer: str) -> list[Sentence]:
 
 def _split(text: str, start: int, end: int) -> list[Sentence]:
     sentences = []
-    for stop in [
-        *(found.end() for found in SENTENCE_END.finditer(text, start, end) if not _follows_an_initial(text, found)),
-        end,
-    ]:
+    stops = [found.end() for found in SENTENCE_END.finditer(text, start, end) if not _follows_an_initial(text, found)]
+    for stop in [*stops, end]:
         if WORD.search(text, start, stop):
             sentences.append(_trimmed(text, start, stop))
         start = stop

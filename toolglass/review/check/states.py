@@ -35,16 +35,13 @@ def check_states(answer: Answer, sentence: Sentence) -> None:
 
 
 def _cells(answer: Answer, scope: Scope) -> list[Cell]:
-    records = (
-        scope.records
-        if scope.subjects
-        else [record for table in answer.data.tables[:MAX_RECORDS] for record in table.records[: MAX_RECORDS + 1]]
-    )
-    return (
-        [cell for each in records if each.table.source.is_data and each.table.name != INPUTS for cell in each.cells]
-        if len(records) <= 3 * MAX_RECORDS
-        else []
-    )
+    """Return the cells of the results' records in a scope, or none if there are too many to tell which is meant."""
+    records = scope.records
+    if not scope.subjects:
+        records = [record for table in answer.data.tables[:MAX_RECORDS] for record in table.records[: MAX_RECORDS + 1]]
+    if len(records) > 3 * MAX_RECORDS:
+        return []
+    return [cell for each in records if each.table.source.is_data and each.table.name != INPUTS for cell in each.cells]
 
 
 def _check_state(answer: Answer, sentence: Sentence, found: re.Match[str], family: list[re.Pattern[str]]) -> None:
@@ -129,18 +126,12 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
         if not words or not all(word in said for word in words):
             continue
         start, end = min(said[word].start for word in words), max(said[word].end for word in words)
-        if (
-            end - start > len(field) + 12
-            or sentence.is_supposed(start)
-            or sentence.before(start, 3).lstrip() == "I "
-            or any(
-                each.kind == "number"
-                and each.start >= sentence.phrase_at(start)[0]
-                and each.start < sentence.phrase_at(start)[1]
-                and not each.unit
-                for each in sentence.values
-            )
-        ):
+        first, last = sentence.phrase_at(start)
+        has_a_count = any(
+            each.kind == "number" and first <= each.start < last and not each.unit for each in sentence.values
+        )
+        is_a_verb = sentence.before(start, 3).lstrip() == "I "
+        if end - start > len(field) + 12 or sentence.is_supposed(start) or is_a_verb or has_a_count:
             continue
         scope = answer.scope_at(sentence, start, end)
         cells = [each for each in _cells(answer, scope) if each.field == field]
@@ -161,7 +152,7 @@ def _check_yes_and_no(answer: Answer, sentence: Sentence) -> None:
         fact = Fact.of(cells[0])
         if truths.pop() != is_denied:
             answer.add(start, end, "category", "supported", gives([fact]), [fact.evidence()])
-        elif not ROUNDABOUT.search(sentence.answer, *sentence.phrase_at(start)):
+        elif not ROUNDABOUT.search(sentence.answer, first, last):
             answer.add(start, end, "category", "problem", gives([fact]), [fact.evidence("instead")])
 
 

@@ -55,7 +55,7 @@ class Subject:
 
 
 class Subjects:
-    """What the parts of one answer speak of."""
+    """What the parts of one answer are about."""
 
     def __init__(self, data: Data, is_english: bool, question: list[Sentence], first: Sentence | None) -> None:
         self._data, self._question, self._first = data, question, first
@@ -72,7 +72,7 @@ class Subjects:
         return list((inherited | own).values())
 
     def carried_into(self, sentence: Sentence, rival: Mention | None) -> Mention | None:
-        """Return the one thing of a rival's kind that a sentence goes on speaking of."""
+        """Return the one thing of a rival's kind that a sentence is still about."""
         subject = self._inherited(sentence).get(rival.field) if rival else None
         return subject.mentions[0] if subject and len(subject.mentions) == 1 else None
 
@@ -149,7 +149,7 @@ class Subjects:
 
 
 def _has_own_values(sentence: Sentence, group: list[Mention], mention: Mention) -> bool:
-    """Say whether two neighbours each have a value, as in “5 in A and B has 6”, and so are no list."""
+    """Say whether two neighbours each have a value, as in “5 in A and B has 6”, and so aren't a list."""
     if len(group) == 1 and sentence.answer[group[0].end : mention.start].strip().startswith(", and"):
         return True
     start, _ = sentence.phrase_at(group[0].start)

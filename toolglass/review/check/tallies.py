@@ -46,7 +46,7 @@ def check_tally(answer: Answer, figure: Figure) -> bool:
     if facts := next((pairs[slot] for slot in slots if sorted(each.number for each in pairs[slot]) == said), None):
         answer.add(*figure.span, "number", "supported", gives(facts, ""), [each.evidence() for each in facts])
     elif said in totals or (is_running and not any(slot[0][-1:].isdigit() for slot in slots)):
-        answer.add(*figure.span, "number", "not_checked", "It may be a count at some moment along the way.")
+        answer.add(*figure.span, "number", "not_checked", "It may be a running total, and not the final one.")
     else:
         answer.add(*figure.span, "number", "problem", gives(pairs[slots[0]], ""), evidence_instead(pairs[slots[0]]))
     return True

@@ -30,12 +30,12 @@ BOUNDED = re.compile(r"\b(?:from|since) $", re.IGNORECASE)
 BRIEF = re.compile(r"spik|surg|jump|dip|\w+s$")
 PEAK = re.compile(r"\b(?:peak(?:ed|ing)?|((?<=a )low(?= of| in| point)|trough|bottomed))\b")
 ANY_MEASURE = content_words("it data chart graph line figure value number trend series")
-# How far a series must go on climbing, as a share of its value, for a peak to be none.
+# How far a series must go on climbing, as a share of its value, before a peak is marked as wrong.
 PEAK_SLACK = 0.1
 
 
 class Trends:
-    """Holds sentences to the one series of one measure that the results have, if they have just one."""
+    """Checks sentences against the one series of one measure that the results have, if they have just one."""
 
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
@@ -65,7 +65,7 @@ class Trends:
                     check(sentence, found, [each for each in dates if start <= each.start < end])
 
     def _check_ends(self, sentence: Sentence) -> None:
-        """Hold “from 2010 to 2020 it rose from 5 to 9” to the values at the period's two ends."""
+        """Check “from 2010 to 2020 it rose from 5 to 9” against the values at the period's two ends."""
         mentions = self._answer.subjects.mentions(sentence)
         dates = [each for each in sentence.values if each.kind == "date"]
         figures = [each for each in figures_of(sentence, mentions) if each.partner]

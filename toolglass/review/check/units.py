@@ -60,7 +60,7 @@ CURRENCY_NAMED = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|INR|JPY|CAD|AUD|Rs|
 @lru_cache(maxsize=2_000)
 def unit_named(spelling: str) -> str:
     """Return the unit that a spelling stands for, or an empty string."""
-    # 5G is no weight, and 5M no length.
+    # 5G isn't a weight, and 5M isn't a length.
     if spelling in ("G", "M", "H", "T", "S"):
         return ""
     if spelling[-1:] == "$":
@@ -76,9 +76,13 @@ def unit_of_field(field: str) -> str:
     """Return the unit in a field's name, such as “Price (₹)” or `weight_kg`."""
     last = re.search(r"\(([^()]+)\)$|(?:[_ ]|^(?=\w{4}))([^_ ]+)$", field)
     unit = unit_named(last[1] or last[2]) if last else ""
-    # As the end of a name, “min” is the least, and “year” a date. “Per hour” is no length of time.
+    # As the end of a name, “min” is the least, and “year” a date. “Per hour” isn't a length of time.
     is_no_unit = last and (last[2] or "").lower() in ("min", "year", "month", "day", "week", "hour", "second", "s", "t")
     return "" if is_no_unit or (unit and re.search(r"(?<![a-z])per[_ ][^_ ]+$", field)) else unit
+
+
+def currencies_in(text: str) -> set[str]:
+    return {unit_named(found) for found in set(CURRENCY_NAMED.findall(text.replace("_", " ")))}
 
 
 def measure_of(unit: str) -> str:

@@ -62,6 +62,16 @@ class Value:
     is_word: bool = False
     is_ordinal: bool = False
 
+    @property
+    def is_weekday(self) -> bool:
+        """Whether it is a day of the week with no date."""
+        return self.kind == "date" and self.when[:3] == (None, None, None)
+
+    @property
+    def meaning(self) -> tuple[float, When, str]:
+        """What two values share if they say the same, wherever they are written."""
+        return self.number, self.when, self.key
+
 
 @cache
 def _pattern() -> re.Pattern[str]:
@@ -202,7 +212,7 @@ def _others(found: re.Match[str]) -> list[Value]:
 
 
 def dated(year: int | None, month: int | None, day: int | None, minute: int | None = None) -> When:
-    """Build a date, with its weekday if it is whole."""
+    """Build a date, with its weekday if it is complete."""
     if year and month and day:
         with suppress(ValueError):
             return When(year, month, day, date(year, month, day).weekday(), minute)

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, get_args
 
 from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.utils.json import parse_json_markdown
@@ -14,7 +14,7 @@ from toolglass.conversation.steps import ModelCall
 from toolglass.models.model import Prompt
 from toolglass.refusal import Refusal
 from toolglass.review.check.records import Source
-from toolglass.review.check.result import Judgement
+from toolglass.review.check.result import Judgement, Outcome
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.words import SMALL_WORDS, WORD
 from toolglass.review.opinion.statements import quoted
@@ -30,13 +30,13 @@ INSTRUCTIONS = (
     "(with an empty quotation) if they don't say, or unsure.\n"
     'Reply with JSON only: {"judgements": [{"sentence": 1, "quotation": "...", "outcome": "..."}]}'
 )
-OUTCOMES = ["supported", "contradicted", "not_mentioned", "unsure"]
+OUTCOMES = list(get_args(Outcome))
 # One click never costs more than about this much reading.
 MAX_TOKENS = 12_000
 STATEMENTS_FOR_A_SENTENCE = 12
 MAX_QUOTATION_CHARACTERS = 1_000
 SPACING = re.compile(r"""(?:[\s"'“”‘’*]|\\[nrt"'])+""")
-NOT_FOUND = "Its quotation isn't in the results, so its opinion counts for nothing."
+NOT_FOUND = "Its quotation isn't in the results, so its opinion was ignored."
 NOT_ALL_READ = "It found no mention, but the results were too long for it to read them all."
 UNREADABLE = "The model's reply wasn't in the form that it was asked for. Try again, or choose another model."
 
@@ -54,7 +54,7 @@ SCHEMA = _object({"judgements": {"type": "array", "items": JUDGED}})
 class Judged(BaseModel):
     sentence: int
     quotation: str | None = None
-    outcome: Literal["supported", "contradicted", "not_mentioned", "unsure"]
+    outcome: Outcome
 
 
 async def judge_by_model(run: Run, wording: Wording) -> list[Judgement]:

@@ -1,4 +1,4 @@
-"""What a judge is given: the sentences that code left undecided, and the sources to hold them to."""
+"""What a judge is given: the sentences that code left undecided, and the sources to check them against."""
 
 from dataclasses import dataclass
 
