@@ -109,10 +109,10 @@ def test_one_garbled_font_leaves_the_other_text_as_it_is():
 
 
 def test_a_letterhead_that_is_a_picture_is_read_and_recognised_only_once(monkeypatch):
-    from toolglass.documents import pictures
+    from toolglass.documents import recognition
 
-    calls, writing_in = [], pictures.writing_in
-    monkeypatch.setattr(pictures, "writing_in", lambda picture: calls.append(1) or writing_in(picture))
+    calls, writing_in = [], recognition.writing_in
+    monkeypatch.setattr(recognition, "writing_in", lambda picture: calls.append(1) or writing_in(picture))
     page = with_letterhead(page_of(drawn("Total 88.00", 40, 400)), "Harbour Coffee Ltd")
     assert lines(joined(page, page, page)) == ["Harbour Coffee Ltd", "Total 88.00"] * 3
     assert len(calls) == 1

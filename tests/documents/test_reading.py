@@ -98,6 +98,19 @@ def test_a_scan_is_read_line_by_line_however_it_lies(engine, kind, angle):
     assert document.text.splitlines()[-1].split() == ["Amount", "to", "pay", "18.75"]
 
 
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+def test_a_scan_with_16_bit_greys_is_read(engine, kind):
+    shades = np.asarray(Image.open(io.BytesIO(samples.picture(ROWS, "PNG"))).convert("L"), np.uint16)
+    # A scanner's ink is dark grey, never quite black.
+    Image.fromarray(8_000 + shades * 220).save(file := io.BytesIO(), kind)
+    assert read(engine, f"scan.{kind}", file.getvalue()).text.splitlines()[-1].split() == [
+        "Amount",
+        "to",
+        "pay",
+        "18.75",
+    ]
+
+
 def letterhead(*lines):
     """A tilted scan. Each line is its text, its place, its size and the extra room after each letter."""
     page, file = Image.new("L", (1000, 740), "white"), io.BytesIO()
@@ -238,7 +251,7 @@ def test_a_blank_or_numeric_heading_does_not_hide_the_row_of_names(text, header)
 
 
 def test_a_scanned_word_file_is_read_in_order_past_a_picture_without_writing(monkeypatch):
-    monkeypatch.setattr("toolglass.documents.pictures._pages", lambda data, _: [data.decode()])
+    monkeypatch.setattr("toolglass.documents.recognition._pages", lambda data, _: [data.decode()])
 
     def scanned(pages):
         with ZipFile(file := io.BytesIO(samples.docx("")), "a") as archive:

@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 import pytest
 
 from tests import samples
-from toolglass.documents import pictures
+from toolglass.documents import recognition
 from toolglass.documents.formats import read_document
 from toolglass.refusal import Refusal
 
@@ -18,7 +18,7 @@ ROWS = [("Bread", "3.20")]
 @pytest.fixture(autouse=True)
 def _without_recognition(monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
-    pictures._engine.cache_clear()
+    recognition._engine.cache_clear()
 
 
 @pytest.mark.parametrize("kind", ["PNG", "PDF"])

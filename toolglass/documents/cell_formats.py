@@ -39,7 +39,7 @@ PLAIN = NumberStyle()
 
 @dataclass
 class SheetFormats:
-    """Rows and columns count from 0."""
+    """One sheet's formats. Rows and columns count from 0."""
 
     styles: defaultdict[int, dict[int, NumberStyle]] = field(default_factory=lambda: defaultdict(dict))
     """By column and then by row, for the cells that aren't plain."""

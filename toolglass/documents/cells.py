@@ -26,7 +26,7 @@ UNIT = rf"(?:(?:[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|(?:{NAMED_SIGN}|SFr)(?:\.(?!\d\
 # Excel's accounting format shows zero as a dash beside the currency.
 ZERO_AS_DASH = re.compile(rf"([{CURRENCY_SIGNS}]) ?-|- ?([{CURRENCY_SIGNS}])")
 AMOUNT = re.compile(rf"[-−+(]? ?({UNIT})? ?[-−+(]? ?([.,]?\d[\d.,'’ ]*?) ?({UNIT})? ?[-−)]?")
-# 600.-, 600:- and 600/= are whole amounts, and the dash is no minus.
+# 600.-, 600:- and 600/= are whole amounts, and the dash isn't a minus.
 NO_CENTS = re.compile(r"(?<=\d)[.,:/][-—=]{1,2}(?=$| ?[^\d\s-])")
 ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/?[ADV]|#NV|#{3,}|Err:\d+|\(a formula with no saved value\)")
 CODE = re.compile(r"0\d+|\d{16,}")
@@ -37,7 +37,7 @@ PLAIN_DECIMAL = re.compile(r"-?\d{1,15}\.(?:\d\d?|\d{4,20})", re.ASCII)
 WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
 TIME = re.compile(r"[ T,]+\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[-+]\d\d:?\d\d)?$")
 # Full-width forms, as a Japanese or Chinese keyboard types them, and a dash or a triangle for a minus.
-PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "–▲△"), ord("-"))
+TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "–▲△"), ord("-"))
 DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 SAMPLED_VALUES = 400
 TYPED_SHARE = 0.6
@@ -95,7 +95,7 @@ def read_number(cell: str) -> Reading | None:
     # Beside a percentage, a triangle is as often an arrow for a rise.
     if "%" in cell and cell[:1] in "▲△":
         return None
-    cell = NO_CENTS.sub("", " ".join(cell.translate(PLAIN).translate(DIRECTION_MARKS).split()))
+    cell = NO_CENTS.sub("", " ".join(cell.translate(TO_ASCII).translate(DIRECTION_MARKS).split()))
     if zero := ZERO_AS_DASH.fullmatch(cell):
         return Reading({"": Decimal(0)}, zero[1] or zero[2])
     amount = AMOUNT.fullmatch(cell) if len(cell) < 60 else None
@@ -118,7 +118,7 @@ def read_date(cell: str) -> Reading | None:
     if ISO_DATE.fullmatch(cell):
         with suppress(ValueError):
             return Reading({"": date.fromisoformat(cell[:10])})
-    text = TIME.sub("", cell if cell.isascii() else cell.translate(PLAIN))
+    text = TIME.sub("", cell if cell.isascii() else cell.translate(TO_ASCII))
     if len(text) > 40 or text.isdigit():
         return None
     # A month, as a report names it, counts as its first day.

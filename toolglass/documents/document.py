@@ -16,11 +16,14 @@ MAX_CHARACTERS = 2_000_000
 MAX_FILE_CHARACTERS = 6_000_000
 MAX_PAGES = 2_000
 MAX_SCANNED_PAGES = 500
-TICKED, UNTICKED = "☒", "☐"
 MAX_ROWS = 50_000
-# The ending of a page that was fetched, whose menus are left out.
+# The suffix for a page that was fetched from the web, whose menus are left out.
 WEB_PAGE = ".webpage"
 SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
+TICKED, UNTICKED = "☒", "☐"
+RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+LOCKED = "It is locked with a password. Save a copy without one."
 
 OnPage = Callable[[], None]
 """Called after each page, to show that reading is making progress."""
@@ -29,7 +32,7 @@ OnPage = Callable[[], None]
 class Line(NamedTuple):
     text: str
     heading_level: int = 0
-    """1 for the highest heading, and 0 for a line that is no heading."""
+    """1 for the highest heading, and 0 for a line that isn't a heading."""
 
 
 class Page(BaseModel):

@@ -1,4 +1,4 @@
-"""Telling what a file is, and reading it. This runs in the worker only."""
+"""Working out what kind of file this is, and reading it. This runs in the worker only."""
 
 import io
 import re
@@ -6,7 +6,15 @@ from collections.abc import Callable
 from pathlib import PurePath
 from zipfile import ZipFile
 
-from toolglass.documents.document import MAX_FILE_CHARACTERS, MAX_ROWS, WEB_PAGE, Document, OnPage, length_problem
+from toolglass.documents.document import (
+    LOCKED,
+    MAX_FILE_CHARACTERS,
+    MAX_ROWS,
+    WEB_PAGE,
+    Document,
+    OnPage,
+    length_problem,
+)
 from toolglass.documents.mail import read_mail, read_outlook_mail
 from toolglass.documents.markup import read_html, read_markdown
 from toolglass.documents.open_document import read_odt
@@ -72,9 +80,9 @@ def _read(suffix: str, data: bytes, on_page: OnPage, on_page_count: Callable[[in
     if data.startswith(b"%PDF") or (suffix == ".pdf" and b"%PDF" in data[:1024]):
         return read_pdf(data, on_page, on_page_count)
     if PICTURE.match(data):
-        from toolglass.documents.pictures import read_picture
+        from toolglass.documents.recognition import read_pictures
 
-        return read_picture(data, on_page)
+        return read_pictures([data], on_page)
     if data.startswith((b"PK\x03\x04", OLD_OFFICE)):
         return _read_office(suffix, data, on_page)
     if data.startswith(b"{\\rtf"):
@@ -107,18 +115,19 @@ def _read_office(suffix: str, data: bytes, on_page: OnPage) -> Document:
         if "__properties_version1.0".encode("utf-16-le") in data:
             return read_outlook_mail(data, lambda name, content: read_document(name, content, on_page))
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Refusal("It is locked with a password. Save a copy without one.")
+            raise Refusal(LOCKED)
         if suffix == ".xls":
             return read_workbook(data)
         raise Refusal(UNKNOWN)
-    names = ZipFile(io.BytesIO(data)).namelist()
+    archive = ZipFile(io.BytesIO(data))
+    names = archive.namelist()
     if any(name.startswith("word/") for name in names):
         return read_docx(data, on_page)
     if "ppt/presentation.xml" in names:
         from toolglass.documents.slides import read_pptx
 
         return read_pptx(data, on_page)
-    if "mimetype" in names and b"opendocument.text" in ZipFile(io.BytesIO(data)).read("mimetype"):
+    if "mimetype" in names and b"opendocument.text" in archive.read("mimetype"):
         return read_odt(data)
     if suffix == ".ods" or any(name.startswith("xl/") for name in names):
         return read_workbook(data)

@@ -1,9 +1,9 @@
-"""Telling when a PDF's text is not what its page shows, because a font maps its shapes to the wrong characters."""
+"""Detecting that a PDF's text is not what its page shows, because a font maps its shapes to the wrong characters."""
 
 import regex
 
 # One such character alone is usually a bullet or an icon.
-NO_CHARACTERS = regex.compile(r"[\p{Co}\p{Cn}\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]")
+UNPRINTABLE = regex.compile(r"[\p{Co}\p{Cn}\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]")
 LATIN_TOKEN = regex.compile(r"(?<!\S)[!-\u024f]{4,}(?!\S)")
 NUMBER_OR_RULE = regex.compile(r"[\d\p{Sc}.,:/%()+_=*-]+")
 UNLIKE_A_WORD = regex.compile(
@@ -15,7 +15,7 @@ SAMPLED_CHARACTERS = 1_500
 
 def is_garbled(text: str) -> bool:
     """Return whether a piece of text is certainly not what the page shows."""
-    return len(set(NO_CHARACTERS.findall(text))) >= 3
+    return len(set(UNPRINTABLE.findall(text))) >= 3
 
 
 def looks_garbled(text: str) -> bool:

@@ -76,13 +76,13 @@ def starts_paragraph(above: Row, row: Row) -> bool:
 
 
 def text_of(row: Row) -> str:
-    """Write a row as a line. Two spaces part the cells of a table, and one parts a label from its value."""
-    row = _in_spoken_order(row)
+    """Write a row as a line. Two spaces separate a table's cells, and one separates a label from its value."""
+    row = _in_script_order(row)
     parts = [row[0].text]
     for before, span in pairwise(row):
         gap = max(span.left - before.right, before.left - span.right)
         is_near = before.size and gap < WORD_GAP * min(span.height, before.height)
-        # “1 High St” is no label for the “9 Dock Rd” beside it.
+        # “1 High St” isn't a label for the “9 Dock Rd” beside it.
         is_label = not (before.text[0].isdigit() or before.text[-1].isdigit())
         is_value = before.text.endswith(":") or (is_label and span.text[0].isdigit())
         parts += [" " if is_near or is_value else "  ", span.text]
@@ -93,7 +93,7 @@ def _is_right_to_left(spans: list[Span]) -> bool:
     return is_right_to_left("".join(span.text for span in spans))
 
 
-def _in_spoken_order(row: Row) -> Row:
+def _in_script_order(row: Row) -> Row:
     if _is_right_to_left(row):
         return row[::-1]
     ordered: Row = []

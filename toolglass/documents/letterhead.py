@@ -15,7 +15,7 @@ LETTERS_ONLY = regex.compile(r"[\p{Lu}\p{Ll}&.,'’ -]+")
 FEWEST_SPACED_LETTERS = 5
 # In heights of a letter. Ordinary type has narrower gaps, and the cells of a table have wider ones.
 SPACED_GAPS = (0.25, 1.6)
-# In usual gaps between the letters.
+# In multiples of the usual gap between letters.
 WORD_GAP = 1.65
 # In heights of the page's usual line.
 LARGE = 1.5
@@ -23,7 +23,7 @@ TOP_SHARE = 0.25
 
 
 def respaced(text: str, page: Image.Image, corners: Any) -> str:
-    """Put the spaces of spaced-out type where its words part. The recogniser gives none, or one after each letter."""
+    """Put spaces between the words of spaced-out type. The recogniser gives none, or one after each letter."""
     letters = text.replace(" ", "")
     if len(letters) < FEWEST_SPACED_LETTERS or not LETTERS_ONLY.fullmatch(text):
         return text

@@ -6,12 +6,11 @@ from typing import Any
 from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
-from toolglass.documents.document import TICKED, UNTICKED, Document, Line, document_of
+from toolglass.documents.document import RAISED_DIGITS, TICKED, UNTICKED, Document, Line, document_of
 
 TABLE_RULE = re.compile(r"^\|(?: (?:---)? \|)+\n", re.MULTILINE)
 FRONT_MATTER = re.compile(r"\A---\r?\n[\w-]+:.*?\n---", re.DOTALL)
 STYLING = ["img", "b", "strong", "i", "em"]
-RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Carries a heading's level through the conversion. Unicode keeps this character for a program's own use.
 HEADING_MARK = "\ufdd0"
 MARKED_HEADING = re.compile(f"{HEADING_MARK}([1-6])")

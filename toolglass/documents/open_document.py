@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from toolglass.documents.document import TICKED, UNTICKED, Document, document_of
+from toolglass.documents.document import LOCKED, TICKED, UNTICKED, Document, document_of
 from toolglass.documents.markup import html_lines
 from toolglass.refusal import Refusal
 
@@ -27,7 +27,7 @@ MAX_REPEATS = 100
 def read_odt(data: bytes) -> Document:
     archive = ZipFile(io.BytesIO(data))
     if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise Refusal("It is locked with a password. Save a copy without one.")
+        raise Refusal(LOCKED)
     content = ElementTree.fromstring(archive.read("content.xml"))
     styles = ElementTree.fromstring(archive.read("styles.xml") if "styles.xml" in archive.namelist() else "<none/>")
     controls = {_attribute(each, "id"): _value_of(each) for each in content.iterfind(".//{*}form/*")}

@@ -8,11 +8,12 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from toolglass.documents import garbled
-from toolglass.documents.document import MAX_PAGES, MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
+from toolglass.documents.document import LOCKED, MAX_PAGES, MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
 from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph
+from toolglass.documents.pdf_forms import take_form_fields
 from toolglass.documents.pdf_pictures import (
-    Picture,
+    PagePicture,
     fonts_on,
     hide_text,
     pictures_on,
@@ -20,7 +21,7 @@ from toolglass.documents.pdf_pictures import (
     recognise_part,
     was_recognised_before,
 )
-from toolglass.documents.pdf_text import Box, TextLayer, View, take_form_fields
+from toolglass.documents.pdf_text import Box, TextLayer, View
 from toolglass.refusal import Refusal
 
 # A scanner's stamp or a page number doesn't make a page a page of text.
@@ -37,7 +38,7 @@ def read_pdf(data: bytes, on_page: OnPage, on_page_count: Callable[[int], None])
         pdf = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Refusal("It is locked with a password. Save a copy without one.") from None
+            raise Refusal(LOCKED) from None
         raise
     if len(pdf) > MAX_PAGES:
         raise Refusal(f"It has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. Split it into several files.")
@@ -79,7 +80,7 @@ class _PageReader:
     def read(self, index: int) -> list[Row]:
         page = self.pdf[index]
         fields = take_form_fields(self.pdf, page)
-        # Other annotations, such as a choice from a list or a typed note, are not part of a page's text until then.
+        # Other annotations, such as a choice from a list or a typed note, join a page's text once it is flattened.
         if raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
             page.close()
             page = self.pdf[index]
@@ -110,7 +111,7 @@ class _PageReader:
         is_textless = not spans and raw.FPDFPage_CountObjects(page) > 0
         if not (is_broken or is_doubted or is_textless or pictures):
             return in_reading_order(spans)
-        from toolglass.documents.pictures import RecognitionMissing
+        from toolglass.documents.recognition import RecognitionMissing
 
         width, height = page.get_size()
         is_scan = len(text) < STAMP_CHARACTERS and sum(each.area for each in pictures) > width * height / 2
@@ -135,15 +136,16 @@ class _PageReader:
             self.warnings = ["Some of its text is in a font that can't be read, and was left out."]
         return in_reading_order(sound + new)
 
-    def _writing_in(self, page: pdfium.PdfPage, pictures: list[Picture]) -> list[Span]:
+    def _writing_in(self, page: pdfium.PdfPage, pictures: list[PagePicture]) -> list[Span]:
         if not pictures or was_recognised_before(page):
             return []
         hide_text(page)
         keys = [picture.key for picture in pictures]
         if len(set(keys) - self._writing.keys()) > SEPARATE_PICTURES:
             whole = recognise_part(page, (0, 0, page.get_width(), page.get_height()))
-            for key, (left, top, right, bottom) in ((key, key[1]) for key in keys):
-                self._writing[key] = [span for span in whole if Span("", left, top, right, bottom).overlaps(span)]
+            for key in keys:
+                area = Span("", *key[1])
+                self._writing[key] = [span for span in whole if area.overlaps(span)]
         found: list[Span] = []
         for key in keys:
             if key not in self._writing:

@@ -19,7 +19,7 @@ MAX_DEPTH = 8
 
 
 @dataclass(frozen=True)
-class Picture:
+class PagePicture:
     box: Box
     image: Any
 
@@ -34,7 +34,7 @@ class Picture:
         return hashlib.sha256(self.image.get_data()).digest(), self.box
 
 
-def pictures_on(page: pdfium.PdfPage, view: View) -> list[Picture]:
+def pictures_on(page: pdfium.PdfPage, view: View) -> list[PagePicture]:
     width, height = page.get_size()
     pictures = []
     for handle, matrix in _objects(page, raw.FPDF_PAGEOBJ_IMAGE):
@@ -42,7 +42,7 @@ def pictures_on(page: pdfium.PdfPage, view: View) -> list[Picture]:
         left, top, right, bottom = view.place(*matrix.on_rect(*image.get_bounds()))
         left, top, right, bottom = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
         if right - left >= MIN_WIDTH and bottom - top >= MIN_HEIGHT:
-            pictures.append(Picture((left, top, right, bottom), image))
+            pictures.append(PagePicture((left, top, right, bottom), image))
     return pictures
 
 
@@ -66,13 +66,13 @@ def hide_text(page: pdfium.PdfPage) -> None:
 
 
 def recognise_page(page: pdfium.PdfPage) -> str:
-    from toolglass.documents.pictures import recognise
+    from toolglass.documents.recognition import recognise
 
     return recognise(page.render(scale=RENDERED_PIXELS / max(page.get_size())).to_pil())
 
 
 def recognise_part(page: pdfium.PdfPage, box: Box) -> list[Span]:
-    from toolglass.documents.pictures import writing_in
+    from toolglass.documents.recognition import writing_in
 
     (width, height), (left, top, right, bottom) = page.get_size(), box
     scale = RENDERED_PIXELS / max(width, height)

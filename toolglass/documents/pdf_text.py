@@ -1,4 +1,4 @@
-"""The text that a PDF page holds, and what was filled into its form, as spans with their places."""
+"""The text that a PDF page holds, as spans with their positions."""
 
 import ctypes
 import math
@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 import regex
 from pypdfium2 import raw
 
-from toolglass.documents.document import TICKED, UNTICKED
+from toolglass.documents.document import RAISED_DIGITS
 from toolglass.documents.layout import WORD_GAP, Span, in_rows
 from toolglass.documents.right_to_left import RIGHT_TO_LEFT, as_read
 
@@ -24,7 +24,6 @@ SPACE_GAP = 0.12
 LETTER_GAP = 0.45
 RAISED_BY = 0.15
 LAST_DIGITS = regex.compile(r"(?r)(?<=.)[0-9]+")
-RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 LIGATURES = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 BOLD = regex.compile(rb"bold|black|heavy|demi|cmbx|-medi$", regex.IGNORECASE)
 Box = tuple[float, float, float, float]
@@ -75,7 +74,7 @@ class TextLayer:
             words[degrees] += self._words(start, end, views[degrees])
         spans = {}
         for degrees, each in words.items():
-            # What was cropped away is still in the file, but is no part of the page.
+            # What was cropped away is still in the file, but isn't part of the page.
             _, _, width, height = views[degrees].place(*self._bounds)
             seen = [word for word in each if word.right > 0 and word.left < width and 0 < word.middle < height]
             spans[degrees] = self._joined(seen)
@@ -179,25 +178,3 @@ def _shapes(letters: list[Span]) -> list[str]:
         else:
             shapes.append(letter.text)
     return shapes
-
-
-def take_form_fields(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[tuple[str, Box]]:
-    """Return a page's text fields and tick boxes with their places, and hide them so that they aren't read twice."""
-    fields = []
-    for index in range(raw.FPDFPage_GetAnnotCount(page) if pdf.formenv else 0):
-        field, rect = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
-        kind, text = raw.FPDFAnnot_GetFormFieldType(pdf.formenv, field), None
-        if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
-            text = TICKED if raw.FPDFAnnot_IsChecked(pdf.formenv, field) else UNTICKED
-        elif kind == raw.FPDF_FORMFIELD_TEXTFIELD:
-            size = raw.FPDFAnnot_GetFormFieldValue(pdf.formenv, field, None, 0)
-            value = (ctypes.c_ushort * (size // 2))()
-            raw.FPDFAnnot_GetFormFieldValue(pdf.formenv, field, value, size)
-            text = " ".join(bytes(value)[:-2].decode("utf-16-le", "replace").split())
-        if text and not raw.FPDFAnnot_GetFlags(field) & raw.FPDF_ANNOT_FLAG_HIDDEN:
-            raw.FPDFAnnot_GetRect(field, rect)
-            raw.FPDFAnnot_SetFlags(field, raw.FPDF_ANNOT_FLAG_HIDDEN)
-            (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
-            fields.append((text, (left, bottom, right, top)))
-        raw.FPDFPage_CloseAnnot(field)
-    return fields

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps
 from pypdfium2 import raw
 
 from toolglass.documents.document import MAX_PAGES, Document, OnPage
+from toolglass.documents.image_files import MAX_PIXELS, pages_of, with_8_bit_greys
 from toolglass.documents.picture import MAX_PICTURES_IN_A_FILE, Picture
-from toolglass.documents.pictures import FORMATS, MAX_PIXELS
 
 # Providers scale anything larger down themselves.
 LONGEST_SIDE = 1568
@@ -31,9 +31,7 @@ def read_as_pictures(data: bytes, on_page: OnPage, *, is_pdf: bool) -> Document:
 
 
 def _frames(data: bytes) -> Iterator[Image.Image]:
-    picture = Image.open(io.BytesIO(data), formats=FORMATS)
-    # Only a TIFF's frames are pages.
-    for frame in ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]:
+    for frame in pages_of(data):
         if frame.width * frame.height <= MAX_PIXELS:
             frame.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
             yield ImageOps.exif_transpose(frame)
@@ -59,10 +57,7 @@ def _is_scanned(page: pdfium.PdfPage) -> bool:
 
 
 def _scaled(original: Image.Image) -> Picture:
-    if original.mode.startswith("I;16"):
-        # Converting would clip a scanner's 16-bit greys to white.
-        original = original.convert("I").point(lambda value: value / 256)
-    picture = original.convert("RGBA")
+    picture = with_8_bit_greys(original).convert("RGBA")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
     # A new image has none of the original's EXIF, which can say where and when a photo was taken.
     page = Image.new("RGB", picture.size, "white")

@@ -1,4 +1,4 @@
-"""Saying that an office file has pictures beside its text, which aren't read."""
+"""The warning that the pictures in an office file aren't read."""
 
 from collections.abc import Iterable
 

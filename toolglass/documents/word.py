@@ -14,6 +14,7 @@ from toolglass.documents.document import TICKED, UNTICKED, Document, Line, OnPag
 from toolglass.documents.markup import html_lines
 from toolglass.documents.unread_pictures import picture_warnings
 from toolglass.documents.word_numbering import WORD, numbered_paragraphs, value_of
+from toolglass.text import well_formed
 
 BODY, NUMBERING, STYLE_SHEET = "word/document.xml", "word/numbering.xml", "word/styles.xml"
 # The symbol fonts' boxes and ticks, most of which have code points that few fonts or models know.
@@ -30,7 +31,7 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
     pasted = [name for name in archive.namelist() if re.fullmatch(r"word/media/.*\.(png|jpe?g)", name)]
     is_scanned = bool(pasted) and not any(line.text.strip() for line in body)
     if is_scanned:
-        from toolglass.documents.pictures import read_pictures
+        from toolglass.documents.recognition import read_pictures
 
         pasted.sort(key=lambda name: ([int(digits) for digits in re.findall(r"\d+", name)], name))
         body = lines_of(read_pictures(map(archive.read, pasted), on_page))
@@ -47,7 +48,7 @@ def read_docx(data: bytes, on_page: OnPage) -> Document:
 def read_rtf(data: bytes) -> Document:
     text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")  # type: ignore[no-untyped-call,unused-ignore]
     # RTF writes a character such as an emoji as the two halves of its UTF-16 pair.
-    return Document(text=text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return Document(text=well_formed(text))
 
 
 def _picture_sizes(archive: ZipFile) -> list[tuple[int, int]]:
@@ -99,7 +100,7 @@ def _begin_with(paragraph: Element, label: str) -> None:
 
 
 def _take_out_of_its_list(paragraph: Element) -> None:
-    """Otherwise mammoth numbers it too, from 1 after every interruption. List 0 is Word's way to say none."""
+    """Stop mammoth from numbering a paragraph too, from 1 after every interruption. To Word, list 0 means none."""
     for properties in paragraph.findall(f"{WORD}pPr"):
         for numbering in properties.findall(f"{WORD}numPr"):
             properties.remove(numbering)
@@ -109,10 +110,9 @@ def _take_out_of_its_list(paragraph: Element) -> None:
 
 
 def _write_symbols(run: Element) -> None:
-    if run.find(f"{WORD}rPr/{WORD}vanish") is not None and value_of(run, f"{WORD}rPr/{WORD}vanish") not in (
-        "0",
-        "false",
-    ):
+    """Replace a run's symbols and drop-down choices with the text that they show, and empty a hidden run."""
+    hidden = run.find(f"{WORD}rPr/{WORD}vanish")
+    if hidden is not None and hidden.get(f"{WORD}val") not in ("0", "false"):
         for text in run.iter(f"{WORD}t"):
             text.text = ""
     font = value_of(run, f"{WORD}rPr/{WORD}rFonts", "ascii")

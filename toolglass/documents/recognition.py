@@ -1,6 +1,5 @@
-"""Scans and photos, read on this computer."""
+"""Recognising the text in scans and photos, on this computer."""
 
-import io
 import os
 from collections.abc import Iterable
 from functools import cache
@@ -9,33 +8,24 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from pi_heif import register_heif_opener
-from PIL import Image, ImageFilter, ImageOps, ImageSequence
+from PIL import Image, ImageFilter, ImageOps
 
 from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
+from toolglass.documents.image_files import MAX_PIXELS, pages_of, with_8_bit_greys
 from toolglass.documents.layout import Span
 from toolglass.documents.letterhead import respaced, with_name_first
 from toolglass.refusal import Refusal
 
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "HEIF")
-MAX_PIXELS = 120_000_000
 WORKING_PIXELS = 12_000_000
 # Below this confidence, what was found in a photo or a drawing is seldom writing.
-SURE = 0.8
+MIN_CONFIDENCE = 0.8
 # Clean print is read with at least this confidence.
-CLEAR = 0.97
-
-register_heif_opener()
-Image.MAX_IMAGE_PIXELS = None
+CLEAN_PRINT_CONFIDENCE = 0.97
 
 
 class RecognitionMissing(Refusal):
     """The libraries that read scans aren't there, as on a Mac with Python 3.14."""
-
-
-def read_picture(data: bytes, on_page: OnPage) -> Document:
-    return read_pictures([data], on_page)
 
 
 def read_pictures(pictures: Iterable[bytes], on_page: OnPage) -> Document:
@@ -49,15 +39,13 @@ def read_pictures(pictures: Iterable[bytes], on_page: OnPage) -> Document:
 
 
 def _pages(data: bytes, on_page: OnPage) -> list[str]:
-    picture = Image.open(io.BytesIO(data), formats=FORMATS)
     pages: list[str] = []
-    # Only a TIFF's frames are pages. A phone's further frames are previews of the same photo.
-    for frame in ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]:
+    for frame in pages_of(data):
         if frame.width * frame.height > MAX_PIXELS:
             raise Refusal(f"The picture has more than {MAX_PIXELS // 10**6} megapixels. Save a smaller copy.")
         if len(pages) == MAX_SCANNED_PAGES:
             raise Refusal(f"It has more than {MAX_SCANNED_PAGES} pages. Split it into several files.")
-        pages.append(recognise(ImageOps.exif_transpose(frame)))
+        pages.append(recognise(with_8_bit_greys(ImageOps.exif_transpose(frame))))
         on_page()
     return pages
 
@@ -72,7 +60,7 @@ def recognise(picture: Image.Image) -> str:
         turned = (page.rotate(angle, expand=True) for angle in (90, 180, 270))
         readings = chain([(page, found)], ((each, _engine()(each, use_cls=False)) for each in turned))
         page, found = max(readings, key=lambda reading: _sure_characters(reading[1]))
-    if _uprightness(found) < CLEAR:
+    if _uprightness(found) < CLEAN_PRINT_CONFIDENCE:
         # Whole lines of faint or dotted print are missed, until a slight blur joins their strokes.
         softened = _engine()(page.filter(ImageFilter.GaussianBlur(1)), use_cls=False)
         found = max(found, softened, key=_sure_characters)
@@ -93,7 +81,7 @@ def writing_in(picture: Image.Image) -> list[Span]:
     return [
         Span(respaced(text, canvas, box), *box.min(axis=0).tolist(), *box.max(axis=0).tolist())
         for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
-        if score >= SURE and len(text.strip()) > 1
+        if score >= MIN_CONFIDENCE and len(text.strip()) > 1
     ]
 
 
@@ -102,7 +90,7 @@ def _engine() -> Any:
     try:
         from rapidocr import RapidOCR
 
-        # ONNX Runtime doesn't read this usual setting itself.
+        # ONNX Runtime doesn't read OMP_NUM_THREADS itself.
         threads = os.environ.get("OMP_NUM_THREADS", "")
         limit = {"EngineConfig.onnxruntime.intra_op_num_threads": int(threads)} if threads.isdecimal() else {}
         return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3, **limit})
