@@ -120,3 +120,22 @@ def test_a_mistyped_placeholder_is_refused_but_a_saved_tool_that_has_one_still_o
         make(engine, store, "pretend", **parts)
     VisitorItems(store, "tool").put("made-1", {"kind": "pretend", "name": "Old", "description": "Does it", **parts})
     assert [tool.title for tool in engine.toolbox(store).custom_tools.tools()] == ["Old"]
+
+
+def test_an_address_that_is_too_long_only_with_its_secret_is_refused_without_showing_it(connected, site):
+    engine, store = connected()
+    address = site.address + "/a?key={secret}"
+    tool = make(engine, store, "web_api", "planted" * 30, address=address, inputs=[{"name": "q"}])
+    result, _ = try_tool(engine, store, tool, q="x" * 3_900)
+    assert "planted" not in result.content + result.sentence
+    assert "too long" in result.content
+    assert not site.seen
+
+
+def test_a_redirect_that_cannot_be_followed_is_refused_without_showing_the_secret_in_it(connected, site):
+    engine, store = connected()
+    site.pages["/a"] = Page(status=302, headers=[("Location", f"ftp://{site.host}/a?key=planted")])
+    tool = make(engine, store, "web_api", "planted", address=site.address + "/a?key={secret}")
+    result, _ = try_tool(engine, store, tool)
+    assert "planted" not in result.content + result.sentence
+    assert "isn't a web address" in result.content

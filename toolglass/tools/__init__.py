@@ -1,1 +1,1 @@
-"""Tools, one family a file."""
+"""The tools that models can call: those that come with Toolglass, visitors' own, and the operator's."""

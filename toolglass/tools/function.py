@@ -16,6 +16,7 @@ class Function:
     schema: dict[str, Any] | None = None
     """For inputs that are known only at run time. `work` then takes one dict, and gives a text and an artifact."""
     return_direct: bool = False
+    """Whether its result is the final answer. LangChain's tools have the same attribute."""
 
 
 def tool(work: Callable[..., Awaitable[Any]]) -> Function:

@@ -1,7 +1,6 @@
 """Tools from the MCP servers in the operator's mcp.json."""
 
 import asyncio
-import hashlib
 import json
 import logging
 import time
@@ -14,10 +13,10 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
-from toolglass.tools.custom.design import key_of
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.mcp_transport import ServerConfig, UnsetVariable, transport_for, with_usable_tools
-from toolglass.tools.tool import Tool
+from toolglass.tools.names import key_of, short_hash
+from toolglass.tools.tool import Tool, describe_by_result
 
 logger = logging.getLogger(__name__)
 
@@ -121,7 +120,7 @@ class Server:
 
     def rename(self, listed_name: str) -> None:
         """Give a tool a name that no other can have, keeping as much of its own name as fits."""
-        digest = hashlib.sha256(ascii((self.name, listed_name)).encode()).hexdigest()[:6]
+        digest = short_hash((self.name, listed_name))
         own = key_of(listed_name)[:44]
         name, tool = f"{key_of(self.name)[: 55 - len(own)]}_{own}_{digest}", self.tools[listed_name]
         assert isinstance(tool.function, Function)
@@ -140,7 +139,7 @@ class Server:
         return Tool(
             Function(name, about, work, schema),
             title,
-            lambda _, text, __: f"{title}: {shorten(text, 120)}",
+            describe_by_result(title),
             toolkit=f"MCP: {self.name}",
             changes=not (listed.annotations and listed.annotations.read_only_hint),
             sends_to=f"the MCP server “{self.name}”",

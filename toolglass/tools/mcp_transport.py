@@ -66,7 +66,7 @@ def transport_for(entry: ServerConfig, folder: Path) -> Any:
 
 @asynccontextmanager
 async def with_usable_tools(transport: Any, on_left_out: Callable[[str], None]) -> AsyncIterator[tuple[Any, Any]]:
-    """Mend each list of tools as it arrives, because the MCP client refuses a whole list over one tool."""
+    """Repair each list of tools as it arrives, because the MCP client refuses a whole list over one tool."""
     import anyio
 
     async with transport as (incoming, outgoing), anyio.create_task_group() as tasks:
@@ -97,10 +97,10 @@ def _usable(tools: list[Any], on_left_out: Callable[[str], None]) -> list[Any]:
             case {"name": str(), "inputSchema": dict(schema)} if _is_of_an_object(schema):
                 # The client would check results against the output schema, and fail a call that has already run.
                 tool.pop("outputSchema", None)
-                mended = tool | {"inputSchema": schema | {"type": "object"}}
+                repaired = tool | {"inputSchema": schema | {"type": "object"}}
                 try:
-                    Tool.model_validate(mended, strict=True)
-                    usable.append(mended)
+                    Tool.model_validate(repaired, strict=True)
+                    usable.append(repaired)
                 except ValidationError:
                     on_left_out(tool["name"])
             case {"name": name}:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolglass.refusal import Refusal
-from toolglass.text import shorten
-from toolglass.tools.tool import Tool
+from toolglass.tools.tool import Tool, describe_by_result
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -36,7 +35,7 @@ def _tool(function: "BaseTool") -> Tool:
     return Tool(
         function,
         title,
-        lambda _, text, __: f"{title}: {shorten(text, 120)}",
+        describe_by_result(title),
         toolkit="On this server",
         changes=not about.get("read_only"),
         sends_to=about.get("sends_to", "a program on this server that may pass it on"),

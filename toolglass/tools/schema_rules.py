@@ -34,7 +34,7 @@ def errors_in(value: Any, schema: dict[str, Any]) -> Iterator[ValidationError]:
             yield from validator.descend(instance, definition_named(name, schema) or {})
 
     def of_type(validator: Any, wanted: Any, instance: Any, holder: dict[str, Any]) -> Iterator[ValidationError]:
-        # Servers that are made from an OpenAPI description allow null in its way.
+        # Servers that are made from an OpenAPI description allow null with `nullable`.
         if instance is not None or holder.get("nullable") is not True:
             yield from draft.VALIDATORS["type"](validator, wanted, instance, holder)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import WithJsonSchema
 
+from toolglass.text import shorten
 from toolglass.tools.function import Arguments, Function
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ Number = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 
 
 class Details:
-    """What a function gives in the place of an artifact, only for its tool's sentence. It isn't stored."""
+    """Data that a function returns instead of an artifact, for `Tool.describe` to use. It isn't stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,3 +114,8 @@ class Tool:
     @property
     def parameters(self) -> dict[str, Any]:
         return dict(self.definition["function"]["parameters"])
+
+
+def describe_by_result(title: str) -> Callable[[Arguments, str, Any], str]:
+    """Return a `describe` that quotes the start of the result, for a tool that Toolglass knows nothing else about."""
+    return lambda _arguments, result, _artifact: f"{title}: {shorten(result, 120)}"

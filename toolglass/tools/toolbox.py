@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from toolglass.tools.custom.custom_tools import CustomTools
+from toolglass.tools.custom.custom_tools import ID_PREFIX, CustomTools
 from toolglass.tools.support import SUPPORT_TOOL_IDS, SupportTools
 from toolglass.tools.tool import Tool
 
@@ -32,6 +32,6 @@ class Toolbox:
             known = known | self.wait_for(self.support.all())
         if not known.keys() >= set(ids):
             known = known | {tool.id: tool for tool in self.custom_tools.tools()}
-        if any(each not in known and not each.startswith("made-") for each in ids):
+        if any(each not in known and not each.startswith(ID_PREFIX) for each in ids):
             known = known | self.operators()
         return [known[each] for each in ids if each in known]

@@ -85,7 +85,7 @@ class Web:
     rate: RateLimit = field(default_factory=lambda: RateLimit(REQUESTS_A_MINUTE))
     service_rates: dict[Service, RateLimit] = field(default_factory=dict)
     patience: float = 1
-    """The share of each service's time limit that is waited."""
+    """What each service's time limit is multiplied by."""
     visitor: str = ""
 
     def for_visitor(self, visitor: str) -> Self:
@@ -108,16 +108,22 @@ class Web:
             async with asyncio.timeout(seconds):
                 return await self._follow(service, request)
         except TimeoutError:
-            raise Refusal(f"{service.title} didn't answer within {seconds:g} seconds.{_doubt(method)}") from None
+            raise Refusal(
+                f"{service.title} didn't answer within {seconds:g} seconds.{_may_have_arrived(method)}"
+            ) from None
         except (httpx2.HTTPError, httpx2.InvalidURL):
-            raise Refusal(f"The reply from {service.title} broke off.{_doubt(method)}") from None
+            raise Refusal(f"The reply from {service.title} broke off.{_may_have_arrived(method)}") from None
 
     async def _follow(self, service: Service, request: httpx2.Request) -> Answer:
         for _ in range(MAX_REDIRECTS + 1):
             answer = await self._send(service, request)
             if request.method != "GET" or answer.status // 100 != 3 or "location" not in answer.headers:
                 return answer
-            url = checked_address(str(request.url.join(answer.headers["location"])))
+            try:
+                url = checked_address(str(request.url.join(answer.headers["location"])))
+            except Refusal:
+                # That refusal quotes the address, in which a service may have repeated a secret.
+                raise Refusal(f"{service.title} redirected to something that isn't a web address.") from None
             # A secret goes only where it was meant to, and an address that another site names is a chosen one.
             is_same_place = origin(url) == origin(request.url)
             request = httpx2.Request("GET", url, headers=request.headers if is_same_place else HEADERS)
@@ -141,7 +147,7 @@ async def _receive(service: Service, request: httpx2.Request, guard: Guard | Non
     request.extensions["timeout"] = httpx2.Timeout(None, connect=5).as_dict()
     async with http_client(guard) as client:
         response, body = await client.send(request, stream=True), bytearray()
-        # Other packings, and gzip twice, can unpack to gigabytes in one go.
+        # Other encodings, and gzip applied twice, can expand to gigabytes in one chunk.
         if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
             raise Refusal(f"{service.title} sent a reply that Toolglass can't read.")
         async for chunk in response.aiter_bytes():
@@ -151,5 +157,5 @@ async def _receive(service: Service, request: httpx2.Request, guard: Guard | Non
         return Answer(service, response.status_code, response.headers, bytes(body))
 
 
-def _doubt(method: str) -> str:
+def _may_have_arrived(method: str) -> str:
     return "" if method == "GET" else " The request may have arrived."

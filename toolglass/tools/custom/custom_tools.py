@@ -1,4 +1,4 @@
-"""Keeping one visitor's own tools."""
+"""Saving, listing and deleting one visitor's own tools."""
 
 import hashlib
 import json
@@ -17,15 +17,16 @@ from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
 from toolglass.text import counted, shorten, well_formed
 from toolglass.tools.caller import ToolServices
-from toolglass.tools.custom.design import key_of
 from toolglass.tools.custom.openapi.design import OperationDesign
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign, without_rows
 from toolglass.tools.custom.sheet_tool import usual_description
 from toolglass.tools.custom.web_api import WebApiDesign
+from toolglass.tools.names import key_of
 from toolglass.tools.tool import Tool
 
 MAX_CUSTOM_TOOLS = 50
+ID_PREFIX = "made-"
 AnyDesign = SheetDesign | PretendDesign | WebApiDesign | OperationDesign
 _DESIGN: TypeAdapter[AnyDesign] = TypeAdapter(Annotated[AnyDesign, Field(discriminator="kind")])
 
@@ -45,7 +46,7 @@ def checked_secret(secret: str) -> str:
 
 
 class BuiltTools:
-    """The tools that were lately built from designs. The same design gives the same object, and so the same graph."""
+    """A cache of the tools built from designs. The same design gives the same object, and so the same graph."""
 
     def __init__(self) -> None:
         self.get = lru_cache(maxsize=256)(self._build)
@@ -82,7 +83,7 @@ class CustomTools:
         secret = checked_secret(secret)
         if secret and not (isinstance(design, WebApiDesign) and design.has_secret):
             raise Refusal("Name the header that the secret goes in, or write {secret} in the address.")
-        custom_id = custom_id or f"made-{secrets.token_hex(8)}"
+        custom_id = custom_id or f"{ID_PREFIX}{secrets.token_hex(8)}"
         self._items.put(custom_id, design.model_dump(mode="json"), rows)
         if secret and isinstance(design, WebApiDesign):
             self.services.secrets[self.store.visitor, custom_id, design.origin] = secret

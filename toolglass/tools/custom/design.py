@@ -1,8 +1,6 @@
 """What every tool that a visitor makes has in common: a name, a description and, for most, inputs."""
 
-import hashlib
 import re
-import unicodedata
 from datetime import date
 from decimal import Decimal
 from typing import Any, Self
@@ -15,8 +13,10 @@ from toolglass.fields.field import JSON_TYPES, MAX_FIELDS, Field
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
 from toolglass.tools.function import Arguments
+from toolglass.tools.names import key_of, short_hash
 from toolglass.tools.tool import Tool
 
+CUSTOM_TOOLKIT = "Made by you"
 PLACEHOLDER = re.compile(r"\{([^{}]{1,64})\}")
 
 
@@ -52,7 +52,7 @@ class Design(BaseModel):
 
     @property
     def version(self) -> str:
-        return hashlib.sha256(ascii(self).encode()).hexdigest()[:16]
+        return short_hash(self, 16)
 
     def problem(self) -> str | None:
         """Return why the design can't be saved, or None.
@@ -99,14 +99,6 @@ class DesignWithInputs(Design):
         for name in PLACEHOLDER.findall(template):
             if not (self.has_input(name) or folded_key(name) in also):
                 raise ValueError(f"{{{name}}} isn't the name of an input")
-
-
-def key_of(name: str) -> str:
-    """Return a name with only the characters that providers allow in the name of a tool or an input."""
-    letters = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
-    key = re.sub(r"[^A-Za-z0-9_-]+", "_", letters).strip("_")[:56]
-    is_whole = key and not any(each.isalnum() and not each.isascii() for each in letters)
-    return key if is_whole else f"{key or 'n'}_{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"
 
 
 def folded_key(name: str) -> str:

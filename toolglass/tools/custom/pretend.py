@@ -12,12 +12,20 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
 from toolglass.text import shorten
-from toolglass.tools.custom.design import PLACEHOLDER, Design, DesignWithInputs, Input, as_text, key_of, value_for
+from toolglass.tools.custom.design import (
+    CUSTOM_TOOLKIT,
+    PLACEHOLDER,
+    Design,
+    DesignWithInputs,
+    Input,
+    as_text,
+    value_for,
+)
 from toolglass.tools.function import Arguments, Function
+from toolglass.tools.names import key_of
 from toolglass.tools.tool import Details, Tool
 
 MAX_REPLIES = 200
-NOTE = " (pretend)"
 # Other text in braces, such as JSON, is part of the reply.
 LIKE_A_NAME = re.compile(r" *[^\W\d][\w -]*")
 
@@ -94,13 +102,14 @@ def pretend_tool(
 
     async def work(given: Arguments) -> tuple[str, Any]:
         reply = reply_to(given)
-        return reply + (f" (pretend: {remark})" if remark else NOTE), Replied(reply)
+        return f"{reply} (pretend: {remark})" if remark else f"{reply} (pretend)", Replied(reply)
 
+    shown_title = f"{title} ({remark})" if remark else title
     return Tool(
         Function(design.function_name, design.description, work, schema),
         title,
-        lambda _, __, replied: f"{title}{f' ({remark})' if remark else ''}: {shorten(replied.reply, 140)}",
-        toolkit="Made by you",
+        lambda _, __, replied: f"{shown_title}: {shorten(replied.reply, 140)}",
+        toolkit=CUSTOM_TOOLKIT,
         label="Pretend",
         announce=lambda _: f"Run the pretend tool {title}. Nothing real happens",
         custom_id=custom_id,

@@ -1,4 +1,4 @@
-"""Putting a newer spreadsheet in the place of one that tools were made from."""
+"""Replacing the spreadsheet that tools were made from with a newer one."""
 
 import hashlib
 

@@ -85,10 +85,8 @@ def save_operations(
     # A secret goes only to the address that the visitor saw beside it.
     for design in (each for each in designs if address and f"{address}/".startswith(f"{each.origin}/")):
         for title, credential in design.credentials.items():
-            if secrets.get(title):
-                custom_tools.services.secrets[design.secret_key(custom_tools.store.visitor, credential)] = secrets[
-                    title
-                ]
+            if secret := secrets.get(title):
+                custom_tools.services.secrets[design.secret_key(custom_tools.store.visitor, credential)] = secret
     return keys
 
 

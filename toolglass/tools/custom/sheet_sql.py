@@ -1,4 +1,4 @@
-"""Having a model's SQL run on an agent's sheets, in a process of its own with limits on time and memory."""
+"""Running a model's SQL on an agent's sheets, in a process of its own with limits on time and memory."""
 
 import asyncio
 import json

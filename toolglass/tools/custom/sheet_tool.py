@@ -4,7 +4,6 @@ Its inputs are choices among the columns, which suits a small model.
 """
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
@@ -23,8 +22,10 @@ from toolglass.sheets.run_query import MAX_ROWS, answer_query
 from toolglass.sheets.view import SheetView
 from toolglass.sheets.visible import VisibleSheet, visible_sheet
 from toolglass.text import counted, shorten
+from toolglass.tools.custom.design import CUSTOM_TOOLKIT
 from toolglass.tools.custom.sheet_sql import run_sql
 from toolglass.tools.function import Arguments, Function
+from toolglass.tools.names import short_hash
 from toolglass.tools.tool import Tool
 
 MAX_FILTERS, MAX_SQL = 12, 4_000
@@ -115,12 +116,12 @@ def _with_rows(uses: list[SheetUse]) -> list[VisibleSheet]:
 
 def _tool(use: SheetUse, function: Function, **more: Any) -> SheetTool:
     saved = use.saved
-    hiding = f"-{hashlib.sha256(ascii(sorted(use.hidden)).encode()).hexdigest()[:8]}" if use.hidden else ""
+    hiding = f"-{short_hash(sorted(use.hidden), 8)}" if use.hidden else ""
     return SheetTool(
         function,
         saved.title,
         _describe,
-        toolkit=SAMPLE_TOOLKIT if saved.is_sample else "Made by you",
+        toolkit=SAMPLE_TOOLKIT if saved.is_sample else CUSTOM_TOOLKIT,
         label="Sample data" if saved.is_sample else None,
         reads_files=True,
         file=saved.file,
@@ -200,7 +201,7 @@ class _ToolBuilder:
         lines = [f"{self._purpose()}\n"]
         # A title may say what the figures are in, such as thousands.
         lines += [f"Its title: {own.title}"] if own.title else []
-        lines += ["Its columns:", *(f"- {_described(column, listed)}" for column in own.columns)]
+        lines += ["Its columns:", *(f"- {_column_line(column, listed)}" for column in own.columns)]
         for join in view.joins:
             names = ", ".join(column.name for column in view.columns_from(join))
             lines += [f"- through {view.dataset.columns[join.through].name}: {names}"] if names else []
@@ -264,11 +265,10 @@ def _describe(given: Arguments, _result: str, artifact: dict[str, Any]) -> str:
     return f"{table.title}: {counted(table.count, 'group')}{rows}"
 
 
-def _described(column: Column, listed: int) -> str:
+def _column_line(column: Column, listed: int) -> str:
     if column.kind != "text":
-        return f"{column.name}: {column.kind}s" + (
-            f" from {' to '.join(column.values)}" if column.kind == "date" else ""
-        )
+        dates = f" from {' to '.join(column.values)}" if column.kind == "date" else ""
+        return f"{column.name}: {column.kind}s{dates}"
     values = column.values[:listed] if column.distinct <= min(listed, len(column.values)) else column.values[:2]
     prefix = "text, such as " if column.distinct > len(values) else ""
     return f"{column.name}: {prefix}{', '.join(values)}"

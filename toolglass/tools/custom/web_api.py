@@ -1,7 +1,6 @@
 """A tool that calls a web API. Each input is encoded for the place where it goes, so it stays data."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, quote, urlencode
@@ -13,23 +12,26 @@ from pydantic import model_validator
 from toolglass.addresses import checked_address
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal
-from toolglass.text import counted, decode, shorten
-from toolglass.tools.artifacts import picture_artifact
 from toolglass.tools.caller import caller
 from toolglass.tools.custom.design import PLACEHOLDER, DesignWithInputs, as_text, folded_key, value_for
-from toolglass.tools.custom.redaction import redacted
+from toolglass.tools.custom.web_requests import (
+    NO_SECRET,
+    check_header_name,
+    check_header_values,
+    filled_path,
+    request_url,
+    send,
+    web_tool,
+)
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Tool
-from toolglass.tools.web import Service, origin
+from toolglass.tools.web import origin
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding", "upgrade")
 SECRET_NAME = re.compile(
     r"authorization|cookie|(.*[-_]|api|app|access)?(key|token|secret|password)|appid", re.IGNORECASE
 )
 SECRET = "secret"
-NO_SECRET = "Its secret is never saved. Enter it again on the Tools page."
 
 
 class WebApiDesign(DesignWithInputs):
@@ -120,68 +122,5 @@ class WebApiDesign(DesignWithInputs):
             queries.append(urlencode({key: as_text(value) for key, value in rest.items()}, quote_via=quote))
         else:
             parts = {"headers": {"Content-Type": "application/json"} | headers, "content": exact_json(rest).encode()}
-        return checked_address("?".join(filter(None, [path, "&".join(filter(None, queries))]))), parts
-
-
-def web_tool(
-    function: Function, title: str, method: str, place: str, url_of: Callable[[Arguments], httpx2.URL]
-) -> Tool:
-    """Make the tool for a request to the origin `place`. `url_of` refuses bad inputs, and leaves out any secret."""
-
-    def announce(given: Arguments) -> str:
-        return f"Send a {method} request to {url_of(given)}"
-
-    return Tool(
-        function,
-        title,
-        lambda _, text, __: f"{title}: {shorten(text, 120)}",
-        toolkit="Made by you",
-        changes=method != "GET",
-        announce=announce,
-        sends_to=place.partition("//")[2],
-        check=announce,
-    )
-
-
-async def send(
-    method: str, url: httpx2.URL, parts: dict[str, Any], secrets: Sequence[str], secret_names: Sequence[str]
-) -> tuple[str, Any]:
-    """Make a request, and return the tool's result and artifact, with none of the secrets in them."""
-    answer = await caller().web.request(Service.chosen(url), method=method, **parts)
-    picture = picture_artifact(answer.body)
-    decoded = None if picture else decode(answer.body)
-    text = (decoded or "").strip()
-    for secret in secrets:
-        text = redacted(text, secret, secret_names, answer.status >= 400)
-    try:
-        answer.checked()
-    except Refusal as refusal:
-        raise Refusal(f"{refusal} It said: {shorten(text, 300)}" if text else str(refusal)) from None
-    if picture:
-        return "It answered with a picture, which is shown to the user.", picture
-    if answer.body and decoded is None:
-        return f"It answered with a file of {counted(len(answer.body), 'byte')}, which isn't text.", None
-    return text or f"It answered with status {answer.status}, and no text.", None
-
-
-def filled_path(path: str, fill: Callable[[re.Match[str]], str]) -> str:
-    """Fill in a path's placeholders, so that no input can lead to another path."""
-    segments = [PLACEHOLDER.sub(fill, each) for each in path.split("/")]
-    filled = (new for new, old in zip(segments, path.split("/"), strict=True) if new != old)
-    if any(part in ("", ".", "..") for each in filled for part in each.split("/")):
-        raise Refusal("an input that is part of the address must be given, and be more than dots")
-    return "/".join(segments)
-
-
-def is_header_name(name: str) -> bool:
-    return bool(HEADER_NAME.fullmatch(name)) and name.lower() not in OUR_HEADERS
-
-
-def check_header_name(name: str) -> None:
-    if not is_header_name(name):
-        raise ValueError(f"“{shorten(name, 40)}” can't be a header's name")
-
-
-def check_header_values(headers: Mapping[str, str]) -> None:
-    if not all(value.isascii() and value.isprintable() for value in headers.values()):
-        raise Refusal("an input that goes in a header must be one line of plain letters")
+        query = "&".join(filter(None, queries))
+        return request_url(f"{path}?{query}" if query else path), parts

@@ -1,6 +1,7 @@
 """Reading what the visitor uploaded. A name is looked up among their own files, and is never a path."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -50,15 +51,14 @@ async def read_file(
 ) -> tuple[str, FilePart]:
     """Read one of the files that the user has uploaded."""
     names, wanted = await asyncio.to_thread(_readable), name.strip().casefold()
-    found = [each for each in names if each.casefold() == wanted] or [
-        each for each in names if wanted in each.casefold()
-    ]
+    exact = [each for each in names if each.casefold() == wanted]
+    found = exact or [each for each in names if wanted in each.casefold()]
     if len(found) != 1:
         raise Refusal(
             f"“{shorten(name, 60)}” isn't one of the user's files: {', '.join(names)}." if names else NO_FILES
         )
     text = await asyncio.to_thread(names[found[0]])
-    parts = -(-len(text) // PART_CHARACTERS)
+    parts = math.ceil(len(text) / PART_CHARACTERS)
     if part > parts:
         raise Refusal(f"{found[0]} has only {counted(parts, 'part')}.")
     read = FilePart(found[0], part, parts)

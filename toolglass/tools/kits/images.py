@@ -16,12 +16,12 @@ from toolglass.tools.web import NotServed, Service
 COUNTS_AS_TOKENS = 20_000
 
 
-class Picture(BaseModel):
+class GeneratedImage(BaseModel):
     b64_json: str | None = None
 
 
-class Pictures(BaseModel):
-    data: list[Picture] = []
+class ImagesReply(BaseModel):
+    data: list[GeneratedImage] = []
 
 
 @tool
@@ -38,7 +38,7 @@ async def generate_image(
         answer = await caller().web.request(service, "/images/generations", "POST", json=body, headers=provider.headers)
         if answer.status in (400, 404):
             raise NotServed(f"The provider won't draw this, or doesn't have the picture model “{model}”.")
-        data = next((picture.b64_json for picture in answer.read(Pictures).data if picture.b64_json), "")
+        data = next((picture.b64_json for picture in answer.read(ImagesReply).data if picture.b64_json), "")
     try:
         picture = base64.b64decode(data, validate=True)
     except ValueError:

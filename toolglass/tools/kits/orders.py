@@ -16,18 +16,18 @@ from toolglass.tools.tool import Tool
 
 MAX_ORDERS = 100
 PRICES = {product.name: product.price for product in CATALOGUE}
-FIRST_ORDERS = [
+INITIAL_ORDERS = [
     ("Harbour Cafe", "Budget Laptop Z", 1, "delivered"),
     ("Hilltop School", "Budget Monitor", 6, "shipped"),
     ("Hilltop School", "Wireless Mouse", 12, "pending"),
     ("Riverside Books", "Laptop Pro X1", 2, "pending"),
     ("Harbour Cafe", "Mechanical Keyboard", 1, "cancelled"),
 ]
-FIRST: dict[str, Any] = {
+INITIAL_DATABASE: dict[str, Any] = {
     "stock": dict(zip(PRICES, (4, 11, 58, 0, 3, 17), strict=True)),
     "orders": [
         {"Order": number, **dict(zip(("Customer", "Product", "Quantity", "Status"), order, strict=True))}
-        for number, order in enumerate(FIRST_ORDERS, 101)
+        for number, order in enumerate(INITIAL_ORDERS, 101)
     ],
 }
 
@@ -38,7 +38,7 @@ Quantity = Annotated[int, Field(ge=1, le=1000)]
 
 
 def tables(store: Store) -> dict[str, Rows]:
-    return _tables(VisitorItems(store, "orders").get("sample") or FIRST)
+    return _tables(VisitorItems(store, "orders").get("sample") or INITIAL_DATABASE)
 
 
 def _tables(database: Database) -> dict[str, Rows]:
@@ -57,7 +57,7 @@ async def query_orders(
     """Look up the shop's orders, its inventory (what is in stock) or its products' prices."""
     words = [word.strip("#,").removesuffix("s") for word in search.casefold().split()]
     words = [word for word in words if word not in ("all", "order")]
-    whole = _tables(caller().sample_data("orders").get("sample") or FIRST)[table]
+    whole = _tables(caller().sample_data("orders").get("sample") or INITIAL_DATABASE)[table]
     rows = [row for row in whole if all(word in _searched(row) for word in words)]
     note = "" if rows else f"No row has “{shorten(search, 60)}”. This is the whole table.\n"
     lines = (", ".join(f"{name}: {cell}" for name, cell in row.items()) for row in rows or whole)
@@ -123,7 +123,7 @@ async def reset_orders() -> str:
 
 
 def _change(change: Callable[[Database], str]) -> str:
-    return caller().sample_data("orders").change("sample", FIRST, change)
+    return caller().sample_data("orders").change("sample", INITIAL_DATABASE, change)
 
 
 def _product(words: str) -> Product:
@@ -152,13 +152,21 @@ def _changes_in(given: Arguments) -> str:
     return " and ".join(changes)
 
 
-def _changing(
+def _changing_tool(
     function: Any, title: str, example: str, announce: Callable[[Arguments], str], look_up: str | None = None
 ) -> Tool:
     """Build a tool that changes the orders. A call that `announce` refuses is rejected before approval is asked."""
-    about: dict[str, Any] = {"toolkit": "Orders", "label": "Sample data", "changes": True, "examples": (example,)}
     return Tool(
-        function, title, lambda _, result, __: result, announce=announce, check=announce, look_up=look_up, **about
+        function,
+        title,
+        lambda _, result, __: result,
+        announce=announce,
+        check=announce,
+        look_up=look_up,
+        toolkit="Orders",
+        label="Sample data",
+        changes=True,
+        examples=(example,),
     )
 
 
@@ -170,27 +178,27 @@ QUERY_ORDERS = Tool(
     label="Sample data",
     examples=("Has order 250 been delivered?", "Are any webcams left?"),
 )
-INSERT_ORDER = _changing(
+INSERT_ORDER = _changing_tool(
     insert_order,
     "Place an order",
     "The town library wants four webcams",
     lambda given: f"Place an order for {given['customer']}: {given['quantity']} × {_product(given['product']).name}",
 )
-UPDATE_ORDER = _changing(
+UPDATE_ORDER = _changing_tool(
     update_order,
     "Change an order",
     "Order 250 has gone out, so mark it",
     lambda given: f"Change order {given['order']}: set {_changes_in(given)}",
     look_up=QUERY_ORDERS.name,
 )
-UPDATE_STOCK = _changing(
+UPDATE_STOCK = _changing_tool(
     update_stock,
     "Change the stock",
     "Set the stock of webcams to 30",
     lambda given: f"Set the stock of {_product(given['product']).name} to {given['in_stock']}",
     look_up=QUERY_ORDERS.name,
 )
-RESET_ORDERS = _changing(
+RESET_ORDERS = _changing_tool(
     reset_orders,
     "Reset the sample",
     "Start the database afresh",

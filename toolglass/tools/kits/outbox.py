@@ -13,7 +13,7 @@ from toolglass.tools.caller import caller
 from toolglass.tools.function import Arguments, tool
 from toolglass.tools.tool import Tool
 
-KEPT = 100
+MAX_EMAILS = 100
 
 
 def outbox(store: Store) -> list[dict[str, str]]:
@@ -31,7 +31,7 @@ async def send_email(
     email = {"To": well_formed(to.strip()), "Subject": well_formed(subject), "Message": well_formed(body)}
 
     def add(emails: list[Any]) -> None:
-        emails[:] = [email, *emails[: KEPT - 1]]
+        emails[:] = [email, *emails[: MAX_EMAILS - 1]]
 
     caller().sample_data("email").change("outbox", [], add)
     return f"The email to {email['To']} is in the pretend outbox. No real email was sent.", [email]

@@ -90,8 +90,6 @@ SEARCH = Tool(
 
 
 def tools(settings: Settings) -> list[Tool]:
-    return [
-        replace(SEARCH, title="Web search (Tavily)", sends_to="Tavily", service_note="")
-        if settings.tavily_key
-        else SEARCH
-    ]
+    if settings.tavily_key:
+        return [replace(SEARCH, title="Web search (Tavily)", sends_to="Tavily", service_note="")]
+    return [SEARCH]

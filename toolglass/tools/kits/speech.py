@@ -57,10 +57,10 @@ async def _speak_in_realtime(service: Service, provider: Connection, model: str,
         "audio": {"output": {"format": {"type": "audio/pcm", "rate": SAMPLES_A_SECOND}, "voice": VOICE}},
         "input": [{"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}],
     }
-    way: dict[str, Any] = {}
+    pinned_host: dict[str, Any] = {}
     if provider.is_chosen:
-        way = {"host": (await web.guard.numbers_for(httpx2.URL(provider.address)))[0], "proxy": None}
-    connecting = connect(str(url), additional_headers=provider.headers, close_timeout=1, **way)
+        pinned_host = {"host": (await web.guard.numbers_for(httpx2.URL(provider.address)))[0], "proxy": None}
+    connecting = connect(str(url), additional_headers=provider.headers, close_timeout=1, **pinned_host)
     # A redirect would take the key with it.
     connecting.process_redirect = lambda error: error  # type: ignore[method-assign, assignment]
     try:

@@ -1,6 +1,5 @@
 """Reading an OpenAPI 2.0, 3.0 or 3.1 file into the operations that it offers."""
 
-import hashlib
 import json
 import re
 import time
@@ -13,14 +12,15 @@ from pydantic import ValidationError
 
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import well_formed
-from toolglass.tools.custom.design import PLACEHOLDER, key_of
+from toolglass.tools.custom.design import PLACEHOLDER
 from toolglass.tools.custom.openapi.credentials import sign_ins
 from toolglass.tools.custom.openapi.design import Method, OperationDesign
-from toolglass.tools.custom.openapi.document import Document, Part, line, mapping, sequence, texts
 from toolglass.tools.custom.openapi.examples import example_reply, success_of
 from toolglass.tools.custom.openapi.inputs import Inputs
 from toolglass.tools.custom.openapi.loading import load
 from toolglass.tools.custom.openapi.request import is_json
+from toolglass.tools.custom.openapi.spec import Part, Spec, line, mapping, sequence, texts
+from toolglass.tools.names import key_of, short_hash
 
 MAX_OPERATIONS = 3_000
 MAX_SECONDS = 60
@@ -31,7 +31,7 @@ MAX_SHOWN_DETAILS = 160
 @dataclass(frozen=True)
 class Operation:
     design: OperationDesign
-    """It is pretend, and has the address that the file gives for it."""
+    """It starts out as pretend, with the address that the file gives."""
     words: str
     """What a search looks in."""
     is_deprecated: bool
@@ -59,10 +59,10 @@ class Api:
 def read_api(data: bytes) -> Api:
     """Read a file. An operation that can't be used is left out, and the others are kept."""
     deadline = time.thread_time() + MAX_SECONDS
-    document = Document(_checked_root(load(data)))
-    title = line(mapping(document.root.get("info")).get("title"), 50) or "Untitled"
-    api = Api(title, _addresses(document, document.root) or [""])
-    listed = list(_operations(document, api.left_out))
+    spec = Spec(_checked_root(load(data)))
+    title = line(mapping(spec.root.get("info")).get("title"), 50) or "Untitled"
+    api = Api(title, _addresses(spec, spec.root) or [""])
+    listed = list(_operations(spec, api.left_out))
     if len(listed) > MAX_OPERATIONS:
         raise Refusal(
             f"It has {len(listed):,} operations, and the limit is {MAX_OPERATIONS:,}. Ask for a smaller file."
@@ -73,7 +73,7 @@ def read_api(data: bytes) -> Api:
             raise Refusal(f"Reading it took over {MAX_SECONDS} seconds, which is the limit. Ask for a smaller file.")
         name = _free_name(method, path, operation, names)
         try:
-            api.operations.append(_operation(api, document, name, method, path, path_item, operation))
+            api.operations.append(_operation(api, spec, name, method, path, path_item, operation))
         except (Refusal, ValidationError, RecursionError) as error:
             api.left_out.append(LeftOut(f"{method} {line(path, 120)}", _reason(error)))
     if not api.operations:
@@ -93,13 +93,13 @@ def _checked_root(root: Any) -> Part:
     return mapping(root)
 
 
-def _operations(document: Document, left_out: list[LeftOut]) -> Iterator[tuple[Method, str, Part, Part]]:
-    # Azure's files list apart the paths that differ only by their query.
-    for path, written in (mapping(document.root.get("paths")) | mapping(document.root.get("x-ms-paths"))).items():
+def _operations(spec: Spec, left_out: list[LeftOut]) -> Iterator[tuple[Method, str, Part, Part]]:
+    # Azure's files have a separate list for paths that differ only by their query.
+    for path, written in (mapping(spec.root.get("paths")) | mapping(spec.root.get("x-ms-paths"))).items():
         if path.startswith("x-"):
             continue
         try:
-            path_item = document.resolve(written)
+            path_item = spec.resolve(written)
         except Refusal as refusal:
             left_out.append(LeftOut(line(path, 120), str(refusal)))
             continue
@@ -108,19 +108,17 @@ def _operations(document: Document, left_out: list[LeftOut]) -> Iterator[tuple[M
                 yield method.upper(), well_formed(path), path_item, mapping(operation)  # type: ignore[misc]
 
 
-def _operation(
-    api: Api, document: Document, name: str, method: Method, path: str, path_item: Part, written: Part
-) -> Operation:
-    operation = document.resolve(written)
+def _operation(api: Api, spec: Spec, name: str, method: Method, path: str, path_item: Part, written: Part) -> Operation:
+    operation = spec.resolve(written)
     # A fragment only tells apart two entries for one path.
     path = "/" + path.partition("#")[0].strip().removeprefix("/").replace(" ", "%20")
-    inputs = Inputs(document)
+    inputs = Inputs(spec)
     path = inputs.read(path, path_item, operation)
-    status, content = success_of(document, operation)
+    status, content = success_of(spec, operation)
     summary = line(operation.get("summary"), 300)
     details = line(operation.get("description"), 600)
     title = summary.removesuffix(".") or _in_words(name)
-    addresses = _addresses(document, operation) or _addresses(document, path_item) or api.addresses
+    addresses = _addresses(spec, operation) or _addresses(spec, path_item) or api.addresses
     design = OperationDesign(
         name=name,
         description=_description(summary, details) or f"{title} ({method} {line(path, 200)})",
@@ -133,8 +131,8 @@ def _operation(
         parameters=inputs.parameters,
         body_type=inputs.body_type,
         reply_type=next((each for each in content if is_json(each) and "*" not in each and each.isascii()), ""),
-        sign_ins=sign_ins(document, operation, inputs.credentials),
-        example=example_reply(document, status, content),
+        sign_ins=sign_ins(spec, operation, inputs.credentials),
+        example=example_reply(spec, status, content),
     )
     words = " ".join([name, title, method, path, summary, details, *texts(operation.get("tags"))[:10]]).casefold()
     return Operation(design, words, operation.get("deprecated") is True)
@@ -150,9 +148,9 @@ def _description(summary: str, details: str) -> str:
     return details if details.startswith(summary) else f"{summary}. {details}"
 
 
-def _addresses(document: Document, part: Part) -> list[str]:
-    if document.is_swagger:
-        if part is not document.root:
+def _addresses(spec: Spec, part: Part) -> list[str]:
+    if spec.is_swagger:
+        if part is not spec.root:
             return []
         host, base = line(part.get("host"), 300).rstrip("/"), line(part.get("basePath"), 300).strip("/")
         schemes = texts(part.get("schemes"))
@@ -179,7 +177,7 @@ def _free_name(method: str, path: str, operation: Part, taken: Counter[str]) -> 
     whole = line(operation.get("operationId"), 300) or re.sub(r"\W+", "_", f"{method.lower()} {line(path, 300)}")
     name = key_of(whole) if whole[0].isalpha() else key_of(f"{method.lower()} {whole}")
     if len(name) > MAX_NAME_LENGTH:
-        name = f"{name[: MAX_NAME_LENGTH - 7]}_{hashlib.sha256(ascii(whole).encode()).hexdigest()[:6]}"
+        name = f"{name[: MAX_NAME_LENGTH - 7]}_{short_hash(whole)}"
     stem = name[: MAX_NAME_LENGTH - 5]
     while name.casefold() in taken:
         taken[stem.casefold()] = max(taken[stem.casefold()], 1) + 1

@@ -17,7 +17,7 @@ from toolglass.tools.caller import ToolServices, caller
 from toolglass.tools.custom.design import PLACEHOLDER, Design
 from toolglass.tools.custom.openapi.request import MULTIPART, Credential, Parameter, Request, body_of, joined
 from toolglass.tools.custom.pretend import pretend_tool
-from toolglass.tools.custom.web_api import NO_SECRET, check_header_values, filled_path, send, web_tool
+from toolglass.tools.custom.web_requests import NO_SECRET, check_header_values, filled_path, request_url, send, web_tool
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.tool import Tool
 from toolglass.tools.web import origin
@@ -43,7 +43,7 @@ class OperationDesign(Design):
     title: str = pydantic.Field(min_length=1, max_length=64)
     method: Method
     address: str = pydantic.Field(default="", max_length=1000)
-    """What comes before the path. Until a visitor gives the whole of it, the operation can only be pretend."""
+    """What comes before the path. Until a visitor gives a complete address, the operation can only be pretend."""
     path: str = pydantic.Field(pattern=r"^/[^#\s]*$", max_length=1000)
     input_schema: str = pydantic.Field(max_length=200_000)
     """A JSON Schema, as text so that its numbers and nulls come back from an export as they were."""
@@ -68,7 +68,7 @@ class OperationDesign(Design):
 
     @property
     def origin(self) -> str:
-        """The scheme, host and port that it sends to, or "" if its address isn't whole."""
+        """The scheme, host and port that it sends to, or "" if its address is incomplete."""
         try:
             is_whole = re.fullmatch(r"(?i)https?://[^?#{}\s]+", self.address)
             return origin(checked_address(self.address)) if is_whole else ""
@@ -77,7 +77,7 @@ class OperationDesign(Design):
 
     @property
     def credentials(self) -> dict[str, Credential]:
-        """All that it can use, by title."""
+        """Every credential that it can use, by title."""
         return {each.title: each for sign_in in self.sign_ins for each in sign_in}
 
     @property
@@ -138,9 +138,5 @@ class OperationDesign(Design):
         path = filled_path(path, lambda found: request.path.get(found[1], ""))
         fixed_query = PLACEHOLDER.sub(lambda found: request.path.get(found[1], ""), fixed_query)
         query = "&".join(filter(None, [fixed_query, joined(request.query, "&")]))
-        try:
-            url = checked_address(self.address.rstrip("/") + path + (f"?{query}" if query else ""))
-        except Refusal:
-            # That refusal quotes the address, which can hold a secret.
-            raise Refusal("the inputs make the address too long") from None
+        url = request_url(self.address.rstrip("/") + path + (f"?{query}" if query else ""))
         return url, body | {"headers": headers | request.headers}

@@ -8,9 +8,9 @@ from typing import Any
 from toolglass.refusal import Refusal
 from toolglass.text import well_formed
 from toolglass.tools.custom.openapi.design import MAX_REPLY_CHARACTERS, ExampleReply
-from toolglass.tools.custom.openapi.document import Document, Part, line, mapping, sequence
 from toolglass.tools.custom.openapi.request import is_json
 from toolglass.tools.custom.openapi.schemas import alternatives, types_of
+from toolglass.tools.custom.openapi.spec import Part, Spec, line, mapping, sequence
 
 MAX_VALUES, MAX_DEPTH = 150, 6
 BY_FORMAT = {
@@ -24,32 +24,32 @@ BY_FORMAT = {
 BY_TYPE = {"string": "sample", "integer": 1, "number": 1.5, "boolean": True}
 
 
-def success_of(document: Document, operation: Part) -> tuple[str, Part]:
+def success_of(spec: Spec, operation: Part) -> tuple[str, Part]:
     """Return the status of an operation's usual response, and its content by media type."""
     responses = mapping(operation.get("responses"))
     status = min((each for each in responses if each.startswith("2")), default="default")
     # The real operation can be called without this part.
     try:
-        response = document.resolve(responses.get(status))
+        response = spec.resolve(responses.get(status))
     except Refusal:
         response = {"content": {"*/*": {"schema": responses[status]}}, "schema": responses[status]}
     content = mapping(response.get("content"))
-    if document.is_swagger:
-        produces = sequence(operation.get("produces", document.root.get("produces"))) or ["application/json"]
+    if spec.is_swagger:
+        produces = sequence(operation.get("produces", spec.root.get("produces"))) or ["application/json"]
         schema = {"schema": response["schema"]} if "schema" in response else {}
         content = {each: schema for each in produces if isinstance(each, str)}
         content |= {name: {"example": each} for name, each in mapping(response.get("examples")).items()}
     return status if status.isdecimal() and len(status) == 3 else "200", content
 
 
-def example_reply(document: Document, status: str, content: Part) -> ExampleReply:
+def example_reply(spec: Spec, status: str, content: Part) -> ExampleReply:
     media = [mapping(content[name]) for name in sorted(content, key=lambda name: not is_json(name))]
     for each in media:
-        for example in _examples_in(document, each):
+        for example in _examples_in(spec, each):
             if text := _written(example):
                 return ExampleReply(text=text)
     for schema in (each["schema"] for each in media if "schema" in each):
-        inventor = _Inventor(document)
+        inventor = _Inventor(spec)
         with suppress(Refusal):
             if text := _written(inventor.value(schema, ())):
                 return ExampleReply(text=text, is_made_up=inventor.has_invented)
@@ -57,11 +57,11 @@ def example_reply(document: Document, status: str, content: Part) -> ExampleRepl
     return ExampleReply(text=f"It answered with status {status}, and no text.")
 
 
-def _examples_in(document: Document, media: Part) -> list[Any]:
+def _examples_in(spec: Spec, media: Part) -> list[Any]:
     found = [media.get("example")]
     for each in mapping(media.get("examples")).values():
         with suppress(Refusal):
-            found.append(document.resolve(each).get("value"))
+            found.append(spec.resolve(each).get("value"))
     return found
 
 
@@ -81,13 +81,13 @@ def _written(value: Any) -> str:
 class _Inventor:
     """Builds a value that fits a schema, from its parts' own examples where they have any."""
 
-    document: Document
+    spec: Spec
     has_invented: bool = False
     values: int = 0
 
     def value(self, written: Any, above: tuple[Part, ...]) -> Any:
         """Return None where a schema recurs or the room is used up."""
-        schema = self.document.flatten(written)
+        schema = self.spec.flatten(written)
         self.values += 1
         if self.values > MAX_VALUES or len(above) > MAX_DEPTH or any(each is schema for each in above):
             return None
@@ -116,7 +116,7 @@ class _Inventor:
         for name, rule in rules.items():
             if self.values > MAX_VALUES:
                 break
-            if not self.document.flatten(rule).get("writeOnly") and (value := self.value(rule, above)) is not None:
+            if not self.spec.flatten(rule).get("writeOnly") and (value := self.value(rule, above)) is not None:
                 values[name] = value
         return values
 

@@ -7,13 +7,14 @@ from itertools import count
 from typing import Any, get_args
 
 from toolglass.refusal import Refusal
-from toolglass.tools.custom.design import PLACEHOLDER, key_of
+from toolglass.tools.custom.design import PLACEHOLDER
 from toolglass.tools.custom.openapi.credentials import as_credential
 from toolglass.tools.custom.openapi.design import MAX_INPUTS
-from toolglass.tools.custom.openapi.document import Document, Part, line, mapping, sequence, texts
 from toolglass.tools.custom.openapi.request import FORM, MULTIPART, Credential, Parameter, Place, Style, is_json
 from toolglass.tools.custom.openapi.schemas import alternatives, input_schemas, is_file, types_of, writable
-from toolglass.tools.custom.web_api import OUR_HEADERS, is_header_name
+from toolglass.tools.custom.openapi.spec import Part, Spec, line, mapping, sequence, texts
+from toolglass.tools.custom.web_requests import OUR_HEADERS, is_header_name
+from toolglass.tools.names import key_of
 
 MAX_FIELDS = 100
 COLLECTION_FORMATS: dict[str, Style] = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
@@ -28,7 +29,7 @@ NOT_TEXT = re.compile(r"(image/(?!svg)|audio/|video/|multipart/|application/(pdf
 
 @dataclass
 class Inputs:
-    document: Document
+    spec: Spec
     parameters: dict[str, Parameter] = field(default_factory=dict)
     credentials: list[Credential] = field(default_factory=list)
     body_type: str = ""
@@ -36,25 +37,25 @@ class Inputs:
     _required: list[str] = field(default_factory=list)
 
     def schema(self) -> Part:
-        return {"type": "object", "properties": input_schemas(self.document, self._schemas), "required": self._required}
+        return {"type": "object", "properties": input_schemas(self.spec, self._schemas), "required": self._required}
 
     def read(self, path: str, path_item: Part, operation: Part) -> str:
-        """Add an operation's inputs, and return its path with each of its own written as `{name}`."""
+        """Add an operation's inputs, and return its path with each path input written as `{name}`."""
         written = [*sequence(path_item.get("parameters")), *sequence(operation.get("parameters"))]
         if len(written) > MAX_INPUTS:
             raise Refusal(f"It has over {MAX_INPUTS} inputs, which is the limit.")
         # An operation's own parameter takes the place of its path's.
-        listed = {_identity(each): each for each in map(self.document.resolve, written)}
+        listed = {_identity(each): each for each in map(self.spec.resolve, written)}
         path = self._add_path(path, {name: each for (place, name), each in listed.items() if place == "path"})
         for (place, _), parameter in listed.items():
-            if credential := as_credential(self.document, parameter):
+            if credential := as_credential(self.spec, parameter):
                 self.credentials.append(credential)
             elif place in ("query", "header", "cookie") and (name := line(parameter.get("name"), 300)):
                 self._add_parameter(place, name, parameter)  # type: ignore[arg-type]
         if "requestBody" in operation:
-            self._add_body(self.document.resolve(operation["requestBody"]))
+            self._add_body(self.spec.resolve(operation["requestBody"]))
         else:
-            consumes = texts(operation.get("consumes", self.document.root.get("consumes")))
+            consumes = texts(operation.get("consumes", self.spec.root.get("consumes")))
             self._add_body(_swagger_body(list(listed.values()), consumes))
         return path
 
@@ -66,7 +67,7 @@ class Inputs:
             marked, _, template = written.partition("=")
             name = names[written] = marked.strip("+*") or marked
             parameter = (listed.get(written) or listed.get(name, {})) | {"required": True}
-            schema = self.document.flatten(parameter.get("schema", _swagger_schema(parameter)))
+            schema = self.spec.flatten(parameter.get("schema", _swagger_schema(parameter)))
             if "/" in template:
                 pattern = re.escape(template).replace(r"\*\*", ".+").replace(r"\*", "[^/]+")
                 parameter["schema"] = schema = {"type": "string", "pattern": f"^{pattern}$"} | schema
@@ -84,11 +85,11 @@ class Inputs:
         # A required header that can't be sent is refused below, and its operation is left out.
         if place == "header" and (name.lower() in DECIDED_HEADERS or not (is_required or is_header_name(name))):
             return
-        style, explode = _style_of(parameter, place, self.document.is_swagger)
+        style, explode = _style_of(parameter, place, self.spec.is_swagger)
         schema = parameter.get("schema", _swagger_schema(parameter))
         for media_type, media in list(mapping(parameter.get("content")).items())[:1]:
             schema, style = mapping(media).get("schema"), "json" if is_json(media_type) else style
-        schema = _described(schema if self.document.flatten(schema) else {"type": "string"}, parameter)
+        schema = _described(schema if self.spec.flatten(schema) else {"type": "string"}, parameter)
         sent_as = Parameter(name=name, place=place, style=style, explode=explode, spans_segments=spans_segments)
         self._add(sent_as, schema, is_required)
 
@@ -98,7 +99,7 @@ class Inputs:
             return
         written = min(content, key=_preference)
         media, media_type = mapping(content[written]), _media_type(written)
-        schema = self.document.flatten(media.get("schema"))
+        schema = self.spec.flatten(media.get("schema"))
         if not (is_json(media_type) or media_type in (FORM, MULTIPART)):
             if NOT_TEXT.match(media_type):
                 raise Refusal(f"It takes a file ({line(media_type, 60)}), which a model can't write.")
@@ -109,16 +110,16 @@ class Inputs:
             whole = _described(schema, {"description": body.get("description") or schema.get("description")})
             self._add(Parameter(name="body", place="body"), whole, body.get("required") is True)
             return
-        properties, required = writable(self.document, schema)
+        properties, required = writable(self.spec, schema)
         for name in dict.fromkeys([*properties, *required]):
             rule = properties.get(name)
             encoding = mapping(mapping(media.get("encoding")).get(name))
             self._add(self._field(name, rule, encoding), rule, name in required)
 
     def _field(self, name: str, rule: Any, encoding: Part) -> Parameter:
-        schema = self.document.flatten(rule)
-        style, explode = _style_of(encoding, "field", self.document.is_swagger)
-        if self.body_type == MULTIPART and (is_file(schema) or is_file(self.document.flatten(schema.get("items")))):
+        schema = self.spec.flatten(rule)
+        style, explode = _style_of(encoding, "field", self.spec.is_swagger)
+        if self.body_type == MULTIPART and (is_file(schema) or is_file(self.spec.flatten(schema.get("items")))):
             style, explode = "file", True
         elif not encoding.keys() & {"style", "explode"} and (
             "object" in types_of(schema) or is_json(line(encoding.get("contentType"), 100))
@@ -139,7 +140,7 @@ def _identity(parameter: Part) -> tuple[str, str]:
 
 
 def _keys_for(parameter: Parameter) -> Iterator[str]:
-    """Yield names for an input. One that is used in two places gets the later place before it."""
+    """Yield names for an input. If its own name is taken, its place goes in front, as in `query_id`."""
     yield key_of(parameter.name)
     yield (key := key_of(f"{'body' if parameter.place == 'field' else parameter.place}_{parameter.name}"))
     yield from (f"{key}_{number}" for number in count(2))

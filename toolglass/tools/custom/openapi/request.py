@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from toolglass.exact_json import exact_json
 from toolglass.text import well_formed
 from toolglass.tools.custom.design import as_text
-from toolglass.tools.custom.web_api import check_header_name
+from toolglass.tools.custom.web_requests import check_header_name
 from toolglass.tools.function import Arguments
 
 Place = Literal["path", "query", "header", "cookie", "field", "body"]
@@ -153,15 +153,7 @@ def body_of(parameters: Mapping[str, Parameter], given: Arguments, media_type: s
     if whole and not (media_type in (FORM, MULTIPART) and isinstance(given[whole], dict)):
         return {"content": well_formed(as_text(given[whole])).encode()}
     if whole:
-        fields = [
-            (
-                Parameter.model_construct(
-                    name=name, place="field", style="json" if isinstance(value, dict) else "form"
-                ),
-                value,
-            )
-            for name, value in given[whole].items()
-        ]
+        fields = [(_form_field(name, value), value) for name, value in given[whole].items()]
     fields = [(each, value) for each, value in fields if value is not None]
     if media_type == MULTIPART:
         return {"files": [part for each, value in fields for part in _parts(each, value)]}
@@ -170,6 +162,11 @@ def body_of(parameters: Mapping[str, Parameter], given: Arguments, media_type: s
 
 def joined(pairs: Sequence[tuple[str, str]], separator: str) -> str:
     return separator.join(f"{name}={text}" for name, text in pairs)
+
+
+def _form_field(name: str, value: Any) -> Parameter:
+    """Return a parameter for a field that the model named itself, in a body with no fixed fields."""
+    return Parameter.model_construct(name=name, place="field", style="json" if isinstance(value, dict) else "form")
 
 
 def _parts(parameter: Parameter, value: Any) -> Iterator[tuple[str, tuple[str | None, bytes, str | None]]]:

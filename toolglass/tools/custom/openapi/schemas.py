@@ -11,7 +11,7 @@ from typing import Any
 
 from toolglass.text import well_formed
 from toolglass.tools.custom.design import as_text
-from toolglass.tools.custom.openapi.document import Document, Part, line, mapping, sequence, texts
+from toolglass.tools.custom.openapi.spec import Part, Spec, line, mapping, sequence, texts
 
 MAX_CHARACTERS = 12_000
 MAX_DEPTH = 10
@@ -44,15 +44,15 @@ LIMITS = (
 FORMATS = ("date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 
 
-def input_schemas(document: Document, schemas: dict[str, Any]) -> dict[str, Part]:
+def input_schemas(spec: Spec, schemas: dict[str, Any]) -> dict[str, Part]:
     """Convert the schemas of one tool's inputs, which share the room."""
-    return _Writer(document).write(schemas)
+    return _Writer(spec).write(schemas)
 
 
-def writable(document: Document, schema: Part) -> tuple[Part, list[str]]:
+def writable(spec: Spec, schema: Part) -> tuple[Part, list[str]]:
     """Return the properties that a request may have, and the names of those that it must have."""
     properties = {well_formed(name): rule for name, rule in mapping(schema.get("properties")).items()}
-    read_only = {name for name, rule in properties.items() if document.flatten(rule).get("readOnly") is True}
+    read_only = {name for name, rule in properties.items() if spec.flatten(rule).get("readOnly") is True}
     required = [name for name in dict.fromkeys(texts(schema.get("required"))) if name not in read_only]
     return {name: rule for name, rule in properties.items() if name not in read_only}, required
 
@@ -73,7 +73,7 @@ def is_file(schema: Part) -> bool:
 
 
 @dataclass
-class _Place:
+class _Pending:
     """A schema whose own rules are written, and whose inner schemas are not yet."""
 
     written: Part
@@ -85,9 +85,9 @@ class _Place:
 
 @dataclass
 class _Writer:
-    document: Document
+    spec: Spec
     room: int = MAX_CHARACTERS
-    waiting: deque[_Place] = field(default_factory=deque)
+    waiting: deque[_Pending] = field(default_factory=deque)
 
     def write(self, schemas: dict[str, Any]) -> dict[str, Part]:
         written = {name: self._start(schema, (), ()) for name, schema in schemas.items()}
@@ -106,19 +106,19 @@ class _Writer:
         return written
 
     def _start(self, value: Any, above: tuple[Part, ...], choosing: tuple[list[Any], ...]) -> Part:
-        source = self.document.flatten(value)
+        source = self.spec.flatten(value)
         written = _own_rules(source, len(above) - len(choosing))
         if len(above) < MAX_DEPTH and sum(each is source for each in above) < MAX_REPEATS:
-            self.waiting.append(_Place(written, source, above, choosing))
+            self.waiting.append(_Pending(written, source, above, choosing))
         return written
 
-    def _inner(self, place: _Place) -> Part:
+    def _inner(self, place: _Pending) -> Part:
         source, above = place.source, (*place.above, place.source)
         choices = alternatives(source)
         if max(len(choices), len(mapping(source.get("properties")))) > MAX_PROPERTIES:
             return {}
         inner: Part = {}
-        properties, required = writable(self.document, source)
+        properties, required = writable(self.spec, source)
         if properties:
             inner["properties"] = {name: self._start(rule, above, ()) for name, rule in properties.items()}
         if required:

@@ -11,7 +11,9 @@ Part = dict[str, Any]
 
 
 @dataclass
-class Document:
+class Spec:
+    """A parsed OpenAPI file."""
+
     root: Part
     _flattened: dict[int, tuple[Any, Part]] = field(default_factory=dict)
     """By each schema's id. The schema is held too, so that no other can get that id."""
