@@ -8,10 +8,10 @@ from tests.support import extract, settled
 from toolglass.conversation.log import Log
 from toolglass.conversation.steps import FormCheck
 from toolglass.conversation.timeline import timeline
+from toolglass.extraction.chances import chances_by_field
 from toolglass.extraction.form import Form, answer_field
 from toolglass.extraction.forms import FORMS, RECEIPT, REVIEW, TECHNOLOGY, TICKET
 from toolglass.extraction.merging import findings_of
-from toolglass.extraction.replies import chances_by_field
 from toolglass.fields.field import Field
 
 GOOD = {

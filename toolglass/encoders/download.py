@@ -43,11 +43,11 @@ class DownloadedModel(ABC, Generic[Loaded]):
         return self.is_possible and not (self.folder / MODEL).is_file()
 
     def encoder(self) -> Future[Loaded | None]:
-        """Start getting the loaded model, unless that has begun. The result is None if it can't be had for now."""
+        """Start loading the model, unless that has begun. The result is None if it is unavailable for now."""
         with self._starting:
             if self._loading is None or time.monotonic() >= self._retry_at:
                 self._loading, self._retry_at = Future(), float("inf")
-                # Many wait for it, so none of them may cancel it.
+                # Several callers share this future, so none of them may cancel it.
                 self._loading.set_running_or_notify_cancel()
                 # A download must not keep Toolglass from exiting.
                 threading.Thread(target=self._set_up, args=(self._loading,), daemon=True).start()

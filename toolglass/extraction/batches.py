@@ -25,6 +25,7 @@ class Batches:
     def start(self, store: Store, form: Form, uploads: Uploads, *, is_trial: bool = False) -> Batch:
         """Save every record of the uploads, and begin on all of them or, as a trial, on the first few."""
         entries = uploads.entries()
+        # This refuses a form that leaves the model no room for a text, before anything is saved.
         part_tokens(self._models.model(store), form)
         title = shorten(f"{form.title}: {uploads.title}", TITLE_CHARACTERS)
         rows = [_row(number, entry) for number, entry in enumerate(entries, 1)]

@@ -5,13 +5,13 @@ from itertools import takewhile
 
 import regex
 
-from toolglass.extraction.source import plain
+from toolglass.extraction.source import plain, single_spaced_lines
 from toolglass.fields.field import Field
 
 ISSUER = r"company|business|supplier|vendor|merchant|seller|issuer|shop|store|firma|lieferant|fournisseur|proveedor"
 ISSUER_LABEL = re.compile(rf"(name of (the )?)?({ISSUER})( ?name)?", re.IGNORECASE)
 BUSINESS_LABEL = re.compile(rf"(name of (the )?)?({ISSUER}|employer|organi[sz]ation)( ?name)?", re.IGNORECASE)
-# Those that end a name. The short ones are also words, so only their usual capitals count.
+# The legal forms that end a name. The short ones are also words, so only their usual capitals count.
 LEGAL_FORM = re.compile(
     r"(?<![\w.])(?:(?i:(?:sdn\.? ?)?bhd|berhad|s/b|(?:(?:pty|pte|pvt|private)\.? ?)?(?:ltd|limited)|ltda|llc|llp"
     r"|plc|plt|inc|corp|gmbh(?: & co\.? kg)?|sarl|s\.?r\.?l|s\.r\.o|sp\. z o\.? ?o|s\.a\. de c\.v|s\.p\.a|s\.a|s\.l"
@@ -24,7 +24,7 @@ NUMBER_LABEL = (
 # Five digits or more, perhaps in groups. A name such as “Studio 2000” has fewer.
 CODE = r"(?<![^\W_])[A-Z]{0,3}-?\d(?:[ ./-]?\d){4,}(?:[ ·-]{0,3}[A-Z]\b)?"
 REGISTRATION = re.compile(rf"[(\[] ?{NUMBER_LABEL}?{CODE}[^()\[\]]{{0,8}}[)\]]|{NUMBER_LABEL}{CODE}|{CODE}")
-# A line that starts so, or follows one that ends so, is the rest of a name.
+# A line that starts like CARRIES_ON, or follows one that ends like UNFINISHED, is the rest of a name.
 CARRIES_ON = re.compile(r"[&(+-]|(?i:and|co)\b")
 UNFINISHED = re.compile(r"([&+-]|\b(?i:and|of|the))$")
 TRADE_WORDS = re.compile(
@@ -44,7 +44,7 @@ def is_business_name(field: Field) -> bool:
 def stretches_for_names(text: str) -> list[str]:
     """Cut a text wherever a name can't go on: at a registration number, and at a line that ends with a legal form."""
     stretches = [""]
-    for line in _lines(text):
+    for line in single_spaced_lines(text):
         first, *others = _between_numbers(line)
         starts_afresh = _is_whole_name(first) or (first.startswith("(") and not LEGAL_FORM.search(first))
         if starts_afresh and not UNFINISHED.search(stretches[-1]) and not _goes_on_a_sentence(stretches[-1]):
@@ -63,7 +63,7 @@ def issuer_names(field: Field, text: str) -> list[str]:
     """
     if not ISSUER_LABEL.fullmatch(field.label):
         return []
-    lines = _lines(text)[: TOP_LINES + 1]
+    lines = single_spaced_lines(text)[: TOP_LINES + 1]
     names = [_between_numbers(line)[0] for line in lines]
     names_above = list(takewhile(lambda line: not re.search(r"\d{3}|\d.*,|:|(?i:\bto$)", line), lines))
     for place, name in enumerate(names[: min(len(names_above) + 1, TOP_LINES)]):
@@ -81,7 +81,7 @@ def issuer_names(field: Field, text: str) -> list[str]:
 
 def cut_off_names(text: str) -> list[str]:
     """Return the beginnings of a bill's top lines that stop in the middle of a run of capitalised words."""
-    # Two spaces part the columns of a letterhead.
+    # Two spaces separate the columns of a letterhead.
     cells = [cell for line in text.splitlines() for cell in re.split(r"\s\s+", line.strip()) if cell]
     names = [_between_numbers(cell)[0] for cell in cells]
     beginnings = (
@@ -91,10 +91,6 @@ def cut_off_names(text: str) -> list[str]:
         for gap in CAPITALISED_WORD.finditer(name)
     )
     return [each for each in beginnings if each[-1].isalpha() and each not in names and not _ends_with_legal_form(each)]
-
-
-def _lines(text: str) -> list[str]:
-    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
 def _between_numbers(line: str) -> list[str]:

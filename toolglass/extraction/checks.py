@@ -27,13 +27,17 @@ def sum_flag(form: Form, values: dict[str, Value]) -> str | None:
     }
     lines = sum(amounts, Decimal(0))
     # Prices may already include the tax or the discount, and on a credit note every sign is reversed.
-    way = -1 if lines < 0 else 1
-    outcomes = (lines + way * sum(chosen) for chosen in product(*([Decimal(0), extra] for extra in extras.values())))
+    direction = -1 if lines < 0 else 1
+    outcomes = (
+        lines + direction * sum(chosen) for chosen in product(*([Decimal(0), extra] for extra in extras.values()))
+    )
     if any(abs(outcome - Decimal(total)) <= ROUNDING for outcome in outcomes):
         return None
     flag = f"{table.label} add up to {written(total_field, f'{lines:f}')}"
     if named := [form.field(name).label.lower() for name, extra in extras.items() if extra]:
-        flag += f", or {written(total_field, f'{lines + way * sum(extras.values()):f}')} with {' and '.join(named)}"
+        flag += (
+            f", or {written(total_field, f'{lines + direction * sum(extras.values()):f}')} with {' and '.join(named)}"
+        )
     return f"{flag}, but the {total_field.label.lower()} is {written(total_field, total)}."
 
 
@@ -64,6 +68,6 @@ def identities(form: Form, values: dict[str, Value]) -> Iterator[bytes]:
 
 
 def _comparable(field: Field, value: Value) -> str:
-    return (
-        str(Decimal(value).normalize()) if field.is_number and isinstance(value, str) else plain(written(field, value))
-    )
+    if field.is_number and isinstance(value, str):
+        return str(Decimal(value).normalize())
+    return plain(written(field, value))

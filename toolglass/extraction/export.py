@@ -19,7 +19,7 @@ FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 MONEY = "#,##0.00##"
 JSON_RECORDS_AT_ONCE = 500
 CELL_CHARACTERS = 32_767
-CUT = " [Cut at a cell's limit. The JSON download has all of it.]"
+CUT_NOTICE = " [Cut at a cell's limit. The JSON download has all of it.]"
 # A spreadsheet would round a longer number, and has no earlier date.
 EXACT_DIGITS = 15
 FIRST_DAY = date(1900, 3, 1)
@@ -54,7 +54,7 @@ def as_csv(table: RecordTable) -> bytes:
     file = io.StringIO()
     rows = [[column.title for column in table.columns], *table.rows]
     csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
-    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    # Without a byte order mark, Excel reads UTF-8 as Windows-1252.
     return file.getvalue().encode("utf-8-sig")
 
 
@@ -99,7 +99,7 @@ def _in_full(batch: Batch, record: Record) -> dict[str, Any]:
 
 def _fill_sheet(sheet: Any, table: RecordTable, title_style: Any, style: Callable[[str], Any]) -> None:
     for place, column in enumerate(table.columns):
-        sheet.write_string(0, place, _unmarked(column.title), title_style)
+        sheet.write_string(0, place, _safe_from_markup(column.title), title_style)
         widest = max((len(str(row[place] or "")) for row in table.rows[:200]), default=0)
         sheet.set_column(place, place, min(max(widest + 3, len(column.title) + 4), 50))
     number_styles = [style(MONEY) if each.field and each.field.type == "money" else None for each in table.columns]
@@ -121,13 +121,15 @@ def _fill_sheet(sheet: Any, table: RecordTable, title_style: Any, style: Callabl
                     sheet.write_datetime(number, place, cell, style(shown))
                 case _:
                     text = str(cell)
-                    text = text if len(text) <= CELL_CHARACTERS else text[: CELL_CHARACTERS - len(CUT)] + CUT
-                    sheet.write_string(number, place, _unmarked(text), style("@"))
+                    text = (
+                        text if len(text) <= CELL_CHARACTERS else text[: CELL_CHARACTERS - len(CUT_NOTICE)] + CUT_NOTICE
+                    )
+                    sheet.write_string(number, place, _safe_from_markup(text), style("@"))
     sheet.freeze_panes(1, 2)
     sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
 
 
-def _unmarked(text: str) -> str:
+def _safe_from_markup(text: str) -> str:
     """Pad text that looks like <r>…</r>, which XlsxWriter would write as unescaped markup."""
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 

@@ -1,4 +1,4 @@
-"""Having a model fill a form from a text, in as many parts as it takes. It goes on from whatever the log has."""
+"""Asking a model to fill a form from a text, in as many parts as it takes. Parts already in the log are reused."""
 
 import asyncio
 from collections import Counter
@@ -12,13 +12,15 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from toolglass.conversation.steps import FormCheck
 from toolglass.documents.message_pictures import MessagePicture, message_with
 from toolglass.exact_json import exact_json, parse_object
+from toolglass.extraction.chances import chances_by_field
 from toolglass.extraction.evidence import Finding
 from toolglass.extraction.form import Form
 from toolglass.extraction.grammar import grammar_for
+from toolglass.extraction.habits import Habits
 from toolglass.extraction.instructions import COMBINING, ONE_PART, WITH_PICTURES, instructions_for
 from toolglass.extraction.merging import disputed_judgements, findings_of
-from toolglass.extraction.replies import CUT_OFF, chances_by_field, parse_reply, raw_reply
-from toolglass.extraction.source import Habits, Place, SourceText
+from toolglass.extraction.replies import CUT_OFF, parse_reply, raw_reply
+from toolglass.extraction.source import Place, SourceText
 from toolglass.fields.field import object_schema
 from toolglass.models.errors import TooLong
 from toolglass.models.model import Model, Prompt
@@ -31,7 +33,7 @@ ATTEMPTS = 2
 # Most models hold this much, and one that doesn't says so. Given far more at once, they overlook things.
 PART_TOKENS = 24_000
 SMALLEST_PART = 400
-QUICK_CHARACTERS = 5_000
+CHARACTERS_WORTH_A_THREAD = 5_000
 TOO_LITTLE_ROOM = (
     "The form leaves this model too little room for the text. Use fewer or shorter fields, or a larger model."
 )
@@ -68,7 +70,7 @@ class Filling:
         parts = await self._read_parts(text)
         combined = await self._combine(parts) if len(parts) > 1 else {}
         examine = partial(findings_of, self.form, text, self.habits, parts, combined)
-        return examine() if len(text) < QUICK_CHARACTERS else await asyncio.to_thread(examine)
+        return examine() if len(text) < CHARACTERS_WORTH_A_THREAD else await asyncio.to_thread(examine)
 
     async def _read_parts(self, text: str) -> list[FormCheck]:
         checks = (step for step in self.run.log.turn.steps.values() if isinstance(step, FormCheck))

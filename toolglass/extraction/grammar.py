@@ -10,10 +10,11 @@ from decimal import Decimal
 
 from toolglass.extraction.business_names import cut_off_names, is_business_name, issuer_names, stretches_for_names
 from toolglass.extraction.form import Form
+from toolglass.extraction.habits import Habits
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.likely_totals import final_total_of, likely_totals
 from toolglass.extraction.readings import likely_sizes
-from toolglass.extraction.source import Habits, SourceText
+from toolglass.extraction.source import SourceText, single_spaced_lines
 from toolglass.fields.field import Field
 from toolglass.fields.numbers import WrittenNumber
 
@@ -62,9 +63,12 @@ def _value(field: Field, may_copy: bool) -> str:
     elif field.type == "yes_no":
         rule = _any_of(["true", "false"])
     elif field.is_number:
-        rule = f"{'COPIED_' if is_copy else ''}{'INTEGER' if field.type == 'whole_number' else 'DECIMAL'}"
+        number = "INTEGER" if field.type == "whole_number" else "DECIMAL"
+        rule = f"COPIED_{number}" if is_copy else number
+    elif is_copy:
+        rule = "COPIED_DATE" if field.type == "date" else "SPAN"
     else:
-        rule = "STRING" if not is_copy else "COPIED_DATE" if field.type == "date" else "SPAN"
+        rule = "STRING"
     return f'({rule} | " null")' if field.may_be_null else f"({rule})"
 
 
@@ -102,7 +106,7 @@ def _spellings(number: WrittenNumber, sizes: Iterable[Decimal]) -> list[str]:
 
 
 def _copies(source: SourceText) -> dict[str, str]:
-    lines = [" ".join(line.split()) for line in source.text.splitlines() if line.strip()]
+    lines = single_spaced_lines(source.text)
     with_commas = " ".join(line if line[-1] in ",.:;" else f"{line}," for line in lines)
     numbers = [spelling for each in source.numbers for spelling in _spellings(each, each.readings.values())]
     dates = [_json(" ".join(source.text[each.start : each.end].split())) for each in source.dates]

@@ -36,7 +36,7 @@ NO_AMOUNT_AFTER = re.compile(
 )
 SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
 DAY_AND_MONTH = re.compile(r"[0-3]\d\.[01]\d\.")
-COLON_AND_DASH = re.compile(rf":{DASH} ?(?:[^\W\d]{{4}}|\d+[/-]\d|\n)")
+DASH_AFTER_LABEL = re.compile(rf":{DASH} ?(?:[^\W\d]{{4}}|\d+[/-]\d|\n)")
 # Without a comma, “ID 80417” and “OR 12345” are more often numbers of something than a state and its ZIP code.
 US_ADDRESS = re.compile(
     r"((, ?|\b(?!ID|IN|OR|CO|DE|PA|SC))(A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]"
@@ -106,7 +106,7 @@ def habits_of(text: str, dates: list[WrittenDate], numbers: list[WrittenNumber])
         language=language_of(text),
         has_us_address=bool(US_ADDRESS.search(text)),
         has_signs_of_other_countries=bool(OUTSIDE_US.search(text)),
-        has_dash_after_labels=bool(COLON_AND_DASH.search(text)),
+        has_dash_after_labels=bool(DASH_AFTER_LABEL.search(text)),
     )
 
 

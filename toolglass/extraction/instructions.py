@@ -51,9 +51,10 @@ def parser_for(style: Style) -> Any:
 
 
 def instructions_for(form: Form, text: str, remark: str = "") -> str:
-    task = (
-        IN_ANOTHER_STYLE if form.style != "fields" else FROM_KNOWLEDGE if is_from_knowledge(form, text) else FROM_TEXT
-    )
+    if form.style != "fields":
+        task = IN_ANOTHER_STYLE
+    else:
+        task = FROM_KNOWLEDGE if is_from_knowledge(form, text) else FROM_TEXT
     opening = f"{task.format(description=form.description)}\n{remark}".strip()
     return f"{opening}\n\n{format_instructions(form)}".strip()
 

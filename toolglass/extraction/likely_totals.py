@@ -5,20 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
 
+from toolglass.extraction.amounts import ADDED, CENT, PART, TOTAL, Amount, amounts_in, rates_in
 from toolglass.extraction.form import Form
 from toolglass.extraction.source import SourceText, plain
-from toolglass.extraction.totals import (
-    ADDED,
-    CENT,
-    PART,
-    REACH,
-    TOTAL,
-    Amount,
-    amounts_in,
-    is_total,
-    likelier_total,
-    rates_in,
-)
+from toolglass.extraction.totals import REACH, is_total, likelier_total
 from toolglass.fields.field import Field
 
 # With any other word, as in “Total assets” or “Total rent”, a field may be about only a part of the document.

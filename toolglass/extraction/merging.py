@@ -8,9 +8,10 @@ from toolglass.conversation.steps import FormCheck
 from toolglass.exact_json import parse_object
 from toolglass.extraction.evidence import Finding, RowFlag, examine
 from toolglass.extraction.form import Form
+from toolglass.extraction.habits import Habits
 from toolglass.extraction.instructions import is_from_knowledge
 from toolglass.extraction.replies import as_stored
-from toolglass.extraction.source import Habits, SourceText, plain
+from toolglass.extraction.source import SourceText, plain
 from toolglass.extraction.totals import flag_other_total, is_total
 from toolglass.fields.field import Field
 from toolglass.fields.values import is_empty, rows_of, written

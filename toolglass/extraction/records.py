@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from toolglass.conversation.steps import to_json
 from toolglass.extraction.evidence import Finding
-from toolglass.extraction.source import Habits
+from toolglass.extraction.habits import Habits
 from toolglass.fields.field import Value
 from toolglass.storage.job_store import Status
 

@@ -20,8 +20,6 @@ SORTED_LETTERS = 100
 
 Place = tuple[int, int]
 
-__all__ = ["Habits", "Place", "SourceText", "plain"]
-
 
 @dataclass
 class SourceText:
@@ -109,6 +107,11 @@ class SourceText:
 def plain(words: str) -> str:
     """Return only the letters and digits, in one case."""
     return "".join(map(_folded, PIECE.findall(words)))
+
+
+def single_spaced_lines(text: str) -> list[str]:
+    """Return the lines that aren't empty, with one space between words."""
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
 def _folded(piece: str) -> str:

@@ -3,79 +3,25 @@
 Arithmetic finds most of these in any language. Labels add to it where they are known.
 """
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
+from toolglass.extraction.amounts import ADDED, CENT, INCLUDING, PART, Amount, amounts_in, rates_in
 from toolglass.extraction.evidence import MAX_PLACES, Finding
 from toolglass.extraction.form import Form
-from toolglass.extraction.readings import likely_sizes
 from toolglass.extraction.source import SourceText
-from toolglass.fields.currencies import currency_beside
 from toolglass.fields.field import Field
 from toolglass.fields.values import written
 
-TOTAL = re.compile(
-    r"tota+l|\b(due|payable|to pay|summe|suma|summa|razem|celkem|jumlah)\b|gesamt|endbetrag|rechnungsbetrag|zu zahlen"
-    r"|[àa] pa[yg][ea]r|te betalen|att betala|i alt|yhteensä|zapłaty|úhradě|összesen|fizetendő|toplam|tổng|итого|всего"
-    r"|к оплате|σύνολο|合計|合计|总计|總計|합계|รวม|الإجمالي|المجموع|סה.כ|कुल",
-    re.IGNORECASE,
-)
-SUBTOTAL = re.compile(
-    r"\b(su[bm]|sous|sotto)[ -]?total|zwischensumme|delsumma|ara toplam|\bnett?o\b|\b(ht|excl\w*|ex|before)\b"
-    r"|小計|小计|소계",
-    re.IGNORECASE,
-)
-PART = re.compile(
-    r"\b(tax|vat|gst|tva|iva|btw|mwst|ust|kdv|net|items?|qty|quantity|savings?|saved|discounts?|points|weight|line"
-    r"|supplies|previous|last|hours|paid)\b",
-    re.IGNORECASE,
-)
-ADDED = re.compile(r"\b(tax|vat|gst|tva|iva|btw|mwst|ust|kdv|shipping|delivery|fee)\b", re.IGNORECASE)
-INCLUDING = re.compile(r"\b(in[ck]l?\w*|with|con|com)\b", re.IGNORECASE)
-CASH = re.compile(
-    r"\b(cash|tender\w*|given|received|bar|gegeben|espèces|efectivo|entregado|contanti?|dinheiro|kontant|tunai|nakit|gotówka|hotovost"
-    r"|наличны\w+)\b|預|現金|现金|현금",
-    re.IGNORECASE,
-)
-SUGGESTED_TIP = re.compile(r"(suggest\w*|recommended|optional) (tip|gratuit)|tip (guide|suggest)", re.IGNORECASE)
-RATE = re.compile(r"(\d\d?(?:[.,]\d\d?)?) ?%")
-NO_AMOUNT_AFTER = re.compile(r" ?%|[:/]\d")
 # How many amounts may stand between a subtotal and its total, and how many of them may be added to it.
 REACH, MOST_ADDED = 8, 4
-LABEL_CHARACTERS, TIP_CHARACTERS = 60, 200
-CENT = Decimal("0.01")
-
-
-@dataclass(frozen=True)
-class Amount:
-    size: Decimal
-    label: str
-    """The words before it on its line, or else on the line above."""
-    is_beside_label: bool
-    looks_like_money: bool
-    has_minus: bool = False
-
-    @property
-    def is_subtotal(self) -> bool:
-        return bool(SUBTOTAL.search(self.label))
-
-    @property
-    def is_total(self) -> bool:
-        is_part = PART.search(self.label) and not INCLUDING.search(self.label)
-        return bool(TOTAL.search(self.label)) and not (is_part or self.is_subtotal or self.is_cash)
-
-    @property
-    def is_cash(self) -> bool:
-        return bool(CASH.search(self.label))
 
 
 def is_total(form: Form, field: Field) -> bool:
     """Say whether a field is meant to hold a document's final amount."""
-    is_named_so = Amount(Decimal(0), field.label, True, True).is_total
-    return field.type in ("money", "number") and (is_named_so or bool(form.sum and form.sum.total == field.name))
+    is_named_as_total = Amount(Decimal(0), field.label, True, True).is_total
+    return field.type in ("money", "number") and (is_named_as_total or bool(form.sum and form.sum.total == field.name))
 
 
 def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None:
@@ -92,7 +38,7 @@ def flag_other_total(field: Field, finding: Finding, source: SourceText) -> None
 
 
 def likelier_total(amounts: list[Amount], size: Decimal, rates: set[Decimal]) -> tuple[Decimal, str] | None:
-    """Return an amount that is likelier to be the total than this one, and a sentence with a place for it."""
+    """Return an amount that is likelier to be the total than this one, and a flag with `{}` where it goes."""
     own = [place for place, each in enumerate(amounts) if each.size == size][-MAX_PLACES:]
     if larger := _larger_sum(amounts, own, rates) or _total_above(amounts, own):
         return larger, "This may be a subtotal: the text also has the larger sum {}."
@@ -101,37 +47,6 @@ def likelier_total(amounts: list[Amount], size: Decimal, rates: set[Decimal]) ->
     if labelled := _labelled_total(amounts, own, size):
         return labelled, "The text seems to give {} as its total."
     return None
-
-
-def rates_in(source: SourceText) -> set[Decimal]:
-    return {Decimal(rate.replace(",", ".")) for rate in RATE.findall(source.text)}
-
-
-def amounts_in(source: SourceText, field: Field, wanted: Decimal | None = None) -> list[Amount]:
-    """List the text's amounts in order. A number that can be read as `wanted` is read so."""
-    text, reach = source.text, 0
-    amounts = []
-    # What follows a suggested tip is only what the total would be with it.
-    end = tip.start() if (tip := SUGGESTED_TIP.search(text)) else len(text)
-    # Of overlapping readings, such as 1 and 1 500, the longest is the one that is meant.
-    for number in sorted(source.numbers, key=lambda each: (each.start, -each.end)):
-        spelling = text[number.start : number.end]
-        if number.start < reach or not spelling[-1].isdigit() or NO_AMOUNT_AFTER.match(text, number.end):
-            continue
-        reach = number.end
-        if number.start > end and wanted not in number.readings.values() and number.start - end < TIP_CHARACTERS:
-            continue
-        *above, line = text[max(number.start - LABEL_CHARACTERS, 0) : number.start].split("\n")
-        is_beside_label = bool(re.search(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]{2}", line))
-        label = line if is_beside_label else next((each for each in reversed(above) if each.strip(" :")), "")
-        looks_like_money = not spelling.isdigit() or bool(currency_beside(text, number.start, number.end))
-        readings = [each for each in number.readings.values() if each == wanted]
-        size = (readings or likely_sizes(field, number, source))[0]
-        amounts.append(Amount(size, label, is_beside_label, looks_like_money, bool(number.is_negative)))
-    if any(each.looks_like_money for each in amounts if wanted in (None, each.size)):
-        # A tax of 150 has no separator, even beside a subtotal of 1,500.
-        return [each for each in amounts if each.looks_like_money or (each.is_beside_label and each.size > 9)]
-    return amounts
 
 
 def _larger_sum(amounts: list[Amount], own: list[int], rates: set[Decimal]) -> Decimal | None:

@@ -51,7 +51,7 @@ class Upload:
     keeps_totals: bool = False
     """Whether those rows become records after all."""
     progress: Progress = field(default_factory=Progress)
-    _made: tuple[object, list[RecordInput]] | None = None
+    _cached_entries: tuple[object, list[RecordInput]] | None = None
 
     @property
     def document(self) -> Document | None:
@@ -63,9 +63,9 @@ class Upload:
 
     def entries(self) -> list[RecordInput]:
         choices = (self.is_one_record, self.keeps_totals, self.sheets and dict(self.sheets))
-        if self._made is None or self._made[0] != choices:
-            self._made = (choices, self._entries())
-        return self._made[1]
+        if self._cached_entries is None or self._cached_entries[0] != choices:
+            self._cached_entries = (choices, self._entries())
+        return self._cached_entries[1]
 
     def _entries(self) -> list[RecordInput]:
         origin, self.totals = Origin(file=well_formed(self.name)), []
@@ -85,7 +85,7 @@ class Upload:
             if sheet.name in sheets:
                 origin.sheet = sheet.name if len(document.sheets) > 1 else ""
                 table = data_rows(sheet, sheets[sheet.name].header, keeps_totals=self.keeps_totals)
-                entries += _rows(origin, table, sheets[sheet.name], sheet.decimal_mark)
+                entries += _row_entries(origin, table, sheets[sheet.name], sheet.decimal_mark)
                 self.totals += [origin.model_copy(update={"row": row}).source for row in table.totals]
         if all(entry.origin.has_no_text for entry in entries):
             problem = "It has no rows with text in the chosen columns, below the column names."
@@ -170,7 +170,7 @@ def _entry(origin: Origin, text: str) -> RecordInput:
     return RecordInput(origin, text)
 
 
-def _moment(cell: Cell) -> str | None:
+def _iso_date(cell: Cell) -> str | None:
     """Return a date cell in ISO form. One that would lose its time, or gain a day of the month, stays text."""
     if not isinstance(cell.value, date):
         return None
@@ -179,7 +179,7 @@ def _moment(cell: Cell) -> str | None:
     return cell.text if DATE_AND_TIME.fullmatch(cell.text) else None
 
 
-def _rows(origin: Origin, table: DataRows, choice: SheetChoice, decimal_mark: str | None) -> list[RecordInput]:
+def _row_entries(origin: Origin, table: DataRows, choice: SheetChoice, decimal_mark: str | None) -> list[RecordInput]:
     columns = [name for name in table.columns if choice.columns is None or name in choice.columns]
     # The rest of the sheet can show whether its 03/04/2026 is in March or in April.
     sample = "\n".join([*columns, *(row[name].text for row in table.rows.values() for name in columns)])
@@ -195,7 +195,7 @@ def _rows(origin: Origin, table: DataRows, choice: SheetChoice, decimal_mark: st
             "numbers": {
                 name: (f"{cell.value:f}", cell.unit) for name, cell in row.items() if isinstance(cell.value, Decimal)
             },
-            "dates": {name: moment for name, cell in row.items() if (moment := _moment(cell))},
+            "dates": {name: moment for name, cell in row.items() if (moment := _iso_date(cell))},
             "has_no_text": not lines,
             "habits": habits,
         }

@@ -13,7 +13,7 @@ DOWNLOAD_MEGABYTES = 223
 
 
 class EmbeddingModel(DownloadedModel["Encoder"]):
-    """While it can't be had, documents are searched by words alone."""
+    """The embedding model. While it is unavailable, documents are searched by words alone."""
 
     repository = REPOSITORY
     retry_seconds = 600

@@ -7,7 +7,7 @@ from typing import Self
 from toolglass.knowledge.found import FoundPassage
 from toolglass.knowledge.passages import unwrapped
 
-# Little stands before the passage, so that it is in view without scrolling.
+# Little is shown before the passage, so that it is in view without scrolling.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 320, 3_000
 LINES_BEFORE = 4
 HEADING_SIGNS = re.compile(r"^#{1,6} ", re.MULTILINE)

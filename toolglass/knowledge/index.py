@@ -51,7 +51,7 @@ class IndexedDocument:
 
     @cached_property
     def made_from(self) -> str:
-        """A name for the model and the passages, without which stored vectors mean nothing."""
+        """A hash of the model's name and the passages. Stored vectors are used only if it is the same."""
         return hashlib.sha256(ascii((REPOSITORY, self.passages)).encode()).hexdigest()[:32]
 
     @property

@@ -1,6 +1,6 @@
-"""Making a question into a query.
+"""Turning a question into a query.
 
-Small talk and follow-ups are told by their words. A wrong guess only costs a needless or a wider search.
+Small talk and follow-ups are recognised by their words. A wrong guess only costs a needless or a wider search.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Taking out the headers and footers that a document repeats on its pages, and that often stand in mid-sentence."""
+"""Removing the headers and footers that a document repeats on its pages, which often interrupt a sentence."""
 
 import re
 from collections import defaultdict

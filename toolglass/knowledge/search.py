@@ -1,4 +1,4 @@
-"""Indexing and searching visitors' documents in the background. It owns all that memory holds of them."""
+"""Indexing and searching visitors' documents in the background. Their only cache is here."""
 
 import asyncio
 import logging
@@ -56,7 +56,10 @@ class _Entry:
 
 
 class DocumentSearch:
-    """Its async methods run on the runner's loop, and do their work in threads. Any thread may call the others."""
+    """Indexes and searches documents.
+
+    Its async methods run on the runner's loop, and do their work in threads. Any thread may call the others.
+    """
 
     def __init__(self, model: EmbeddingModel) -> None:
         self.model = model
@@ -119,7 +122,7 @@ class DocumentSearch:
         key = (store.visitor, *(source.about.version for source in sources))
         task = self._indexes.pop(key, None)
         if task is None or (task.done() and not _has_result(task)):
-            task = asyncio.create_task(_built(entries))
+            task = asyncio.create_task(_build_index(entries))
         self._indexes[key] = task
         self._make_room(keeping=len(entries))
         # A search that is stopped leaves the work for the next one.
@@ -129,7 +132,9 @@ class DocumentSearch:
         key = store.visitor, source.about.version
         entry = self._entries.pop(key, None)
         if entry is None or (entry.cutting.done() and not _has_result(entry.cutting)):
-            entry = _Entry(source.about.characters, asyncio.create_task(asyncio.to_thread(_cut, store, source)))
+            entry = _Entry(
+                source.about.characters, asyncio.create_task(asyncio.to_thread(_cut_document, store, source))
+            )
         self._entries[key] = entry
         is_embedded = _has_result(entry.cutting) and entry.cutting.result().is_embedded
         if self.model.is_possible and not is_embedded and (entry.embedding is None or entry.embedding.done()):
@@ -174,7 +179,7 @@ class DocumentSearch:
             await asyncio.wait(tasks, timeout=seconds)
 
 
-def _cut(store: Store, source: Source) -> "IndexedDocument":
+def _cut_document(store: Store, source: Source) -> "IndexedDocument":
     from toolglass.knowledge.index import IndexedDocument
 
     content = source.load()
@@ -186,7 +191,7 @@ def _cut(store: Store, source: Source) -> "IndexedDocument":
     return document
 
 
-async def _built(entries: list[_Entry]) -> "Index":
+async def _build_index(entries: list[_Entry]) -> "Index":
     documents = await asyncio.gather(*(entry.cutting for entry in entries))
     # Cutting has imported it by now, off the loop.
     from toolglass.knowledge.index import Index

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass
 class Progress:
-    """The reader updates it, and any thread may look at it."""
+    """One file's progress. The reader updates it, and any thread may look at it."""
 
     pages_read: int = 0
     page_count: int | None = None

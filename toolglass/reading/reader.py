@@ -1,4 +1,4 @@
-"""Having files read by worker processes, so that a long file never holds up a short one.
+"""Reading files in worker processes, so that a long file never holds up a short one.
 
 Nobody can tell beforehand how long a file will take. So each starts in the first lane, and moves to the next when it
 has used that lane's time. If the next is full, its worker is ended, and it starts again when there is room.
