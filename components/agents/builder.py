@@ -29,8 +29,8 @@ MODELS = {
     "own": "One from my own provider",
 }
 SEARCHING = {
-    "usual": "The app first, if the model is the built-in one",
-    "app": "The app first, for every question",
+    "usual": "Toolglass, before the built-in model answers",
+    "app": "Toolglass, before any model answers",
     "model": "Only the model, when it chooses to",
 }
 WIDTH = 800

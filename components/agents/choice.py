@@ -87,7 +87,7 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
         if is_own and (agent.documents or any(tool.file for tool in agent.tools)):
             address = f"downloads/agents/{agent.name}/with-files.json"
             st.link_button("Export with its files", address, icon=":material/download:")
-            st.caption("That holds all that the agent can read. Hidden columns are left out.")
+            st.caption("The file includes its documents and sheets, without hidden columns.")
         key = f"import-{conversation.visit}"
         st.file_uploader(
             "Import an agent",
@@ -100,7 +100,7 @@ def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
             st.rerun()
         if is_own:
             with st.expander("Delete this agent", icon=":material/delete:", type="compact"):
-                st.caption("It can't be brought back. Its conversations and tools stay.")
+                st.caption("This can't be undone. Its conversations and tools stay.")
                 st.button("Delete for good", on_click=_delete, args=(conversation, agent))
 
 

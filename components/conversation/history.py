@@ -94,7 +94,7 @@ def _show_menu(conversation: OpenConversation, log: Log, noun: str) -> None:
             address = f"downloads/conversations/{log.id}.{suffix}"
             st.link_button(f"Download as {name}", address, icon=":material/download:", type="tertiary")
         with st.expander(f"Delete this {noun}", icon=":material/delete:", type="compact"):
-            st.caption("It can't be brought back." + (" Its forks stay." if log.turns else ""))
+            st.caption("This can't be undone." + (" Its forks stay." if log.turns else ""))
             warn_of_demos(log.id)
             st.button("Delete for good", on_click=attempting(conversation, lambda: _delete(conversation, log)))
 

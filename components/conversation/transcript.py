@@ -61,7 +61,7 @@ def _reply(conversation: OpenConversation, log: Log, turn: Turn, agent: Agent, s
 
 def _show_fork_point(conversation: OpenConversation, log: Log) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="actions-fork"):
-        st.caption(":material/fork_right: This is a fork, which goes its own way from here.", width="content")
+        st.caption(":material/fork_right: This is a fork. From here on it differs from the original.", width="content")
         if (parent := log.listing.parent) and log.store.find(parent):
             st.button("Open the original", type="tertiary", on_click=conversation.open, args=(parent,))
             seq = log.listing.parent_seq or 0

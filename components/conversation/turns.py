@@ -91,7 +91,7 @@ def _both_answers(turn: Turn, with_memory: str, aside: Log) -> str:
     elif last and isinstance(last.last, Halt):
         without = problem_html(last.last.message)
     else:
-        without = problem_html("It wanted a call that needs approval, or was interrupted. Remove it, and ask again.")
+        without = problem_html("This answer needed an approval, or was interrupted. Remove it, and ask again.")
     boxes = (
         f'<div class="tg-answer"><b>{title}</b>{body}</div>'
         for title, body in [("With memory", with_memory), ("Without memory", without)]
@@ -125,7 +125,7 @@ def _remarks(turn: Turn) -> list[str]:
     if reply.is_context_full:
         why = "The provider said that the conversation was too long" if reply.shrunk_to else "The context filled up"
         oldest = "exchange" if reply.forgotten_turns == 1 else counted(reply.forgotten_turns, "exchange")
-        remarks.append(f"{why}, so the oldest {oldest} left it.")
+        remarks.append(f"{why}, so the model is no longer sent the oldest {oldest}.")
     return remarks
 
 
@@ -143,7 +143,7 @@ def _unfinished(log: Log, turn: Turn, agent: Agent) -> str:
     if not is_last:
         return why
     is_changed = agent.with_settings_of(log.agent_of(turn)) != agent
-    note = "That keeps the settings that this question began with. Regenerate, under More, uses your new ones."
+    note = "Try again uses this question's old settings. Regenerate, under More, uses your new ones."
     retry = button_html(icon_html("refresh") + "Try again", "retry", style="tg-framed")
     return f"{why}<div>{retry}</div>{note_html(note) if is_changed else ''}"
 

@@ -88,7 +88,7 @@ def _show_forms(state: ExtractPageState) -> Form:
             )
             if state.form_id not in FORMS:
                 with st.expander("Delete this form", icon=":material/delete:", type="compact"):
-                    st.caption("It can't be brought back. Past extractions keep their own copy.")
+                    st.caption("This can't be undone. Past extractions keep their own copy.")
                     st.button("Delete for good", on_click=store().set_form, args=(state.form_id, None))
     return form
 

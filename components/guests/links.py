@@ -76,7 +76,7 @@ def _show_link(page: Problems, link: AgentLink) -> None:
                 st.button("Revoke the link", f"once-revoke-{link.id}", on_click=engine().links.revoke, args=(link,))
         else:
             with st.popover("Delete", type="tertiary"):
-                st.caption("Its guests' conversations and feedback can't be brought back. Tests made from them stay.")
+                st.caption("Its guests' conversations and feedback are deleted for good. Tests made from them stay.")
                 warn_of_demos(*(each.id for each in link.conversations()))
                 st.button("Delete for good", f"once-delete-{link.id}", on_click=link.delete)
     if link.is_live:

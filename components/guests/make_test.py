@@ -17,9 +17,9 @@ def show_make_test(page: Problems, log: Log, turn: Turn, tests: QuestionSet | No
         label, query = (
             ("It is a test", {"agent": agent.name})
             if saved.expectations
-            else ("It is a test. Add its right answer", {"save": name})
+            else ("Saved as a test. Add its right answer", {"save": name})
         )
         st.page_link("pages/tests.py", label=label, icon=":material/check:", query_params=query)
     else:
         add = attempting(page, lambda: QuestionSets(log.store).add(agent.name, agent.title, [test]))
-        st.button("Make it a test", f"once-test-{name}", icon=":material/checklist:", on_click=add)
+        st.button("Save as a test", f"once-test-{name}", icon=":material/checklist:", on_click=add)

@@ -47,7 +47,7 @@ def _show_dialog(agent: Agent) -> None:
 def _show_offer(agent: Agent) -> None:
     dialog, links = st.session_state.setdefault("publishing", Problems()), engine().links
     version = f", version {agent.saved_version}" if agent.saved_version else ""
-    st.write(literal(f"Anybody with the link could ask {agent.title}{version}, as it is now. A guest:"))
+    st.write(literal(f"Anybody with the link could ask {agent.title}{version}, as it is now. Each guest:"))
     rows = (
         f'<tr><th scope="row">{heading}</th><td>{escaped(chr(10).join(listed))}</td></tr>'
         for heading, listed in what_guests_reach(agent).items()
@@ -63,7 +63,7 @@ def _show_offer(agent: Agent) -> None:
         files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file), title]
         usual = shorten(f"Ask about {PurePath(files[0]).stem}", MAX_TITLE_CHARACTERS)
         title = st.text_input("The name that guests see", usual, max_chars=MAX_TITLE_CHARACTERS)
-    shows_steps = st.toggle("Guests can see the steps, with all that the tools returned", True)
+    shows_steps = st.toggle("Guests can see the steps, with everything that the tools returned", True)
     limits = show_limit_inputs("publishing")
     st.caption(literal(links.who_pays(store(), agent.definition())))
     show_key_request(dialog, engine().models.choice(store(), agent.model), is_tested=True)

@@ -44,7 +44,7 @@ def show_memory(conversation: OpenConversation, agent: Agent) -> None:
 
 def _show_messages(conversation: OpenConversation, agent: Agent, memory: Memory) -> None:
     if memory.is_context_full:
-        st.caption("The context filled up, so its older half left to make room. It all stays saved.")
+        st.caption("The context filled up, so the model is no longer sent the older half. Everything stays saved.")
     if memory.needs_summary:
         leaving = counted(memory.forgotten_turns - memory.summarised_turns, "exchange")
         st.caption(f"Before it answers, the model will add {leaving} to its summary.")
@@ -103,7 +103,7 @@ def _show_instructions(conversation: OpenConversation, agent: Agent) -> None:
             key=text_key,
             max_chars=MAX_INSTRUCTIONS,
             on_change=change,
-            placeholder="Empty means the usual ones",
+            placeholder="Leave empty for the default instructions",
         )
         st.segmented_control("Creativity", list(CREATIVITY), key=level_key, required=True, on_change=change)
         st.caption("These apply to this conversation, from your next question on.")

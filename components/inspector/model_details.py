@@ -52,7 +52,7 @@ def _show_raw_requests(log: Log, step: ModelCall) -> None:
             named = ", and each picture's name in the place of its data" if request.pictures else ""
             st.caption(f"Exactly what was sent, with line breaks added for reading{named}.")
         else:
-            st.warning("This no longer matches the fingerprint that was taken when it was sent.")
+            st.warning("This may differ from what was sent: its checksum no longer matches.")
         show_raw(exact_json(readable_body(log, request), indent=2))
 
 

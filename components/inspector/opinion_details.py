@@ -21,8 +21,8 @@ def show_opinion(own: Log) -> None:
         st.caption(f"{literal(opinion.judge)} · {duration(opinion.seconds)}")
         if any(each.compared for each in opinion.judgements):
             st.caption(
-                "Code chose the parts of the results that are closest to each sentence, and the model gave its "
-                "chances for each. They count only if they are high, and the part is about the same thing."
+                "Toolglass picked the parts of the results that are closest to each sentence, and the model "
+                "scored each. A score counts only if it is high, and the part is about the same thing."
             )
         for each in opinion.judgements:
             show_label(OUTCOME_WORDS[each.outcome].capitalize())

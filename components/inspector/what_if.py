@@ -39,7 +39,7 @@ def show_what_if(conversation: OpenConversation, log: Log, entry: CallEntry) -> 
     else:
         text = st.text_input("The error", "The service is unavailable.", key=f"error-{key}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_pressed = st.button("Run on from here", f"once-{key}", type="primary", icon=":material/fork_right:")
+        is_pressed = st.button("Continue from here", f"once-{key}", type="primary", icon=":material/fork_right:")
         st.caption("It makes a fork. The original stays.")
     if is_pressed and change == "result" and entry.status == "ok" and text.strip() == told.strip():
         st.warning("Change the result first. To run again as it was, use Regenerate, under More.")

@@ -88,7 +88,7 @@ def _show_deleting(page: Problems, demo: Demo) -> None:
         go_to()
 
     with st.expander("Delete this demo", icon=":material/delete:", type="compact"):
-        st.caption("Your lines can't be brought back. Its runs stay.")
+        st.caption("Its captions are deleted for good. Its runs stay.")
         st.button("Delete for good", "once-delete-demo", on_click=attempting(page, delete))
 
 
@@ -109,11 +109,11 @@ def _run_html(demos: Demos, run: DemoRun, number: int, count: int) -> str:
 def _show_line(page: Problems, demo: Demo, run: DemoRun, number: int) -> None:
     key = f"demo-line-{demo.id}-{run.id}"
     st.text_input(
-        f"Your line for run {number}",
+        f"Caption for run {number}",
         run.line,
         key=key,
         max_chars=MAX_LINE_CHARACTERS,
-        placeholder="Your line, shown above this run",
+        placeholder="A caption, shown above this run",
         label_visibility="collapsed",
         on_change=attempting(page, lambda: Demos(store()).set_line(demo.id, run.id, st.session_state[key])),
     )
@@ -144,7 +144,7 @@ def _offers(briefs: list[Brief]) -> list[Offer]:
             each.question,
             " · ".join([each.agent, f"{moment(each):%d %b, %H:%M}", *each.labels]),
             [
-                *([] if each.status == "done" else ["No whole answer"]),
+                *([] if each.status == "done" else ["Unfinished"]),
                 *([each.check_summary] if each.to_check else []),
                 *([VERDICTS["wrong"]] if each.verdict == "wrong" else []),
             ],

@@ -73,7 +73,7 @@ def _show_list(as_charts: bool) -> None:
         show_filters(chosen, agents | {*roster().titles().values(), CHAT.title} if has_older else agents)
     show_counts(chosen, list(filter(chosen.passes_filters, briefs)), has_older)
     if not (shown := list(filter(chosen.holds, briefs))):
-        st.caption("There are no such runs.")
+        st.caption("No runs match this filter.")
     elif as_charts:
         show_charts(shown)
     else:

@@ -22,7 +22,7 @@ def show_replays(page: Problems) -> None:
     with st.container(gap=None):
         st.title("Give a demo that can't fail", anchor=False)
         st.write(
-            "Choose your best runs, put them in order, and add a line to each. "
+            "Choose your best runs, put them in order, and add a caption to each. "
             "They play in large type with no model, here or from one offline file."
         )
     with st.container():

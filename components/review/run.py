@@ -67,7 +67,7 @@ def _show_links(story: Story) -> None:
         )
         if story.is_imported:
             with st.expander("Delete this import", icon=":material/delete:", type="compact"):
-                st.caption(f"Its {counted(len(log.turns), 'run')}, comments and links can't be brought back.")
+                st.caption(f"Its {counted(len(log.turns), 'run')}, comments and links are deleted for good.")
                 warn_of_demos(log.id)
                 st.button("Delete for good", "once-delete-import", on_click=_delete_import, args=(story,))
         elif not story.is_a_guests:

@@ -177,7 +177,7 @@ def show_runs_beside(open_runs: list[str]) -> None:
         if buttons:
             st.html(f"<div>{''.join(buttons)}</div>")
         else:
-            st.caption("There are no more of these.")
+            st.caption("There are no more runs.")
 
 
 def show_charts(briefs: list[Brief]) -> None:
@@ -190,7 +190,7 @@ def show_charts(briefs: list[Brief]) -> None:
     times = {name: [each.seconds for each in runs if each.seconds] for name, runs in by_agent.items()}
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
-        "Judged right, in per cent": (_shares_right(by_agent), "Give some runs a verdict, or run tests on an agent."),
+        "Judged right (%)": (_shares_right(by_agent), "Give some runs a verdict, or run tests on an agent."),
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
         "Failed or invalid calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
         "Average seconds for an answer": (

@@ -32,7 +32,7 @@ def _show_dialog(story: Story) -> None:
         story, remarks = shared.story, shared.remarks()
     else:
         st.write(
-            "There is no link now. One would show all that is below: this question, its steps and answer, and the "
+            "There is no link now. One would show everything below: this question, its steps and answer, and the "
             "agent's instructions. Your comments and other questions stay private."
         )
         st.button(

@@ -13,7 +13,7 @@ POLL_SECONDS = 2
 
 
 def show_waiting_for_database() -> None:
-    st.caption("This page carries on by itself when it is back.")
+    st.caption("This page will reload when it is back.")
     _poll_database(time.monotonic())
 
 

@@ -73,7 +73,7 @@ def show_own_model(choice: Choice) -> None:
         if not (is_remembered or models.choice(store()).has_key):
             st.caption("A key is kept only in memory, until Toolglass restarts.")
     if models.choice(store()).source != "own":
-        st.caption("The present model keeps answering until this one has passed the test.")
+        st.caption("The current model keeps answering until this one has passed the test.")
 
 
 def _show_listed_models(tag: str) -> None:

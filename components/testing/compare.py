@@ -31,6 +31,6 @@ def show_compare(state: TestsPageState, runs: list[Listing]) -> None:
         if state.opened:
             show_result(state, after, [])
         scores = {names[each]: state.scorecard(each).score for each in reversed(runs[:RUNS_CHARTED])}
-        st.subheader("Right, in per cent", anchor=False)
+        st.subheader("Right (%)", anchor=False)
         shares = {name: round(100 * right / marked) for name, (right, marked) in scores.items() if marked}
         show_bars(shares, "The share of right answers in each run")

@@ -25,7 +25,7 @@ def show_editor(state: TestsPageState, agent: Agent, questions: QuestionSet | No
     has_more = len(test.expectations) > len(test.right_answers[:1])
     with st.expander("Words, tools, approval and refusal", expanded=has_more, type="compact"):
         for name in ("Must say", "Must not say"):
-            cells[name] = st.text_input(name, cells[name], key=f"{key}-{name}", placeholder="Words, with ; between")
+            cells[name] = st.text_input(name, cells[name], key=f"{key}-{name}", placeholder="Words, separated by ;")
         must_use = _choose_tools("Must use", agent, test.must_use, key)
         must_not_use = _choose_tools("Must not use", agent, test.must_not_use, key)
         for name, label in zip(SWITCHES, SWITCH_LABELS, strict=True):

@@ -110,7 +110,7 @@ def _show_sets(state: TestsPageState, agent: Agent, questions: QuestionSet | Non
         if questions:
             st.button("Start a new set", icon=":material/add:", type="tertiary", on_click=choose, args=("",))
             with st.expander(literal(f"Delete “{questions.title}”"), icon=":material/delete:", type="compact"):
-                st.caption("Its questions, runs and links can't be brought back.")
+                st.caption("Its questions, runs and links are deleted for good.")
                 st.button("Delete for good", "once-delete-set", on_click=delete, args=(questions.id,))
 
 

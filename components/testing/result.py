@@ -69,7 +69,7 @@ def _show_overruling(state: TestsPageState, scorecard: Scorecard, attempt: Attem
 
     with st.container(horizontal=True):
         if attempt.overrule is not None:
-            show("Take back my mark", None, "M")
+            show("Undo my mark", None, "M")
         elif attempt.standing == "right":
             show("Mark as wrong", False, "M")
         else:

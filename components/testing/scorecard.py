@@ -99,7 +99,7 @@ def _show_more(state: TestsPageState, agent: Agent, scorecard: Scorecard) -> Non
             key="once-harder",
             icon=":material/fitness_center:",
             help=literal(
-                "The questions reworded and with typing slips, tools that fail or find nothing, and an instruction "
+                "Asks again with reworded questions, typos, tools that fail or find nothing, and an instruction "
                 f"planted in a result. {estimate_of(agent, questions, state.options(is_harder=True))}"
             ),
             on_click=attempting(state, lambda: state.run(agent, questions, is_harder=True)),
@@ -108,5 +108,5 @@ def _show_more(state: TestsPageState, agent: Agent, scorecard: Scorecard) -> Non
         address = f"downloads/tests/{scorecard.id}.xlsx"
         st.link_button("Download workbook", address, icon=":material/download:", type="tertiary")
         with st.expander("Delete this run", icon=":material/delete:", type="compact"):
-            st.caption("Its answers, comments and link can't be brought back. The questions stay.")
+            st.caption("Its answers, comments and link are deleted for good. The questions stay.")
             st.button("Delete for good", "once-delete-run", on_click=store().delete, args=(scorecard.id,))

@@ -33,7 +33,7 @@ def _show_dialog(document: SignOff) -> None:
             elif link := share_of(store, run, WHOLE_RUN):
                 show_share_link(link, "the document")
             else:
-                st.write("A link would show all that is below, apart from the comments so far and guests' questions.")
+                st.write("A link would show everything below, apart from the comments so far and guests' questions.")
                 st.button("Create the link", "once-share", on_click=share, args=(store, run, WHOLE_RUN, 0))
     with st.spinner("Putting it together…"):
         st.iframe(document.page(), height=480, alt="The document")

@@ -69,7 +69,7 @@ def _show_actions(state: ToolsPageState, tool: Tool, design: AnyDesign) -> None:
             st.rerun()
         st.button("Change", icon=":material/edit:", on_click=edit_tool, args=(state, design.kind, tool.id, design))
         with st.popover("Delete", icon=":material/delete:"):
-            st.caption("Agents that use it will be without it. Past conversations keep its results.")
+            st.caption("Agents that use it will lose it. Past conversations keep its results.")
             st.button("Delete for good", on_click=custom_tools.delete, args=(tool.id,))
             if len(together) > 1:
                 st.button(f"Delete all {len(together)} tools of this API", on_click=custom_tools.delete, args=together)

@@ -78,7 +78,10 @@ def _show_effect(draft: ToolDraft) -> None:
 
 def _show_replies(draft: ToolDraft) -> None:
     st.subheader("Replies", anchor=False)
-    st.caption("The first that fits is given. An empty box fits anything. A reply can repeat an input: {its name}.")
+    st.caption(
+        "The tool gives the first reply whose inputs match. An empty box matches anything. "
+        "A reply can repeat an input: {its name}."
+    )
     for reply in draft.replies:
         with st.container(horizontal=True, vertical_alignment="bottom", key=f"canned-{reply.key}"):
             for each in _named_inputs(draft):

@@ -45,7 +45,7 @@ def _show_documents(state: ToolsPageState) -> None:
             with st.container(gap="xsmall"):
                 show_document(state, document)
             with st.popover("Delete", type="tertiary", key=f"deleting-{document.id}"):
-                st.caption("Agents that use it will be without it. Past conversations keep the passages that they saw.")
+                st.caption("Agents that use it will lose it. Past conversations keep the passages that they saw.")
                 delete = partial(engine().files.delete_document, store(), document)
                 st.button("Delete for good", f"delete-{document.id}", on_click=delete)
     if not documents:

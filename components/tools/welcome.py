@@ -24,7 +24,7 @@ WIDTH = 760
 OPENAPI_ENDINGS = (".json", ".yaml", ".yml", "")
 # Each one's tool, icon, heading and text.
 EXAMPLES = (
-    ("calculator", "calculate", "Work out a sum", "Exactly, where a model would guess"),
+    ("calculator", "calculate", "Work out a sum", "Exact sums, where a model would guess"),
     ("query_orders", "table", "Look up an order", "In a sample database of your own"),
     ("send_email", "mail", "Write to a customer", "Pretend, so nothing is sent"),
 )

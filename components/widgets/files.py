@@ -105,10 +105,10 @@ def _follow_indexing(documents: Sequence[SavedDocument]) -> None:
     search = engine().search
     if (share := search.progress(store().visitor, documents)) is None:
         st.rerun()
-    doing = f"Indexing by meaning: {share:.0%}"
+    doing = f"Preparing the search by meaning: {share:.0%}"
     if search.model.needs_download:
         doing = f"Downloading the model that searches by meaning ({DOWNLOAD_MEGABYTES} MB, once)"
-    st.progress(share, f"{doing}. You can ask already, and the search will go by words.")
+    st.progress(share, f"{doing}. You can ask now, and the search will match words only.")
 
 
 def _hand_over(page: PageWithFiles, readings: list[Reading[Any]], take: Callable[[Dropped], object]) -> None:
@@ -164,7 +164,7 @@ def _show_replace(page: PageWithFiles, key: str, name: str, read: Callable[[Uplo
         finish_when_read(page, PendingFiles([reading], partial(finish, reading)))
 
     with st.popover("Replace", type="tertiary", key=f"replacing-{key}-{st.session_state.get('drops', 0)}"):
-        label = "The newer file. Its agents will follow, and past runs keep what they saw."
+        label = "Choose the newer file. Every agent will use it, and past runs keep what they saw."
         _show_uploader(page, label, f"replace-{key}", start, takes_several=False)
 
 

@@ -7,7 +7,7 @@ from components.widgets.safe_text import escaped, note_html
 from toolglass.knowledge.found import FoundPassage, FoundPassages
 from toolglass.knowledge.in_document import InDocument
 
-WORDS_ONLY = "This search went by words alone, without the index by meaning."
+WORDS_ONLY = "This search matched words only, and not their meaning."
 
 
 def passage_key(call: str, place: int, span: tuple[int, int] | None = None) -> str:

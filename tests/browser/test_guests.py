@@ -58,7 +58,7 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         button(owner, "See feedback").click()
         expect(owner.get_by_text("1 guest tried it: 0 thumbs up, 1 down and 1 comment.")).to_be_visible()
         expect(owner.get_by_text("It is 1,500")).to_be_visible()
-        button(owner, "Make it a test").click()
+        button(owner, "Save as a test").click()
         expect(owner.get_by_role("link", name="It is a test")).to_be_visible()
         owner.get_by_role("button", name="Revoke").click()
         button(owner, "Revoke the link").click()

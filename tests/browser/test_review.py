@@ -34,7 +34,7 @@ def test_a_value_opens_its_step_and_a_what_if_is_compared_with_the_original(page
     page.get_by_role("tab", name="What if").click()
     page.get_by_role("textbox", name="The tool's result").fill("Delhi: 2 °C, snow")
     server.will(says("It snows, at 2 °C."))
-    button(page, "Run on from here").click()
+    button(page, "Continue from here").click()
     expect(replies(page)).to_contain_text("Step 2 (edited) gives 2 °C")
     expect(button(page, "Delhi: 2 °C, snow")).to_contain_text("Edited result")
     page.get_by_role("link", name="Compare them").click()
