@@ -1,5 +1,6 @@
 """Rules for text that comes from visitors, models and tools."""
 
+import hashlib
 import string
 
 PLAIN_LETTERS = f"{string.ascii_letters} ".encode()
@@ -44,6 +45,19 @@ def shorten(text: str, length: int) -> str:
 def counted(number: int, noun: str) -> str:
     """Return a number with its noun, such as “1 file” or “3 files”."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def with_version(title: str, version: int | None) -> str:
+    return f"{title}, version {version}" if version else title
+
+
+def short_hash(value: object, length: int = 6) -> str:
+    """Return hex digits that are the same for the same value, in every process."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]
 
 
 def rough_time(seconds: float) -> str:

@@ -1,6 +1,5 @@
 """A record's values in boxes that can be changed. A change is saved as soon as its box is left."""
 
-import hashlib
 import secrets
 from contextlib import suppress
 from datetime import date
@@ -22,7 +21,7 @@ from toolglass.fields.dates import in_words
 from toolglass.fields.field import Cell, Field, Value
 from toolglass.fields.values import is_empty, read_typed, rows_of, typed, written
 from toolglass.refusal import Refusal
-from toolglass.text import counted, shorten
+from toolglass.text import counted, short_hash, shorten
 
 ONE_LINE = 55
 MAX_FLAGS_SHOWN = 8
@@ -115,7 +114,7 @@ def _key(batch: Batch, record: Record, field: Field, value: Value) -> str:
     It changes with the value, so that a box never writes back what another tab has since changed.
     """
     about = (batch.id, record.number, field.name, value, st.session_state.get(f"grid-{field.name}"))
-    return f"box-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"
+    return f"box-{short_hash(about, 16)}"
 
 
 def _in_box(field: Field, value: Value) -> Any:

@@ -16,7 +16,7 @@ from toolglass.agent.presets import FILES, SHEET
 from toolglass.publishing.links import MAX_TITLE_CHARACTERS
 from toolglass.publishing.publication import publication_of, what_guests_reach
 from toolglass.storage.agent_links import AgentLink, links_of
-from toolglass.text import shorten
+from toolglass.text import shorten, with_version
 
 TITLE = "Let colleagues try it"
 
@@ -46,8 +46,8 @@ def _show_dialog(agent: Agent) -> None:
 
 def _show_offer(agent: Agent) -> None:
     dialog, links = st.session_state.setdefault("publishing", Problems()), engine().links
-    version = f", version {agent.saved_version}" if agent.saved_version else ""
-    st.write(literal(f"Anybody with the link could ask {agent.title}{version}, as it is now. Each guest:"))
+    named = with_version(agent.title, agent.saved_version)
+    st.write(literal(f"Anybody with the link could ask {named}, as it is now. Each guest:"))
     rows = (
         f'<tr><th scope="row">{heading}</th><td>{escaped(chr(10).join(listed))}</td></tr>'
         for heading, listed in what_guests_reach(agent).items()

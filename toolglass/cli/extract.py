@@ -1,6 +1,5 @@
 """`toolglass extract`."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from toolglass.fields.values import written
 from toolglass.models.model import identity
 from toolglass.refusal import Refusal
 from toolglass.storage.store import COMMAND_LINE_VISITOR
-from toolglass.text import counted, decode
+from toolglass.text import counted, decode, short_hash
 
 POLL_SECONDS = 0.1
 EXPORTS: dict[str, Callable[[Batch], bytes]] = {
@@ -91,7 +90,7 @@ class ExtractCommand:
         """Start a batch, or resume the last one if the same command was interrupted."""
         store = self.engine.store(COMMAND_LINE_VISITOR)
         work = [identity(self.engine.models.model(store)), form, *uploads.entries()]
-        fingerprint = hashlib.sha256(ascii(work).encode()).hexdigest()
+        fingerprint = short_hash(work, 64)
         last = store.preference("last extraction") or {}
         batch = Batch.open(store, last["batch"]) if last.get("fingerprint") == fingerprint else None
         if batch and (counts := batch.counts)["done"] and counts["queued"] + counts["waiting"] + counts["failed"]:

@@ -20,7 +20,7 @@ from toolglass.conversation.steps import (
     WhatIf,
 )
 from toolglass.conversation.turns import Turn
-from toolglass.text import counted, shorten
+from toolglass.text import counted, listed, shorten
 
 Status = ResultStatus | Literal["running", "waiting"]
 STATUS_WORDS: dict[Status, str] = {
@@ -137,8 +137,7 @@ def _model_sentence(step: ModelCall, tools: dict[str, ToolDefinition], is_form: 
         f"“{title}”" if titles.count(title) == 1 else f"“{title}” {titles.count(title)} times"
         for title in dict.fromkeys(titles)
     ]
-    listed = names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
-    return shorten(f"The model asked to use {listed}", 200)
+    return shorten(f"The model asked to use {listed(names)}", 200)
 
 
 def _imported_sentence(sentence: str, step: ModelCall, turn: Turn) -> str:

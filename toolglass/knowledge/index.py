@@ -1,6 +1,5 @@
 """The passages of some documents, and ranking them for a query."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -16,6 +15,7 @@ from toolglass.knowledge.passages import cut_into_passages
 from toolglass.knowledge.questions import split_query
 from toolglass.knowledge.running_lines import without_running_lines
 from toolglass.knowledge.word_index import WordIndex
+from toolglass.text import short_hash
 
 # What a good match by words adds to a passage's cosine, which lies between about 0.4 and 0.9.
 WEIGHT_OF_WORDS = 0.15
@@ -52,7 +52,7 @@ class IndexedDocument:
     @cached_property
     def made_from(self) -> str:
         """A hash of the model's name and the passages. Stored vectors are used only if it is the same."""
-        return hashlib.sha256(ascii((REPOSITORY, self.passages)).encode()).hexdigest()[:32]
+        return short_hash((REPOSITORY, self.passages), 32)
 
     @property
     def packed_vectors(self) -> bytes:

@@ -1,13 +1,13 @@
 """Visitors' keys: in memory, and on a local app, if they ask, in the system's keyring or else a file of their own."""
 
 import contextlib
-import hashlib
 import os
 from pathlib import Path
 
 import platformdirs
 
 from toolglass.refusal import Refusal
+from toolglass.text import short_hash
 
 SERVICE = "Toolglass"
 
@@ -75,7 +75,7 @@ def _recall(name: str) -> str | None:
 
 
 def _name(visitor: str, address: str) -> str:
-    return hashlib.sha256(ascii((visitor, address)).encode()).hexdigest()[:32]
+    return short_hash((visitor, address), 32)
 
 
 def _file(name: str) -> Path:

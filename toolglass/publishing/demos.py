@@ -127,7 +127,7 @@ class Demos:
         def set_line(demo: Demo) -> None:
             for each in demo.runs:
                 if each.id == run:
-                    each.line = _one_line(line, MAX_LINE_CHARACTERS, "A line")
+                    each.line = _one_line(line, MAX_LINE_CHARACTERS, "A caption")
 
         self._change(demo_id, set_line, len(line))
 

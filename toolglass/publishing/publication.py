@@ -8,6 +8,7 @@ from toolglass.agent.outgoing import reads_private_data
 from toolglass.conversation.definition import AgentDefinition
 from toolglass.storage.agent_links import AgentLink
 from toolglass.testing.sets import Frozen
+from toolglass.text import with_version
 from toolglass.tools.custom.sheet_tool import SheetTool
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.kits.facts import FACT_TOOLS
@@ -29,7 +30,7 @@ class Publication(Frozen):
 
     @property
     def title_with_version(self) -> str:
-        return f"{self.title}, version {self.agent.saved_version}" if self.agent.saved_version else self.title
+        return with_version(self.title, self.agent.saved_version)
 
     def serves_the_same_as(self, other: "Publication") -> bool:
         fixed = {"agent", "document_versions", "own_address"}

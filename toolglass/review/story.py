@@ -16,7 +16,7 @@ from toolglass.knowledge.found import passages_of
 from toolglass.review.check.checker import Checker
 from toolglass.review.check.result import FROM_EARLIER, Check, Claim
 from toolglass.storage.kinds import ConversationKind
-from toolglass.text import counted, duration, marked, shorten
+from toolglass.text import counted, duration, marked, shorten, with_version
 from toolglass.tools.artifacts import ResultTable, input_rows, media_of, table_of
 
 UNVERIFIED = "Imported from a file, and unverified: anybody could have written or changed it."
@@ -138,10 +138,9 @@ class Story:
     def facts(self) -> dict[str, str]:
         """The rows of the table “About this run”. Those that don't apply are left out."""
         origin = self.turn.question.origin
-        version = f", version {self.definition.saved_version}" if self.definition.saved_version else ""
         facts = {
             "Imported from": origin.format if origin else "",
-            "Agent and model": f"{self.agent}{version}, on {self.models}",
+            "Agent and model": f"{with_version(self.agent, self.definition.saved_version)}, on {self.models}",
             "When": self._when(),
             "Spreadsheets read": _listed(each.tool.file for each in self._calls_run if each.tool and each.tool.file),
             "Documents read": self._documents_read(),

@@ -6,6 +6,7 @@ from toolglass.conversation.definition import AgentDefinition
 from toolglass.testing.harder import Variant
 from toolglass.testing.marking import Cause, Mark
 from toolglass.testing.sets import AgentTest, Frozen
+from toolglass.text import with_version
 
 
 class Plan(Frozen):
@@ -33,7 +34,7 @@ class Plan(Frozen):
     @property
     def agent_title(self) -> str:
         title = self.agent.title or self.agent.name
-        return f"{title}, version {self.agent.saved_version}" if self.agent.saved_version else title
+        return with_version(title, self.agent.saved_version)
 
 
 class Asking(Frozen):

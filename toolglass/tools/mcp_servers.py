@@ -12,10 +12,10 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from toolglass.exact_json import exact_json
 from toolglass.refusal import Refusal, first_problem
-from toolglass.text import decode, shorten
+from toolglass.text import decode, short_hash, shorten
 from toolglass.tools.function import Arguments, Function
 from toolglass.tools.mcp_transport import ServerConfig, UnsetVariable, transport_for, with_usable_tools
-from toolglass.tools.names import key_of, short_hash
+from toolglass.tools.names import key_of
 from toolglass.tools.tool import Tool, describe_by_result
 
 logger = logging.getLogger(__name__)

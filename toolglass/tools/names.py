@@ -1,8 +1,9 @@
 """Names that providers accept for tools and their inputs."""
 
-import hashlib
 import re
 import unicodedata
+
+from toolglass.text import short_hash
 
 
 def key_of(name: str) -> str:
@@ -11,8 +12,3 @@ def key_of(name: str) -> str:
     key = re.sub(r"[^A-Za-z0-9_-]+", "_", letters).strip("_")[:56]
     is_whole = key and not any(each.isalnum() and not each.isascii() for each in letters)
     return key if is_whole else f"{key or 'n'}_{short_hash(name)}"
-
-
-def short_hash(value: object, length: int = 6) -> str:
-    """Return a few hex digits that are the same for the same value, in every process."""
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]

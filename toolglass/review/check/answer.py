@@ -11,8 +11,7 @@ from toolglass.review.check.records import Fact, Key, Record
 from toolglass.review.check.result import Claim, ClaimKind, Evidence, Standing
 from toolglass.review.check.sentences import Sentence, sentences_of
 from toolglass.review.check.subjects import Subject, Subjects
-from toolglass.review.check.words import listed
-from toolglass.text import shorten
+from toolglass.text import listed, shorten
 
 ENGLISH = re.compile(r"\b(?:the|is|are|and|of|with|for|has|have|it|you|your|were|at|to|by|from|costs)\b", re.IGNORECASE)
 NOT_ENGLISH = re.compile(

@@ -19,8 +19,10 @@ MONTHS = word_set("January February March April May June July August September O
 NOT_A_LETTER = re.compile(r"[\W_]+")
 PLAIN_CODE = re.compile(r"[A-Z]{4,8}-\d+|(?!USD|EUR|GBP|INR|JPY|CAD|AUD)[A-Z]{1,3}-\d+")
 PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.(\d+))?", re.ASCII)
-NUMBER_WORDS = {word: number for number, word in enumerate(WORDS)}
-NUMBER_WORDS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
+TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+NUMBER_WORDS = {word: number for number, word in enumerate((*WORDS, *TEENS))}
+NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS, 2)}
 
 
 class When(NamedTuple):

@@ -101,7 +101,3 @@ def key_words(key: str) -> tuple[str, ...]:
 def is_like(one: str, other: str) -> bool:
     """Say whether two stems are the same, or the first is short for the second, as “approx” is for “approximate”."""
     return one == other or (len(one) >= 4 and other.startswith(one)) or (len(other) >= 4 and one[:-1] == other)
-
-
-def listed(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

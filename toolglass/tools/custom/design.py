@@ -12,8 +12,9 @@ from toolglass.exact_json import exact_json
 from toolglass.fields.field import JSON_TYPES, MAX_FIELDS, Field
 from toolglass.fields.values import read_typed
 from toolglass.refusal import Refusal
+from toolglass.text import short_hash
 from toolglass.tools.function import Arguments
-from toolglass.tools.names import key_of, short_hash
+from toolglass.tools.names import key_of
 from toolglass.tools.tool import Tool
 
 CUSTOM_TOOLKIT = "Made by you"

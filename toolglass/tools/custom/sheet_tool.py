@@ -21,11 +21,10 @@ from toolglass.sheets.result_table import ResultTable
 from toolglass.sheets.run_query import MAX_ROWS, answer_query
 from toolglass.sheets.view import SheetView
 from toolglass.sheets.visible import VisibleSheet, visible_sheet
-from toolglass.text import counted, shorten
+from toolglass.text import counted, short_hash, shorten
 from toolglass.tools.custom.design import CUSTOM_TOOLKIT
 from toolglass.tools.custom.sheet_sql import run_sql
 from toolglass.tools.function import Arguments, Function
-from toolglass.tools.names import short_hash
 from toolglass.tools.tool import Tool
 
 MAX_FILTERS, MAX_SQL = 12, 4_000

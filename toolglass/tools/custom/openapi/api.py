@@ -11,7 +11,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from toolglass.refusal import Refusal, first_problem
-from toolglass.text import well_formed
+from toolglass.text import short_hash, well_formed
 from toolglass.tools.custom.design import PLACEHOLDER
 from toolglass.tools.custom.openapi.credentials import sign_ins
 from toolglass.tools.custom.openapi.design import Method, OperationDesign
@@ -20,7 +20,7 @@ from toolglass.tools.custom.openapi.inputs import Inputs
 from toolglass.tools.custom.openapi.loading import load
 from toolglass.tools.custom.openapi.request import is_json
 from toolglass.tools.custom.openapi.spec import Part, Spec, line, mapping, sequence, texts
-from toolglass.tools.names import key_of, short_hash
+from toolglass.tools.names import key_of
 
 MAX_OPERATIONS = 3_000
 MAX_SECONDS = 60
