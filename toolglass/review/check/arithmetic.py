@@ -11,11 +11,12 @@ from toolglass.review.check.answer import Answer, Scope
 from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
 from toolglass.review.check.mentions import Mention
+from toolglass.review.check.number_words import NUMBER_WORDS
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
 from toolglass.review.check.units import units_agree
-from toolglass.review.check.values import NUMBER_WORDS, Value
+from toolglass.review.check.values import Value
 from toolglass.review.check.workings import MAX_OPERANDS, Operand, Working, of_column, of_pair, of_stated, periods_in
 
 CUES = {

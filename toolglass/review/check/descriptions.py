@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from toolglass.review.check.data import Data
+from toolglass.review.check.number_words import NUMBER_WORDS
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record, Source
 from toolglass.review.check.sentences import CLAUSE_BREAK, Stretch
 from toolglass.review.check.units import measure_of
-from toolglass.review.check.values import NUMBER_WORDS, Value, values_in
+from toolglass.review.check.values import Value, values_in
 from toolglass.review.check.words import SMALL_WORDS, WORD, key_words, stem
 
 Words = frozenset[str]

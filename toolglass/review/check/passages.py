@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from toolglass.review.check.answer import Answer
+from toolglass.review.check.number_words import NUMBER_WORDS
 from toolglass.review.check.records import Fact, Record
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.units import measure_of, unit_named
-from toolglass.review.check.values import NUMBER_WORDS, Value
+from toolglass.review.check.values import Value
 from toolglass.review.check.words import NEGATION, WORD, content_words, stem, stems
 from toolglass.text import shorten
 

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from toolglass.addresses import bare
 from toolglass.fields.dates import dates_in
 from toolglass.fields.months import months_in_prose
-from toolglass.fields.numbers import SCALES, WORDS, numbers_in
+from toolglass.fields.numbers import SCALES, numbers_in
+from toolglass.review.check.number_words import IN_WORDS, number_in_words
 from toolglass.review.check.units import CURRENCY_BEFORE, SPELLINGS, unit_named
 from toolglass.review.check.words import word_set
 
@@ -19,10 +20,6 @@ MONTHS = word_set("January February March April May June July August September O
 NOT_A_LETTER = re.compile(r"[\W_]+")
 PLAIN_CODE = re.compile(r"[A-Z]{4,8}-\d+|(?!USD|EUR|GBP|INR|JPY|CAD|AUD)[A-Z]{1,3}-\d+")
 PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.(\d+))?", re.ASCII)
-TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
-TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-NUMBER_WORDS = {word: number for number, word in enumerate((*WORDS, *TEENS))}
-NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS, 2)}
 
 
 class When(NamedTuple):
@@ -108,7 +105,7 @@ def _pattern() -> re.Pattern[str]:
         | (?=[\w.+-]{{1,64}}[@:./])(?P<address>(?:https?://|www\.)[^\s<>"“”'\]`*|]+|[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
           |(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|edu|gov|io|dev|example)\b(?:/[^\s<>"“”'\]`*|]*)?)
         | (?P<code>(?:[A-Z]{{1,8}}-|[A-Za-z_]{{1,20}}|\d+[A-Za-z]+)\d\w*(?:-[A-Z\d]+\b)*)
-        | (?P<word>(?i:{"|".join(NUMBER_WORDS)}))\b(?:[ -](?P<word_unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))\b|(?!-))
+        | (?P<word>(?i:{IN_WORDS}))(?:[ -](?P<word_unit>(?i:{SPELLINGS.replace(" ", "[ ]")}))\b|(?!-))
         )""",
         re.VERBOSE,
     )
@@ -180,7 +177,7 @@ def _others(found: re.Match[str]) -> list[Value]:
     if found["code"] or found["phone"]:
         return [Value("code", start, end, key=code_key(found[0]))]
     if found["word"]:
-        number, unit = NUMBER_WORDS.get(found["word"].casefold(), 0), unit_named(found["word_unit"] or "")
+        number, unit = number_in_words(found["word"]), unit_named(found["word_unit"] or "")
         return [Value("number", start, end, number, unit=unit, is_word=True)]
     if found["month"]:
         # Alone, another language's month may well be a name.
