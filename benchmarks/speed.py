@@ -60,6 +60,7 @@ Times = dict[str, list[float]]
 class Contestant:
     command: tuple
     box: str
+    send: str
     busy: str
 
 
@@ -67,15 +68,20 @@ CONTESTANTS = {
     "toolglass": Contestant(
         (TOOLGLASS, "--no-browser", "--port"),
         "[data-testid=stChatInputTextArea]",
+        "[data-testid=stChatInputSubmitButton]",
         "[data-test-script-state=running]",
     ),
     "chainlit": Contestant(
         (PEERS / "chainlit/bin/chainlit", "run", "chainlit_app.py", "--headless", "--port"),
         "#chat-input",
+        "#chat-submit",
         "#stop-button",
     ),
     "gradio": Contestant(
-        (PEERS / "gradio/bin/python", "gradio_app.py"), "textarea[data-testid=textbox]", ".stop-button"
+        (PEERS / "gradio/bin/python", "gradio_app.py"),
+        "textarea[data-testid=textbox]",
+        ".submit-button",
+        ".stop-button",
     ),
 }
 
@@ -164,6 +170,8 @@ class Launcher:
             page.goto(app.url, wait_until="commit")
             page.wait_for_function("box => document.querySelector(box)", arg=contestant.box, timeout=120_000)
             page.locator(contestant.box).fill("Ready")
+            # Chainlit's box takes typing before it has connected, and ignores Enter until then.
+            page.wait_for_function("send => document.querySelector(send)", arg=f"{contestant.send}:enabled")
             yield Visit(page, contestant), (time.perf_counter() - started) * 1000
             page.close()
 
