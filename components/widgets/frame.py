@@ -19,7 +19,8 @@ logger = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = files("toolglass.review") / "templates"
-STYLE_FILES = (TEMPLATES / "prose.css", STATIC / "style.css", TEMPLATES / "parts.css", TEMPLATES / "marks.css")
+PAGE_STYLES = (STATIC / name for name in ("style.css", "review.css", "extract.css"))
+STYLE_FILES = (TEMPLATES / "prose.css", *PAGE_STYLES, TEMPLATES / "parts.css", TEMPLATES / "marks.css")
 # It is sent with every page, so its comments and line breaks are removed.
 STYLE = re.sub(r"/\*.*?\*/|\n *", " ", f"<style>{''.join(each.read_text('utf-8') for each in STYLE_FILES)}</style>")
 # A Material icon here would be fetched from Google.
