@@ -32,6 +32,7 @@ from tests.browser.app import App
 from tests.scripted_server import ScriptedServer
 from tests.storage.large_batch import add_batch
 from tests.support import KEY, environment, make_engine
+from tests.tools.test_openapi import OBJECT, body, file_with
 from toolglass.conversation.export import as_json
 from toolglass.conversation.log import Log
 from toolglass.extraction.batch import Batch
@@ -47,6 +48,7 @@ from toolglass.review.replay import replay_of
 from toolglass.review.story import story_of
 from toolglass.server.visitors import COOKIE, visitor_of
 from toolglass.storage.kinds import ConversationKind
+from toolglass.tools.custom.openapi.api import read_api
 
 WARM_UP_SHARE, IDLE_SHARE = 0.2, 0.03
 SAMPLE_SECONDS, QUIET_SECONDS = 0.05, 0.5
@@ -216,6 +218,18 @@ def answer_check(setup: Setup, size: int) -> Usage:
     return in_the_engine(lambda: Checker(log).check(log.turns[0]).claims)
 
 
+def answer_check_of_repeats(setup: Setup, size: int) -> Usage:
+    pieces = ("1 ", "a", "1,", "Aa ", "a: 1\n", "| 1 ", "[", " ", "The fee is 5 days. ", "a.", "$")
+    logs = [data.run_with(setup.store, [each * size], f"The fee is 7 days. {each * size}") for each in pieces]
+    return in_the_engine(lambda: [Checker(log).check(log.turns[0]) for log in logs])
+
+
+def openapi_file(_: Setup, size: int) -> Usage:
+    paths = {f"/{number}": {"post": body(OBJECT) | {"operationId": "same"}} for number in range(size)}
+    file = file_with(paths=paths)
+    return in_the_engine(lambda: len(read_api(file).operations) == size)
+
+
 def long_conversation(setup: Setup, size: int) -> Usage:
     return setup.page("", f"What is twice {size}?", c=data.long_conversation(setup.engine, setup.store, size).id)
 
@@ -311,6 +325,8 @@ ROWS = {
     "evidence": Row("Evidence for a table", evidence, 500, "rows"),
     "sheet": Row("A sheet, from upload to answer", sheet, 25_000, "rows"),
     "check": Row("The answer check of 200 values", answer_check, 50_000, "characters"),
+    "repeats": Row("The same, on eleven texts that repeat one piece", answer_check_of_repeats, 300, "repeats"),
+    "openapi": Row("Reading an OpenAPI file", openapi_file, 300, "operations"),
     "conversation": Row("Opening a conversation", long_conversation, 50, "turns"),
     "search": Row(f"{SEARCHES} searches of the history", history_search, 200, "conversations"),
     "export": Row("A conversation as JSON and Markdown", conversation_export, 50, "turns"),

@@ -1,6 +1,5 @@
 import base64
 import json
-import time
 from decimal import Decimal
 from urllib.parse import unquote
 
@@ -324,14 +323,9 @@ def test_too_many_operations_are_refused_whole(engine, store):
     assert engine.toolbox(store).custom_tools.designs() == {}
 
 
-def test_reading_takes_time_in_proportion_to_the_operations():
-    def seconds(count):
-        data = file_with(paths={f"/{n}": {"post": body(OBJECT) | {"operationId": "same"}} for n in range(count)})
-        start = time.process_time()
-        assert len(read_api(data).operations) == count
-        return time.process_time() - start
-
-    assert seconds(3000) < 25 * seconds(300)
+def test_thousands_of_operations_with_one_id_get_names_of_their_own():
+    data = file_with(paths={f"/{n}": {"post": body(OBJECT) | {"operationId": "same"}} for n in range(3000)})
+    assert len({each.design.name for each in read_api(data).operations}) == 3000
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import random
-import time
 
 import pytest
 
 from tests.review.check import conversations, test_claims
-from tests.review.check.conversations import SHOP, WEATHER, check, step, turn
+from tests.review.check.conversations import SHOP, WEATHER, check, mistakes, step, turn
 from tests.scripted_server import asks, call, says
 from tests.support import ask
 from toolglass.agent.presets import CHAT, ORDERS
@@ -175,14 +174,7 @@ def test_any_answer_to_any_result_gives_claims_in_order_that_never_overlap():
         assert ends == sorted(ends) and all(0 <= end <= len(answer) for end in ends)
 
 
-@pytest.mark.parametrize(
-    "piece", ["1 ", "a", "1,", "Aa ", "a: 1\n", "| 1 ", "[", " ", "The fee is 5 days. ", "a.", "$"]
-)
-def test_ten_times_the_text_takes_about_ten_times_as_long(piece):
-    def seconds(count):
-        start = time.process_time()
-        check(turn("?", step("get", piece * count)), "The fee is 7 days. " + piece * count)
-        return time.process_time() - start
-
-    seconds(10)
-    assert seconds(3_000) < 30 * max(seconds(300), 0.02)
+@pytest.mark.parametrize("piece", ["1 ", "a", "1,", "Aa ", "a: 1\n", "| 1 ", "[", " ", "a.", "$"])
+def test_a_long_run_of_one_piece_hides_no_mistake(piece):
+    filler = piece * 1000
+    assert not mistakes(turn("?", step("get", f"The fee is 5 days.\n{filler}")), f"The fee is «7 days».\n\n{filler}")
