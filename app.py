@@ -20,7 +20,8 @@ def main() -> None:
 
 def show_page() -> None:
     # Copied because a Page can run only once, and a script that is being replaced may still run the original.
-    page = st.navigation([copy(each) for each in pages()], position="top")
+    menu = {section: [copy(each) for each in listed] for section, listed in pages().items()}
+    page = st.navigation(menu, position="top")
     prepare_page(page.title)
     if engine().settings.is_hosted:
         # It needs the engine's modules, which load after the server has started.
@@ -32,17 +33,22 @@ def show_page() -> None:
 
 
 @cache
-def pages() -> list[st.Page]:
-    return [
-        st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),
-        st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),
-        st.Page("pages/extract.py", title="Extract", icon=":material/table_view:"),
-        st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
-        st.Page("pages/tests.py", title="Tests", icon=":material/checklist:"),
-        st.Page("pages/review.py", title="Review", icon=":material/fact_check:"),
-        st.Page("pages/replay.py", title="Replay", icon=":material/play_circle:"),
-        st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
-    ]
+def pages() -> dict[str, list[st.Page]]:
+    """Return the menu's sections. The first is always in view, and begins with the pages that lead to a sign-off."""
+    return {
+        "": [
+            st.Page("pages/playground.py", title="Playground", icon=":material/construction:", default=True),
+            st.Page("pages/tests.py", title="Tests", icon=":material/checklist:"),
+            st.Page("pages/review.py", title="Review", icon=":material/fact_check:"),
+            st.Page("pages/chat.py", title="Chat", icon=":material/chat_bubble:"),
+            st.Page("pages/extract.py", title="Extract", icon=":material/table_view:"),
+        ],
+        "Other pages": [
+            st.Page("pages/tools.py", title="Tools", icon=":material/handyman:"),
+            st.Page("pages/replay.py", title="Replay", icon=":material/play_circle:"),
+            st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
+        ],
+    }
 
 
 patch_streamlit()

@@ -1,6 +1,7 @@
 """Taking in visitors' files from a page or the command line."""
 
 import asyncio
+import hashlib
 import weakref
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from toolglass.agent.roster import Roster
 from toolglass.conversation.steps import Attachment
 from toolglass.documents.document import SPREADSHEETS, Document
 from toolglass.documents.picture import AS_PICTURES
@@ -18,10 +20,12 @@ from toolglass.reading.progress import Progress
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import Runner
+from toolglass.sheets.dataset import Dataset
 from toolglass.storage.store import Store
 from toolglass.text import shorten, well_formed
 from toolglass.tools.custom.openapi.api import Api, read_api
 from toolglass.tools.custom.replacing import replace_workbook
+from toolglass.tools.custom.sheet import SheetDesign
 from toolglass.tools.tool import Tool
 from toolglass.tools.toolbox import Toolbox
 
@@ -54,6 +58,13 @@ class Reading(Generic[T]):
 
 
 @dataclass(frozen=True)
+class SavedSheets:
+    tool_ids: list[str]
+    is_replacement: bool = False
+    """Whether the tools were there already, and now answer from this file."""
+
+
+@dataclass(frozen=True)
 class Files:
     """Reads files in the background. Each method may be called from any thread."""
 
@@ -75,11 +86,23 @@ class Files:
 
     def sheet_tools(self, toolbox: Toolbox, name: str, data: bytes) -> list[Tool]:
         """Save a tool for each sheet of a spreadsheet, and return those tools."""
-        return toolbox.find(self.read_sheets(toolbox, name, data).result())
+        return toolbox.find(self.runner.submit(_naming(name, toolbox.custom_tools.add_workbook(name, data))).result())
 
-    def read_sheets(self, toolbox: Toolbox, name: str, data: bytes) -> Reading[list[str]]:
-        """Start making a tool of each sheet of a spreadsheet. The result is their ids."""
-        return self._start(name, _naming(name, toolbox.custom_tools.add_workbook(name, data)), Progress())
+    def read_sheets(self, roster: Roster, name: str, data: bytes, agent_id: str | None = None) -> Reading[SavedSheets]:
+        """Start making a tool of each sheet of a spreadsheet, or replacing an earlier version of the same file."""
+        custom_tools, earlier = roster.toolbox.custom_tools, _replaceable_sheets(roster, name, data, agent_id)
+
+        async def save() -> SavedSheets:
+            if earlier:
+                tables = await self.reader.read_datasets(name, data, {}, custom_tools.store.visitor)
+                # Unrelated files often share a name, such as export.csv.
+                if len(tables) == len(earlier) and all(_is_among(each.dataset, tables) for each in earlier.values()):
+                    with suppress(Refusal):
+                        await replace_workbook(custom_tools, next(iter(earlier.values())).workbook, name, data)
+                        return SavedSheets(list(earlier), is_replacement=True)
+            return SavedSheets(await custom_tools.add_workbook(name, data))
+
+        return self._start(name, _naming(name, save()), Progress())
 
     def replace_sheets(self, toolbox: Toolbox, workbook: str, name: str, data: bytes) -> Reading[list[str]]:
         """Start putting a newer spreadsheet in a workbook's place. The result names its tables that have no tool."""
@@ -157,6 +180,25 @@ class Files:
             pages=tuple(document.pages),
             headings=tuple(document.headings),
         )
+
+
+def _replaceable_sheets(roster: Roster, name: str, data: bytes, agent_id: str | None) -> dict[str, SheetDesign]:
+    """Return the sheets of the latest workbook with this name, leaving out any that only other saved agents use."""
+    custom_tools = roster.toolbox.custom_tools
+    if custom_tools.sheets_of(hashlib.sha256(data).hexdigest()):
+        return {}
+    blueprints = roster.blueprints()
+    for sheets in reversed(custom_tools.by_workbook(custom_tools.designs())):
+        users = [key for key, each in blueprints.items() if each.tools.keys() & sheets.keys()]
+        if all(each.file == name for each in sheets.values()) and (not users or agent_id in users):
+            return sheets
+    return {}
+
+
+def _is_among(table: Dataset, newer: Sequence[Dataset]) -> bool:
+    """Say whether one of the newer tables still has all of this table's columns."""
+    names = {column.name.casefold() for column in table.columns}
+    return any(names <= {column.name.casefold() for column in each.columns} for each in newer)
 
 
 async def _naming(name: str, work: Coroutine[Any, Any, T]) -> T:

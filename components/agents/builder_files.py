@@ -6,7 +6,7 @@ import streamlit as st
 
 from components.conversation.state import OpenConversation
 from components.runtime.services import roster, store, toolbox
-from components.widgets.files import Dropped, show_document, show_file_drop, show_indexing, show_workbook
+from components.widgets.files import Dropped, show_document, show_file_drop, show_indexing, show_workbook, start_reading
 from components.widgets.reading import show_pending_files
 from components.widgets.safe_text import literal
 from toolglass.agent.draft import AgentDraft
@@ -16,7 +16,9 @@ from toolglass.knowledge.library import Library
 
 def show_files(conversation: OpenConversation, draft: AgentDraft) -> None:
     label = "Files: it can search documents, and look things up in spreadsheets"
-    show_file_drop(conversation, label, "builder-files", partial(_add, draft))
+    show_file_drop(
+        conversation, label, "builder-files", partial(_add, draft), partial(start_reading, agent_id=draft.agent_id)
+    )
     show_pending_files(conversation)
     documents = roster().documents(draft.parts["documents"])
     for document in documents:

@@ -7,9 +7,9 @@ import streamlit as st
 
 from components.agents.versions import show_versions
 from components.conversation.state import TOOLS, OpenConversation
-from components.guests.publish import show_publish_button
+from components.guests.publish import show_publish_button, telling_title
 from components.runtime.services import roster, store, toolbox
-from components.widgets.files import Dropped, show_file_drop
+from components.widgets.files import Dropped, show_file_drop, start_reading
 from components.widgets.problems import attempting
 from components.widgets.safe_text import literal, note_html
 from toolglass.agent.agent_files import import_agent
@@ -48,9 +48,11 @@ def show_agent_choice(conversation: OpenConversation, agent: Agent) -> None:
 def show_drop(conversation: OpenConversation, agent: Agent) -> None:
     if names := [each.name for each in agent.documents if each.id in agent.added_documents]:
         st.html(note_html(f"Ready to search: {shorten(', '.join(names), 200)}. Ask a question below.", "check_circle"))
-    has_some = agent.added or agent.added_documents
+    has_some = agent.added or agent.added_documents or (agent.saved_as and agent.documents)
     label = "Add more files" if has_some else "Or drop your own documents and spreadsheets, and ask about them"
-    show_file_drop(conversation, label, "sheet", partial(add_files, conversation))
+    show_file_drop(
+        conversation, label, "sheet", partial(add_files, conversation), partial(start_reading, agent_id=agent.name)
+    )
 
 
 def add_files(conversation: OpenConversation, dropped: Dropped) -> None:
@@ -67,21 +69,37 @@ def add_files(conversation: OpenConversation, dropped: Dropped) -> None:
     # A sheet's preview shows how it was read, which a document doesn't need.
     conversation.select(TOOLS if dropped.tool_ids else None)
     if agent.name in (SHEET.name, FILES.name):
-        store().set_preference(LATEST_FILES, {"tools": agent.added, "documents": agent.added_documents})
+        remember_files(agent)
+
+
+def remember_files(agent: Agent) -> None:
+    """Make this agent's files the ones that `latest_files` gives."""
+    newest = [each.id for each in _latest_sheets()]
+    store().set_preference(LATEST_FILES, {"tools": agent.added, "documents": agent.added_documents, "newest": newest})
+
+
+def draft_to_change(agent: Agent) -> AgentDraft:
+    """Return a draft of the visitor's own agent, or of a copy of a preset, which can't be changed."""
+    return _draft_of_copy(agent) if agent.name in AGENTS else AgentDraft.of(Blueprint.of(agent), agent.name)
+
+
+def _draft_of_copy(agent: Agent) -> AgentDraft:
+    return AgentDraft.of(
+        Blueprint.of(agent).model_copy(update={"name": roster().free_name(telling_title(agent))}), None
+    )
 
 
 def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:
     def edit(label: str, icon: str, draft: AgentDraft, kind: Literal["secondary", "tertiary"] = "tertiary") -> None:
         st.button(label, icon=f":material/{icon}:", type=kind, on_click=setattr, args=(conversation, "draft", draft))
 
-    is_own, blueprint = agent.name not in AGENTS, Blueprint.of(agent)
+    is_own = agent.name not in AGENTS
     edit("New agent", "add", AgentDraft.blank())
     if is_own:
-        edit("Change", "edit", AgentDraft.of(blueprint, agent.name))
-    show_publish_button(agent)
+        edit("Change", "edit", draft_to_change(agent))
+    show_publish_button(agent, conversation.kind)
     with st.popover("More", type="tertiary", key=f"more-{conversation.visit}"):
-        copy = blueprint.model_copy(update={"name": roster().free_name(blueprint.name)})
-        edit("Copy and change", "content_copy", AgentDraft.of(copy, None), "secondary")
+        edit("Copy and change", "content_copy", _draft_of_copy(agent), "secondary")
         if agent.name not in (SHEET.name, FILES.name):
             st.link_button("Export this agent", f"downloads/agents/{agent.name}.json", icon=":material/download:")
         if is_own and (agent.documents or any(tool.file for tool in agent.tools)):
@@ -110,11 +128,14 @@ def _choose(conversation: OpenConversation, name: str) -> None:
 
 
 def latest_files() -> Agent | None:
-    """Return an agent with the documents that were dropped last and their sheets, or else with the last workbook."""
+    """Return an agent with the files that were dropped last. A workbook added elsewhere since replaces lone sheets."""
     latest = store().preference(LATEST_FILES)
     if latest and (documents := roster().documents(latest["documents"])):
         return FILES.with_documents(documents).with_tools(toolbox().find(latest["tools"]))
-    return SHEET.with_tools(sheets) if (sheets := _latest_sheets()) else None
+    sheets = _latest_sheets()
+    if latest and latest.get("newest") == [each.id for each in sheets]:
+        sheets = toolbox().find(latest["tools"]) or sheets
+    return SHEET.with_tools(sheets) if sheets else None
 
 
 def _latest_sheets() -> list[Tool]:

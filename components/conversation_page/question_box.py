@@ -10,10 +10,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from components.agents.choice import add_files
 from components.conversation.actions import show_stop_button, start
 from components.conversation.model_notice import model_notice_html
-from components.conversation.state import MEMORY, TOOLS, OpenConversation
-from components.runtime.services import engine, store, timezone, toolbox
-from components.widgets.clicks import button_html, icon_html, when_pressed
-from components.widgets.files import Dropped, show_indexing
+from components.conversation.state import OpenConversation
+from components.conversation_page.agent_actions import agent_actions_html
+from components.runtime.services import engine, store, timezone
+from components.widgets.clicks import when_pressed
+from components.widgets.files import Dropped, replacement_notice, show_indexing, start_reading
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import attempt, show_notice, show_refusal
 from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
@@ -48,14 +49,8 @@ def show_question_box(conversation: OpenConversation, agent: Agent) -> DeltaGene
                 on_submit=lambda: ask_question(conversation, st.session_state[key].text, st.session_state[key].files),
             )
             stop = show_stop_button(conversation)
-        panels = [] if agent.is_chat else [("Tools", "handyman", TOOLS)]
-        panels.append(("Memory", "neurology", MEMORY))
-        buttons = (
-            button_html(icon_html(icon) + label, "select", panel, "tg-on-phone" if agent.is_chat else "")
-            for label, icon, panel in panels
-        )
-        st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<span>{"".join(buttons)}</span></div>')
-        when_pressed("select", conversation.select)
+        actions = agent_actions_html(conversation, agent)
+        st.html(f'<div class="tg-under">{model_notice_html(choice, agent.model)}<div>{actions}</div></div>')
         when_pressed("settings", lambda _: conversation.leave_for("pages/settings.py"))
     return stop
 
@@ -122,7 +117,7 @@ def _attach_and_ask(conversation: OpenConversation, text: str, readings: list[Re
 
 def _start_reading(conversation: OpenConversation, file: UploadedFile) -> Reading[Any]:
     if conversation.agent and becomes_a_tool(file.name, is_chat=conversation.agent.is_chat):
-        return engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+        return start_reading(file, conversation.agent.name)
     return engine().files.read_attachment(file.name, file.getvalue(), store().visitor)
 
 
@@ -141,4 +136,6 @@ def _attach(conversation: OpenConversation, reading: Reading[Any]) -> None:
     if isinstance(result := reading.result(), Attachment):
         conversation.attachments.append(result)
     else:
-        add_files(conversation, Dropped(result))
+        add_files(conversation, Dropped(result.tool_ids))
+        if result.is_replacement:
+            conversation.notice = replacement_notice(reading.name)

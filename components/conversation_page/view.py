@@ -14,6 +14,7 @@ from components.conversation.timeline import shown_entry
 from components.conversation.transcript import Unfinished, show_transcript
 from components.conversation.turns import reply_html
 from components.conversation_page.question_box import ask_question, show_question_box
+from components.guests.publish import show_publish_dialog
 from components.inspector.panel import live_html, show_inspector, show_step
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
@@ -41,6 +42,8 @@ def show_conversation(conversation: OpenConversation, heading: str, introduction
                 _show_welcome(conversation, agent, heading, introduction)
     with inspector:
         following = show_inspector(conversation, agent, entry)
+    if not agent.is_chat:
+        show_publish_dialog(agent, conversation.kind)
     if not conversation.is_running:
         warm_model(agent)
     if log and unfinished:

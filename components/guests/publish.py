@@ -1,12 +1,14 @@
 """The Publish button, and its dialog of what guests could read."""
 
 from pathlib import PurePath
+from typing import Literal
 
 import streamlit as st
 
 from components.guests.limits import show_limit_inputs
 from components.guests.links import GUESTS_VIEW, show_link_address, show_link_facts
 from components.runtime.services import engine, store, timezone
+from components.runtime.streamlit_patches import came_by_back_or_forward
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import escaped, literal
@@ -19,26 +21,45 @@ from toolglass.storage.agent_links import AgentLink, links_of
 from toolglass.text import shorten, with_version
 
 TITLE = "Let colleagues try it"
+OPEN_ON = "publishing-on"
 
 
-def show_publish_button(agent: Agent) -> None:
-    is_hosted = engine().settings.is_hosted
-    label = "Published" if is_hosted and _live_link_to(agent) else "Publish"
-    if st.button(label, icon=":material/link:", type="tertiary"):
-        if is_hosted:
-            _show_dialog(agent)
-        else:
-            st.dialog(TITLE)(show_how_to_host)()
+def show_publish_button(agent: Agent, place: str, kind: Literal["secondary", "tertiary"] = "tertiary") -> None:
+    label = "Published" if engine().settings.is_hosted and _live_link_to(agent) else "Publish"
+    st.button(label, icon=":material/link:", type=kind, on_click=open_publish_dialog, args=(place,))
 
 
-@st.dialog(TITLE, width="medium", on_dismiss="rerun")
-def _show_dialog(agent: Agent) -> None:
+def open_publish_dialog(place: str) -> None:
+    """Open the dialog, which stays until it is dismissed. A page also reruns by itself, as when indexing ends."""
+    st.session_state[OPEN_ON] = place
+
+
+def show_publish_dialog(agent: Agent, place: str, warning: str = "") -> None:
+    """Show the dialog if it was opened for this place, which is a kind of conversation or a run of tests."""
+    if st.session_state.get(OPEN_ON) == place and not came_by_back_or_forward():
+        _show_dialog(agent, warning)
+    else:
+        _close()
+
+
+def _close() -> None:
+    st.session_state.pop(OPEN_ON, None)
+
+
+@st.dialog(TITLE, width="medium", on_dismiss=_close)
+def _show_dialog(agent: Agent, warning: str) -> None:
+    if not engine().settings.is_hosted:
+        show_how_to_host()
+        return
+    if warning:
+        st.warning(literal(warning), icon=":material/warning:")
     if link := _live_link_to(agent):
         st.write("Anybody with this link can ask it questions, with no password.")
         show_link_address(link)
         show_link_facts(link, engine().links.why_paused(link))
         if st.button("See feedback, change limits or revoke", icon=":material/arrow_forward:", type="tertiary"):
             st.session_state["review-view"] = GUESTS_VIEW
+            _close()
             st.switch_page("pages/review.py")
     else:
         _show_offer(agent)
@@ -59,9 +80,7 @@ def _show_offer(agent: Agent) -> None:
         st.caption(literal(f"Your link to {earlier.title_with_version} stays live, until you revoke it in Review."))
     title = agent.title
     if agent.name in (SHEET.name, FILES.name):
-        # “Your files” would tell a guest nothing.
-        files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file), title]
-        usual = shorten(f"Ask about {PurePath(files[0]).stem}", MAX_TITLE_CHARACTERS)
+        usual = shorten(telling_title(agent), MAX_TITLE_CHARACTERS)
         title = st.text_input("The name that guests see", usual, max_chars=MAX_TITLE_CHARACTERS)
     shows_steps = st.toggle("Guests can see the steps, with everything that the tools returned", True)
     limits = show_limit_inputs("publishing")
@@ -72,6 +91,13 @@ def _show_offer(agent: Agent) -> None:
     ):
         st.rerun(scope="fragment")
     show_refusal(dialog)
+
+
+def telling_title(agent: Agent) -> str:
+    """Return the agent's title, or one from its first file, as “Your files” would tell nobody which they are."""
+    files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file)]
+    is_dropped = files and agent.name in (SHEET.name, FILES.name)
+    return f"Ask about {shorten(PurePath(files[0]).stem, 54)}" if is_dropped else agent.title
 
 
 def _live_link_to(agent: Agent) -> AgentLink | None:

@@ -44,7 +44,7 @@ def show_tests_page() -> None:
     forms = {f"{FORM}{key}": form for key, form in all_forms(store()).items()}
     titles = roster().titles() | {each.name: each.title for each in (latest_files(), CHAT) if each}
     titles |= {key: f"Form: {form.title}" for key, form in forms.items()}
-    wanted = [st.query_params.get("agent"), store().preference(LAST_TESTED), _in_playground(), SHOP.name]
+    wanted = [st.query_params.get("agent"), store().preference(LAST_TESTED), _in_playground().name, SHOP.name]
     st.session_state["tested"] = subject = next(each for each in wanted if each in titles)
     heading = st.container(horizontal=True, vertical_alignment="center", key="tests-heading")
     with heading:
@@ -79,6 +79,10 @@ def _show_agent_tests(state: TestsPageState, agent: Agent, runs: list[Listing]) 
         show_key_request(state, engine().models.choice(store(), state.model or agent.model), is_tested=True)
         show_refusal(state)
         show_notice(state)
+        if _lacks_added_files(agent):
+            st.caption(
+                "The files that you added in the Playground aren't tested. To include them, save an agent with them."
+            )
         if runs:
             st.session_state["tests-view"] = view
             st.segmented_control(
@@ -113,9 +117,18 @@ def _show_runs(state: TestsPageState, runs: list[Listing], opened: Listing | Non
         )
 
 
-def _in_playground() -> str | None:
+def _in_playground() -> Agent:
     conversation = st.session_state.get(f"open_{SHOP.kind}")
-    return conversation.agent.name if conversation and conversation.agent else None
+    return (conversation and conversation.agent) or SHOP
+
+
+def _lacks_added_files(agent: Agent) -> bool:
+    """Say whether the Playground has this agent open with files that belong only to that conversation."""
+    there = _in_playground()
+    return there.name == agent.name and not {*there.added, *there.added_documents} <= {
+        *agent.added,
+        *agent.added_documents,
+    }
 
 
 def _begin_test_from(state: TestsPageState, run: str) -> None:

@@ -72,6 +72,7 @@ def _show_adding(state: TestsPageState, agent: Agent, questions: QuestionSet | N
         max_upload_size=MAX_FILE_MEGABYTES,
         on_change=attempting(state, upload),
     )
+    st.caption(_about_columns(agent))
     with st.form(f"paste-{state.visit}", border=False):
         st.text_area(
             "Or type or paste them, one on each line", key=text_key, placeholder="How long does delivery take? | 3 days"
@@ -89,6 +90,14 @@ def _show_adding(state: TestsPageState, agent: Agent, questions: QuestionSet | N
         with st.spinner("The model is reading the documents…", show_time=True):
             attempt(state, lambda: _suggest(state, agent))
         st.rerun()
+
+
+def _about_columns(agent: Agent) -> str:
+    words = "It can also have the columns **Must say** and **Must not say**, for words in the answer"
+    if not agent.tools:
+        return f"{words}."
+    example = literal(shorten(agent.tools[0].title, 40))
+    return f"{words}, and **Must use** and **Must not use**, for tools such as “{example}”."
 
 
 def _show_sets(state: TestsPageState, agent: Agent, questions: QuestionSet | None) -> None:

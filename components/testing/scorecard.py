@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.guests.publish import show_publish_button, show_publish_dialog
 from components.runtime.services import engine, store
 from components.testing.result import show_result
 from components.testing.rows import row_html, show_more_button
@@ -44,6 +45,9 @@ def show_scorecard(state: TestsPageState, agent: Agent, scorecard: Scorecard, ea
         with st.container(horizontal=True, vertical_alignment="center"):
             if not counts["queued"] and counts["done"]:
                 show_sign_off_button(scorecard)
+                if not agent.is_chat:
+                    _show_publishing(agent, scorecard)
+            if not counts["queued"]:
                 _show_more(state, agent, scorecard)
         with st.container():
             if change and change.pairs:
@@ -92,19 +96,27 @@ def _result_html(state: TestsPageState, result: Result) -> str:
     return row_html(result.question, note, "open-result", attempt.number, is_open, badges)
 
 
+def _show_publishing(agent: Agent, scorecard: Scorecard) -> None:
+    plan = scorecard.plan
+    is_same = plan.agent == agent.definition() and plan.document_versions == tuple(
+        each.version for each in agent.documents
+    )
+    warning = "" if is_same else "The agent or its files have changed since this run, so its score may not hold."
+    show_publish_button(agent, scorecard.id, "secondary")
+    show_publish_dialog(agent, scorecard.id, warning)
+
+
 def _show_more(state: TestsPageState, agent: Agent, scorecard: Scorecard) -> None:
-    if not scorecard.plan.is_harder and (questions := sets().get(scorecard.plan.set_id)):
-        st.button(
-            "Make it harder",
-            key="once-harder",
-            icon=":material/fitness_center:",
-            help=literal(
-                "Asks again with reworded questions, typos, tools that fail or find nothing, and an instruction "
-                f"planted in a result. {estimate_of(agent, questions, state.options(is_harder=True))}"
-            ),
-            on_click=attempting(state, lambda: state.run(agent, questions, is_harder=True)),
-        )
     with st.popover("More", type="tertiary", key=f"more-{scorecard.id}"):
+        if not scorecard.plan.is_harder and (questions := sets().get(scorecard.plan.set_id)):
+            with st.container(gap="xsmall", width=320):
+                run = attempting(state, lambda: state.run(agent, questions, is_harder=True))
+                st.button("Make it harder", key="once-harder", icon=":material/fitness_center:", on_click=run)
+                st.caption(
+                    "Asks each question five more ways: reworded, with typos, with tools that fail or find nothing, "
+                    "and with an instruction planted in a result."
+                )
+                st.caption(literal(estimate_of(agent, questions, state.options(is_harder=True))))
         address = f"downloads/tests/{scorecard.id}.xlsx"
         st.link_button("Download workbook", address, icon=":material/download:", type="tertiary")
         with st.expander("Delete this run", icon=":material/delete:", type="compact"):

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from components.runtime.outage import rerunning_on_outage
-from components.runtime.services import engine, store, toolbox
+from components.runtime.services import engine, roster, store, toolbox
 from components.widgets.problems import attempt
 from components.widgets.reading import PendingFiles, finish_when_read
 from components.widgets.safe_text import escaped, literal, note_html
@@ -40,10 +40,15 @@ class Dropped:
     apis: list[Api] = field(default_factory=list)
 
 
-def start_reading(file: UploadedFile) -> Reading[Any]:
+def start_reading(file: UploadedFile, agent_id: str | None = None) -> Reading[Any]:
+    """Start saving a file, which may have been dropped on an agent."""
     if becomes_a_tool(file.name, is_chat=False):
-        return engine().files.read_sheets(toolbox(), file.name, file.getvalue())
+        return engine().files.read_sheets(roster(), file.name, file.getvalue(), agent_id)
     return engine().files.read_document(store(), file.name, file.getvalue())
+
+
+def replacement_notice(name: str) -> str:
+    return f"“{shorten(name, 60)}” is replaced, for every agent that uses it."
 
 
 def show_file_drop(
@@ -112,7 +117,7 @@ def _follow_indexing(documents: Sequence[SavedDocument]) -> None:
 
 
 def _hand_over(page: PageWithFiles, readings: list[Reading[Any]], take: Callable[[Dropped], object]) -> None:
-    dropped, problems = Dropped(), []
+    dropped, problems, notices = Dropped(), [], []
     for reading in (each for each in readings if not each.future.cancelled()):
         if not attempt(page, reading.result):
             problems.append(page.problem or "")
@@ -121,8 +126,10 @@ def _hand_over(page: PageWithFiles, readings: list[Reading[Any]], take: Callable
         elif isinstance(result, Api):
             dropped.apis.append(result)
         else:
-            dropped.tool_ids += result
-    page.problem = " ".join(problems) or None
+            dropped.tool_ids += result.tool_ids
+            if result.is_replacement:
+                notices.append(replacement_notice(reading.name))
+    page.problem, page.notice = " ".join(problems) or None, " ".join(notices) or None
     if dropped.documents or dropped.tool_ids or dropped.apis:
         attempt(page, partial(take, dropped))
 
@@ -155,7 +162,7 @@ def _show_name(icon: str, name: str, size: str) -> None:
 def _show_replace(page: PageWithFiles, key: str, name: str, read: Callable[[UploadedFile], Reading[Any]]) -> None:
     def finish(reading: Reading[Any]) -> None:
         if attempt(page, reading.result):
-            page.notice = f"“{shorten(name, 60)}” is replaced, for every agent that uses it."
+            page.notice = replacement_notice(name)
             if isinstance(unused := reading.result(), list) and unused:
                 page.notice += f" Drop the file again to use its new tables too: {shorten(', '.join(unused), 100)}."
 

@@ -1,5 +1,6 @@
 """The real app in a process of its own, and the things that a visitor does in it."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -73,8 +74,16 @@ def inspector(page):
 
 
 def go_to(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+    if title in ("Tools", "Replay", "Settings"):
+        page.get_by_test_id("stTopNavSection").click()
+    page.get_by_test_id(re.compile("^stTopNav(Dropdown)?Link$")).filter(has_text=title).click()
     expect(page).to_have_title(f"{title} · Toolglass")
+
+
+def choose_for_agent(page, label):
+    """From the agent's menu, below the question box."""
+    page.locator("[popovertarget=agent-menu]").click()
+    button(page.locator("#agent-menu"), label).click()
 
 
 def wait_until_idle(page, seconds=20):

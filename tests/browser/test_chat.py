@@ -4,7 +4,18 @@ import re
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.app import App, button, download, go_to, inspector, question_box, replies, say, wait_until_idle
+from tests.browser.app import (
+    App,
+    button,
+    choose_for_agent,
+    download,
+    go_to,
+    inspector,
+    question_box,
+    replies,
+    say,
+    wait_until_idle,
+)
 from tests.scripted_server import Fails, Pause, asks, call, delta, says
 from tests.support import environment
 
@@ -232,7 +243,7 @@ def test_facts_are_shown_and_deleted_and_so_is_everything(page, server):
     for fact in ("Likes tea", "Has a cat"):
         button(page.locator("[class*='st-key-approval-']").filter(has_text=fact), "Approve").click()
     expect(replies(page)).to_contain_text("Noted")
-    page.get_by_role("button", name="Memory", exact=True).click()
+    choose_for_agent(page, "Memory")
     facts = page.locator(".st-key-facts")
     expect(facts.locator(".tg-text")).to_have_count(2)
     facts.get_by_role("button", name="Delete").first.click()

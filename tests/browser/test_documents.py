@@ -1,6 +1,16 @@
 from playwright.sync_api import expect
 
-from tests.browser.app import box, button, download, drop_sheet, inspector, replies, say
+from tests.browser.app import (
+    box,
+    button,
+    choose_for_agent,
+    download,
+    drop_sheet,
+    inspector,
+    replies,
+    say,
+    wait_until_idle,
+)
 from tests.scripted_server import asks, call, says
 
 POLICY = b"# Returns\nWe like our customers. Shoes may be sent back within 30 days.\n\n# Delivery\nParcels go by post."
@@ -25,7 +35,7 @@ def test_a_dropped_policy_is_searched_opened_and_replaced(page, server):
     expect(inspector(page).locator("mark")).to_have_text("Shoes may be sent back within 30 days.")
     expect(inspector(page).locator(".tg-page")).to_contain_text("Parcels go by post.")
 
-    button(page.get_by_test_id("stBottom"), "Tools").click()
+    choose_for_agent(page, "Tools")
     button(inspector(page), "Replace").click()
     newer = file("new.md", POLICY.replace(b"30", b"14"))
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(newer)
@@ -36,6 +46,27 @@ def test_a_dropped_policy_is_searched_opened_and_replaced(page, server):
     button(inspector(page), "policy.md, Returns").click()
     expect(inspector(page)).to_contain_text("since been replaced")
     expect(inspector(page).locator(".tg-page")).to_contain_text("30 days")
+
+
+def test_a_sheet_is_dropped_again_and_its_agent_is_kept_from_the_conversation_by_keyboard(page, server):
+    drop_sheet(page, "teas.csv", b"Tea,Cups\nGreen,1\nBlack,2")
+    expect(inspector(page)).to_contain_text("2 rows")
+    drop_sheet(page, "teas.csv", b"Tea,Cups\nGreen,1\nBlack,2\nWhite,4")
+    expect(page.get_by_text("“teas.csv” is replaced")).to_be_visible()
+    expect(inspector(page)).to_contain_text("3 rows")
+    server.will(says("Three."))
+    say(page, "How many teas?")
+    expect(replies(page)).to_contain_text("Three.")
+    assert [tool["function"]["name"] for tool in server.received[-1].json["tools"]] == ["teas"]
+
+    wait_until_idle(page)
+    button(page, "Your sheet").press("Enter")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(box(page, "Name")).to_have_value("Ask about teas")
+    button(page, "Save agent").press("Enter")
+    expect(page.get_by_role("radio", name="Ask about teas")).to_be_checked()
+    expect(inspector(page)).to_contain_text("3 rows")
 
 
 def test_the_builder_takes_any_files_and_the_agent_is_exported_with_them(app, page, visit, server):

@@ -2,7 +2,19 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.app import TOOLGLASS, App, box, button, go_to, question_box, say, wait_until_idle
+from tests.browser.app import (
+    TOOLGLASS,
+    App,
+    box,
+    button,
+    download,
+    drop_sheet,
+    go_to,
+    question_box,
+    replies,
+    say,
+    wait_until_idle,
+)
 from tests.scripted_server import Pause, asks, call, says
 from tests.support import environment
 
@@ -59,7 +71,7 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         expect(owner.get_by_text("1 guest tried it: 0 thumbs up, 1 down and 1 comment.")).to_be_visible()
         expect(owner.get_by_text("It is 1,500")).to_be_visible()
         button(owner, "Save as a test").click()
-        expect(owner.get_by_role("link", name="It is a test")).to_be_visible()
+        expect(owner.get_by_role("link", name="Add its right answer")).to_be_visible()
         owner.get_by_role("button", name="Revoke").click()
         button(owner, "Revoke the link").click()
         expect(owner.get_by_text("Revoked")).to_be_visible()
@@ -69,6 +81,44 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         say(guest, "Still there?")
         expect(guest.get_by_role("alert")).to_contain_text("its owner has revoked it")
         expect(question_box(guest)).to_have_value("Still there?")
+
+
+def test_each_page_leads_to_the_next_from_dropped_files_to_the_document_to_sign(tmp_path, visit, server):
+    def model(request):
+        is_first = request.messages[-1]["role"] == "user"
+        return asks(call("bikes", {})) if is_first else says("The Cargo bike costs 81 a day.")
+
+    server.otherwise, question = model, "What does the Cargo bike cost?"
+    with App(tmp_path, environment(tmp_path / "home", server), HOST) as app:
+        owner = open_as_owner(app, visit)
+        drop_sheet(owner, "bikes.csv", b"Bike,Price\nCity,9\nCargo,18")
+        expect(owner.get_by_text("Add more files")).to_be_visible(timeout=60_000)
+        drop_sheet(owner, "shops.csv", b"Shop,Town\nNorth,Oslo\nSouth,Rome")
+        expect(owner.get_by_text("shops · 2 rows")).to_be_visible()
+        say(owner, question)
+        expect(replies(owner).locator(".rv-mark.rv-problem")).to_contain_text("81")
+
+        button(owner, "Test this agent").click()
+        box(owner, "Or type or paste them, one on each line").fill(f"{question} | 18")
+        button(owner, "Add these").click()
+        button(owner, "Run 1 question").click()
+        expect(owner.get_by_text("0 of 1 right")).to_be_visible()
+        assert {"bikes", "shops"} <= {tool["function"]["name"] for tool in server.received[-1].json["tools"]}
+
+        button(owner, "Publish").click()
+        expect(dialog := owner.get_by_role("dialog")).to_contain_text("shops, every row")
+        expect(dialog).not_to_contain_text("changed since this run")
+        button(owner, "Create the link").click()
+        guest = visit(dialog.locator("code").inner_text())
+        say(guest, question)
+        button(guest, "Bad answer").click()
+        expect(button(guest, "Bad answer")).to_have_attribute("aria-pressed", "true")
+
+        button(dialog, "Close").click()
+        expect(button(owner, "Published")).to_be_visible()
+        button(owner, "Document to sign").click()
+        document = download(owner, "Download the document").path().read_text("utf-8")
+        assert "0 of 1 right" in document and "1 guest tried" in document
 
 
 def test_a_waiting_guest_leaves_a_replay_alone_and_the_list_follows_the_decision(tmp_path, visit, server):

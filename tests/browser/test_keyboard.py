@@ -37,6 +37,16 @@ def test_calls_are_declined_and_approved_with_the_focus_never_far_and_never_on_a
     expect(box(page, "Your question")).to_be_focused()
 
 
+def test_the_other_pages_are_reached_from_the_menu(page):
+    expect(page.get_by_text("Try one")).to_be_visible()
+    wait_until_idle(page)
+    button(page, "Other pages").press("Enter")
+    expect(page.get_by_test_id("stTopNavDropdownLink").first).to_be_focused()
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page).to_have_title("Settings · Toolglass")
+
+
 def test_a_chosen_tool_takes_the_focus_and_escape_gives_it_back(page):
     go_to(page, "Tools")
     button(page, "Calculator").press("Enter")
