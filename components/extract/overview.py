@@ -42,7 +42,7 @@ def show_records_table(state: ExtractPageState, batch: Batch) -> None:
 
     def open_selected(_: str = "") -> None:
         for place, _column in st.session_state[key].selection.cells if key in st.session_state else ():
-            state.open_among([row[0] for row in rows], rows[place][0])
+            state.open_among([row[0] for row in rows], rows[place][0], "matching")
 
     when_pressed("open-record", open_selected)
     st.dataframe(
@@ -63,7 +63,7 @@ def show_records_table(state: ExtractPageState, batch: Batch) -> None:
         else f"{len(rows):,} of {len(table.rows):,} records"
     )
     shown += ", without the columns that are empty" if len(cells) < len(table.columns) - 2 else ""
-    st.caption(f"{shown}. Click a row (or press Enter) to see where its values came from. Headings sort.")
+    st.caption(f"{shown}. Click a row (or press Enter) to see where its values came from, or a heading to sort.")
 
 
 def show_charts(state: ExtractPageState, batch: Batch) -> None:

@@ -20,6 +20,7 @@ from toolglass.conversation.timeline import timeline
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.instructions import FROM_KNOWLEDGE_NOTE
 from toolglass.extraction.records import Record, RecordStanding
+from toolglass.fields.field import Field
 
 BADGES = {RecordStanding.TO_CHECK: "orange", RecordStanding.CONFIRMED: "green", RecordStanding.FAILED: "red"}
 READING_SECONDS = 1.5
@@ -39,7 +40,7 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
             since = 0 if state.flags_shown is None else time.monotonic()
             state.flags_shown = dict.fromkeys(batch.flags(record), since) | (state.flags_shown or {})
             _show_remarks(batch, record)
-            for field in batch.form.fields:
+            for field in _flagged_first(batch, record):
                 show_value(state, batch, record, field, text, is_marked=bool(places[field]))
             if batch.form.style == "json" and isinstance(answer := record.values["answer"], str):
                 show_raw(answer)
@@ -55,6 +56,11 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
             )
     if record.log:
         _show_how_it_worked(state, batch, record.log)
+
+
+def _flagged_first(batch: Batch, record: Record) -> list[Field]:
+    """Put the fields to check first. This goes by the original flags, so that a correction moves no box."""
+    return sorted(batch.form.fields, key=lambda field: not record.outcome.findings[field.name].all_flags)
 
 
 def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> None:
@@ -73,7 +79,8 @@ def _show_navigation(state: ExtractPageState, batch: Batch, record: Record) -> N
                 on_click=_go_to,
                 args=(state, batch, *target),
             )
-        place = f"{number:,} of {count:,} · {literal(record.origin.source)}" if count > 1 else ""
+        among = f"{len(walk):,} {state.filtered_as}" if len(walk) < count else f"{count:,}"
+        place = f"{walk.index(number) + 1:,} of {among} · {literal(record.origin.source)}" if count > 1 else ""
         st.markdown(f"{place} :{BADGES.get(standing, 'gray')}-badge[{standing}]".strip())
         if record.status == "done" and (count > 1 or standing is RecordStanding.TO_CHECK):
             label = "Confirm and next" if count > 1 else "Confirm"

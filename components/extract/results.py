@@ -82,8 +82,11 @@ def _show_views(state: ExtractPageState, batch: Batch) -> None:
         # While records are being read, the progress bar counts them.
         facts = [] if counts["queued"] else [f"{counts['done']:,} of {len(batch.records):,} done"]
         facts.append(f"{len(to_check):,} to check")
+        # Retry leaves out the files that can't be read, so its number may be the smaller one.
+        unreadable = failed - counts["failed"]
+        failed_words = f"failed ({unreadable:,} can't be read)" if unreadable and counts["failed"] else "failed"
         facts += [
-            f"{count:,} {words}" for count, words in [(failed, "failed"), (without_text, "with no text")] if count
+            f"{count:,} {words}" for count, words in [(failed, failed_words), (without_text, "with no text")] if count
         ]
         st.caption(" · ".join(facts))
         if counts["failed"] and not counts["queued"]:
@@ -96,7 +99,7 @@ def _show_views(state: ExtractPageState, batch: Batch) -> None:
                 icon=":material/flag:",
                 key="check-flagged",
                 on_click=state.open_among,
-                args=(to_check, to_check[0]),
+                args=(to_check, to_check[0], "flagged"),
             )
 
 

@@ -55,6 +55,8 @@ class ExtractPageState:
     """The last request for a download, and whether all that was typed could be saved first."""
     filtered: list[int] = field(default_factory=list)
     """The records that Previous and Next go through: those that the table showed, or the flagged ones."""
+    filtered_as: str = ""
+    """The word for those records, such as "flagged"."""
     grids: dict[str, Value] = field(default_factory=dict)
     """The rows that each of the open record's grids was first drawn with, by field name."""
     flags_shown: dict[str, float] | None = None
@@ -64,10 +66,10 @@ class ExtractPageState:
         self.view, self.record_number, self.typing_problems = "Record", number, {}
         self.extraction.selected, self.grids, self.flags_shown = None, {}, None
 
-    def open_among(self, numbers: list[int], number: int) -> None:
+    def open_among(self, numbers: list[int], number: int, described_as: str) -> None:
         """Open a record, and limit Previous and Next to `numbers`."""
         self.open_record(number)
-        self.filtered = numbers
+        self.filtered, self.filtered_as = numbers, described_as
 
     def close_editor(self) -> None:
         self.draft = None

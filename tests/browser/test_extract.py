@@ -81,6 +81,35 @@ def test_typed_text_is_extracted_and_a_failure_keeps_it(app, visit, server):
     expect(box(page, "Key features")).to_have_value("Search\nHosted")
 
 
+def test_flagged_records_are_counted_among_themselves_and_open_at_the_flagged_field(app, visit, server):
+    def read_invoice(request):
+        supplier, number, *_ = request.text.splitlines()
+        if supplier == "Refused":
+            return Fails(400, {})
+        lines, total = [{"description": "Chairs", "amount": 330}], 330 if supplier == "Right" else 390
+        return fills(supplier=supplier, invoice_number=number, line_items=lines, total=total)
+
+    server.otherwise = read_invoice
+    page = visit(app.url + "/extract", width=1280, height=800)
+    choose(page, "Invoice")
+    suppliers = ["Right", "Misread", "Refused", "Right", "Misread", "Right"]
+    files = {f"{n}.txt": f"{supplier}\nINV-{n}\nChairs 330.00\nTotal 330.00" for n, supplier in enumerate(suppliers, 1)}
+    upload(page, files | {"locked.pdf": samples.locked_pdf()})
+    expect(button(page, "Extract all 6")).to_be_in_viewport(ratio=1)
+    button(page, "Extract all 6").click()
+    expect(page.get_by_text("2 to check · 2 failed (1 can't be read)")).to_be_visible()
+    expect(button(page, "Retry 1 failed")).to_be_visible()
+    button(page, "Check 2 flagged records").click()
+    expect(page.get_by_text("1 of 2 flagged · 2.txt")).to_be_visible()
+    expect(box(page, "Total")).to_be_in_viewport(ratio=1)
+    box(page, "Total").fill("330")
+    box(page, "Total").press("Enter")
+    expect(page.get_by_text("Corrected by you")).to_be_visible()
+    expect(page.locator(".tg-value b").first).to_have_text("Total")
+    press(page, "Next")
+    expect(page.get_by_text("2 of 2 flagged · 5.txt")).to_be_visible()
+
+
 def test_files_are_tried_checked_corrected_and_downloaded_by_their_owner_only(app, visit, server):
     server.otherwise = read_receipt
     page = visit(app.url + "/extract")
