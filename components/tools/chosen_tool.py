@@ -51,7 +51,10 @@ def show_chosen_tool(state: ToolsPageState, tool: Tool) -> None:
             documents = list(Library(store()).all().values()) if tool is SEARCH_DOCUMENTS else []
             if documents and st.button("Ask about your documents", type="primary", icon=":material/chat_bubble:"):
                 _open(FILES.with_documents(documents))
-            show_try_tool(state, tool, is_next_step=not (design or documents))
+            # A sheet's many inputs are meant for a model to fill in.
+            is_folded = isinstance(design, SheetDesign)
+            with st.expander("Try it without a model", type="compact") if is_folded else st.container():
+                show_try_tool(state, tool, is_next_step=not (design or documents))
             show_toolkit_data(state, tool)
 
 

@@ -16,6 +16,10 @@ from toolglass.tools.custom.custom_tools import AnyDesign, checked_design
 from toolglass.tools.custom.web_api import Method
 
 TITLES = {"pretend": "pretend tool", "web_api": "web API tool", "sheet": "sheet's tool", "operation": "API's tool"}
+PURPOSES = {
+    "pretend": "It gives replies that you write, so you can try an agent before the real tool exists.",
+    "web_api": "It sends the model's inputs to a web address, and gives the model the reply.",
+}
 FROM_A_FILE = ("sheet", "operation")
 EFFECTS = {False: "Only look things up", True: "Change things, so it asks first"}
 BLANK = {"name": "", "description": "", "changes": False, "method": "GET", "address": "", "secret_header": ""}
@@ -37,6 +41,8 @@ def show_tool_editor(state: ToolsPageState, draft: ToolDraft) -> None:
     parts, key, kind = draft.parts, draft.key, draft.parts["kind"]
     with st.container(horizontal_alignment="center"), st.container(width=900, key="form-editor"):
         st.title(f"{'Change the' if draft.custom_id else 'New'} {TITLES[kind]}", anchor=False)
+        if kind in PURPOSES:
+            st.caption(PURPOSES[kind])
         with st.container(horizontal=True):
             parts["name"] = st.text_input("Tool name", key=bound(parts, "name", key), max_chars=64, width=280)
             parts["description"] = st.text_input(

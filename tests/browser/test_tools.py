@@ -39,6 +39,19 @@ def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, s
     expect(page.get_by_text(name)).to_be_visible()
 
 
+def test_a_sheets_inputs_are_folded_away_until_it_is_tried(app, visit, server):
+    page = visit(app.url + "/tools")
+    teas = {"name": "teas.csv", "mimeType": "text/csv", "buffer": b"Tea,Cups\nGreen,1\nBlack,2"}
+    page.locator("input[type=file]").set_input_files(teas)
+    expect(button(page, "Ask about it")).to_be_visible()
+    wait_until_idle(page)
+    expect(box(page, "Sql (optional)")).to_be_hidden()
+    page.get_by_text("Try it without a model").click()
+    fill(page, "Sql (optional)", 'SELECT sum("Cups") * 111 FROM "teas"')
+    button(page, "Try it").click()
+    expect(inspector(page).locator(".tg-quote")).to_contain_text("333")
+
+
 def test_calls_are_approved_edited_and_declined_once_each_and_across_tabs(page, server):
     page.get_by_role("radio", name="Orders").click()
     expect(page.get_by_text("Cancel order 104")).to_be_visible()
