@@ -7,7 +7,7 @@ import streamlit as st
 
 from components.review.addresses import go_to
 from components.review.replays import show_download
-from components.review.runs import moment, read_briefs
+from components.review.runs import UNFINISHED, moment, read_briefs
 from components.runtime.services import store
 from components.widgets.clicks import badge_html, button_html, icon_html, when_pressed
 from components.widgets.problems import Problems, attempt, attempting, show_refusal
@@ -43,7 +43,9 @@ def show_demo_editor(page: Problems, demos: Demos, demo: Demo) -> None:
         show_refusal(page)
     chosen, offered = st.columns([3, 2], gap="large")
     with chosen, st.container(key="demo-runs"):
-        key = f"demo-name-{demo.id}"
+        st.subheader("Your demo", anchor=False)
+        # A key that starts with "name-" takes the keyboard's focus. See focus.js.
+        key = f"name-demo-{demo.id}"
         st.text_input(
             "Name",
             demo.name,
@@ -56,7 +58,10 @@ def show_demo_editor(page: Problems, demos: Demos, demo: Demo) -> None:
             with st.container(border=True, gap="xsmall", key=f"demo-run-{run.id}"):
                 st.html(_run_html(demos, run, number, len(demo.runs)))
                 _show_line(page, demo, run, number)
-        st.caption("Changes are saved as you make them." if demo.runs else "Choose the first run from the list.")
+        if demo.runs:
+            st.caption("Changes are saved as you make them.")
+        else:
+            st.info("Choose the first run under **Add a run**. You can then give it a caption, and press **Play**.")
         if not demo.is_blank:
             _show_deleting(page, demo)
     with offered, st.container(gap="xsmall", key="demo-offers"):
@@ -144,7 +149,7 @@ def _offers(briefs: list[Brief]) -> list[Offer]:
             each.question,
             " · ".join([each.agent, f"{moment(each):%d %b, %H:%M}", *each.labels]),
             [
-                *([] if each.status == "done" else ["Unfinished"]),
+                *([] if each.status == "done" else [UNFINISHED[each.status]]),
                 *([each.check_summary] if each.to_check else []),
                 *([VERDICTS["wrong"]] if each.verdict == "wrong" else []),
             ],

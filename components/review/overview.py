@@ -14,6 +14,7 @@ from components.review.runs import (
     show_counts,
     show_filters,
     show_runs,
+    show_runs_beside,
 )
 from components.runtime.services import engine, roster, store
 from components.widgets.problems import Problems, show_refusal
@@ -52,7 +53,10 @@ def show_overview(page: Problems) -> None:
             show_waiting_call()
     with st.container(key=f"review-{view}"):
         if view == "Compare":
-            show_compare_start(page, read_briefs(OFFERED_RUNS))
+            briefs = read_briefs(OFFERED_RUNS)
+            show_compare_start(page, briefs)
+            if briefs:
+                show_runs_beside([])
         elif view == GUESTS_VIEW:
             show_links(page)
         else:
@@ -65,6 +69,8 @@ def _show_list(as_charts: bool) -> None:
     wanted = None if chosen.reads_all else max(chosen.listed, COUNTED_AT_FIRST)
     briefs = read_briefs(wanted and wanted + 1)
     if not briefs:
+        if as_charts:
+            st.info("There is nothing to chart until you have asked a question.", icon=":material/bar_chart:")
         _show_welcome()
         return
     has_older, briefs = len(briefs) > len(briefs[:wanted]), briefs[:wanted]

@@ -23,7 +23,7 @@ from toolglass.text import counted, shorten
 
 def show_run(page: Problems, story: Story) -> None:
     remarks = with_latest_verdicts(Remarks(story.log.store).about(story.log.id, story.turn.seq))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="run-heading"):
         st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
         st.space("stretch")
         _show_links(story)
@@ -36,6 +36,9 @@ def show_run(page: Problems, story: Story) -> None:
     summary, steps = st.columns(2, gap="large")
     with summary, st.container(gap="small"):
         st.html(part("exchange", story))
+        is_retryable = story.turn.status == "failed" and story.turn is story.log.turns[-1]
+        if is_retryable and not (story.is_imported or story.is_a_guests):
+            show_conversation_link(story, "Open the conversation to try again")
         show_opinion_controls(page, story)
         with st.container(gap="xsmall"):
             _show_verdict(page, story, remarks)
@@ -71,12 +74,12 @@ def _show_links(story: Story) -> None:
                 warn_of_demos(log.id)
                 st.button("Delete for good", "once-delete-import", on_click=_delete_import, args=(story,))
         elif not story.is_a_guests:
-            st.page_link(
-                f"pages/{log.listing.kind}.py",
-                label="Open the conversation",
-                icon=":material/forum:",
-                query_params={"c": log.id},
-            )
+            show_conversation_link(story, "Open the conversation")
+
+
+def show_conversation_link(story: Story, label: str) -> None:
+    log = story.log
+    st.page_link(f"pages/{log.listing.kind}.py", label=label, icon=":material/forum:", query_params={"c": log.id})
 
 
 def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark]) -> None:

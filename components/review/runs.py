@@ -187,15 +187,21 @@ def show_charts(briefs: list[Brief]) -> None:
     briefs = real
     by_agent = {name: [each for each in briefs if each.agent == name] for name in {each.agent for each in briefs}}
     costs = {name: [each.dollars * 100 for each in runs if each.dollars is not None] for name, runs in by_agent.items()}
-    times = {name: [each.seconds for each in runs if each.seconds] for name, runs in by_agent.items()}
+    times = {
+        name: [each.seconds for each in runs if each.seconds and each.status == "done"]
+        for name, runs in by_agent.items()
+    }
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
         "Judged right (%)": (_shares_right(by_agent), "Give some runs a verdict, or run tests on an agent."),
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
-        "Failed or invalid calls": (Counter(tool for each in briefs for tool in each.failed_tools), "None failed."),
+        "Tool calls that went wrong": (
+            Counter(tool for each in briefs for tool in each.failed_tools),
+            "No tool call went wrong.",
+        ),
         "Average seconds for an answer": (
             {name: mean(each) for name, each in times.items() if each},
-            "No run was timed.",
+            "No answer was timed.",
         ),
     }
     if spent := {name: sum(each) for name, each in costs.items() if any(each)}:

@@ -32,7 +32,8 @@ def walk_through(page):
 def test_a_demo_is_made_and_plays_in_the_app_and_from_its_file(page, server, browser, tmp_path):
     weather(page, server, f"It is 38 °C.\n\n{LONG_LIST}")
     go_to(page, "Replay")
-    button(page, "Make a demo").click()
+    button(page, "Make a demo").press("Enter")
+    expect(box(page, "Name")).to_be_focused()
     box(page, "Name").fill("For the board")
     button(page, "How hot is Delhi?").click()
     expect(box(page, "Caption for run 1")).to_be_visible()

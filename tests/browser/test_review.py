@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.app import App, button, download, go_to, replies, say, wait_until_idle
 from tests.review.saved_runs import FILES, QUESTION
-from tests.scripted_server import asks, call, says
+from tests.scripted_server import Fails, Pause, asks, call, says
 from tests.support import KEY, environment
 
 HOSTILE = '<img src="http://a.example/x.png" onerror="document.title=1"><script>document.title=1</script>![x](http://a.example/y.png)'
@@ -130,6 +130,78 @@ def test_one_question_goes_to_two_agents(page, server):
     button(page, "Ask both").click()
     expect(page.get_by_role("row").filter(has_text="Call 1")).to_contain_text("Only in the first")
     expect(page.get_by_role("row").filter(has_text="Tokens").get_by_role("cell")).to_have_text(["96", "48"])
+
+
+def ask_both(page, question):
+    page.get_by_role("textbox", name="Question").fill(question)
+    button(page, "Ask both").click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    wait_until_idle(page)
+
+
+def test_a_comparison_looks_like_a_failure_only_once_a_run_has_failed(app, visit, server):
+    pause = Pause()
+    server.otherwise = [pause, *says("Mild")]
+    page = visit(app.url + "/review", width=390)
+    page.get_by_role("radio", name="Compare").click()
+    expect(page.get_by_text("Once you have asked two questions")).to_be_visible()
+    expect(page.get_by_role("combobox")).to_have_count(2)
+    ask_both(page, "How is Oslo?")
+    expect(page.get_by_text("Still working")).to_have_count(2)
+    expect(page.locator(".rv-warning, .rv-differs")).to_have_count(0)
+    expect(page.get_by_role("link", name="Open the second conversation")).to_be_visible()
+    pause.set()
+    expect(page.get_by_text("Mild")).to_have_count(2)
+    expect(button(page, "Review the")).to_have_count(2)
+    first, second = (each.bounding_box() for each in button(page, "Review the").all())
+    assert first["x"] + first["width"] <= second["x"]
+
+    server.otherwise = Fails(500, {})
+    button(page, "All runs").click()
+    ask_both(page, "How is Bergen?")
+    expect(page.locator(".rv-warning").filter(has_text="The provider had a problem")).to_have_count(2)
+    button(page, "Review the first run").click()
+    page.get_by_role("link", name="Open the conversation to try again").click()
+    expect(button(page, "Try again")).to_be_visible()
+
+
+def test_neither_agent_is_asked_if_the_second_model_has_lost_its_key(tmp_path, visit, server):
+    server.will(asks(call("get_code", {})))
+    with App(tmp_path, environment(tmp_path / "home", server)) as app:
+        page = visit(app.url + "/settings")
+        page.get_by_text("Another model").click()
+        choose(page, "Provider", "Ollama")
+        page.get_by_role("textbox", name="Address").fill(server.address)
+        page.get_by_role("textbox", name="Model name").fill("mine")
+        page.get_by_label("Key", exact=True).fill("visitors-key")
+        button(page, "Test and use this model").click()
+        expect(page.get_by_text("Connected: mine replied")).to_be_visible()
+        app.kill_and_restart()
+        page.goto(app.url + "/review")
+        page.get_by_role("radio", name="Compare").click()
+        page.get_by_text("Use other models").click()
+        choose(page, "The first model", "This server's model")
+        ask_both(page, "How is Oslo?")
+        expect(page.get_by_role("alert")).to_contain_text("Neither agent was asked, because the second model")
+        expect(page.get_by_role("textbox", name="Question")).to_have_value("How is Oslo?")
+        page.get_by_role("radio", name="Charts").click()
+        expect(page.get_by_text("There is nothing to chart")).to_be_visible()
+        page.get_by_role("radio", name="Compare").click()
+        expect(page.get_by_role("combobox", name="The first model")).to_have_value("This server's model")
+    assert len(server.received) == 1
+
+
+def test_a_failed_run_is_not_in_the_average_time_for_an_answer(page, server):
+    server.will(Fails(500, {}))
+    say(page, "How is Oslo?")
+    expect(button(page, "Try again")).to_be_visible()
+    go_to(page, "Review")
+    page.get_by_role("radio", name="Charts").click()
+    expect(page.get_by_text("No answer was timed.")).to_be_visible()
 
 
 def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(tmp_path, browser, visit, server):
