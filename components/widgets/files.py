@@ -164,7 +164,8 @@ def _show_replace(page: PageWithFiles, key: str, name: str, read: Callable[[Uplo
         if attempt(page, reading.result):
             page.notice = replacement_notice(name)
             if isinstance(unused := reading.result(), list) and unused:
-                page.notice += f" Drop the file again to use its new tables too: {shorten(', '.join(unused), 100)}."
+                page.notice += f" Its new tables aren't used: {shorten(', '.join(unused), 100)}."
+                page.notice += " To use them, add them in a file of their own."
 
     def start(files: list[UploadedFile]) -> None:
         reading = read(files[0])

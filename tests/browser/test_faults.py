@@ -152,7 +152,7 @@ def test_an_app_that_starts_before_its_database_or_loses_it_for_long_carries_on_
             postgresql.stop()
             try:
                 say(page, "Second")
-                expect(page.get_by_text("carries on by itself")).to_be_visible()
+                expect(page.get_by_text("will reload when it is back")).to_be_visible()
                 assert page.request.get(f"{app.url}/shared/{'a' * 43}").status == 503
             finally:
                 postgresql.start()
