@@ -19,8 +19,8 @@ MARKER = re.compile(r"<(?=\||/?(?:tool_call|tool_response|think)>)")
 CALL_START = re.compile(r"(?:; none(?=;))*;? ([^\s(]+)\(")
 INPUT_START = re.compile(r"(?:, )?([^=()]+)=")
 JSON_KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
-# A call would otherwise be shown as the answer.
-LIKE_A_CALL = r"(Tools? ?:|Tools [\w-]+\()(.|\n)*|(.|\n)*(<tool_call>|<tool_response>|\nTools:)(.|\n)*"
+# A call, or a result copied in the examples' form, would otherwise be shown as the answer.
+LIKE_A_CALL = r"(Tools|Tool ?:|Result:)(.|\n)*|(.|\n)*(<tool_call>|<tool_response>|\nTools:)(.|\n)*"
 WORDS = rf"WORDS: /[^<{{\s](.|\n)*/ & ~/({LIKE_A_CALL})/"
 # One line, spaced as the model likes it: left free, it can indent for ever.
 LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
