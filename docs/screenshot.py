@@ -5,11 +5,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.browser.app import App, button, drop_sheet, say, stop_button, wait_until_idle
+from tests.browser.app import App, box, button, drop_sheet, say, stop_button, wait_until_idle
 from tests.prepare import find_chromium
 from tests.sheets import sales
 from tests.support import environment
-from toolglass.agent.presets import CHAT, SHOP
+from toolglass.agent.presets import CHAT, SHOP, SUPPORT
 from toolglass.review.recorded import RECORDINGS
 
 
@@ -45,6 +45,13 @@ with tempfile.TemporaryDirectory() as name, App(Path(name), environment(name)) a
     page.get_by_text("Your verdict").first.wait_for()
     page.locator(".rv-mark.rv-problem").last.click()
     save(page, "review")
+
+    page.goto(f"{app.url}/tests?agent={SUPPORT.name}")
+    box(page, "Or type or paste them, one on each line").fill(QUESTIONS)
+    button(page, "Add these").click()
+    button(page, f"Run {len(QUESTIONS.splitlines())} questions").click()
+    button(page, "Document to sign").wait_for()
+    save(page, "scorecard")
 
     page.goto(f"{app.url}/chat")
     ask(page, CHAT.examples[0], "What is my name?")

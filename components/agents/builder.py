@@ -18,6 +18,7 @@ from toolglass.agent.blueprint import MAX_STEPS
 from toolglass.agent.draft import AgentDraft
 from toolglass.conversation.definition import Use
 from toolglass.refusal import Refusal
+from toolglass.testing.sets import QuestionSets
 from toolglass.tools.kits.documents import SEARCH_DOCUMENTS
 from toolglass.tools.support import SUPPORT_TOOL_IDS
 from toolglass.tools.tool import Tool
@@ -139,5 +140,8 @@ def _save(conversation: OpenConversation, draft: AgentDraft) -> None:
         raise Refusal("Give the agent a name and instructions.")
     agent = roster().find(roster().save(draft.finished(), draft.agent_id))
     assert agent
+    sets = QuestionSets(store())
+    if draft.copy_of and (questions := sets.of_agent(draft.copy_of)):
+        sets.choose(agent.name, questions.id)
     conversation.use(agent)
     conversation.draft = conversation.selected = None

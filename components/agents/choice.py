@@ -1,5 +1,6 @@
 """The empty Playground's choice of agent, and the place to drop files."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from components.agents.versions import show_versions
 from components.conversation.state import TOOLS, OpenConversation
-from components.guests.publish import show_publish_button, telling_title
+from components.guests.publish import show_publish_button
 from components.runtime.services import roster, store, toolbox
 from components.widgets.files import Dropped, show_file_drop, start_reading
 from components.widgets.problems import attempting
@@ -16,7 +17,7 @@ from toolglass.agent.agent_files import import_agent
 from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.agent.draft import AgentDraft
-from toolglass.agent.presets import AGENTS, FILES, SHEET, SHOP
+from toolglass.agent.presets import AGENTS, FILES, SHEET, SHOP, telling_title
 from toolglass.documents.document import MAX_FILE_MEGABYTES
 from toolglass.text import shorten
 from toolglass.tools.custom.sheet import SheetDesign
@@ -84,9 +85,8 @@ def draft_to_change(agent: Agent) -> AgentDraft:
 
 
 def _draft_of_copy(agent: Agent) -> AgentDraft:
-    return AgentDraft.of(
-        Blueprint.of(agent).model_copy(update={"name": roster().free_name(telling_title(agent))}), None
-    )
+    blueprint = Blueprint.of(agent).model_copy(update={"name": roster().free_name(telling_title(agent))})
+    return replace(AgentDraft.of(blueprint, None), copy_of=agent.name)
 
 
 def _show_buttons(conversation: OpenConversation, agent: Agent) -> None:

@@ -1,6 +1,5 @@
 """The Publish button, and its dialog of what guests could read."""
 
-from pathlib import PurePath
 from typing import Literal
 
 import streamlit as st
@@ -14,7 +13,7 @@ from components.widgets.problems import Problems, attempt, show_refusal
 from components.widgets.safe_text import escaped, literal
 from components.widgets.share_link import show_how_to_host
 from toolglass.agent.agents import Agent
-from toolglass.agent.presets import FILES, SHEET
+from toolglass.agent.presets import FILES, SHEET, telling_title
 from toolglass.publishing.links import MAX_TITLE_CHARACTERS
 from toolglass.publishing.publication import publication_of, what_guests_reach
 from toolglass.storage.agent_links import AgentLink, links_of
@@ -91,13 +90,6 @@ def _show_offer(agent: Agent) -> None:
     ):
         st.rerun(scope="fragment")
     show_refusal(dialog)
-
-
-def telling_title(agent: Agent) -> str:
-    """Return the agent's title, or one from its first file, as “Your files” would tell nobody which they are."""
-    files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file)]
-    is_dropped = files and agent.name in (SHEET.name, FILES.name)
-    return f"Ask about {shorten(PurePath(files[0]).stem, 54)}" if is_dropped else agent.title
 
 
 def _live_link_to(agent: Agent) -> AgentLink | None:

@@ -119,6 +119,7 @@ def test_each_page_leads_to_the_next_from_dropped_files_to_the_document_to_sign(
         button(owner, "Document to sign").click()
         document = download(owner, "Download the document").path().read_text("utf-8")
         assert "0 of 1 right" in document and "1 guest tried" in document
+        assert "<title>For signing: Ask about bikes</title>" in document
 
 
 def test_a_waiting_guest_leaves_a_replay_alone_and_the_list_follows_the_decision(tmp_path, visit, server):

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.app import box, button, download, go_to, replies, say, wait_until_idle
+from tests.browser.app import box, button, choose_for_agent, download, go_to, replies, say, wait_until_idle
 from tests.scripted_server import says
 
 SHEET = "Customer question,Expected answer\n" + "".join(f"What is twice {n}?,{2 * n}\n" for n in range(101, 126))
@@ -58,3 +58,21 @@ def test_an_answer_is_saved_as_a_test_and_one_key_overrules_its_mark(page, serve
     wait_until_idle(page)
     page.keyboard.press("m")
     expect(page.get_by_text("1 of 1 right")).to_be_visible()
+
+
+def test_a_copy_of_an_agent_starts_with_its_questions(page, server):
+    server.otherwise = says("It is 4.")
+    go_to(page, "Tests")
+    box(page, "Or type or paste them, one on each line").fill("What is twice 2? | 4")
+    button(page, "Add these").click()
+    expect(button(page, "Run 1 question")).to_be_visible()
+    go_to(page, "Playground")
+    say(page, "Hello")
+    expect(replies(page)).to_contain_text("It is 4.")
+    choose_for_agent(page, "Copy and change")
+    box(page, "Name").fill("My copy")
+    button(page, "Save agent").click()
+    say(page, "Hello again")
+    button(page, "Test this agent").click()
+    button(page, "Run 1 question").click()
+    expect(page.get_by_text("My copy, version 1, on")).to_be_visible()

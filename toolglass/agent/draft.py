@@ -21,6 +21,8 @@ class AgentDraft:
     uses: dict[str, Use]
     first_tools: tuple[str, ...] = ()
     """The ids of the tools that it had when it was opened."""
+    copy_of: str | None = None
+    """The agent that it was copied from, whose test questions it starts with."""
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @classmethod

@@ -1,9 +1,11 @@
 """The agents that come with Toolglass."""
 
+from pathlib import PurePath
 from typing import Any
 
 from toolglass.agent.agents import Agent
 from toolglass.storage.kinds import ConversationKind
+from toolglass.text import shorten
 from toolglass.tools.kits.calculator import CALCULATOR
 from toolglass.tools.kits.characters import CHARACTERS
 from toolglass.tools.kits.clock import CLOCK
@@ -117,3 +119,10 @@ CHAT = _preset(
 )
 OFFERED = (SHOP, SUPPORT, RESEARCH, ORDERS, PERSONAL)
 AGENTS = {agent.name: agent for agent in (*OFFERED, SHEET, FILES, CHAT)}
+
+
+def telling_title(agent: Agent) -> str:
+    """Return the agent's title, or one from its first file, as “Your files” would tell nobody which they are."""
+    files = [*(each.name for each in agent.documents), *(tool.file for tool in agent.tools if tool.file)]
+    is_dropped = files and agent.name in (SHEET.name, FILES.name)
+    return f"Ask about {shorten(PurePath(files[0]).stem, 54)}" if is_dropped else agent.title

@@ -13,6 +13,8 @@ class Plan(Frozen):
     set_id: str
     set_title: str
     agent: AgentDefinition
+    title: str
+    """The agent's title, or one from its files."""
     document_names: tuple[str, ...] = ()
     document_versions: tuple[str, ...] = ()
     wanted_model: str = ""
@@ -33,8 +35,7 @@ class Plan(Frozen):
 
     @property
     def agent_title(self) -> str:
-        title = self.agent.title or self.agent.name
-        return with_version(title, self.agent.saved_version)
+        return with_version(self.title, self.agent.saved_version)
 
 
 class Asking(Frozen):

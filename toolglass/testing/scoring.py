@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from toolglass.agent.agents import Agent
+from toolglass.agent.presets import telling_title
 from toolglass.agent.rehearsal import FAULTS
 from toolglass.agent.turns import Turns
 from toolglass.conversation.steps import to_json
@@ -68,6 +69,7 @@ class Scoring:
             set_id=questions.id,
             set_title=questions.title,
             agent=agent.definition(),
+            title=telling_title(agent),
             document_names=tuple(each.name for each in agent.documents),
             document_versions=tuple(each.version for each in agent.documents),
             wanted_model=wanted,
