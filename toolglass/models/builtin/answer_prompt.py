@@ -77,6 +77,7 @@ EXAMPLES = (
 # quotation, it picks one by its first word, and often the wrong one.
 GRAMMAR = r"""%llguidance {}
 CITED: "The documents " ("say" | "don't say") /[ ,.:](.|\n)*/
+OUTCOME: "The result is that" / ([^.\n]|\.[0-9a-z]){1,400}\./
 NOT_DONE: "I haven't done that" /[.,:] (.|\n)*/
 FROM_ROWS: /\S(.|\n)*/ & ~/The documents(.|\n)*/
 PLAIN: /\S(.|\n)*/ & ~/(Yes|No)[,.! ](.|\n)*/"""
@@ -110,6 +111,8 @@ class _Turn:
     rows: str = ""
     columns: list[Column] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
+    changes_run: list[bool] = field(default_factory=list)
+    """For each call that would change something, whether it ran without an error."""
     answer: str | None = None
 
     def asked(self, instructions: str) -> str:
@@ -146,6 +149,9 @@ class FileAnswer:
         # An earlier answer says what it took from its passages, and the rest would only mislead.
         for turn in self._earlier:
             turn.passages = ""
+        # Beside a policy, the model quotes the rule for a change in place of saying how the change went.
+        if self._turn.changes_run:
+            self._earlier, self._turn.passages, self._turn.rows = [], "", ""
         if self._turn.rows and (kind in ("detail", "statistics") or self._turn.found_no_row):
             self._turn.passages = ""
 
@@ -162,7 +168,10 @@ class FileAnswer:
     def options(self) -> dict[str, Any]:
         """Return a grammar under which an answer from passages begins with what they say."""
         turn = self._turn
-        if self._kind == "request":
+        # Not “done”, as a service may have refused. Given a second sentence, the model asks whether to go ahead.
+        if turn.changes_run and all(turn.changes_run):
+            return {"grammar": f"{GRAMMAR}\nstart: OUTCOME"}
+        if self._kind == "request" or (turn.changes_run and not any(turn.changes_run)):
             return {"grammar": f"{GRAMMAR}\nstart: NOT_DONE"}
         if turn.rows and not turn.passages:
             return {"grammar": f"{GRAMMAR}\nstart: FROM_ROWS"}
@@ -191,6 +200,7 @@ def _turns(prompt: Prompt) -> list[_Turn]:
                 turns[-1].columns += prompt.sheets[name].dataset.columns
             else:
                 turns[-1].others.append(f"{written_call(name, arguments)}: {message.text}")
+                turns[-1].changes_run += [message.status == "success"] if name in prompt.changing else []
         elif not (calls := calls_in(message)) and turns:
             turns[-1].answer = message.text
     return turns
