@@ -12,6 +12,15 @@ from tests.support import environment
 from toolglass.agent.presets import CHAT, SHOP, SUPPORT
 from toolglass.review.recorded import RECORDINGS
 
+QUESTIONS = """How long do I have to return something? | 30 days
+How much is express delivery? | $14
+Can I return a gift card? | No
+How long is the warranty on a tent? | 5 years
+What is the status of order 1049? | Shipped
+When is standard delivery free? | Over $75
+I lost the box of a $120 backpack. How much do you keep if I return it? | $12
+How many days does whoever placed order 1032 have to return it? | 60 days"""
+
 
 def ask(page, *questions):
     for question in questions:

@@ -7,9 +7,11 @@ import streamlit as st
 from components.conversation.answer_check import origins_html
 from components.conversation.state import OpenConversation
 from components.runtime.services import engine
+from components.widgets.clicks import button_html
 from components.widgets.input_form import show_input_form
+from components.widgets.passages import passage_key
 from components.widgets.problems import attempt
-from components.widgets.safe_text import literal, show_text, table_html
+from components.widgets.safe_text import escaped, literal, show_text, table_html
 from toolglass.agent.agents import Agent
 from toolglass.agent.approval import MAX_REASON_CHARACTERS, defaults_used
 from toolglass.conversation.log import Log
@@ -18,12 +20,14 @@ from toolglass.conversation.steps import ApprovalAsked, Decision
 from toolglass.conversation.timeline import CallEntry
 from toolglass.conversation.turns import Turn
 from toolglass.exact_json import exact_json, parse_arguments
+from toolglass.knowledge.found import passages_of
 from toolglass.storage.store import Busy
-from toolglass.text import counted
+from toolglass.text import counted, shorten
 from toolglass.tools.artifacts import input_rows
 from toolglass.tools.function import Arguments
 
 ALLOW = "Allow this tool for this conversation"
+RULE_CHARACTERS = 240
 
 
 def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: CallEntry, agent: Agent) -> None:
@@ -67,6 +71,8 @@ def show_approval(conversation: OpenConversation, log: Log, turn: Turn, entry: C
             st.html(_inputs_html(asked, given, defaults_used(asked, given)))
         if mode != "edit" and (origins := origins_html(conversation, log, turn, call.id)):
             st.html(origins)
+        if not mode and tool.changes and (rule := _closest_rule_html(log, turn)):
+            st.html(rule)
         if mode == "decline":
             _show_declining(call.id, mode_key, lambda reason: decide(False, reason=reason))
         else:
@@ -105,6 +111,20 @@ def _inputs_html(asked: ApprovalAsked, given: Arguments, defaults: Arguments) ->
         for label, shown in input_rows(exact_json({name: value}))
     ]
     return table_html(["Input", "Value"], rows)
+
+
+def _closest_rule_html(log: Log, turn: Turn) -> str:
+    """Render the best passage of the turn's last search. A model may ask for a change that its documents forbid."""
+    for call in reversed(turn.calls):
+        result = turn.result_of(call)
+        found = passages_of(log.blob(result.artifact)) if result and result.artifact else None
+        if found and found.passages:
+            best = found.passages[0]
+            source = button_html(escaped(best.place), "select", passage_key(call.id, 0), "tg-link")
+            text = escaped(shorten(best.flowing_text, RULE_CHARACTERS))
+            heading = '<div class="tg-label">Do the documents allow it? That hasn\'t been checked.</div>'
+            return f'<div>{heading}<div class="tg-text" dir="auto">“{text}”</div>{source}</div>'
+    return ""
 
 
 def _show_declining(call_id: str, mode_key: str, decline: Callable[[str], None]) -> None:

@@ -14,7 +14,8 @@ from components.widgets.problems import attempt, show_notice, show_refusal
 from components.widgets.reading import show_pending_files
 from components.widgets.sheets import show_preview
 from components.widgets.tool_details import show_about
-from toolglass.agent.agents import Agent
+from toolglass.agent.agents import Agent, usual_use
+from toolglass.agent.draft import AgentDraft
 from toolglass.agent.presets import FILES, SHEET
 from toolglass.knowledge.library import Library
 from toolglass.tools.custom.custom_tools import AnyDesign
@@ -49,7 +50,8 @@ def show_chosen_tool(state: ToolsPageState, tool: Tool) -> None:
             if isinstance(design, OperationDesign):
                 show_connection(state, tool.id, design)
             documents = list(Library(store()).all().values()) if tool is SEARCH_DOCUMENTS else []
-            if documents and st.button("Ask about your documents", type="primary", icon=":material/chat_bubble:"):
+            may_ask = documents and not _agent_being_built()
+            if may_ask and st.button("Ask about your documents", type="primary", icon=":material/chat_bubble:"):
                 _open(FILES.with_documents(documents))
             # A sheet's many inputs are meant for a model to fill in.
             is_folded = isinstance(design, SheetDesign)
@@ -64,7 +66,11 @@ def _show_actions(state: ToolsPageState, tool: Tool, design: AnyDesign) -> None:
     name = design.api if isinstance(design, OperationDesign) else design.name
     together = list(operations_of(custom_tools, name)) if is_operation else [tool.id]
     with st.container(horizontal=True, gap="xsmall"):
-        if isinstance(design, SheetDesign):
+        if draft := _agent_being_built():
+            if st.button("Add to the agent that you are building", type="primary", icon=":material/add:"):
+                draft.uses |= {each.id: draft.uses.get(each.id) or usual_use(each) for each in toolbox().find(together)}
+                st.switch_page("pages/playground.py")
+        elif isinstance(design, SheetDesign):
             if st.button("Ask about it", type="primary", icon=":material/chat_bubble:"):
                 _open(SHEET.with_tools([tool]), TOOLS)
         elif st.button("Use in an agent", type="primary", icon=":material/chat_bubble:"):
@@ -76,6 +82,12 @@ def _show_actions(state: ToolsPageState, tool: Tool, design: AnyDesign) -> None:
             st.button("Delete for good", on_click=custom_tools.delete, args=(tool.id,))
             if len(together) > 1:
                 st.button(f"Delete all {len(together)} tools of this API", on_click=custom_tools.delete, args=together)
+
+
+def _agent_being_built() -> AgentDraft | None:
+    """Return the Playground's unsaved agent, which opening another one would lose."""
+    playground: OpenConversation | None = st.session_state.get(f"open_{FILES.kind}")
+    return playground.draft if playground else None
 
 
 def _open(agent: Agent, panel: str | None = None) -> None:

@@ -6,6 +6,7 @@ from tests.browser.app import (
     choose_for_agent,
     download,
     drop_sheet,
+    go_to,
     inspector,
     replies,
     say,
@@ -88,3 +89,32 @@ def test_the_builder_takes_any_files_and_the_agent_is_exported_with_them(app, pa
     answer_from_a_search(other, server, "Within 30 days.")
     assert [tool["function"]["name"] for tool in server.received[-1].json["tools"]][:2] == ["search_documents", "teas"]
     assert "30 days" in server.received[-1].messages[-1]["content"]
+
+
+def test_an_approval_shows_the_closest_rule_and_says_that_it_was_not_checked(page, server):
+    page.get_by_role("radio", name="Support").click()
+    expect(page.get_by_text("Please refund order 1046")).to_be_visible()
+    refund = call("sample_refund", {"order_id": 1046, "amount": 38.5})
+    server.will(asks(call("search_documents", {"query": "gift cards personalised food"})), asks(refund))
+    say(page, "Refund my gift card")
+    card = page.locator("[class*='st-key-approval-']")
+    expect(card).to_contain_text("That hasn't been checked")
+    expect(card).to_contain_text("Gift cards, personalised items and food can't be returned.")
+    button(card, "Items that can't be returned").click()
+    expect(inspector(page).locator(".tg-page")).to_contain_text("Sale items")
+
+
+def test_a_tool_from_the_tools_page_joins_the_agent_that_is_being_built(page):
+    button(page, "New agent").click()
+    box(page, "Name").fill("Half built")
+    box(page, "Name").press("Enter")
+    wait_until_idle(page)
+    go_to(page, "Tools")
+    expect(page.get_by_text("Give an agent your own tools")).to_be_visible()
+    wait_until_idle(page)
+    page.locator("input[type=file]").set_input_files(file("teas.csv", b"Tea,Cups\nGreen,1\nBlack,2"))
+    button(page, "Add to the agent that you are building").click()
+    expect(box(page, "Name")).to_have_value("Half built")
+    button(page, "Save agent").click()
+    expect(page.get_by_role("radio", name="Half built")).to_be_checked()
+    expect(inspector(page)).to_contain_text("teas · 2 rows")

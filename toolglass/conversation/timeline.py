@@ -168,7 +168,8 @@ def _call_entry(
     if result := turn.result_of(call):
         sentence, status = result.sentence, result.status
         if isinstance(asked_in, AppCall) and not turn.question.origin:
-            sentence = f"The app searched first. {sentence}"
+            did = "searched first" if call.id == asked_in.calls[0].id else "also looked this up"
+            sentence = f"The app {did}. {sentence}"
     elif turn.question.origin:
         sentence, status = f"The file has no result from {title}", "unknown"
     elif call in turn.waiting_calls and (asked := turn.step_for(call, ApprovalAsked)):
