@@ -330,7 +330,7 @@ ROWS = {
     "conversation": Row("Opening a conversation", long_conversation, 50, "turns"),
     "search": Row(f"{SEARCHES} searches of the history", history_search, 200, "conversations"),
     "export": Row("A conversation as JSON and Markdown", conversation_export, 50, "turns"),
-    "import": Row("Importing that JSON", conversation_import, 150, "turns"),
+    "import": Row("Importing that JSON", conversation_import, 50, "turns"),
     "replay": Row("A replay of turns that were never checked", replay, 50, "turns"),
     "demo": Row("A demo's file", demo_file, 5, "runs"),
     "report": Row("A run's report", report, 10, "calls"),
