@@ -136,7 +136,7 @@ def test_comments_travel_with_an_export_and_no_verdict_is_credited_to_the_wrong_
 def test_four_recordings_come_with_it_and_the_check_marks_only_the_mistake(store):
     checks = [story_of(log, log.turns[-1]).check for log in recordings(store).values()]
     assert [bool(each.marks) for each in checks] == [False, False, True, False]
-    assert [mark.reason for mark in checks[2].marks] == ["The sum that it writes out comes to 140,000."]
+    assert [mark.reason for mark in checks[2].marks] == ["The sum that it writes out comes to 100,300."]
 
 
 def test_a_run_that_is_broken_json_is_refused_with_the_line(store):
