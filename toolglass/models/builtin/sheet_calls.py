@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from toolglass.models.builtin.passes import SHEET_SLOT, Passes
-from toolglass.models.builtin.sheet_cues import form_for, with_likely_column, with_likely_ranking
+from toolglass.models.builtin.sheet_corrections import corrected
+from toolglass.models.builtin.sheet_cues import form_for, with_short_quarters
 from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
 from toolglass.models.builtin.sheet_sql import Dialect
 from toolglass.models.reply import DraftCall
@@ -14,6 +15,7 @@ from toolglass.refusal import Refusal
 from toolglass.sheets.asked_about import SheetSource
 from toolglass.sheets.mentions import find_mentions
 from toolglass.sheets.query import Arguments, Query
+from toolglass.sheets.result_table import ResultTable
 from toolglass.sheets.run_query import answer_query
 from toolglass.sheets.view import SheetView
 
@@ -21,7 +23,7 @@ MAX_QUERY_TOKENS = 200
 
 
 async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: str) -> list[DraftCall]:
-    dialect = Dialect(sheet.dataset)
+    dialect, question = Dialect(sheet.dataset), with_short_quarters(question, sheet.dataset)
     view = await asyncio.to_thread(sheet.read)
     mentions = await asyncio.to_thread(lambda: find_mentions(view.dataset, view.rows(), question)) if view else []
     await passes.prompts.load(passes.endpoint, SHEET_SLOT, SHEET_OPENING)
@@ -31,12 +33,20 @@ async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: s
     if written.finish_reason == "length":
         raise Refusal("The built-in model couldn't put this question to the sheet. Ask it in smaller parts.")
     calls = await asyncio.to_thread(dialect.calls_for, written.text, partial(_look_up, view))
-    calls = [with_likely_column(given, question, sheet.dataset) for given in calls]
-    calls = [with_likely_ranking(given, question, sheet.dataset) for given in calls]
+    rows_for = partial(_rows_for, view)
+    calls = [await asyncio.to_thread(corrected, given, question, sheet.dataset, rows_for) for given in calls]
     return [DraftCall(name=name, arguments=json.dumps(given, ensure_ascii=False)) for given in calls]
 
 
 def _look_up(view: SheetView | None, given: Arguments) -> str:
+    return table.figure if (table := _result(view, given)) else ""
+
+
+def _rows_for(view: SheetView | None, given: Arguments) -> int:
+    return table.accounting.matched if (table := _result(view, given)) and table.accounting else 0
+
+
+def _result(view: SheetView | None, given: Arguments) -> ResultTable | None:
     with suppress(Refusal):
-        return answer_query(Query(view.dataset, given), view)[1].figure if view else ""
-    return ""
+        return answer_query(Query(view.dataset, given), view)[1] if view else None
+    return None
