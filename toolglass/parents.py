@@ -1,11 +1,15 @@
-"""Ending a child process when the app ends, even if the app was killed."""
+"""Where a child process starts, and ending it when the app ends, even if the app was killed."""
 
 import os
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+
+# A child that starts in this folder imports the same copy of Toolglass as the app.
+PACKAGE_PARENT = Path(__file__).parents[1]
 
 
 def end_with(*process_ids: int) -> threading.Thread:

@@ -10,8 +10,8 @@ import pytest
 from tests.hub import Hub
 from tests.support import ask, finish, make_engine, wait_until
 from toolglass.agent.presets import CHAT
-from toolglass.models.builtin.process import PACKAGE_PARENT
 from toolglass.models.builtin.source import ModelSource
+from toolglass.parents import PACKAGE_PARENT
 from toolglass.refusal import Refusal
 
 

@@ -16,7 +16,7 @@ from toolglass.exact_json import json_problem, parse_object
 from toolglass.knowledge.library import MAX_DOCUMENTS, Library
 from toolglass.refusal import Refusal, first_problem
 from toolglass.text import decode, shorten
-from toolglass.tools.custom.custom_tools import AnyDesign
+from toolglass.tools.custom.custom_tools import ID_PREFIX, AnyDesign
 from toolglass.tools.custom.openapi.design import OperationDesign
 from toolglass.tools.custom.pretend import PretendDesign
 from toolglass.tools.custom.sheet import SheetDesign
@@ -75,7 +75,7 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
     """
     file, custom_tools = _read(data), roster.toolbox.custom_tools
     existing = custom_tools.designs()
-    ids = {key: key for key in file.agent.tools if not key.startswith("made-")}
+    ids = {key: key for key in file.agent.tools if not key.startswith(ID_PREFIX)}
     ids |= {key: own for key, name in file.sheets.items() for own, each in existing.items() if each.name == name}
     library, notes = Library(custom_tools.store), list[str]()
     had_documents = library.all().keys()

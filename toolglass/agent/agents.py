@@ -150,11 +150,9 @@ class Agent:
         """Return the agent with these tools set to ask first."""
         return replace(self, uses=self.uses | {tool.id: replace(self.use_of(tool), asks_first=True) for tool in tools})
 
-    def with_settings_of(self, definition: AgentDefinition) -> Self:
-        """Return the agent with the definition's instructions, memory and creativity."""
-        return replace(
-            self, instructions=definition.instructions, memory=definition.memory, creativity=definition.creativity
-        )
+    def with_settings_of(self, other: "Agent | AgentDefinition") -> Self:
+        """Return the agent with the other's instructions, memory and creativity."""
+        return replace(self, instructions=other.instructions, memory=other.memory, creativity=other.creativity)
 
     def as_in(self, definition: AgentDefinition) -> Self:
         """Return the agent as a turn began with it. A tool that has since been changed is left out."""

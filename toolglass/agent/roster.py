@@ -70,7 +70,7 @@ class Roster:
             edited = (tool for tool in tools if tool.changes and (tool.id, tool.version) not in known)
             documents = tuple(self.documents([each.id for each in agent.documents]))
             found = replace(agent, tools=tuple(tools), documents=documents).asking_first(edited)
-        settings = replace(found, instructions=agent.instructions, memory=agent.memory, creativity=agent.creativity)
+        settings = found.with_settings_of(agent)
         return settings.with_documents(self.documents(agent.added_documents)).with_tools(self.toolbox.find(agent.added))
 
     def last_in(self, log: Log) -> Agent:

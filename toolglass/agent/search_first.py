@@ -1,14 +1,13 @@
 """The app's own search of the documents, made before the model is asked, so that it needn't think of searching."""
 
 import json
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
 from langchain_core.messages import BaseMessage
 
 from toolglass.agent.agents import Agent
-from toolglass.conversation.steps import Call
+from toolglass.conversation.steps import Call, new_call_id
 from toolglass.conversation.turns import Turn
 from toolglass.knowledge.questions import is_follow_up, is_small_talk, query_about
 from toolglass.models.model import Model, Prompt
@@ -52,5 +51,5 @@ def first_search(turns: Sequence[Turn], agent: Agent, model: Model, about: str =
 
 
 def app_call(name: str, given: Arguments) -> Call:
-    call_id = secrets.token_hex(5)[:9]
+    call_id = new_call_id()
     return Call(id=call_id, wire_id=call_id, name=name, arguments=json.dumps(given, ensure_ascii=False))

@@ -1,6 +1,7 @@
 """The typed steps that a conversation is made of. This is the stored format: see docs/architecture.md."""
 
 import json
+import secrets
 import time
 from typing import Annotated, Any, Literal
 
@@ -71,6 +72,11 @@ class Call(Stored):
     cut_off: bool = False
     extra: Any = None
     """What the provider attached to it, and wants back."""
+
+
+def new_call_id() -> str:
+    """Return nine letters and digits, which is the only form of id that Mistral takes back."""
+    return secrets.token_hex(5)[:9]
 
 
 class Request(Stored):

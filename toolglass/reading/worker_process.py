@@ -11,15 +11,14 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 from typing import Any, Self
 
 import psutil
 
+from toolglass.parents import PACKAGE_PARENT
 from toolglass.reading.progress import Progress
 from toolglass.refusal import Refusal
 
-PACKAGE_PARENT = Path(__file__).parents[2]
 WATCH_SECONDS = 0.05
 # Finding a process's children means looking at every process on the computer.
 WATCHES_BETWEEN_SEARCHES = 20

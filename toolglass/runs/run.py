@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import secrets
 import threading
 import time
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 
 from toolglass.conversation.log import Writer
 from toolglass.conversation.requests import record_requests
-from toolglass.conversation.steps import Call, ModelCall
+from toolglass.conversation.steps import Call, ModelCall, new_call_id
 from toolglass.documents.message_pictures import pictures_in
 from toolglass.models.catalogue import price
 from toolglass.models.errors import RateLimited
@@ -144,8 +143,7 @@ class Run:
         used = {call.wire_id for turn in self.log.turns for call in turn.calls} if reply.calls else set()
         calls = []
         for draft in reply.calls:
-            # Nine letters and digits, which is the only form that Mistral takes back.
-            own_id = secrets.token_hex(5)[:9]
+            own_id = new_call_id()
             # Gemini sends an empty id and others repeat theirs, but a provider pairs results with calls by id.
             wire_id = well_formed(draft.id) if draft.id and draft.id not in used else own_id
             used.add(wire_id)

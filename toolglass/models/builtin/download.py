@@ -33,9 +33,7 @@ def fetch(source: ModelSource, report: Report) -> None:
         with FileLock(source.path.with_suffix(".lock")):
             if source.needs_download:
                 _Download(source, source.repository, report).run()
-    except HfHubHTTPError as error:
-        raise _refused(source.repository, error.response.status_code) from error
-    except httpx2.HTTPStatusError as error:
+    except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
         raise _refused(source.repository, error.response.status_code) from error
     except HFValidationError as error:
         raise _refused(source.repository, 404) from error

@@ -7,16 +7,15 @@ import os
 import secrets
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from toolglass.models.builtin.source import ModelSource, cache_folder
 from toolglass.models.endpoint import Endpoint
 from toolglass.models.errors import Unusable
+from toolglass.parents import PACKAGE_PARENT
 
 CONTEXT_TOKENS = 6144
 SLOTS = 3
-PACKAGE_PARENT = Path(__file__).parents[3]
 # It says nothing while it reads, which takes minutes on a busy computer.
 SILENCE_SECONDS = 900
 DIED = "The built-in model shut down unexpectedly, perhaps for lack of memory. Try again to restart it."

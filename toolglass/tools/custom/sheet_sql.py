@@ -5,21 +5,22 @@ import json
 import pickle
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
-from weakref import WeakKeyDictionary
 
-from toolglass.reading.worker_process import PACKAGE_PARENT, WorkerProcess, enforce_memory_limit
+from toolglass.parents import PACKAGE_PARENT
+from toolglass.reading.worker_process import WorkerProcess, enforce_memory_limit
 from toolglass.refusal import Refusal, TechnicalRefusal
 from toolglass.sheets.result_table import ResultTable
 from toolglass.sheets.visible import VisibleSheet
+from toolglass.tools.concurrency import ConcurrencyLimit
 
 SECONDS, MEMORY_BYTES, AT_ONCE = 15, 1_000_000_000, 2
 
-_semaphores: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+_limit = ConcurrencyLimit(AT_ONCE)
 
 
 async def run_sql(sql: str, sheets: dict[str, VisibleSheet]) -> tuple[str, ResultTable]:
     """Return a result as the model's text and as a table. `sheets` is keyed by the names of their tables."""
-    async with _semaphores.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
+    async with _limit.semaphore():
         request = await asyncio.to_thread(
             lambda: pickle.dumps((sql, {name: sheet.detached() for name, sheet in sheets.items()}))
         )

@@ -1,14 +1,13 @@
 """Running Python in pydantic-monty, an interpreter in a process of its own that has no files and no network."""
 
 import ast
-import asyncio
 from typing import Annotated
-from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
 from toolglass.refusal import TechnicalRefusal
 from toolglass.text import shorten
+from toolglass.tools.concurrency import ConcurrencyLimit
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
 
@@ -22,7 +21,7 @@ PLAIN_FAILURES: dict[type, str] = {
     ZeroDivisionError: "The program divided by zero",
 }
 
-_semaphores: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+_limit = ConcurrencyLimit(AT_ONCE)
 
 
 @tool
@@ -34,7 +33,7 @@ async def run_python(code: Annotated[str, Field(description="It prints its resul
     limits = ResourceLimits(max_feed_duration_secs=SECONDS, max_memory=MEGABYTES * 10**6, max_total_sleep_secs=SECONDS)
     try:
         async with (
-            _semaphores.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)),
+            _limit.semaphore(),
             AsyncMonty(request_timeout=SECONDS * 3) as pool,
             pool.checkout(limits=limits) as session,
         ):
