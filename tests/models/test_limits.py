@@ -155,3 +155,12 @@ def test_gemini_gets_schemas_that_it_knows(engine, store, server):
     server.will(Fails(400, [{"error": {"message": "Unknown name at 'tools[0].function_declarations[0]'"}}]), says("Hi"))
     assert ask(engine, store).turns[0].answer == "Hi"
     assert ["additionalProperties" in json.dumps(request.json) for request in server.received] == [True, False]
+
+
+def test_gemini_is_told_what_an_optional_list_holds():
+    numbers = {"type": "array", "items": {"type": "integer"}}
+    schema = {"properties": {"ids": {"anyOf": [numbers, {"type": "null"}]}, "anything": {"type": "array"}}}
+    assert tool_for_gemini({"function": {"parameters": schema}})["function"]["parameters"]["properties"] == {
+        "ids": numbers | {"nullable": True},
+        "anything": {"type": "array", "items": {"type": "string"}},
+    }

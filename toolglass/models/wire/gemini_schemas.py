@@ -47,7 +47,8 @@ def _simplified(schema: Any) -> dict[str, Any]:
         simple["properties"] = {name: _simplified(rule) for name, rule in properties.items()}
         simple["required"] = [name for name in schema.get("required", ()) if name in properties]
     if simple.get("type") == "array":
-        simple["items"] = _simplified(schema.get("items")) or {"type": "string"}
+        # An optional list has its items from one of its alternatives.
+        simple["items"] = _simplified(schema.get("items")) or simple.get("items") or {"type": "string"}
     return simple
 
 
