@@ -11,6 +11,7 @@ from tests.scripted_server import asks, call, delta, ending, says
 from tests.support import ask, extract, results
 from toolglass.agent.presets import SHOP
 from toolglass.extraction.forms import FORMS
+from toolglass.models.model import Prompt
 from toolglass.models.reply import Reply
 from toolglass.models.written_calls import take_written_calls
 
@@ -148,6 +149,25 @@ def test_a_written_call_that_cannot_be_read_is_invalid_and_no_answer(engine, sto
     server.will(says(text), says("Done."))
     [turn] = ask(engine, store).turns
     assert (turn.answer, [result.status for result in results(turn)]) == ("Done.", ["invalid"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "written", "meant"),
+    [
+        ({"type": "string"}, "90210", "90210"),
+        ({"type": "string"}, "null", "null"),
+        ({"type": ["string", "null"]}, "90210", "90210"),
+        ({"anyOf": [{"type": "string"}, {"type": "null"}]}, "1.50", "1.50"),
+        ({"anyOf": [{"type": "string"}, {"type": "null"}]}, "null", None),
+        ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, "90210", 90210),
+        ({}, "90210", 90210),
+    ],
+)
+def test_an_input_written_between_tags_gets_the_type_that_the_tool_takes(rule, written, meant):
+    tool = {"function": {"name": "find_shop", "parameters": {"properties": {"near": rule}}}}
+    reply = Reply(text=f"<function=find_shop><parameter=near>{written}</parameter></function>")
+    take_written_calls(Prompt([HumanMessage("Find a shop")], [tool]), reply)
+    assert json.loads(reply.calls[0].arguments) == {"near": meant}
 
 
 def test_a_call_that_the_visitor_asked_to_see_is_not_made():

@@ -212,13 +212,23 @@ def _from_xml(name: str, body: str, inputs: dict[str, Any]) -> DraftCall:
     """Read Qwen's form, in which only the tool's schema tells a number from a text."""
     arguments = {}
     for key, padded in XML_PARAMETER.findall(body):
-        text = padded.strip()
+        text, types = padded.strip(), _types_of(inputs.get(key, {}))
+        is_text = types == {"string"} or (types == {"string", "null"} and text != "null" and not text.startswith('"'))
         try:
-            is_text = inputs.get(key, {}).get("type") == "string"
             arguments[key] = text if is_text else json.loads(text, parse_float=Decimal)
         except (ValueError, ArithmeticError, RecursionError):
             arguments[key] = text
     return DraftCall(name=name, arguments=exact_json(arguments))
+
+
+def _types_of(rule: Any) -> set[str]:
+    """Return the JSON types that a schema allows, with "any" for a part that names none."""
+    if not isinstance(rule, dict):
+        return {"any"}
+    if "type" not in rule and "anyOf" in rule:
+        return {name for each in rule["anyOf"] for name in _types_of(each)}
+    types = rule.get("type", "any")
+    return {types} if isinstance(types, str) else set(types)
 
 
 def _from_python(body: str, tools: Tools) -> list[DraftCall]:
