@@ -17,6 +17,7 @@ from toolglass.knowledge.library import Library
 from toolglass.refusal import Refusal
 from toolglass.sheets.dataset import Layout
 from toolglass.storage.visitor_items import VisitorItems
+from toolglass.tools.custom.pretend import CannedReply, PretendDesign
 
 ORDERS = [["Order", "Amount", "Note"], ["A1", 10, "x"], ["A2", 20, "y"], ["A3", 40, "z"]]
 PEOPLE = [["Name", "City"], ["Ann", "Oslo"], ["Bo", "Rome"]]
@@ -101,6 +102,15 @@ def test_an_export_holds_only_what_the_agent_can_see_and_gives_the_same_rows(eng
         )
         assert before
         assert after == [row[:5] for row in before]
+
+
+def test_a_missing_sheet_is_not_replaced_by_another_kind_of_tool_with_its_name(engine, store, agent):
+    other = engine.roster(engine.store("other"))
+    namesake = PretendDesign(name="shop Orders", description="Place orders.", replies=(CannedReply(reply="Placed."),))
+    other.toolbox.custom_tools.save(namesake)
+    name, notes = import_agent(other, export_agent(engine.roster(store), agent))
+    assert other.find(name).tools == ()
+    assert "The sheet “shop Orders” isn't here, so the agent is without it." in notes
 
 
 def test_a_file_that_is_cut_short_is_refused_in_plain_words(engine, store):

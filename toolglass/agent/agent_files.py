@@ -76,7 +76,8 @@ def import_agent(roster: Roster, data: bytes) -> tuple[str, list[str]]:
     file, custom_tools = _read(data), roster.toolbox.custom_tools
     existing = custom_tools.designs()
     ids = {key: key for key in file.agent.tools if not key.startswith(ID_PREFIX)}
-    ids |= {key: own for key, name in file.sheets.items() for own, each in existing.items() if each.name == name}
+    own_sheets = {each.name: key for key, each in existing.items() if isinstance(each, SheetDesign)}
+    ids |= {key: own_sheets[name] for key, name in file.sheets.items() if name in own_sheets}
     library, notes = Library(custom_tools.store), list[str]()
     had_documents = library.all().keys()
     try:
