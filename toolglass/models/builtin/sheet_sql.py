@@ -67,13 +67,15 @@ CALCULATIONS = {
 TEXT = r'"[^"\n]*"'
 NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,6})?"
 VALUE = f"(?:{TEXT}|{NUMBER})"
+# Only BETWEEN has an AND of its own. Elsewhere, a number after AND is the name of a column, such as 2019.
+VALUES = rf"(?<=BETWEEN ){VALUE} AND {VALUE}|\({VALUE}(?:, {VALUE})*\)|{VALUE}"
 QUERY = re.compile(
     r"SELECT (?P<selected>.+?)(?: FROM \S+)?(?: WHERE (?P<where>.+?))?(?: GROUP BY (?P<group>[\w()]+))?"
     r"(?: ORDER BY (?P<order>[\w()* ]+?) (?P<direction>ASC|DESC))?(?: LIMIT (?P<limit>\d+))?"
 )
 CONDITION = re.compile(
     rf"(?P<column>\w+) (?:(?P<test>[!<>]?=|[<>]|LIKE|BETWEEN|(?:NOT )?IN|IS(?: NOT)? NULL) ?"
-    rf"(?:\(SELECT \w+ WHERE (?P<inner>\w+) = (?P<named>{VALUE})\)|(?P<values>\(?{VALUE}(?:(?:, | AND ){VALUE})*\)?))?)"
+    rf"(?:\(SELECT \w+ WHERE (?P<inner>\w+) = (?P<named>{VALUE})\)|(?P<values>{VALUES}))?)"
 )
 FUNCTION = re.compile(r"([A-Z]+)\((DISTINCT )?(\w+|\*)(?: \* (\w+))?\)")
 
