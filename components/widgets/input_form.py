@@ -12,18 +12,22 @@ from toolglass.fields.field import label_of
 from toolglass.tools.function import Arguments
 
 LONG_TEXT = 500
+# A sheet's tool is known by these two inputs. A call needs one of them, which its schema doesn't say.
+SHEET_LABELS = {"calculate": "What to calculate", "sql": "Or an SQL query, in place of all the above"}
 
 
 def show_input_form(schema: dict[str, Any], key: str, given: Arguments, *, is_row: bool = False) -> Arguments:
     """Show a box for each input in the schema, and return the arguments that were entered."""
     required, arguments = schema.get("required", []), {}
-    for name, declared in schema.get("properties", {}).items():
+    inputs = schema.get("properties", {})
+    labels = SHEET_LABELS if SHEET_LABELS.keys() <= inputs.keys() else {}
+    for name, declared in inputs.items():
         rule, may_be_null = _without_null(declared)
         label = literal(label_of(name or " "))
         if name not in required or may_be_null:
             label += " (optional)"
         is_long = name in ("text", "code") and not is_row
-        value = _show_box(label, rule, f"{key}-{name}", given.get(name), is_long=is_long)
+        value = _show_box(labels.get(name, label), rule, f"{key}-{name}", given.get(name), is_long=is_long)
         # An optional list that was left empty isn't sent, as a service would take it as an order to clear its own.
         if value not in (None, "") and (value != [] or name in required):
             arguments[name] = value

@@ -45,9 +45,11 @@ def test_a_sheets_inputs_are_folded_away_until_it_is_tried(app, visit, server):
     page.locator("input[type=file]").set_input_files(teas)
     expect(button(page, "Ask about it")).to_be_visible()
     wait_until_idle(page)
-    expect(box(page, "Sql (optional)")).to_be_hidden()
+    sql = "Or an SQL query, in place of all the above"
+    expect(box(page, sql)).to_be_hidden()
     page.get_by_text("Try it without a model").click()
-    fill(page, "Sql (optional)", 'SELECT sum("Cups") * 111 FROM "teas"')
+    expect(page.get_by_role("combobox", name="What to calculate", exact=True)).to_be_visible()
+    fill(page, sql, 'SELECT sum("Cups") * 111 FROM "teas"')
     button(page, "Try it").click()
     expect(inspector(page).locator(".tg-quote")).to_contain_text("333")
 
