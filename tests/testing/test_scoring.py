@@ -13,6 +13,7 @@ from toolglass.agent.agents import Agent
 from toolglass.agent.blueprint import Blueprint
 from toolglass.conversation.definition import Use
 from toolglass.conversation.log import Log
+from toolglass.models.remote import RemoteModel
 from toolglass.runs.job_run import JobRun
 from toolglass.storage.kinds import ConversationKind
 from toolglass.testing.scoring import Options
@@ -68,11 +69,19 @@ def test_a_models_mark_says_so_and_an_overrule_holds_for_the_same_answer(engine,
     for answer in ("You do.", "You do.", "They do."):
         server.will(says(answer), fills(reason="It names nobody.", is_right=False))
     first = run_tests(engine, store, [AgentTest(**WHO_PAYS)])
-    assert first.results[0].reason == "A model's mark (scripted): It names nobody."
+    assert first.results[0].reason == "Marked by the model scripted: It names nobody."
     first.overrule(first.results[0].shown, True)
     second, third = (run_tests(engine, store, [AgentTest(**WHO_PAYS)]) for _ in range(2))
     assert (first.score, second.score, third.score) == ((1, 1), (1, 1), (0, 1))
     assert second.markers == "Marked by a person (1)."
+
+
+def test_a_built_in_judge_is_named_without_brackets(engine, store, server, monkeypatch):
+    monkeypatch.setattr(RemoteModel, "name", "tiny (built in)")
+    server.will(says("You do."), fills(reason="It names nobody.", is_right=False))
+    card = run_tests(engine, store, [AgentTest(**WHO_PAYS)])
+    assert card.results[0].reason == "Marked by the built-in model tiny: It names nobody."
+    assert card.markers == "Marked by the built-in model tiny (1)."
 
 
 def test_a_providers_fault_is_not_a_wrong_answer_and_can_be_run_again(engine, store, server):

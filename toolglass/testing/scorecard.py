@@ -77,7 +77,9 @@ class Attempt:
         if self.overrule is not None:
             return f"A person marked this answer as {'right' if self.overrule else 'wrong'}."
         marks = [mark for mark in self.outcome.marks if not mark.is_right] or self.outcome.marks
-        reasons = (f"A model's mark ({mark.judge}): {mark.reason}" if mark.judge else mark.reason for mark in marks)
+        reasons = (
+            f"Marked by {_the_model(mark.judge)}: {mark.reason}" if mark.judge else mark.reason for mark in marks
+        )
         return " ".join(reasons) or f"{STANDINGS[self.standing]}."
 
 
@@ -198,7 +200,7 @@ class Scorecard:
         """Who marked how many answers."""
         marked = (each for each in self.attempts.values() if each.standing in ("right", "wrong"))
         counts = Counter(each.marked_by for each in marked).most_common()
-        named = ((who if who in (BY_CODE, BY_A_PERSON) else f"the model {who}", count) for who, count in counts)
+        named = ((who if who in (BY_CODE, BY_A_PERSON) else _the_model(who), count) for who, count in counts)
         return f"Marked by {', '.join(f'{who} ({count:,})' for who, count in named)}." if counts else ""
 
     @property
@@ -229,3 +231,9 @@ class Scorecard:
 def score_of(results: list[Result]) -> tuple[int, int]:
     standings = Counter(result.standing for result in results)
     return standings["right"], standings["right"] + standings["wrong"]
+
+
+def _the_model(name: str) -> str:
+    """Name a model in a sentence, without the brackets that a built-in one has in a list."""
+    plain = name.removesuffix(" (built in)")
+    return f"the model {name}" if plain == name else f"the built-in model {plain}"
