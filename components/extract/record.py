@@ -35,7 +35,9 @@ def show_record(state: ExtractPageState, batch: Batch) -> None:
     with document:
         if text:
             show_document(batch, record, text, places)
-    with fields if text else st.container(), st.container(key=f"fields-{record.number}", gap="small"):
+    # The outer key is the same for every record, so the focus moves to the fields only when this view opens.
+    side = (fields if text else st).container(key="record-fields")
+    with side, st.container(key=f"fields-{record.number}", gap="small"):
         if record.status == "done":
             since = 0 if state.flags_shown is None else time.monotonic()
             state.flags_shown = dict.fromkeys(batch.flags(record), since) | (state.flags_shown or {})

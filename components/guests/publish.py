@@ -69,10 +69,10 @@ def _show_offer(agent: Agent) -> None:
     named = with_version(agent.title, agent.saved_version)
     st.write(literal(f"Anybody with the link could ask {named}, as it is now. Each guest:"))
     rows = (
-        f'<tr><th scope="row">{heading}</th><td>{escaped(chr(10).join(listed))}</td></tr>'
+        f'<tr><th scope="row">{heading}</th><td>{_list_html(listed)}</td></tr>'
         for heading, listed in what_guests_reach(agent).items()
     )
-    st.html(f'<table class="rv-facts">{"".join(rows)}</table>')
+    st.html(f'<table class="rv-facts tg-reach">{"".join(rows)}</table>')
     st.caption("Guests reach none of your conversations, attachments, saved facts, other files or secrets.")
     live = (publication_of(each) for each in links_of(store()) if each.is_live)
     if earlier := next((each for each in live if each.agent.name == agent.name), None):
@@ -90,6 +90,10 @@ def _show_offer(agent: Agent) -> None:
     ):
         st.rerun(scope="fragment")
     show_refusal(dialog)
+
+
+def _list_html(items: list[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escaped(item)}</li>' for item in items)}</ul>"
 
 
 def _live_link_to(agent: Agent) -> AgentLink | None:

@@ -26,6 +26,7 @@ def main():
         st.markdown(literal(TEXT))
     st.columns(2)[0].empty()
     st.radio("Radio", ["One", "Two"])
+    st.checkbox("Checkbox")
     st.segmented_control("Segments", ["One", "Two"], default="One")
     st.expander("Expander").write("Inside")
     st.popover("Menu").write("Inside")

@@ -40,11 +40,13 @@ def test_calls_are_declined_and_approved_with_the_focus_never_far_and_never_on_a
 def test_the_other_pages_are_reached_from_the_menu(page):
     expect(page.get_by_text("Try one")).to_be_visible()
     wait_until_idle(page)
+    expect(button(page, "Other pages")).to_have_css("font-weight", "400")
     button(page, "Other pages").press("Enter")
     expect(page.get_by_test_id("stTopNavDropdownLink").first).to_be_focused()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page).to_have_title("Settings · Toolglass")
+    expect(button(page, "Other pages")).to_have_css("font-weight", "600")
 
 
 def test_a_chosen_tool_takes_the_focus_and_escape_gives_it_back(page):
@@ -76,6 +78,7 @@ def test_files_are_extracted_and_checked_with_enter_and_the_table_opens_only_wha
     expect(button(page, "Check 3 flagged records")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_text("1 of 3 · 0.txt")).to_be_visible()
+    expect(box(page, "Date")).to_be_focused()
     button(page, "Confirm and next").press("Enter")
     expect(page.get_by_text("2 of 3 · 1.txt")).to_be_visible()
     expect(button(page, "Confirm and next")).to_be_focused()

@@ -27,6 +27,7 @@ NESTINGS = (
     "[data-testid='stColumn'] [data-testid='stElementContainer'] > [data-testid='stEmpty']",
     "[data-testid='stRadioOption']:not([data-selected]) > div > div:first-child",
     "[data-testid='stRadioOption'][data-selected]",
+    "[data-testid='stCheckbox'] > label:not([data-selected]) > span + div",
     "[data-testid='stButtonGroup'] [aria-checked='true'] p",
     "[data-testid='stExpander'] summary p",
     "[data-testid='stPopoverButton'] [data-testid='stMarkdownContainer']",

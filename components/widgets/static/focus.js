@@ -4,7 +4,9 @@ const APPROVAL = "[class*='st-key-approval-']";
 const AT_REST = "[data-test-script-state='notRunning']";
 const GRID = "[class*='st-key-records-'] canvas";
 // Key prefixes of the elements that take the focus when a key press brings them onto the page.
-const LEADS = ["why-", "edit-", "edited-", "name-", "about-", "inspector-opened", "extract-all", "check-flagged"];
+const LEADS = [
+  "why-", "edit-", "edited-", "name-", "about-", "inspector-opened", "extract-all", "check-flagged", "record-fields",
+];
 
 let usesKeys;
 
@@ -29,7 +31,8 @@ function guideFocus() {
     const lead = leadsAtThePress && document.querySelector(AT_REST) && leads().find(isNew);
     if (lead) {
       leads().forEach((each) => leadsAtThePress.add(keyOf(each)));
-      controlsIn(lead)[0].focus();
+      const controls = controlsIn(lead);
+      (controls.find((each) => !each.matches(".tg-value a")) ?? controls[0]).focus();
     } else if (last && (!last.element.checkVisibility() || last.element.disabled)) {
       if ([document.body, standIn, last.element].includes(document.activeElement)) {
         (standIn = successorOf(last))?.focus({ preventScroll: true });
