@@ -28,7 +28,7 @@ CHAT_POLICY = f"{POLICY}; script-src 'sha256-{SCRIPT_HASH}'; connect-src 'self';
 CHAT_HEADERS = HEADERS | {"Content-Security-Policy": CHAT_POLICY}
 # The page's script sends this, and is given only the turns that changed.
 FROM_THE_SCRIPT = "x-toolglass-turns"
-DEAD = "This link doesn't work. It has ended, or its owner has revoked it."
+DEAD = "This link doesn't work. It has ended, or its owner has revoked it. Ask them for a new one."
 NO_COOKIE = "Your conversation is kept apart from other guests' with a cookie. Allow cookies here, then reload."
 # Other visitors keep most of the server's threads, however many of one owner's guests there are.
 MAX_THREADS_PER_OWNER = 4
