@@ -10,14 +10,17 @@ from typing import Any
 
 from streamlit import config, net_util
 from streamlit.components.v2 import manifest_scanner
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state.session_state import WStates, _is_stale_widget
+from streamlit.runtime.state.common import user_key_from_element_id
+from streamlit.runtime.state.session_state import SessionState, WStates, _is_stale_widget
 
 SWEEP_SECONDS = 5
 PRESSES = ("trigger_value", "string_trigger_value", "json_trigger_value", "chat_input_value")
 
 _remove_stale_widgets = WStates.remove_stale_widgets
+_set_widgets = SessionState.set_widgets_from_proto
 
 
 def patch_streamlit() -> None:
@@ -28,6 +31,7 @@ def patch_streamlit() -> None:
     # It would ask a service of Amazon's for this computer's address, at start-up and for each foreign origin.
     net_util.get_external_ip = cache(lambda: None)
     WStates.remove_stale_widgets = _remove_with_their_callbacks  # type: ignore[method-assign,assignment]
+    SessionState.set_widgets_from_proto = _set_all_but_kept_widgets  # type: ignore[method-assign,assignment]
 
 
 def _remove_with_their_callbacks(states: WStates, *drawn: Any) -> None:
@@ -38,6 +42,18 @@ def _remove_with_their_callbacks(states: WStates, *drawn: Any) -> None:
         for name, each in dict(states.widget_metadata).items()
         if each.value_type in PRESSES or not _is_stale_widget(each, *drawn)
     }
+
+
+def _set_all_but_kept_widgets(session: SessionState, sent: WidgetStates) -> None:
+    """Ignore a late value from a control that has gone, if its value is being kept for its return.
+
+    Streamlit would take it that the browser still has the value, and the control would come back empty.
+    """
+    _set_widgets(session, sent)
+    states = session._new_widget_state
+    for widget in sent.widgets:
+        if widget.id not in states.widget_metadata and user_key_from_element_id(widget.id) in session._old_state:
+            states.states.pop(widget.id, None)
 
 
 def came_by_back_or_forward() -> bool:

@@ -14,7 +14,7 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.proto.NewSession_pb2 import CustomThemeConfig
 from streamlit.runtime.app_session import _populate_theme_msg
 from streamlit.runtime.state.common import ValueFieldName
-from streamlit.runtime.state.session_state import WStates
+from streamlit.runtime.state.session_state import SessionState, WStates
 from streamlit.testing.v1 import AppTest
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
@@ -26,6 +26,7 @@ PATCHED = (
     (config, "get_options_for_section"),
     (net_util, "get_external_ip"),
     (WStates, "remove_stale_widgets"),
+    (SessionState, "set_widgets_from_proto"),
 )
 # Test ids, and the attributes that say whether a script is running, an element is out of date or an option is chosen.
 PAGE_HOOK = re.compile(r"""data-testid=["'](\w[\w-]*)|(data-(?:stale|selected|test-script-state))\b""")
@@ -84,6 +85,26 @@ def test_a_late_value_from_a_control_that_has_gone_is_no_change(is_patched, chan
     for _ in range(2):
         app._run(from_the_browser)
     assert len(app.session_state["changes"]) == changes
+
+
+def page_whose_box_comes_back():
+    import streamlit as st
+
+    st.session_state.runs = st.session_state.get("runs", 0) + 1
+    if st.session_state.runs != 3:
+        st.text_input("Name", key="name", persist_state="session")
+
+
+@pytest.mark.parametrize(("is_patched", "sent_back"), [(False, ""), (True, "Ada")])
+def test_a_kept_control_gets_its_value_back_though_the_browser_was_late_to_forget_it(is_patched, sent_back):
+    if is_patched:
+        patch_streamlit()
+    app = AppTest.from_function(page_whose_box_comes_back, default_timeout=30).run()
+    app.text_input[0].set_value("Ada")
+    from_the_browser = app._tree.get_widget_states()
+    for _ in range(3):
+        app._run(from_the_browser)
+    assert app.text_input[0].proto.value == sent_back
 
 
 def test_every_kind_of_press_is_known_to_the_patch():
