@@ -19,10 +19,6 @@ class _Change:
     """The conversation's id and its last turn's definition, when the change was made."""
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
-    def applied_to(self, agent: Agent) -> Agent:
-        changed = self.agent
-        return replace(agent, memory=changed.memory, instructions=changed.instructions, creativity=changed.creativity)
-
 
 @dataclass
 class _Kept:
@@ -43,12 +39,12 @@ def keep_changed_settings(conversation: OpenConversation) -> None:
     name, agent, place = _name(conversation), conversation.agent, _place(conversation)
     assert agent
     change: _Change | None = st.session_state.get(name)
-    if change and (change.place != place or change.applied_to(agent) != agent):
+    if change and (change.place != place or agent.with_settings_of(change.agent) != agent):
         change = None
     keep_draft(kept := _Kept(change), name, PARAMETER)
     if kept.draft and kept.draft is not change and kept.draft.place == place:
         st.session_state[name] = kept.draft
-        conversation.use(kept.draft.applied_to(agent))
+        conversation.use(agent.with_settings_of(kept.draft.agent))
 
 
 def _name(conversation: OpenConversation) -> str:

@@ -18,6 +18,7 @@ from components.widgets.files import Dropped, replacement_notice, show_indexing,
 from components.widgets.key_request import show_key_request
 from components.widgets.problems import attempt, show_notice, show_refusal
 from components.widgets.reading import PendingFiles, finish_when_read, show_pending_files
+from components.widgets.removing import remove_once
 from components.widgets.safe_text import literal
 from toolglass.agent.agents import Agent
 from toolglass.conversation.pictures import with_pictures_loaded
@@ -75,8 +76,8 @@ def _show_waiting_attachments(conversation: OpenConversation) -> None:
                     label,
                     icon=":material/close:",
                     key=f"attached-{place}",
-                    on_click=conversation.attachments.remove,
-                    args=(attachment,),
+                    on_click=remove_once,
+                    args=(attachment, conversation.attachments),
                 )
 
 

@@ -27,7 +27,7 @@ def show_run(page: Problems, story: Story) -> None:
         st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=go_to)
         st.space("stretch")
         _show_links(story)
-        show_sharing(page, story)
+        show_sharing(story)
     with st.container():
         show_import_outcome()
         show_refusal(page)

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from components.runtime.services import engine
-from components.widgets.problems import Problems
 from components.widgets.share_link import show_how_to_host, show_share_link
 from toolglass.publishing.shares import SharedRun
 from toolglass.review.rendering import report
@@ -11,7 +10,7 @@ from toolglass.review.story import Story
 from toolglass.storage.shares import share, share_of
 
 
-def show_sharing(page: Problems, story: Story) -> None:
+def show_sharing(story: Story) -> None:
     log, turn, is_hosted = story.log, story.turn, engine().settings.is_hosted
     address = f"downloads/runs/{log.id}/{turn.seq}.html"
     st.link_button("Download report", address, icon=":material/download:", type="secondary" if is_hosted else "primary")

@@ -9,6 +9,7 @@ from components.runtime.services import toolbox
 from components.tools.state import ReplyDraft, ToolDraft, ToolsPageState
 from components.widgets.field_editor import FieldDraft, bound, finished_fields, show_field_editor
 from components.widgets.problems import attempt, show_refusal
+from components.widgets.removing import remove_once
 from components.widgets.safe_text import literal
 from toolglass.refusal import Refusal
 from toolglass.review.check.actions import changes_things
@@ -100,8 +101,8 @@ def _show_replies(draft: ToolDraft) -> None:
                 f"remove-{reply.key}",
                 icon=":material/delete:",
                 type="tertiary",
-                on_click=draft.replies.remove,
-                args=(reply,),
+                on_click=remove_once,
+                args=(reply, draft.replies),
             )
     st.button("Add a reply", icon=":material/add:", on_click=lambda: draft.replies.append(ReplyDraft()))
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import streamlit as st
 
+from components.widgets.removing import remove_once
 from toolglass.fields.field import MAX_FIELDS, NUMERIC, TYPE_NAMES, Field
 
 SHAPES = {"": "Any text", "email": "An email address", "web_address": "A web address"}
@@ -129,7 +130,7 @@ def _show_field(draft: FieldDraft, drafts: list[FieldDraft], noun: str, for_inpu
             icon=":material/delete:",
             type="tertiary",
             key=f"once-remove-{key}",
-            on_click=_remove,
+            on_click=remove_once,
             args=(draft, drafts),
         )
 
@@ -138,12 +139,6 @@ def _move_up(draft: FieldDraft, drafts: list[FieldDraft]) -> None:
     if draft in drafts[1:]:
         place = drafts.index(draft)
         drafts.insert(place - 1, drafts.pop(place))
-
-
-def _remove(draft: FieldDraft, drafts: list[FieldDraft]) -> None:
-    # A second press can arrive before the page has been redrawn without the button.
-    if draft in drafts:
-        drafts.remove(draft)
 
 
 def _show_rules(parts: dict[str, Any], key: str, outcome: str) -> None:

@@ -59,9 +59,10 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
         # Streamlit lets a choice be cleared only if the box has no index, so the first value goes in by its key.
         st.session_state.setdefault(key, choices[choices.index(value)] if value in choices else None)
         return st.selectbox(label, choices, None, _choice_in_words, key=key, placeholder="Choose")
-    if "properties" in items:
+    # A model's input that doesn't fit its schema is shown as JSON.
+    if "properties" in items and _is_list_of(dict, value):
         return _show_rows(label, items, key, value or [])
-    if items.get("type") == "string":
+    if items.get("type") == "string" and _is_list_of(str, value):
         lines = st.text_area(f"{label}, one on each line", "\n".join(value or []), key=key, placeholder=hint)
         return [line for line in lines.splitlines() if line.strip()] or None
     shown = "" if value is None else value if isinstance(value, str) else exact_json(value, keeps_letters=True)
@@ -81,6 +82,10 @@ def _show_box(label: str, rule: dict[str, Any], key: str, value: Any, *, is_long
     except ValueError:
         return typed
     return int(parsed) if kinds == ["integer"] and isinstance(parsed, Decimal) and parsed % 1 == 0 else parsed
+
+
+def _is_list_of(kind: type, value: Any) -> bool:
+    return not value or (isinstance(value, list) and all(isinstance(each, kind) for each in value))
 
 
 def _show_rows(label: str, schema: dict[str, Any], key: str, given: list[Arguments]) -> list[Arguments]:

@@ -146,7 +146,7 @@ def test_each_key_goes_only_to_its_own_address(engine, store, server, monkeypatc
 def test_after_a_restart_a_visitors_key_is_asked_for_and_no_other_model_steps_in(engine, store, server):
     engine.models.connect(store, engine.models.own_endpoint(store, server.address, "model", "visitors-key"))
     restarted = make_engine(engine.settings.home, OPENAI_BASE_URL=server.address, OPENAI_API_KEY=KEY)
-    with pytest.raises(Refusal, match="Enter yours again"):
+    with pytest.raises(Refusal, match="Enter it again"):
         restarted.turns.ask(restarted.store(store.visitor), CHAT, "Hello")
     restarted.close()
     assert not any(b"visitors-key" in file.read_bytes() for file in engine.settings.home.iterdir())

@@ -40,7 +40,7 @@ class Choice:
 
 class KeyIsGone(Refusal):
     def __init__(self) -> None:
-        super().__init__("Toolglass no longer has your key. Enter yours again, and nothing is lost.")
+        super().__init__("Toolglass no longer has your key. Enter it again, and nothing is lost.")
 
 
 class Models:
