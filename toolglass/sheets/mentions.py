@@ -13,6 +13,8 @@ from toolglass.sheets.links import as_keys
 MAX_WORDS, MAX_CANDIDATES, MAX_MENTIONS = 120, 500, 6
 WORD = re.compile(r"[^\W_]+")
 NUMBER = re.compile(r"(\d{3,})[a-z]{0,2}")
+ENDINGS = {"ie": "y", "oe": "o"}
+DIGITS = {word: str(at) for at, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}  # noqa: SIM905
 COMPARING = frozenset(("after", "before", "than", "least", "most", "over", "under", "since", "above", "below"))
 BEFORE_A_SUBJECT = frozenset(("which", "what", "many", "only", "first", "last", "each"))
 COMMON_WORDS = frozenset(
@@ -43,8 +45,13 @@ class Mention:
 def words_in(text: str) -> list[str]:
     """Return a text's words in lower case, without accents or a plural's s."""
     bare = "".join(each for each in unicodedata.normalize("NFKD", text.lower()) if unicodedata.category(each) != "Mn")
-    words = WORD.findall(bare)
-    return [word if word in COMMON_WORDS or len(word) < 4 else word.removesuffix("s") for word in words]
+    return [word if word in COMMON_WORDS or len(word) < 4 else _singular(word) for word in WORD.findall(bare)]
+
+
+def _singular(word: str) -> str:
+    """Return one form for a noun and its plural. For “movie” and “movies” that is “movy”."""
+    word = word.removesuffix("s")
+    return f"{word[:-2]}{ENDINGS[word[-2:]]}" if len(word) > 4 and word[-2:] in ENDINGS else word
 
 
 def find_mentions(dataset: Dataset, rows: Any, question: str) -> list[Mention]:
@@ -55,6 +62,10 @@ def find_mentions(dataset: Dataset, rows: Any, question: str) -> list[Mention]:
     for place, column in enumerate(dataset.columns):
         if column.kind == "text":
             found += _in_text(column, rows[f"c{place}"], words, headings)
+            # “Two bedroom” names the cell “2 bedroom”, but “two” alone is too common to name “2”.
+            if (with_digits := [DIGITS.get(word, word) for word in words]) != words:
+                others = _in_text(column, rows[f"c{place}"], with_digits, headings)
+                found += [each for each in others if each.is_whole and len(each.words) > 1 and each not in found]
         elif column.kind == "number":
             found += _in_numbers(column, rows[f"c{place}"], words)
     best = [each for each in found if not any(_is_better(other, each) for other in found)]
@@ -120,8 +131,9 @@ def _candidates(cells: Any, words: set[str]) -> list[str]:
     distinct = cells.unique().drop_null()
     bare = compute.replace_substring_regex(compute.utf8_normalize(compute.utf8_lower(distinct), "NFKD"), r"\p{Mn}", "")
     spaced = compute.replace_substring_regex(bare, r"[^\pL\pN]+", "  ")
+    forms = words | {word[:-1] + long for word in words for long, short in ENDINGS.items() if word.endswith(short)}
     counts = compute.count_substring_regex(
-        compute.binary_join_element_wise("", spaced, "", " "), f" (?:{'|'.join(sorted(words))})s? "
+        compute.binary_join_element_wise("", spaced, "", " "), f" (?:{'|'.join(sorted(forms))})s? "
     )
     table = pyarrow.table({"cell": distinct, "count": counts}).filter(compute.greater(counts, 0))
     return list(table.sort_by([("count", "descending")])["cell"][:MAX_CANDIDATES].to_pylist())

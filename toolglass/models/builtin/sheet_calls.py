@@ -7,8 +7,9 @@ from functools import partial
 
 from toolglass.models.builtin.passes import SHEET_SLOT, Passes
 from toolglass.models.builtin.sheet_corrections import corrected
-from toolglass.models.builtin.sheet_cues import form_for, with_short_quarters
+from toolglass.models.builtin.sheet_cues import form_for
 from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
+from toolglass.models.builtin.sheet_question import SheetQuestion
 from toolglass.models.builtin.sheet_sql import Dialect
 from toolglass.models.reply import DraftCall
 from toolglass.refusal import Refusal
@@ -23,18 +24,19 @@ MAX_QUERY_TOKENS = 200
 
 
 async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: str) -> list[DraftCall]:
-    dialect, question = Dialect(sheet.dataset), with_short_quarters(question, sheet.dataset)
+    dialect = Dialect(sheet.dataset)
     view = await asyncio.to_thread(sheet.read)
     mentions = await asyncio.to_thread(lambda: find_mentions(view.dataset, view.rows(), question)) if view else []
     await passes.prompts.load(passes.endpoint, SHEET_SLOT, SHEET_OPENING)
     messages = sheet_messages(sheet.name, dialect, question, mentions)
-    grammar = dialect.grammar(question, [each.value for each in mentions], form_for(question, mentions, sheet.dataset))
+    asked = SheetQuestion(question, sheet.dataset, mentions)
+    grammar = dialect.grammar(question, [each.value for each in mentions], form_for(asked))
     written = await passes.ask(SHEET_SLOT, messages, grammar=grammar, stop=["\n"], max_tokens=MAX_QUERY_TOKENS)
     if written.finish_reason == "length":
         raise Refusal("The built-in model couldn't put this question to the sheet. Ask it in smaller parts.")
     calls = await asyncio.to_thread(dialect.calls_for, written.text, partial(_look_up, view))
     rows_for = partial(_rows_for, view)
-    calls = [await asyncio.to_thread(corrected, given, question, sheet.dataset, rows_for) for given in calls]
+    calls = await asyncio.to_thread(lambda: [each for given in calls for each in corrected(given, asked, rows_for)])
     return [DraftCall(name=name, arguments=json.dumps(given, ensure_ascii=False)) for given in calls]
 
 

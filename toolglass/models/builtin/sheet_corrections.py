@@ -1,95 +1,116 @@
-"""Corrections to the built-in model's sheet queries, where a question's English wording shows that it meant another."""
+"""Corrections to what the built-in model's sheet queries calculate, from a question's English wording."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from toolglass.sheets.dataset import Column, Dataset
+from toolglass.models.builtin.sheet_filters import with_corrected_filters
+from toolglass.models.builtin.sheet_question import SheetQuestion
+from toolglass.sheets.dataset import Column
 from toolglass.sheets.mentions import words_in
-from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Arguments, main_date, naming_column
+from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Arguments, is_time, main_date, naming_column
 
 ADDED_UP = frozenset(words_in("revenue sales amount units quantity total cost profit income spend hours paid"))
+MONEY = frozenset(words_in("revenue amount cost profit income spend paid price fee"))
 RATES = frozenset(("per", "each", "price", "rate", "average", "running", "cumulative"))
 ROWS_OF_A_GROUP = 4
 BEFORE_A_GROUP = "which|what|best|worst|top|busiest|quietest|slowest"
-LOWEST = re.compile(r" (?<! at )(least|fewest|lowest|smallest|worst|quietest) ")
-COUNTS = re.compile(r" (?<! at )(most(?! recent)|fewest|least|busiest|quietest) ")
+LOWEST = "(?<! at )(least|fewest|lowest|smallest|worst|quietest)"
+COUNTS = "(?<! at )(most(?! recent)|fewest|least|busiest|quietest)"
 # “The biggest sale” is one row, whereas “the biggest revenue” can be a group's.
 OF_ONE_ROW = re.compile(r" (?:single|individual|(?:larg|bigg|small|long|short|cheap)est|most expensive) (\w+)")
-ASKS_FOR_A_SUM = re.compile(r" (total|altogether|in all|how (much|many) (\w+ ){0,3}(did|have|has|were)) ")
+SAYS_TO_ADD = "add up|added up|altogether|in all|in total|combined"
+MAY_MEAN_A_SUM = r"total|how (much|many) (\w+ ){0,3}(did|have|has|were)"
+COMPARES = r"vs|versu|compared?|(more|less|fewer|higher|lower|bigger|better)(?! than) .*or"
+ENDS = {"maximum": "last|latest|most recent|most recently", "minimum": "first|earliest"}
 
 
-def corrected(given: Arguments, question: str, dataset: Dataset, rows_for: Callable[[Arguments], int]) -> Arguments:
-    """Return the query that the question means. `rows_for` counts the rows that a query matches."""
-    text = f" {' '.join(words_in(question))} "
-    for correct in (_without_made_up_filters, _ranking_groups, _naming_the_row):
-        given = correct(given, text, dataset)
-    is_a_sum = given["calculate"] == "look_up" and ASKS_FOR_A_SUM.search(text) and _adds_up(_column(given, dataset))
-    # Shown several rows, the model gives the first as their total.
-    return given | {"calculate": "sum"} if is_a_sum and rows_for(given) > 1 else given
+def corrected(given: Arguments, question: SheetQuestion, rows_for: Callable[[Arguments], int]) -> list[Arguments]:
+    """Return the queries that the question means. `rows_for` counts the rows that a query matches."""
+    queries = []
+    for query in with_corrected_filters(given, question):
+        for correct in (_ranking_groups, _comparing_choices, _counting_rows, _naming_the_row):
+            query = correct(query, question)
+        several = _for_several_rows(query, question)
+        queries.append(query | {"calculate": several} if several and rows_for(query) > 1 else query)
+    return queries
 
 
-def _without_made_up_filters(given: Arguments, _text: str, dataset: Dataset) -> Arguments:
-    def is_made_up(condition: Arguments) -> bool:
-        if condition["test"] != "=":
-            return False
-        # The model begins `WHERE x = (SELECT MAX(x))`, which the grammar turns into a filter that nobody gave.
-        is_extreme = given["calculate"] in ("maximum", "minimum") and "group_by" not in given
-        if is_extreme and condition["column"] == given["column"]:
-            return True
-        # In “how many orders”, it takes the word for a cell of the column Order.
-        words, cells = words_in(condition["value"]), _column(condition, dataset)
-        is_a_cell = cells is not None and any(words_in(each) == words for each in cells.values)
-        return bool(words) and words == words_in(condition["column"]) and not is_a_cell
-
-    filters = [each for each in given.get("filters", []) if not is_made_up(each)]
-    return {key: value for key, value in (given | {"filters": filters}).items() if value}
+def _for_several_rows(given: Arguments, question: SheetQuestion) -> str | None:
+    """Return what a look-up should calculate if it finds several rows. The model would answer from the first."""
+    if given["calculate"] != "look_up" or (column := question.column_of(given)) is None:
+        return None
+    if column.kind == "date":
+        ends = [calculation for calculation, words in ENDS.items() if question.has(words)]
+        is_in_a_name = any(re.search("first|last", each.value, re.IGNORECASE) for each in question.mentions)
+        return ends[0] if len(ends) == 1 and not is_in_a_name and not question.has("last (year|month|week)") else None
+    is_told_to = question.has(SAYS_TO_ADD) and column.kind == "number" and not is_time(column)
+    return "sum" if is_told_to or (question.has(MAY_MEAN_A_SUM) and _adds_up(column)) else None
 
 
-def _ranking_groups(given: Arguments, text: str, dataset: Dataset) -> Arguments:
+def _ranking_groups(given: Arguments, question: SheetQuestion) -> Arguments:
     """Rank groups in place of rows: “Which region had the highest revenue?” asks for sums, and not for one sale."""
-    calculation, column = given["calculate"], _column(given, dataset)
-    if (group := _group_asked_for(text, dataset)) is None or given.get("group_by", group) != group:
+    calculation, column = given["calculate"], question.column_of(given)
+    if (group := _group_asked_for(question)) is None or given.get("group_by", group) != group:
         return given
-    is_lowest = LOWEST.search(text) or calculation == "minimum"
+    is_lowest = question.has(LOWEST) or calculation == "minimum"
     ranking = {"group_by": group, **({"order": "lowest first"} if is_lowest else {})}
-    if calculation in ("maximum", "minimum") and column and _adds_up(column):
-        one = OF_ONE_ROW.search(text)
-        is_one_row = one and (" single " in text or one[1] not in ("total", *words_in(column.name)))
+    if calculation in ("maximum", "minimum", "show_rows") and column and _adds_up(column):
+        one = OF_ONE_ROW.search(question.text)
+        is_one_row = one and (question.has("single") or one[1] not in ("total", *words_in(column.name)))
         return given if is_one_row else given | {"calculate": "sum"} | ranking
     # Told to sort by names, the model has found no number to rank by.
-    if calculation in ("first_row", "last_row") and COUNTS.search(text):
-        return {key: value for key, value in given.items() if key != "column"} | {"calculate": "count_rows"} | ranking
+    if calculation in ("first_row", "last_row") and question.has(COUNTS):
+        return _without_column(given) | {"calculate": "count_rows"} | ranking
     return given
 
 
-def _group_asked_for(text: str, dataset: Dataset) -> str | None:
+def _group_asked_for(question: SheetQuestion) -> str | None:
     """Return the grouping that a question asks for one of, as in “which region” and “our best month”."""
+    dataset = question.dataset
     repeated = (each for each in dataset.columns if each.distinct * ROWS_OF_A_GROUP <= dataset.rows)
     groups = {" ".join(words_in(each.name)): each.name for each in repeated if each.kind == "text"}
     if dated := main_date(dataset):
-        headings = {word for column in dataset.columns for word in words_in(column.name)}
-        groups |= {part: f"{dated.name} ({part})" for part in DATE_PARTS if part not in headings}
-    asked = (group for words, group in groups.items() if re.search(f" ({BEFORE_A_GROUP}) {re.escape(words)} ", text))
-    return next(asked, None)
+        groups |= {part: f"{dated.name} ({part})" for part in DATE_PARTS if part not in question.headings}
+    return next((group for words, group in groups.items() if question.has(f"({BEFORE_A_GROUP}) {words}")), None)
 
 
-def _naming_the_row(given: Arguments, text: str, dataset: Dataset) -> Arguments:
+def _comparing_choices(given: Arguments, question: SheetQuestion) -> Arguments:
+    """Give each side of “North vs South” its own figure, where the model would add them together."""
+    if given["calculate"] not in ("sum", "average", "count_rows") or "group_by" in given or not question.has(COMPARES):
+        return given
+    choices = Counter(each["column"] for each in given.get("filters", []) if each["test"] == "=")
+    names = [name for name, count in choices.items() if count > 1]
+    column = question.column_of({"column": names[0]}) if len(names) == 1 else None
+    return given | {"group_by": column.name} if column and column.kind != "date" else given
+
+
+def _counting_rows(given: Arguments, question: SheetQuestion) -> Arguments:
+    """Compare numbers of rows for “how many more orders”, where the model would compare their money."""
+    column = question.column_of(given)
+    if given["calculate"] != "compare" or column is None or not question.has("how many (more|fewer|less)"):
+        return given
+    is_money = set(column.units) - {"%", ""} or not MONEY.isdisjoint(words_in(column.name))
+    is_meant = question.speaks_of(column) or question.has("dollar|euro|pound|rupee")
+    return _without_column(given) if is_money and not is_meant else given
+
+
+def _naming_the_row(given: Arguments, question: SheetQuestion) -> Arguments:
     """Look up a row's name in place of a number that the question doesn't speak of, as in “What was the last one?”."""
-    column, words = _column(given, dataset), set(text.split())
+    column = question.column_of(given)
     if column is None or column.kind == "text" or given["calculate"] not in ROW_PICKS.keys() - {"look_up"}:
         return given
-    is_meant = words & {*words_in(column.name), "when", "how", "year", "date"} or not words & {"what", "which", "who"}
-    return given if is_meant else given | {"column": naming_column(dataset).name}
+    is_meant = {*words_in(column.name), "when", "how", "year", "date"}.intersection(question.words)
+    is_meant_instead = not is_meant and question.has("what|which|who")
+    return given | {"column": naming_column(question.dataset).name} if is_meant_instead else given
 
 
-def _column(given: Arguments, dataset: Dataset) -> Column | None:
-    return next((each for each in dataset.columns if each.name == given.get("column")), None)
+def _without_column(given: Arguments) -> Arguments:
+    return {key: value for key, value in given.items() if key != "column"}
 
 
-def _adds_up(column: Column | None) -> bool:
+def _adds_up(column: Column) -> bool:
     """Say whether a column's heading names an amount, whose sum means something, and not a price or a rate."""
-    if column is None or column.kind != "number":
-        return False
     words = words_in(column.name)
-    is_per_unit = words[:1] == ["unit"] and len(words) > 1 and not column.name.lower().startswith("units")
-    return not ADDED_UP.isdisjoint(words) and RATES.isdisjoint(words) and not is_per_unit
+    is_a_rate = not RATES.isdisjoint(words) or re.match(r"unit[ _]", column.name, re.IGNORECASE)
+    return column.kind == "number" and not ADDED_UP.isdisjoint(words) and not is_a_rate

@@ -31,6 +31,7 @@ LAST: "LAST(" COLUMN ")" SOURCE
 NEXT: "NEXT(" COLUMN ")" FROM? WHERE
 PREVIOUS: "PREVIOUS(" COLUMN ")" FROM? WHERE
 DIFFERENCE: "DIFFERENCE(" ("*" | COLUMN) ")" SOURCE
+RATIO: "SUM(" NUMBERS ") / SUM(" NUMBERS ")" SOURCE
 SOURCE: FROM? WHERE?
 FROM: / FROM "?\w{1,24}"?/
 TOTAL: "COUNT(*)" | "COUNT(DISTINCT " COLUMN ")" | EXTREME | /(SUM|AVG)\(/ NUMBERS (" * " NUMBERS)? ")"
@@ -120,6 +121,8 @@ class Dialect:
         """Turn a query into the inputs of its calls. One with another row's value in it is preceded by that look-up."""
         if not (query := QUERY.fullmatch(sql.strip())):
             return []
+        if len(sums := query["selected"].split(" / ")) == 2:
+            return [call for each in sums for call in self.calls_for(sql.replace(query["selected"], each, 1), look_up)]
         earlier: list[Arguments] = []
         filters: list[Arguments] = []
         for condition in CONDITION.finditer(query["where"] or ""):
