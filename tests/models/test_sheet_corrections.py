@@ -9,7 +9,7 @@ from toolglass.sheets.mentions import find_mentions
 from toolglass.sheets.view import SheetView
 from toolglass.sheets.visible import visible_sheet
 
-CREWS, KINDS = ["Ash", "Elm"], ["Patios", "Rockeries", "2 tier beds"]
+CREWS, KINDS = ["Ash", "Elm"], ["Bench", "Rockeries", "2 tier beds"]
 ROWS = (
     f"J{n},2031-0{n % 3 + 1}-{n + 13},{CREWS[n % 2]},{KINDS[n % 3]},{n * 7},{n + 20},{n},{n * 15}" for n in range(12)
 )
@@ -67,6 +67,9 @@ SPRING = between("2031-03-01", "2031-06-30")
         ("How many more jobs had Ash than Elm?", query("compare", "Amount", **BOTH), query("compare", **BOTH)),
         ("Jobs in the second quarter", query("count_rows", **SPRING), query("count_rows", **where("Day", "Q2 2031"))),
         ("Jobs in Q2 of 2030", query("count_rows", **SPRING), query("count_rows", **where("Day", "Q2 2030"))),
+        ("Did Ash or Elm do more?", query("count_rows", **ASH), query("count_rows", group_by="Crew", **BOTH)),
+        ("How many minutes did Ash work?", query("look_up", "Minutes", **ASH), query("sum", "Minutes", **ASH)),
+        ("In the last quarter of 2031", query("count_rows", **SPRING), query("count_rows", **where("Day", "Q4 2031"))),
         ("Jobs for Ash", query("count_rows", **where("Crew", "Ash", "Ash")), query("count_rows", **ASH)),
         ("Our takings", query("sum", "Amount", **where("Amount", "takings", test=">")), query("sum", "Amount")),
         (
@@ -76,7 +79,7 @@ SPRING = between("2031-03-01", "2031-06-30")
         ),
         (
             "Jobs, not counting a rockery",
-            query("count_rows", **where("Kind", "Patios")),
+            query("count_rows", **where("Kind", "Bench")),
             query("count_rows", **where("Kind", "Rockeries", test="!=")),
         ),
     ],
@@ -101,6 +104,8 @@ def test_a_query_is_corrected_to_what_its_question_means(question, written, mean
         ("How many jobs over more than a day had Ash or Elm?", query("count_rows", **BOTH)),
         ("How many more minutes had Ash than Elm?", query("compare", "Minutes", **BOTH)),
         ("How much more did Ash earn than Elm?", query("compare", "Amount", **BOTH)),
+        ("Jobs last quarter", query("count_rows", **SPRING)),
+        ("Jobs by Ash or Elm of an hour or more", query("count_rows", **BOTH)),
         ("Jobs from Q1 to Q2", query("count_rows", **SPRING)),
         ("Jobs since the first quarter", query("count_rows", **SPRING)),
         ("Jobs over 30 minutes", query("count_rows", **where("Minutes", "30", test=">"))),
@@ -136,7 +141,12 @@ def test_a_ratio_of_two_columns_is_asked_as_their_two_sums():
 
 @pytest.mark.parametrize(
     ("question", "cells"),
-    [("The last rockery", ["Rockeries"]), ("Our two-tier beds", ["2 tier beds"]), ("The two crews", [])],
+    [
+        ("The last rockery", ["Rockeries"]),
+        ("Our two-tier beds", ["2 tier beds"]),
+        ("Two benches", ["Bench"]),
+        ("The two crews", []),
+    ],
 )
 def test_a_cell_is_found_in_the_singular_and_with_its_number_in_words(question, cells):
     assert [each.value for each in asked(question).mentions if each.is_whole] == cells

@@ -1,7 +1,6 @@
 """Corrections to what the built-in model's sheet queries calculate, from a question's English wording."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 
 from toolglass.models.builtin.sheet_filters import with_corrected_filters
@@ -21,7 +20,8 @@ COUNTS = "(?<! at )(most(?! recent)|fewest|least|busiest|quietest)"
 OF_ONE_ROW = re.compile(r" (?:single|individual|(?:larg|bigg|small|long|short|cheap)est|most expensive) (\w+)")
 SAYS_TO_ADD = "add up|added up|altogether|in all|in total|combined"
 MAY_MEAN_A_SUM = r"total|how (much|many) (\w+ ){0,3}(did|have|has|were)"
-COMPARES = r"vs|versu|compared?|(more|less|fewer|higher|lower|bigger|better)(?! than) .*or"
+COMPARATIVE = "(?<! or )(more|less|fewer|higher|lower|bigger|better)(?! than)"
+COMPARES = f"vs|versu|compared?|{COMPARATIVE} .*or|or .+ {COMPARATIVE}"
 ENDS = {"maximum": "last|latest|most recent|most recently", "minimum": "first|earliest"}
 
 
@@ -44,7 +44,8 @@ def _for_several_rows(given: Arguments, question: SheetQuestion) -> str | None:
         ends = [calculation for calculation, words in ENDS.items() if question.has(words)]
         is_in_a_name = any(re.search("first|last", each.value, re.IGNORECASE) for each in question.mentions)
         return ends[0] if len(ends) == 1 and not is_in_a_name and not question.has("last (year|month|week)") else None
-    is_told_to = question.has(SAYS_TO_ADD) and column.kind == "number" and not is_time(column)
+    counts_it = f"how many ({'|'.join(words_in(column.name))}) (did|have|has|were)"
+    is_told_to = question.has(f"{SAYS_TO_ADD}|{counts_it}") and column.kind == "number" and not is_time(column)
     return "sum" if is_told_to or (question.has(MAY_MEAN_A_SUM) and _adds_up(column)) else None
 
 
@@ -76,13 +77,22 @@ def _group_asked_for(question: SheetQuestion) -> str | None:
 
 
 def _comparing_choices(given: Arguments, question: SheetQuestion) -> Arguments:
-    """Give each side of “North vs South” its own figure, where the model would add them together."""
+    """Give each side of “North vs South” its own figure, where the model would add them together or ask about one."""
     if given["calculate"] not in ("sum", "average", "count_rows") or "group_by" in given or not question.has(COMPARES):
         return given
-    choices = Counter(each["column"] for each in given.get("filters", []) if each["test"] == "=")
-    names = [name for name, count in choices.items() if count > 1]
-    column = question.column_of({"column": names[0]}) if len(names) == 1 else None
-    return given | {"group_by": column.name} if column and column.kind != "date" else given
+    filters: list[Arguments] = given.get("filters", [])
+    named = [(each.column.name, each.value) for each in question.mentions if each.is_whole]
+    for column in (each for each in question.dataset.columns if each.kind != "date"):
+        own = [each for each in filters if each["column"] == column.name]
+        sides = [value for name, value in dict.fromkeys(named) if name == column.name]
+        if {each["test"] for each in own} != {"="}:
+            continue
+        if len(own) > 1:
+            return given | {"group_by": column.name}
+        if len(sides) > 1:
+            both = [own[0] | {"value": value} for value in sides]
+            return given | {"group_by": column.name, "filters": [*(each for each in filters if each not in own), *both]}
+    return given
 
 
 def _counting_rows(given: Arguments, question: SheetQuestion) -> Arguments:

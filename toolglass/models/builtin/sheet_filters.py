@@ -10,10 +10,16 @@ from toolglass.sheets.quantities import SIZES, Quantity
 from toolglass.sheets.query import Arguments
 
 EXCLUDES = re.compile(
-    r" (not (counting|including)|excluding|except( for)?|other than|(apart|aside) from)( the| an?)? $"
+    r" (not (counting|including)|excluding|leaving out|ignoring|except( for)?|other than|(apart|aside) from)"
+    r"( the| an?)? $"
 )
 QUARTERS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
-QUARTER = re.compile(rf" (?:q([1-4])|({'|'.join(QUARTERS)}) quarter)(?= )(?:(?: of| in)? ([12]\d{{3}})(?= ))?")
+QUARTERS |= {"last": 4, "final": 4}
+# With no year after it, “last quarter” is the one before this.
+QUARTER = re.compile(
+    rf" (?!last quarter (?!(?:of |in )?\d))(?:q([1-4])|({'|'.join(QUARTERS)}) quarter)(?= )"
+    r"(?:(?: of| in)? ([12]\d{3})(?= ))?"
+)
 OPEN_ENDED = "before|after|since|until|through|half|month|week|day|[12]\\d{3} q[1-4]"
 AMOUNT = re.compile(rf"\b(\d{{1,9}}(?:\.\d{{1,4}})?|{'|'.join(NUMBER_WORDS)})[ -]?([a-z]+)")
 
