@@ -26,9 +26,8 @@ from components.widgets.safe_text import literal
 from components.widgets.share_link import LIVE_LINK
 from toolglass.agent.agents import Agent
 from toolglass.agent.presets import CHAT, SHOP
-from toolglass.conversation.log import Log
 from toolglass.extraction.saved_forms import all_forms
-from toolglass.review.index import KINDS
+from toolglass.review.index import find_run
 from toolglass.storage.shares import shared_runs
 from toolglass.storage.store import Listing
 from toolglass.testing.scoring import runs_of
@@ -133,13 +132,12 @@ def _lacks_added_files(agent: Agent) -> bool:
 
 def _begin_test_from(state: TestsPageState, run: str) -> None:
     """Open the editor on a question from a conversation."""
-    conversation, _, seq = run.partition("-")
-    log = Log.open(store(), conversation)
-    turn = next((each for each in log.turns if str(each.seq) == seq), None) if log else None
+    found = find_run(store(), run)
     del st.query_params["save"]
-    if not (log and turn and log.listing.kind in KINDS):
+    if found is None:
         state.problem = "That question isn't here. It was deleted, or the link is from another browser."
         return
+    log, turn = found
     if agent := find_agent(log.agent_of(turn).name):
         state.choose(agent.name)
     else:

@@ -67,6 +67,15 @@ def test_a_foreign_origin_is_checked_without_asking_for_this_computers_address(m
     assert request.called == asks
 
 
+def with_a_value_sent_again(page, times):
+    app = AppTest.from_function(page, default_timeout=30).run()
+    app.text_input[0].set_value("Ada")
+    from_the_browser = app._tree.get_widget_states()
+    for _ in range(times):
+        app._run(from_the_browser)
+    return app
+
+
 def page_whose_box_goes_away():
     import streamlit as st
 
@@ -79,11 +88,7 @@ def page_whose_box_goes_away():
 def test_a_late_value_from_a_control_that_has_gone_is_no_change(is_patched, changes):
     if is_patched:
         patch_streamlit()
-    app = AppTest.from_function(page_whose_box_goes_away, default_timeout=30).run()
-    app.text_input[0].set_value("Ada")
-    from_the_browser = app._tree.get_widget_states()
-    for _ in range(2):
-        app._run(from_the_browser)
+    app = with_a_value_sent_again(page_whose_box_goes_away, times=2)
     assert len(app.session_state["changes"]) == changes
 
 
@@ -99,11 +104,7 @@ def page_whose_box_comes_back():
 def test_a_kept_control_gets_its_value_back_though_the_browser_was_late_to_forget_it(is_patched, sent_back):
     if is_patched:
         patch_streamlit()
-    app = AppTest.from_function(page_whose_box_comes_back, default_timeout=30).run()
-    app.text_input[0].set_value("Ada")
-    from_the_browser = app._tree.get_widget_states()
-    for _ in range(3):
-        app._run(from_the_browser)
+    app = with_a_value_sent_again(page_whose_box_comes_back, times=3)
     assert app.text_input[0].proto.value == sent_back
 
 

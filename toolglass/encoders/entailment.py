@@ -34,6 +34,7 @@ class Entailment(Session):
 
 class EntailmentModel(DownloadedModel[Entailment]):
     repository = "cross-encoder/nli-deberta-v3-small"
+    name = f"{repository.partition('/')[2]} (built in)"
 
     def convert(self, weights: Path, config: dict[str, Any], target: Path) -> None:
         from toolglass.encoders.deberta import write_classifier

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from toolglass.conversation.log import Log
+from toolglass.conversation.turns import Turn
 from toolglass.marked_markdown import MarkedMarkdown
 from toolglass.refusal import Refusal
 from toolglass.review.check.checker import Checker
@@ -155,3 +156,12 @@ def _brief(story: Story) -> Brief:
 def run_id(conversation: str, seq: int) -> str:
     """Name a run as the addresses of the Review and Replay pages do."""
     return f"{conversation}-{seq}"
+
+
+def find_run(store: Store, name: str) -> tuple[Log, Turn] | None:
+    """Return the conversation and turn with this run id, or None if the visitor has no such run."""
+    conversation, _, seq = name.partition("-")
+    log = Log.open(store, conversation)
+    if log is None or log.listing.kind not in KINDS:
+        return None
+    return next(((log, turn) for turn in log.turns if str(turn.seq) == seq), None)

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Any
 
+from toolglass.fields.numbers import WORDS
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.links import as_keys
 
@@ -14,7 +15,7 @@ MAX_WORDS, MAX_CANDIDATES, MAX_MENTIONS = 120, 500, 6
 WORD = re.compile(r"[^\W_]+")
 NUMBER = re.compile(r"(\d{3,})[a-z]{0,2}")
 ENDINGS = {"ie": "y", "oe": "o", "he": "h"}
-DIGITS = {word: str(at) for at, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}  # noqa: SIM905
+DIGITS = {word: str(at) for at, word in enumerate(WORDS[1:11], 1)}
 COMPARING = frozenset(("after", "before", "than", "least", "most", "over", "under", "since", "above", "below"))
 BEFORE_A_SUBJECT = frozenset(("which", "what", "many", "only", "first", "last", "each"))
 COMMON_WORDS = frozenset(

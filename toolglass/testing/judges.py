@@ -55,7 +55,7 @@ class ProviderJudge:
 class SmallJudge:
     """The entailment model. It reads English, and needs no key."""
 
-    name = f"{EntailmentModel.repository.partition('/')[2]} (built in)"
+    name = EntailmentModel.name
 
     def __init__(self, model: EntailmentModel) -> None:
         self._model, self._one_at_a_time = model, asyncio.Lock()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from toolglass.documents.cells import read_date
+from toolglass.fields.numbers import WORDS
 
-NUMBER_WORDS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
-NUMBER_WORDS |= {"eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12}
+NUMBER_WORDS = {"a": 1, "an": 1} | {word: number for number, word in enumerate(WORDS[1:], 1)}
 DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 PERIOD = re.compile(
     rf"\b(\d{{1,4}}(?:\.\d)?|{'|'.join(NUMBER_WORDS)})[ -]"

@@ -24,7 +24,6 @@ from toolglass.runs.runner import Runner
 from toolglass.storage.digests import forget_digest
 from toolglass.storage.kinds import ConversationKind
 
-ENTAILMENT_NAME = f"{EntailmentModel.repository.partition('/')[2]} (built in)"
 NOT_ON_THIS_SYSTEM = (
     "Without a key, checking the wording needs onnxruntime, which a Mac with Python 3.14 doesn't have. "
     "Connect a model in Settings, or run Toolglass with Python 3.13."
@@ -86,7 +85,7 @@ class Opinions:
         started = time.perf_counter()
         judgements = await (self._entail(entailment, wording) if entailment else judge_by_model(run, wording))
         opinion = Opinion(
-            judge=ENTAILMENT_NAME if entailment else run.model.name,
+            judge=EntailmentModel.name if entailment else run.model.name,
             judgements=tuple(judgements),
             seconds=round(time.perf_counter() - started, 3),
             cost="" if entailment else spending_of(run.log.steps).in_words,
