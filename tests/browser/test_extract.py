@@ -37,6 +37,15 @@ def records_in(page):
     return [dict(zip(titles, row, strict=True)) for row in rows]
 
 
+def type_in_selected_cell(page, text):
+    # A table takes the focus a frame after a click or an edit, and would miss a key pressed before then.
+    expect(page.locator("[data-testid=stDataFrame] canvas:focus-within")).to_have_count(1)
+    page.keyboard.press("Enter")
+    editor = page.locator("#portal textarea")
+    editor.fill(text)
+    editor.press("Enter")
+
+
 def read_receipt(request):
     company, day, total = request.text.splitlines()
     return fills(company=company, date=day, total=total.split()[-1])
@@ -184,14 +193,10 @@ def test_a_line_item_is_corrected_in_its_table(app, visit, server):
     expect(page.get_by_text("add up to 215.00, but the total is 260.00")).to_be_visible()
     grid = page.get_by_test_id("stDataFrame")
     grid.click(position={"x": grid.bounding_box()["width"] - 30, "y": 52})
-    page.keyboard.press("Enter")
-    page.locator("#portal textarea").fill("180")
-    page.keyboard.press("Enter")
+    type_in_selected_cell(page, "180")
     expect(page.get_by_text("Corrected by you")).to_be_visible()
     expect(page.get_by_text("add up to")).to_have_count(0)
-    page.keyboard.press("Enter")
-    page.locator("#portal textarea").fill("81")
-    page.keyboard.press("Enter")
+    type_in_selected_cell(page, "81")
     expect(page.get_by_text("add up to 261.00")).to_be_visible()
     assert [row[-1] for row in workbook(page)["Line items"].values] == ["Amount", 180, 81]
     button(page, "Undo").click()
