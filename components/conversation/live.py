@@ -118,8 +118,10 @@ def _catch_up(log: Log, run: Run | None) -> bool:
         log.refresh()
         return is_running
     run.changed.clear()
+    # Asked before the log is read, so that a run which ends in between isn't left without its last step.
+    is_running = not run.ended.is_set()
     log.follow(run.log)
-    return not run.ended.is_set()
+    return is_running
 
 
 def _wait(run: Run | None, at_least: float, deadline: float | None) -> None:

@@ -83,7 +83,10 @@ def _way_to_sample_data(entries: list[Entry]) -> str:
 
 
 def _both_answers(turn: Turn, with_memory: str, aside: Log) -> str:
-    last, is_running = aside.turns[0] if aside.turns else None, engine().runner.is_running(aside)
+    # It may have ended since the page read it.
+    if not (is_running := engine().runner.is_running(aside)):
+        aside.refresh()
+    last = aside.turns[0] if aside.turns else None
     if last and last.status == "done":
         without = prose_html(last.answer)
     elif last and is_running:
