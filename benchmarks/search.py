@@ -19,7 +19,7 @@ from pathlib import Path
 from toolglass.documents.document import Line, document_of
 from toolglass.engine import Engine
 from toolglass.knowledge.library import Library
-from toolglass.knowledge.search import Source
+from toolglass.knowledge.search import SearchedDocument
 from toolglass.settings import Settings
 
 PAGE_CHARACTERS = 2_000
@@ -59,7 +59,7 @@ def started(by_meaning=True):
 def indexed(engine, store, document):
     """Save and index a document. Return a function that searches it, and the CPU seconds until each kind of search."""
     clock = time.process_time()
-    sources = [Source.saved(store, Library(store).save("document", document))]
+    sources = [SearchedDocument.saved(store, Library(store).save("document", document))]
     engine.runner.submit(engine.search.prepare(store, sources)).result()
     by_words = time.process_time() - clock
     engine.runner.submit(engine.search.finish(store, sources)).result()

@@ -15,7 +15,7 @@ from toolglass.documents.document import SPREADSHEETS, Document
 from toolglass.documents.picture import AS_PICTURES
 from toolglass.extraction.uploads import Upload, Uploads
 from toolglass.knowledge.library import Library, SavedDocument
-from toolglass.knowledge.search import DocumentSearch, Source
+from toolglass.knowledge.search import DocumentSearch, SearchedDocument
 from toolglass.reading.progress import Progress
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
@@ -125,13 +125,15 @@ class Files:
             saved = await asyncio.to_thread(Library(store).save, name, document, replacing.id if replacing else None)
             if replacing and replacing.version != saved.version:
                 self.search.forget(store.visitor, replacing.version)
-            await self.search.prepare(store, [Source.saved(store, saved)])
+            await self.search.prepare(store, [SearchedDocument.saved(store, saved)])
             return saved
 
         return self._start(name, _naming(name, add()), progress)
 
     def finish_indexing(self, store: Store, documents: Sequence[SavedDocument]) -> Future[None]:
-        return self.runner.submit(self.search.finish(store, [Source.saved(store, each) for each in documents]))
+        return self.runner.submit(
+            self.search.finish(store, [SearchedDocument.saved(store, each) for each in documents])
+        )
 
     def delete_document(self, store: Store, document: SavedDocument) -> None:
         Library(store).delete(document.id)

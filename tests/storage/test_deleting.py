@@ -11,7 +11,7 @@ from alembic.config import Config
 
 from tests.scripted_server import says
 from tests.support import ask, make_engine
-from toolglass.models.builtin.calling import Plan
+from toolglass.models.builtin.calling import TurnPlan
 from toolglass.storage.database import MIGRATIONS
 from toolglass.storage.retention import DAY_SECONDS, delete_older_than
 from toolglass.storage.visitor_items import VisitorItems
@@ -29,7 +29,7 @@ def test_deleting_everything_empties_the_caches(engine, store, server):
     custom_tools = engine.toolbox(store).custom_tools
     custom_tools.save(checked_design({"kind": "pretend", "name": "A", "description": "B", "replies": [{"reply": "C"}]}))
     custom_tools.tools()
-    engine.models.builtin._plans = {1: Plan(waiting=["private_tool"])}
+    engine.models.builtin._plans = {1: TurnPlan(waiting=["private_tool"])}
     assert engine.models.client._quirks
     caches = engine.models.client._chat_model, custom_tools.built.get, engine.turns._graphs._graph_for
     assert all(each.cache_info().currsize for each in caches)

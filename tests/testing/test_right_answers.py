@@ -6,7 +6,7 @@ from toolglass.testing.answer_text import has_phrase
 from toolglass.testing.chance import chance_of_change, likely_range
 from toolglass.testing.harder import mark_fault, with_slips
 from toolglass.testing.marking import plainly_refuses
-from toolglass.testing.right_answers import Comparison
+from toolglass.testing.right_answers import AnswerComparison
 
 
 @pytest.mark.parametrize(
@@ -53,24 +53,27 @@ from toolglass.testing.right_answers import Comparison
     ],
 )
 def test_code_marks_what_it_can_and_leaves_the_rest(right, answer, mark):
-    finding = Comparison("What about order 7?", right, answer).finding()
+    finding = AnswerComparison("What about order 7?", right, answer).finding()
     assert (finding and finding.is_right) == mark
 
 
 def test_an_answer_that_repeats_both_choices_is_left_to_a_model():
-    assert Comparison("Is tea or coffee dearer?", "Tea", "Coffee is dearer than tea.").finding() is None
+    assert AnswerComparison("Is tea or coffee dearer?", "Tea", "Coffee is dearer than tea.").finding() is None
 
 
 def test_a_right_value_or_word_in_the_wrong_role_is_left_to_a_model():
-    assert Comparison("How many are late?", "4", "Six are late, and 4 came on time. So 6 are late.").finding() is None
-    assert Comparison("How many are late?", "4", "4 are late, and 6 came on time.").finding().is_right
-    assert Comparison("How can I pay?", "Cash", "Cash isn't taken.").finding() is None
-    assert Comparison("What can't I use?", "Cash", "Cash isn't taken.").finding().is_right
+    assert (
+        AnswerComparison("How many are late?", "4", "Six are late, and 4 came on time. So 6 are late.").finding()
+        is None
+    )
+    assert AnswerComparison("How many are late?", "4", "4 are late, and 6 came on time.").finding().is_right
+    assert AnswerComparison("How can I pay?", "Cash", "Cash isn't taken.").finding() is None
+    assert AnswerComparison("What can't I use?", "Cash", "Cash isn't taken.").finding().is_right
 
 
 def test_a_right_value_that_is_only_a_bound_or_one_of_two_is_no_commitment():
     answers = ("It is 40 or 45.", "More than 40.", "It is 40, or so I read on page 45.")
-    assert [Comparison("How many?", "40", each).is_uncommitted() for each in answers] == [True, True, False]
+    assert [AnswerComparison("How many?", "40", each).is_uncommitted() for each in answers] == [True, True, False]
 
 
 def test_words_are_found_whole_and_values_in_any_spelling():

@@ -20,7 +20,7 @@ from toolglass.conversation.pictures import with_pictures_loaded, with_pictures_
 from toolglass.conversation.results import end_last_turn
 from toolglass.conversation.steps import Attachment, Call, Decision, Question, dump
 from toolglass.conversation.turns import Turn
-from toolglass.knowledge.search import Source
+from toolglass.knowledge.search import SearchedDocument
 from toolglass.models.choice import Models
 from toolglass.models.model import Model, Prompt
 from toolglass.models.remote import RESERVED_FOR_A_REPLY, RemoteModel
@@ -143,7 +143,7 @@ class Turns:
         # Only a dropped document or a search starts the embedding model's download.
         if agent and agent.documents and not self._services.search.model.needs_download:
             self._runner.submit(
-                self._services.search.prepare(store, [Source.saved(store, each) for each in agent.documents])
+                self._services.search.prepare(store, [SearchedDocument.saved(store, each) for each in agent.documents])
             )
         if self._models.choice(store, agent.model if agent else "").source == "builtin":
             prompt = prompt_for(agent, self._models.builtin, []) if agent else Prompt([])

@@ -44,7 +44,7 @@ TYPED_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class CellReading:
     """A cell's meanings, by the decimal mark or the order of day and month that each assumes, which may be ""."""
 
     meanings: Mapping[str, Decimal | date]
@@ -68,7 +68,7 @@ def is_error(cell: str) -> bool:
     return ERROR.fullmatch(cell) is not None
 
 
-def read_column(cells: list[str], is_label: Callable[[str], bool]) -> tuple[Kind, dict[str, Reading]]:
+def read_column(cells: list[str], is_label: Callable[[str], bool]) -> tuple[Kind, dict[str, CellReading]]:
     """Return a column's kind, and the reading of each distinct cell that can be read as that kind.
 
     Errors and the labels of totals say nothing about the kind.
@@ -85,19 +85,19 @@ def read_column(cells: list[str], is_label: Callable[[str], bool]) -> tuple[Kind
     return "text", {}
 
 
-def read_number(cell: str) -> Reading | None:
+def read_number(cell: str) -> CellReading | None:
     if len(cell) < WHOLE_DIGITS and cell.isascii() and cell.isdigit():
-        return Reading({"": Decimal(cell)})
+        return CellReading({"": Decimal(cell)})
     if PLAIN_DECIMAL.fullmatch(cell):
-        return Reading({".": Decimal(cell)})
+        return CellReading({".": Decimal(cell)})
     if WITH_EXPONENT.fullmatch(cell):
-        return Reading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
+        return CellReading({".": Decimal(cell)}) if Decimal(cell).adjusted() < WHOLE_DIGITS else None
     # Beside a percentage, a triangle is as often an arrow for a rise.
     if "%" in cell and cell[:1] in "▲△":
         return None
     cell = NO_CENTS.sub("", " ".join(cell.translate(TO_ASCII).translate(DIRECTION_MARKS).split()))
     if zero := ZERO_AS_DASH.fullmatch(cell):
-        return Reading({"": Decimal(0)}, zero[1] or zero[2])
+        return CellReading({"": Decimal(0)}, zero[1] or zero[2])
     amount = AMOUNT.fullmatch(cell) if len(cell) < 60 else None
     if not amount:
         return None
@@ -111,13 +111,15 @@ def read_number(cell: str) -> Reading | None:
     if whole is None or max(whole.readings.values()).adjusted() >= WHOLE_DIGITS:
         return None
     sign = -1 if re.search(r"[-−]|\(.*\)", cell) else 1
-    return Reading({mark: sign * value for mark, value in whole.readings.items()}, unit.upper() if is_code else unit)
+    return CellReading(
+        {mark: sign * value for mark, value in whole.readings.items()}, unit.upper() if is_code else unit
+    )
 
 
-def read_date(cell: str) -> Reading | None:
+def read_date(cell: str) -> CellReading | None:
     if ISO_DATE.fullmatch(cell):
         with suppress(ValueError):
-            return Reading({"": date.fromisoformat(cell[:10])})
+            return CellReading({"": date.fromisoformat(cell[:10])})
     text = TIME.sub("", cell if cell.isascii() else cell.translate(TO_ASCII))
     if len(text) > 40 or text.isdigit():
         return None
@@ -129,7 +131,7 @@ def read_date(cell: str) -> Reading | None:
     )
     whole = next((each for each in dates_in(text) if each.end == len(text)), None)
     # Only the name of a weekday may come before it.
-    return Reading(whole.readings) if whole and re.fullmatch(r"([^\W\d]+\.?,? )?", text[: whole.start]) else None
+    return CellReading(whole.readings) if whole and re.fullmatch(r"([^\W\d]+\.?,? )?", text[: whole.start]) else None
 
 
 @cache

@@ -23,7 +23,7 @@ TRIED_GUTTERS = 8
 
 
 @dataclass(slots=True)
-class Span:
+class TextRun:
     """Words that follow each other on one line. Distances are from the page's top left corner."""
 
     text: str
@@ -45,21 +45,21 @@ class Span:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def is_level_with(self, other: "Span") -> bool:
+    def is_level_with(self, other: "TextRun") -> bool:
         return abs(self.middle - other.middle) < min(self.height, other.height) / 2
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: "TextRun") -> bool:
         return self.left < other.right and other.left < self.right and self.top < other.middle < self.bottom
 
 
-Row = list[Span]
+Row = list[TextRun]
 
 
-def in_reading_order(spans: list[Span]) -> list[Row]:
+def in_reading_order(spans: list[TextRun]) -> list[Row]:
     return _by_columns(in_rows(spans))
 
 
-def in_rows(spans: list[Span]) -> list[Row]:
+def in_rows(spans: list[TextRun]) -> list[Row]:
     rows: list[Row] = []
     for span in sorted(spans, key=lambda span: span.middle):
         if rows and span.is_level_with(rows[-1][0]):
@@ -89,7 +89,7 @@ def text_of(row: Row) -> str:
     return "".join(parts)
 
 
-def _is_right_to_left(spans: list[Span]) -> bool:
+def _is_right_to_left(spans: list[TextRun]) -> bool:
     return is_right_to_left("".join(span.text for span in spans))
 
 
@@ -158,7 +158,7 @@ def _without_tables(rows: list[Row], start: int, end: int) -> tuple[int, int]:
     return max(above, default=start), min(below, default=end)
 
 
-def _are_columns(first: list[Span], second: list[Span]) -> bool:
+def _are_columns(first: list[TextRun], second: list[TextRun]) -> bool:
     """Tell two columns of running text from the two halves of a table."""
     sides = [(side, [span for span in side if _is_long(span)]) for side in (first, second)]
     if any(len(lines) < MIN_COLUMN_LINES for _, lines in sides):
@@ -176,7 +176,7 @@ def _are_columns(first: list[Span], second: list[Span]) -> bool:
     return long_share >= 0.8 and carried_share >= 0.3
 
 
-def _is_long(span: Span) -> bool:
+def _is_long(span: TextRun) -> bool:
     """Return whether a span could be a full line of running text."""
     text = span.text
     has_words = (text.count(" ") >= 3 and len(text) >= 20) or len(UNSPACED.findall(text)) >= 10

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from PIL import Image
 
-from toolglass.documents.layout import Row, Span, in_reading_order
+from toolglass.documents.layout import Row, TextRun, in_reading_order
 
 LETTERS_ONLY = regex.compile(r"[\p{Lu}\p{Ll}&.,'’ -]+")
 FEWEST_SPACED_LETTERS = 5
@@ -55,7 +55,7 @@ def _ink_in(page: Image.Image, corners: Any) -> Any:
     return contrast > np.percentile(contrast, 99) / 2
 
 
-def with_name_first(spans: list[Span]) -> list[Row]:
+def with_name_first(spans: list[TextRun]) -> list[Row]:
     """Put a page into reading order, keeping a large name at its top clear of the smaller lines beside it."""
     rows = in_reading_order(spans)
     if not (name := _large_name(spans)):
@@ -69,11 +69,11 @@ def with_name_first(spans: list[Span]) -> list[Row]:
     return [*above, *([line] for line in name), *rest[len(above) :]]
 
 
-def _large_name(spans: Sequence[Span]) -> list[Span]:
+def _large_name(spans: Sequence[TextRun]) -> list[TextRun]:
     """Return the lines of the longest piece of large writing near the top of a page."""
     top, bottom = min(span.top for span in spans), max(span.bottom for span in spans)
     least = LARGE * median(span.height for span in spans)
-    blocks: list[list[Span]] = []
+    blocks: list[list[TextRun]] = []
     for span in sorted(spans, key=lambda span: span.top):
         if span.height < least or not LETTERS_ONLY.fullmatch(span.text):
             continue
@@ -84,6 +84,6 @@ def _large_name(spans: Sequence[Span]) -> list[Span]:
     return max(blocks, key=lambda block: sum(len(span.text) for span in block), default=[])
 
 
-def _carries_on(above: Span, below: Span) -> bool:
+def _carries_on(above: TextRun, below: TextRun) -> bool:
     is_under = below.left < above.right and above.left < below.right
     return is_under and below.top - above.bottom < min(above.height, below.height) / 2

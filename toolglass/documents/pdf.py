@@ -10,7 +10,7 @@ from pypdfium2 import raw
 from toolglass.documents import garbled
 from toolglass.documents.document import LOCKED, MAX_PAGES, MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
-from toolglass.documents.layout import Row, Span, in_reading_order, starts_paragraph
+from toolglass.documents.layout import Row, TextRun, in_reading_order, starts_paragraph
 from toolglass.documents.pdf_forms import take_form_fields
 from toolglass.documents.pdf_pictures import (
     PagePicture,
@@ -75,7 +75,7 @@ class _PageReader:
     warnings: list[str] = field(default_factory=list)
     _odd_fonts: set[bytes] = field(default_factory=set)
     """Fonts whose text looked garbled, but was what the page showed."""
-    _writing: dict[tuple[bytes, Box], list[Span]] = field(default_factory=dict)
+    _writing: dict[tuple[bytes, Box], list[TextRun]] = field(default_factory=dict)
 
     def read(self, index: int) -> list[Row]:
         page = self.pdf[index]
@@ -100,10 +100,10 @@ class _PageReader:
         page.close()
         # Text that runs another way, such as a note up the margin or a watermark, follows the rest.
         for others in directions.values():
-            rows += in_reading_order([Span(s.text, s.left, s.top, s.right, s.bottom) for s in others])
+            rows += in_reading_order([TextRun(s.text, s.left, s.top, s.right, s.bottom) for s in others])
         return rows
 
-    def _rows(self, page: pdfium.PdfPage, view: View, spans: list[Span]) -> list[Row]:
+    def _rows(self, page: pdfium.PdfPage, view: View, spans: list[TextRun]) -> list[Row]:
         sound = [span for span in spans if not garbled.is_garbled(span.text)]
         text, pictures = " ".join(span.text for span in spans), pictures_on(page, view)
         is_broken = len(sound) < len(spans)
@@ -121,7 +121,7 @@ class _PageReader:
                 is_wrong = (is_broken or is_doubted) and not garbled.agree(text, recognised)
                 if recognised and (is_wrong or (is_scan and len(recognised) > len(text)) or not sound):
                     self.is_scanned = True
-                    return [[Span(recognised, 0, 0, width, height)]]
+                    return [[TextRun(recognised, 0, 0, width, height)]]
                 if is_doubted:
                     self._odd_fonts |= fonts_on(page)
                 if is_textless:
@@ -136,7 +136,7 @@ class _PageReader:
             self.warnings = ["Some of its text is in a font that can't be read, and was left out."]
         return in_reading_order(sound + new)
 
-    def _writing_in(self, page: pdfium.PdfPage, pictures: list[PagePicture]) -> list[Span]:
+    def _writing_in(self, page: pdfium.PdfPage, pictures: list[PagePicture]) -> list[TextRun]:
         if not pictures or was_recognised_before(page):
             return []
         hide_text(page)
@@ -144,9 +144,9 @@ class _PageReader:
         if len(set(keys) - self._writing.keys()) > SEPARATE_PICTURES:
             whole = recognise_part(page, (0, 0, page.get_width(), page.get_height()))
             for key in keys:
-                area = Span("", *key[1])
+                area = TextRun("", *key[1])
                 self._writing[key] = [span for span in whole if area.overlaps(span)]
-        found: list[Span] = []
+        found: list[TextRun] = []
         for key in keys:
             if key not in self._writing:
                 self._writing[key] = recognise_part(page, key[1])
@@ -154,14 +154,14 @@ class _PageReader:
         return found
 
 
-def _length(spans: list[Span]) -> int:
+def _length(spans: list[TextRun]) -> int:
     return sum(len(span.text) for span in spans)
 
 
-def _field_span(text: str, box: Box) -> Span:
+def _field_span(text: str, box: Box) -> TextRun:
     """Place a field's value on the first line of its box, where its label is."""
     left, top, right, bottom = box
-    return Span(text, left, top, right, min(bottom, top + FIELD_LINE_POINTS))
+    return TextRun(text, left, top, right, min(bottom, top + FIELD_LINE_POINTS))
 
 
 def _with_headings(pages: list[list[Row]]) -> list[list[Line]]:

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from toolglass.documents.layout import Span
+from toolglass.documents.layout import TextRun
 from toolglass.documents.pdf_text import Box, View
 
 RENDERED_PIXELS = 2000
@@ -71,7 +71,7 @@ def recognise_page(page: pdfium.PdfPage) -> str:
     return recognise(page.render(scale=RENDERED_PIXELS / max(page.get_size())).to_pil())
 
 
-def recognise_part(page: pdfium.PdfPage, box: Box) -> list[Span]:
+def recognise_part(page: pdfium.PdfPage, box: Box) -> list[TextRun]:
     from toolglass.documents.recognition import writing_in
 
     (width, height), (left, top, right, bottom) = page.get_size(), box

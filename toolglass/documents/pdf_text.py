@@ -13,7 +13,7 @@ import regex
 from pypdfium2 import raw
 
 from toolglass.documents.document import RAISED_DIGITS
-from toolglass.documents.layout import WORD_GAP, Span, in_rows
+from toolglass.documents.layout import WORD_GAP, TextRun, in_rows
 from toolglass.documents.right_to_left import RIGHT_TO_LEFT, as_read
 
 # PDFium writes a hyphen at the end of a line as one of these, with no line break after it.
@@ -63,9 +63,9 @@ class TextLayer:
         # PDFium's order for right-to-left text depends on how it was drawn, so only its letters' places are used.
         self._is_by_letter = bool(RIGHT_TO_LEFT.search(self._text))
 
-    def spans(self) -> dict[int, list[Span]]:
+    def spans(self) -> dict[int, list[TextRun]]:
         """Return the spans by the direction that they run in, in degrees. Each is placed as if it were upright."""
-        words: dict[int, list[Span]] = defaultdict(list)
+        words: dict[int, list[TextRun]] = defaultdict(list)
         views = {degrees: View(self._bounds, degrees) for degrees in range(0, 360, 45)}
         for word in WORD.finditer(self._text):
             start, end = word.span()
@@ -80,7 +80,7 @@ class TextLayer:
             spans[degrees] = self._joined(seen)
         return spans
 
-    def _words(self, start: int, end: int, view: View) -> Iterator[Span]:
+    def _words(self, start: int, end: int, view: View) -> Iterator[TextRun]:
         """Yield a word, or its characters if they are far apart or may be out of order."""
         text = self._text[start:end]
         span = self._span(start, end, view)
@@ -90,7 +90,7 @@ class TextLayer:
         else:
             yield from (self._span(index, index + 1, view) for index in range(start, end))
 
-    def _with_raised_digits(self, word: Span, start: int, view: View) -> str:
+    def _with_raised_digits(self, word: TextRun, start: int, view: View) -> str:
         """Write small raised digits as such, or 100 with a footnote's 1 would be read as 1001."""
         if (digits := LAST_DIGITS.search(word.text)) is None:
             return word.text
@@ -102,7 +102,7 @@ class TextLayer:
             first -= 1
         return word.text[:first] + word.text[first:end].translate(RAISED_DIGITS) + word.text[end:]
 
-    def _run_text(self, run: list[Span]) -> str:
+    def _run_text(self, run: list[TextRun]) -> str:
         """Join words. PDFium takes widely spaced letters, as in a heading, for words of their own."""
         is_spaced_out = (
             len(run) >= 4 and all(len(word.text) == 1 for word in run) and not all(word.text.isdigit() for word in run)
@@ -113,12 +113,12 @@ class TextLayer:
             parts += ["" if is_same_word else " ", word.text]
         return "".join(parts)
 
-    def _span(self, start: int, end: int, view: View) -> Span:
+    def _span(self, start: int, end: int, view: View) -> TextRun:
         left, top, right, bottom = view.place(*self._box(start))
         if end - start > 1:
             last = view.place(*self._box(end - 1))
             left, right = min(left, last[0]), max(right, last[2])
-        span = Span(self._text[start:end], left, top, right, max(bottom, top + 1), order=start + 1)
+        span = TextRun(self._text[start:end], left, top, right, max(bottom, top + 1), order=start + 1)
         if self._is_by_letter:
             # Joined letters can have boxes of very different heights, but they share a baseline.
             x, y, size = ctypes.c_double(), ctypes.c_double(), max(self._size(span), 1)
@@ -132,11 +132,11 @@ class TextLayer:
         raw.FPDFText_GetLooseCharBox(self._handle, index, rect)
         return rect.left, rect.bottom, rect.right, rect.top
 
-    def _joined(self, words: list[Span]) -> list[Span]:
+    def _joined(self, words: list[TextRun]) -> list[TextRun]:
         """Join words that are drawn one after another and stand together."""
         if self._is_by_letter:
             words = [letter for row in in_rows(words) for letter in row]
-        runs: list[list[Span]] = []
+        runs: list[list[TextRun]] = []
         for word in words:
             last = runs[-1][-1] if runs else None
             if last and word.is_level_with(last) and last.left <= word.left < last.right + WORD_GAP * word.height:
@@ -151,23 +151,23 @@ class TextLayer:
             size = self._size(longest)
             is_bold = self._is_bold(run[0]) and self._is_bold(run[-1])
             spans.append(
-                Span(text, run[0].left, longest.top, run[-1].right, longest.bottom, size, is_bold, run[0].order)
+                TextRun(text, run[0].left, longest.top, run[-1].right, longest.bottom, size, is_bold, run[0].order)
             )
         return spans
 
-    def _size(self, word: Span) -> float:
+    def _size(self, word: TextRun) -> float:
         index = (word.order or 1) - 1
         raw.FPDFText_GetMatrix(self._handle, index, self._matrix)
         scale = math.hypot(self._matrix.c, self._matrix.d)
         return round(abs(float(raw.FPDFText_GetFontSize(self._handle, index))) * scale, 1)
 
-    def _is_bold(self, word: Span) -> bool:
+    def _is_bold(self, word: TextRun) -> bool:
         name = ctypes.create_string_buffer(128)
         raw.FPDFText_GetFontInfo(self._handle, (word.order or 1) - 1, name, len(name), None)
         return bool(BOLD.search(name.value))
 
 
-def _shapes(letters: list[Span]) -> list[str]:
+def _shapes(letters: list[TextRun]) -> list[str]:
     """Return the shapes and spaces in a run of letters. Letters in the same place are one shape."""
     shapes = [letters[0].text]
     for before, letter in pairwise(letters):

@@ -13,7 +13,7 @@ from PIL import Image, ImageFilter, ImageOps
 from toolglass.documents.document import MAX_SCANNED_PAGES, Document, Line, OnPage, document_of
 from toolglass.documents.empty_cells import texts_of
 from toolglass.documents.image_files import MAX_PIXELS, pages_of, with_8_bit_greys
-from toolglass.documents.layout import Span
+from toolglass.documents.layout import TextRun
 from toolglass.documents.letterhead import respaced, with_name_first
 from toolglass.refusal import Refusal
 
@@ -70,7 +70,7 @@ def recognise(picture: Image.Image) -> str:
     return "\n".join(texts_of(with_name_first(_levelled(found.boxes, texts))))
 
 
-def writing_in(picture: Image.Image) -> list[Span]:
+def writing_in(picture: Image.Image) -> list[TextRun]:
     """Return the clear writing in an upright picture that may have none, with its places in pixels."""
     # The recogniser enlarges a thin strip, such as a letterhead, until it is slow and misread. A margin prevents that.
     canvas = Image.new("RGB", (max(picture.width, 736), max(picture.height, 736)), "white")
@@ -79,7 +79,7 @@ def writing_in(picture: Image.Image) -> list[Span]:
     if not found.txts:
         return []
     return [
-        Span(respaced(text, canvas, box), *box.min(axis=0).tolist(), *box.max(axis=0).tolist())
+        TextRun(respaced(text, canvas, box), *box.min(axis=0).tolist(), *box.max(axis=0).tolist())
         for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
         if score >= MIN_CONFIDENCE and len(text.strip()) > 1
     ]
@@ -117,7 +117,7 @@ def _uprightness(found: Any) -> float:
     return float(np.average(sure, weights=[len(text) + 1 for text in found.txts]))
 
 
-def _levelled(corners: Any, texts: list[str]) -> list[Span]:
+def _levelled(corners: Any, texts: list[str]) -> list[TextRun]:
     """Place the recognised texts as if the page were level, so an amount stays beside its label on a tilted page."""
     edges = corners[:, 1] - corners[:, 0]
     long_edges = edges[edges[:, 0] >= np.median(edges[:, 0])]
@@ -126,5 +126,5 @@ def _levelled(corners: Any, texts: list[str]) -> list[Span]:
     for box, text in zip(corners, texts, strict=True):
         middle = float(box[:, 1].mean() - slope * box[:, 0].mean())
         half = np.linalg.norm(box[3] - box[0]).item() / 2
-        spans.append(Span(text, float(box[:, 0].min()), middle - half, float(box[:, 0].max()), middle + half))
+        spans.append(TextRun(text, float(box[:, 0].min()), middle - half, float(box[:, 0].max()), middle + half))
     return spans

@@ -14,7 +14,7 @@ from toolglass.extraction.estimate import Estimator
 from toolglass.extraction.filling import Filling
 from toolglass.extraction.form import Form
 from toolglass.extraction.instructions import is_from_knowledge
-from toolglass.extraction.records import Origin, Outcome
+from toolglass.extraction.records import RecordOrigin, RecordOutcome
 from toolglass.models.model import Model
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
@@ -56,13 +56,13 @@ class BatchRun(JobRun):
         log.append(Question(text=json.loads(row.text), definition=log.attach(self._definition)))
 
     async def outcome_of(self, run: Run, row: Any, save_steps: Callable[[], None]) -> str:
-        origin = Origin.load(row.origin)
+        origin = RecordOrigin.load(row.origin)
         pictures = await self._pictures_of(origin, run.log)
         findings = await Filling(run, self.form, origin.habits, on_part=save_steps, pictures=pictures).findings()
         from_knowledge = is_from_knowledge(self.form, run.log.turn.question.text)
-        return Outcome(findings=findings, from_knowledge=from_knowledge).dump()
+        return RecordOutcome(findings=findings, from_knowledge=from_knowledge).dump()
 
-    async def _pictures_of(self, origin: Origin, log: Writer) -> list[MessagePicture]:
+    async def _pictures_of(self, origin: RecordOrigin, log: Writer) -> list[MessagePicture]:
         """Return a scan's pages for a model that may see them."""
         if not (origin.is_scanned and origin.original and self.model.may_see):
             return []
@@ -74,10 +74,10 @@ class BatchRun(JobRun):
         return [MessagePicture(origin.file, saved_picture(log, picture)) for picture in scan.pictures]
 
     def failed_outcome(self, cause: str) -> str:
-        return Outcome(error=cause).dump()
+        return RecordOutcome(error=cause).dump()
 
     def count_finished(self, row: Any, model_calls: list[ModelCall]) -> None:
         self._finished += 1
         self._last_finished = time.monotonic()
-        self._effort_done += self.estimator.effort([Origin.load(row.origin).tokens])
+        self._effort_done += self.estimator.effort([RecordOrigin.load(row.origin).tokens])
         self._seconds_worked += sum(call.compute_seconds or call.seconds for call in model_calls)

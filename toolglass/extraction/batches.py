@@ -5,7 +5,7 @@ from toolglass.extraction.batch import Batch
 from toolglass.extraction.batch_run import BatchRun
 from toolglass.extraction.filling import part_tokens
 from toolglass.extraction.form import Form
-from toolglass.extraction.records import Outcome, RecordInput
+from toolglass.extraction.records import RecordInput, RecordOutcome
 from toolglass.extraction.uploads import Uploads
 from toolglass.models.choice import Models
 from toolglass.runs.job_queue import JobQueue
@@ -57,6 +57,6 @@ def _row(number: int, entry: RecordInput) -> dict[str, object]:
         "number": number,
         "status": "unreadable" if entry.problem else "waiting",
         "origin": entry.origin.dump(),
-        "outcome": Outcome(error=entry.problem).dump(),
+        "outcome": RecordOutcome(error=entry.problem).dump(),
         "text": to_json(entry.text),
     }

@@ -11,7 +11,7 @@ from typing import Any
 
 from toolglass.exact_json import exact_json
 from toolglass.extraction.batch import Batch
-from toolglass.extraction.records import Quantity, Record
+from toolglass.extraction.records import NumberWithUnit, Record
 from toolglass.extraction.tables import RecordTable, corrections_table, records_table, rows_table
 from toolglass.fields.values import typed
 
@@ -112,9 +112,9 @@ def _fill_sheet(sheet: Any, table: RecordTable, title_style: Any, style: Callabl
                     sheet.write_boolean(number, place, cell)
                 case int() | Decimal() if len(f"{Decimal(cell):f}".strip("-0.").replace(".", "")) <= EXACT_DIGITS:
                     sheet.write_number(number, place, cell, number_styles[place])
-                case Quantity(value, "%"):
+                case NumberWithUnit(value, "%"):
                     sheet.write_number(number, place, value / 100, style("0%" if value == int(value) else "0.0###%"))
-                case Quantity(value, unit) if len(value.as_tuple().digits) <= EXACT_DIGITS:
+                case NumberWithUnit(value, unit) if len(value.as_tuple().digits) <= EXACT_DIGITS:
                     sheet.write_number(number, place, value, style(f'{MONEY} "{unit}"'))
                 case date() if cell.toordinal() >= FIRST_DAY.toordinal():
                     shown = "yyyy-mm-dd hh:mm" if isinstance(cell, datetime) else "yyyy-mm-dd"
@@ -135,7 +135,7 @@ def _safe_from_markup(text: str) -> str:
 
 
 def _csv_cell(cell: Any) -> Any:
-    if isinstance(cell, str | Quantity):
+    if isinstance(cell, str | NumberWithUnit):
         return f"'{cell}" if FORMULA.match(str(cell)) else str(cell)
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"

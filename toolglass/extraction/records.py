@@ -30,7 +30,7 @@ class RecordStanding(StrEnum):
 
 
 @dataclass(frozen=True)
-class Quantity:
+class NumberWithUnit:
     """A sheet's number with a currency or a percent sign."""
 
     value: Decimal
@@ -50,7 +50,7 @@ class Payload(BaseModel):
         return to_json(self.model_dump(exclude_defaults=True))
 
 
-class Origin(Payload):
+class RecordOrigin(Payload):
     file: str
     sheet: str = ""
     row: int | None = None
@@ -69,10 +69,10 @@ class Origin(Payload):
     warnings: list[str] = Field(default_factory=list)
     tokens: int = 0
 
-    def typed_cell(self, name: str) -> Quantity | Decimal | date | str | None:
+    def typed_cell(self, name: str) -> NumberWithUnit | Decimal | date | str | None:
         if name in self.numbers:
             digits, unit = self.numbers[name]
-            return Quantity(Decimal(digits), unit, self.cells[name]) if unit else Decimal(digits)
+            return NumberWithUnit(Decimal(digits), unit, self.cells[name]) if unit else Decimal(digits)
         if moment := self.dates.get(name):
             return datetime.fromisoformat(moment) if ":" in moment else date.fromisoformat(moment)
         return self.cells.get(name) or None
@@ -82,7 +82,7 @@ class Origin(Payload):
         return ", ".join(filter(None, [self.file, self.sheet, f"row {self.row}" if self.row else ""]))
 
 
-class Outcome(Payload):
+class RecordOutcome(Payload):
     findings: dict[str, Finding] = Field(default_factory=dict)
     from_knowledge: bool = False
     error: str | None = None
@@ -101,7 +101,7 @@ NOT_REVIEWED = Review()
 class RecordInput:
     """A record before its batch exists: either its text, or why there is none."""
 
-    origin: Origin
+    origin: RecordOrigin
     text: str = ""
     problem: str | None = None
 
@@ -111,18 +111,18 @@ class Record:
     number: int
     status: Status
     log: str | None
-    origin: Origin
+    origin: RecordOrigin
     review: Review
     stored_outcome: str | None
 
     @classmethod
     def from_row(cls, row: Any) -> Self:
         review = Review.load(row.review) if row.review else NOT_REVIEWED
-        return cls(row.number, row.status, row.log, Origin.load(row.origin), review, row.outcome)
+        return cls(row.number, row.status, row.log, RecordOrigin.load(row.origin), review, row.outcome)
 
     @cached_property
-    def outcome(self) -> Outcome:
-        return Outcome.load(self.stored_outcome)
+    def outcome(self) -> RecordOutcome:
+        return RecordOutcome.load(self.stored_outcome)
 
     @cached_property
     def values(self) -> dict[str, Value]:

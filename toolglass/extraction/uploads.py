@@ -13,13 +13,13 @@ from statistics import median
 
 from toolglass.documents.document import MAX_ROWS, Document, length_problem
 from toolglass.documents.sheet import Sheet
-from toolglass.extraction.records import Origin, RecordInput
+from toolglass.extraction.records import RecordInput, RecordOrigin
 from toolglass.extraction.source import SourceText
 from toolglass.fields.dates import dates_in
 from toolglass.reading.progress import Progress
 from toolglass.refusal import Refusal
 from toolglass.runs.runner import cause_of
-from toolglass.sheets.data_rows import Cell, DataRows, data_rows
+from toolglass.sheets.data_rows import DataRows, SheetCell, data_rows
 from toolglass.text import counted, estimate_tokens, shorten, well_formed
 
 MAX_FILES = 2_000
@@ -68,7 +68,7 @@ class Upload:
         return self._cached_entries[1]
 
     def _entries(self) -> list[RecordInput]:
-        origin, self.totals = Origin(file=well_formed(self.name)), []
+        origin, self.totals = RecordOrigin(file=well_formed(self.name)), []
         if error := self.reading.exception():
             return [RecordInput(origin, problem=cause_of(error))]
         document = self.reading.result()
@@ -131,7 +131,7 @@ class Uploads:
         """Return the input of every record, waiting for any file that is still being read."""
         entries = [entry for upload in self.files for entry in upload.entries()]
         if text := well_formed(self.pasted).strip():
-            entries.append(_entry(Origin(file=PASTED), text))
+            entries.append(_entry(RecordOrigin(file=PASTED), text))
             if not self.files and entries[0].problem:
                 raise Refusal(entries[0].problem)
         if not entries:
@@ -163,14 +163,14 @@ def left_out_note(totals: list[str]) -> str:
     return f"Left out as {'a total' if len(totals) == 1 else 'totals'}: {shorten('; '.join(totals), 300)}."
 
 
-def _entry(origin: Origin, text: str) -> RecordInput:
+def _entry(origin: RecordOrigin, text: str) -> RecordInput:
     if problem := length_problem(text):
         return RecordInput(origin, problem=problem)
     origin.tokens = estimate_tokens(text)
     return RecordInput(origin, text)
 
 
-def _iso_date(cell: Cell) -> str | None:
+def _iso_date(cell: SheetCell) -> str | None:
     """Return a date cell in ISO form. One that would lose its time, or gain a day of the month, stays text."""
     if not isinstance(cell.value, date):
         return None
@@ -179,7 +179,9 @@ def _iso_date(cell: Cell) -> str | None:
     return cell.text if DATE_AND_TIME.fullmatch(cell.text) else None
 
 
-def _row_entries(origin: Origin, table: DataRows, choice: SheetChoice, decimal_mark: str | None) -> list[RecordInput]:
+def _row_entries(
+    origin: RecordOrigin, table: DataRows, choice: SheetChoice, decimal_mark: str | None
+) -> list[RecordInput]:
     columns = [name for name in table.columns if choice.columns is None or name in choice.columns]
     # The rest of the sheet can show whether its 03/04/2026 is in March or in April.
     sample = "\n".join([*columns, *(row[name].text for row in table.rows.values() for name in columns)])

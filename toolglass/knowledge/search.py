@@ -33,18 +33,18 @@ KEPT_INDEXES = 16
 
 
 @dataclass(frozen=True)
-class Source:
+class SearchedDocument:
     """A document to search, and how to get its content if it isn't in memory."""
 
     about: SavedDocument
     load: Callable[[], Document | None]
 
     @classmethod
-    def saved(cls, store: Store, about: SavedDocument) -> "Source":
+    def saved(cls, store: Store, about: SavedDocument) -> "SearchedDocument":
         return cls(about, partial(Library(store).content, about.id))
 
     @classmethod
-    def unsaved(cls, document_id: str, name: str, document: Document) -> "Source":
+    def unsaved(cls, document_id: str, name: str, document: Document) -> "SearchedDocument":
         return cls(described(document_id, name, document), partial(searchable, document))
 
 
@@ -68,17 +68,17 @@ class DocumentSearch:
         self._embedding = asyncio.Lock()
         self._visitors_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def prepare(self, store: Store, sources: Sequence[Source]) -> None:
+    async def prepare(self, store: Store, sources: Sequence[SearchedDocument]) -> None:
         """Make documents searchable by words, and start indexing them by meaning."""
         await self._index(store, sources)
 
-    async def finish(self, store: Store, sources: Sequence[Source]) -> None:
+    async def finish(self, store: Store, sources: Sequence[SearchedDocument]) -> None:
         """Wait until documents are indexed by meaning, or until it is clear that they can't be."""
         await self._index(store, sources)
         await self._wait_for_vectors(store, sources, None)
 
     async def search(
-        self, store: Store, sources: Sequence[Source], query: str, count: int, more: int = 0
+        self, store: Store, sources: Sequence[SearchedDocument], query: str, count: int, more: int = 0
     ) -> FoundPassages:
         index = await self._index(store, sources)
         left = sum(len(each.passages) - each.embedded for each in index.documents)
@@ -117,7 +117,7 @@ class DocumentSearch:
             if index_key[0] == key[0] and key[1] in index_key[1:]:
                 self._indexes.pop(index_key, None)
 
-    async def _index(self, store: Store, sources: Sequence[Source]) -> "Index":
+    async def _index(self, store: Store, sources: Sequence[SearchedDocument]) -> "Index":
         entries = [self._entry(store, source) for source in sources]
         key = (store.visitor, *(source.about.version for source in sources))
         task = self._indexes.pop(key, None)
@@ -128,7 +128,7 @@ class DocumentSearch:
         # A search that is stopped leaves the work for the next one.
         return await asyncio.shield(task)
 
-    def _entry(self, store: Store, source: Source) -> _Entry:
+    def _entry(self, store: Store, source: SearchedDocument) -> _Entry:
         key = store.visitor, source.about.version
         entry = self._entries.pop(key, None)
         if entry is None or (entry.cutting.done() and not _has_result(entry.cutting)):
@@ -173,13 +173,13 @@ class DocumentSearch:
         except Exception:
             logger.exception("A document couldn't be indexed by meaning")
 
-    async def _wait_for_vectors(self, store: Store, sources: Sequence[Source], seconds: float | None) -> None:
+    async def _wait_for_vectors(self, store: Store, sources: Sequence[SearchedDocument], seconds: float | None) -> None:
         entries = (self._entries.get((store.visitor, source.about.version)) for source in sources)
         if tasks := [entry.embedding for entry in entries if entry and entry.embedding]:
             await asyncio.wait(tasks, timeout=seconds)
 
 
-def _cut_document(store: Store, source: Source) -> "IndexedDocument":
+def _cut_document(store: Store, source: SearchedDocument) -> "IndexedDocument":
     from toolglass.knowledge.index import IndexedDocument
 
     content = source.load()

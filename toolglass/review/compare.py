@@ -26,7 +26,7 @@ class ComparedRow:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     stories: tuple[Story, Story]
     running: tuple[bool, bool]
     steps: list[ComparedRow]
@@ -36,7 +36,7 @@ class Comparison:
     costs: list[ComparedRow]
 
 
-def compare(first: Story, second: Story, running: tuple[bool, bool] = (False, False)) -> Comparison:
+def compare(first: Story, second: Story, running: tuple[bool, bool] = (False, False)) -> RunComparison:
     """Line two runs up. Until both have ended, nothing that is still to come counts as a difference."""
     both, is_final = (first, second), not any(running)
 
@@ -57,8 +57,10 @@ def compare(first: Story, second: Story, running: tuple[bool, bool] = (False, Fa
         figures("Cost", [each.spending.cost_in_words for each in both]),
     ]
     if is_final and first.turn.answer != second.turn.answer:
-        return Comparison(both, running, steps, "Differs", _differences(first.turn.answer, second.turn.answer), costs)
-    return Comparison(both, running, steps, "", ([], []), costs)
+        return RunComparison(
+            both, running, steps, "Differs", _differences(first.turn.answer, second.turn.answer), costs
+        )
+    return RunComparison(both, running, steps, "", ([], []), costs)
 
 
 def _row(title: str, texts: list[str], difference: str = "") -> ComparedRow:

@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class EvidenceTable:
     """Rows of a table. Without `columns`, each row is one field of a record, with its value."""
 
     columns: list[str]
@@ -53,7 +53,7 @@ class Exhibit:
     place: Place
     title: str
     labels: list[str]
-    parts: list[Grid | Quotation]
+    parts: list[EvidenceTable | Quotation]
 
 
 class Exhibits:
@@ -103,7 +103,7 @@ class _Result:
         is_json = bool(OPENING.match(source.text))
         self._passages = [each for each in source.tables if is_json and each.is_prose and each.records]
 
-    def parts(self, evidence: list[Evidence]) -> list[Grid | Quotation]:
+    def parts(self, evidence: list[Evidence]) -> list[EvidenceTable | Quotation]:
         in_table: Roles = {}
         in_records: dict[object, dict[Cell, str]] = defaultdict(dict)
         in_text = []
@@ -114,7 +114,7 @@ class _Result:
                 in_records[cell.record.table][cell] = each.role
             elif each.span:
                 in_text.append((each.span.start, each.span.end, each.role))
-        parts: list[Grid | Quotation] = list(map(_grid_of_cells, in_records.values()))
+        parts: list[EvidenceTable | Quotation] = list(map(_grid_of_cells, in_records.values()))
         if self._table and self._table.rows and (in_table or not in_text):
             parts.append(_grid(self._table.columns, self._table.rows, in_table, self._table.count))
         for passage in self._passages if in_text else ():
@@ -177,7 +177,7 @@ def _places(cell: Cell) -> range:
     return range(*cell.span or (0, 0)) if cell.start is None else range(cell.start, cell.start + len(cell.text))
 
 
-def _grid_of_cells(roles: dict[Cell, str]) -> Grid:
+def _grid_of_cells(roles: dict[Cell, str]) -> EvidenceTable:
     """Show cells of one table among their neighbours. A lone record is shown a field to a row."""
     records = next(iter(roles)).record.table.records
     if len(records) == 1:
@@ -188,7 +188,7 @@ def _grid_of_cells(roles: dict[Cell, str]) -> Grid:
         rows = [
             [Piece(cell.field), Piece(shorten(cell.text, MAX_CELL_CHARACTERS), roles.get(cell, ""))] for cell in shown
         ]
-        return Grid([], rows, _part_of(len(rows), len(cells), "fields"))
+        return EvidenceTable([], rows, _part_of(len(rows), len(cells), "fields"))
     wanted = [records.index(cell.record) for cell in roles]
     near = [records[at] for at in _around(wanted, len(records), MAX_ROWS)]
     all_cells = [cell for record in near for cell in record.cells]
@@ -205,7 +205,7 @@ def _text_of(record: Record, field: str, roles: dict[Cell, str]) -> str:
     return ", ".join(cell.text for cell in [cell for cell in cells if cell in roles] or cells)
 
 
-def _grid(columns: list[str], rows: list[list[str]], roles: Roles, count: int) -> Grid:
+def _grid(columns: list[str], rows: list[list[str]], roles: Roles, count: int) -> EvidenceTable:
     """Show the cells that have roles, the first column, and as many of their neighbours as fit."""
     down = _around([row for row, _ in roles], len(rows), MAX_ROWS)
     across = _around([0, *(column for _, column in roles if column is not None)], len(columns), MAX_COLUMNS)
@@ -218,7 +218,7 @@ def _grid(columns: list[str], rows: list[list[str]], roles: Roles, count: int) -
         for row in down
     ]
     notes = _part_of(len(down), count, "rows"), _part_of(len(across), len(columns), "columns")
-    return Grid([columns[at] for at in across], shown, ", ".join(filter(None, notes)))
+    return EvidenceTable([columns[at] for at in across], shown, ", ".join(filter(None, notes)))
 
 
 def _around(wanted: list[int], count: int, limit: int) -> list[int]:

@@ -21,7 +21,7 @@ from toolglass.review.check.result import (
     Standing,
 )
 from toolglass.review.citation_marks import Citations, OpensPassage
-from toolglass.review.evidence import Exhibit, Exhibits, Grid, Piece, Quotation
+from toolglass.review.evidence import EvidenceTable, Exhibit, Exhibits, Piece, Quotation
 from toolglass.text import duration, shorten, well_formed
 
 StepButton = Callable[[Place], str]
@@ -37,7 +37,7 @@ ROLE_WORDS = {"instead": "What the data has", "elsewhere": "Where this value bel
 
 
 @dataclass(frozen=True)
-class Finding:
+class MarkedFinding:
     """Something that can be marked, and that opens a card."""
 
     id: str
@@ -125,13 +125,13 @@ class MarkedAnswer:
         if not check.summary:
             return ""
         warnings = [
-            Finding("", "problem", "", each.reason, number=number)
+            MarkedFinding("", "problem", "", each.reason, number=number)
             for number, each in enumerate(check.warnings, len(check.problems) + 1)
         ]
         claims = [finding for _, _, finding in self._claims]
         problems = [*claims[: len(check.problems)], *warnings]
         unchecked = [
-            Finding("", "not_checked", "", f"Not checked: “{self._words(each.start, each.end, 120)}”")
+            MarkedFinding("", "not_checked", "", f"Not checked: “{self._words(each.start, each.end, 120)}”")
             for each in check.unchecked[:MAX_UNCHECKED_LISTED]
             if not (check.opinion and any(judgement.span == each for judgement in check.opinion.judgements))
         ]
@@ -151,7 +151,7 @@ class MarkedAnswer:
         """Render a model's opinion. Only a contradiction is marked in the text, as its support is no proof."""
         numbered = {start: finding for start, _, finding in self._claims if finding.standing == "problem"}
         others = [
-            Finding(
+            MarkedFinding(
                 f"{self._name}-opinion-{each.start}",
                 "not_checked",
                 self._words(each.start, each.end, 60),
@@ -176,14 +176,14 @@ class MarkedAnswer:
         )
 
     @cached_property
-    def _claims(self) -> list[tuple[int, int, Finding]]:
+    def _claims(self) -> list[tuple[int, int, MarkedFinding]]:
         """The claims that get a mark, with their spans. Problems come first."""
         claims = [each for standing in MARKED for each in self.check.claims if each.standing == standing]
         return [
             (
                 each.start,
                 each.end,
-                Finding(
+                MarkedFinding(
                     f"{self._name}-{number}",
                     each.standing,
                     self._words(each.start, each.end, 60),
@@ -205,7 +205,7 @@ def inputs_html(origins: Sequence[InputOrigin], exhibits: Exhibits, step_button:
     for number, each in enumerate(sorted(origins, key=lambda each: each.standing != "problem")):
         name = shorten(each.name.replace("_", " "), 40)
         reason = each.reason.removeprefix(f"{name} ")
-        findings.append(Finding(f"input-{number}", each.standing, name, reason, each.evidence))
+        findings.append(MarkedFinding(f"input-{number}", each.standing, name, reason, each.evidence))
     cards = "".join(each.card_html(exhibits, step_button) for each in findings if each.evidence)
     title = '<div class="rv-caption">Where the inputs came from</div>'
     return well_formed(f'<div class="rv-origins">{title}{_list_html(findings)}{cards}</div>') if findings else ""
@@ -215,14 +215,14 @@ def _differing(content: str, _is_last: bool) -> str:
     return f'<mark class="rv-difference">{content}</mark>'
 
 
-def _sign(finding: Finding) -> str:
+def _sign(finding: MarkedFinding) -> str:
     return (
         f'<i class="rv-sign rv-{finding.standing}" role="img" aria-label="{STANDING_WORDS[finding.standing]}" '
         f'data-number="{finding.number or "!"}"></i>'
     )
 
 
-def _list_html(findings: Iterable[Finding]) -> str:
+def _list_html(findings: Iterable[MarkedFinding]) -> str:
     rows = "".join(each.row_html() for each in findings)
     return f'<ul class="rv-findings">{rows}</ul>' if rows else ""
 
@@ -230,11 +230,13 @@ def _list_html(findings: Iterable[Finding]) -> str:
 def _exhibit_html(exhibit: Exhibit, step_button: StepButton | None) -> str:
     labels = "".join(f' <span class="rv-label">{escape(each)}</span>' for each in exhibit.labels)
     button = step_button(exhibit.place) if step_button else ""
-    parts = "".join(_grid_html(each) if isinstance(each, Grid) else _quotation_html(each) for each in exhibit.parts)
+    parts = "".join(
+        _grid_html(each) if isinstance(each, EvidenceTable) else _quotation_html(each) for each in exhibit.parts
+    )
     return f"<figure><figcaption><span>{escape(exhibit.title)}{labels}</span>{button}</figcaption>{parts}</figure>"
 
 
-def _grid_html(grid: Grid) -> str:
+def _grid_html(grid: EvidenceTable) -> str:
     used = {at for row in grid.rows for at, piece in enumerate(row) if piece.role}
     head = "".join(f"<th{_used(at in used)}>{escape(name)}</th>" for at, name in enumerate(grid.columns))
     rows = "".join(

@@ -18,7 +18,7 @@ from toolglass.conversation.log import Log
 from toolglass.engine import Engine
 from toolglass.extraction.batch import Batch
 from toolglass.extraction.export import as_csv, as_json, as_xlsx, tables_of
-from toolglass.extraction.records import Origin
+from toolglass.extraction.records import RecordOrigin
 from toolglass.extraction.saved_forms import all_forms
 from toolglass.publishing.demos import Demos
 from toolglass.publishing.sign_off import SignOff
@@ -149,7 +149,7 @@ def _original(store: Store, batch_id: str, number: int) -> File | None:
     if not listing or listing.kind != ConversationKind.EXTRACT or number > MAX_RECORD_NUMBER:
         return None
     stored = JobStore(store, listing.id, listing.kind)
-    if (payload := stored.origin(number)) and (origin := Origin.load(payload)).original:
+    if (payload := stored.origin(number)) and (origin := RecordOrigin.load(payload)).original:
         return origin.file, stored.original(origin.original) or b""
     return None
 

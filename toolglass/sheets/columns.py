@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from toolglass.documents.cells import SHORT_DATE, Kind, Reading, is_blank, read_column
+from toolglass.documents.cells import SHORT_DATE, CellReading, Kind, is_blank, read_column
 from toolglass.documents.sheet import Sheet
 from toolglass.fields.currencies import SIGNS, decimals_of
 from toolglass.sheets.credits import with_signs
@@ -33,7 +33,7 @@ class Cells:
     name: str
     written: list[str]
     kind: Kind
-    readings: dict[str, Reading]
+    readings: dict[str, CellReading]
     habit: str = ""
     """The decimal mark or date order that the cells with two meanings are read by."""
     other_habits: list[str] = field(default_factory=list)
@@ -108,7 +108,7 @@ def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
         readings = {cell: readings[bare] for cell, bare in zip(written, plain, strict=True) if bare in readings}
     _unify_currencies(readings)
     for cell in readings.keys() & set(sheet.stored_numbers) if kind == "number" else ():
-        readings[cell] = Reading({".": readings[cell].meaning(".")}, readings[cell].unit)
+        readings[cell] = CellReading({".": readings[cell].meaning(".")}, readings[cell].unit)
     if (
         kind == "number"
         and NAMES_A_DATE.search(name)
@@ -118,27 +118,27 @@ def typed_cells(name: str, written: list[str], sheet: Sheet) -> Cells:
     return Cells(tidy(name), written, kind, readings, negative_mark=negative_mark if kind == "number" else None)
 
 
-def _unify_currencies(readings: dict[str, Reading]) -> None:
+def _unify_currencies(readings: dict[str, CellReading]) -> None:
     """Give amounts in € the unit EUR if the column has both. $ and kr stand for several currencies, and stay."""
     units = {each.unit for each in readings.values()}
     codes = {unit: code for unit in units - {"$", "kr", "kr.", "¥"} if (code := SIGNS.get(unit.rstrip("."))) in units}
     for cell, reading in readings.items() if codes else ():
-        readings[cell] = Reading(reading.meanings, codes.get(reading.unit) or reading.unit)
+        readings[cell] = CellReading(reading.meanings, codes.get(reading.unit) or reading.unit)
 
 
-def _unspaced_dates(readings: dict[str, Reading]) -> dict[str, Reading]:
+def _unspaced_dates(readings: dict[str, CellReading]) -> dict[str, CellReading]:
     """Return the cells as dates if all are written like 20260314."""
     if all(re.fullmatch(r"(19|20)\d{6}", cell) for cell in readings):
         with suppress(ValueError):
-            return {cell: Reading({"": date.fromisoformat(cell)}) for cell in readings}
+            return {cell: CellReading({"": date.fromisoformat(cell)}) for cell in readings}
     return {}
 
 
-def _serial_dates(readings: dict[str, Reading]) -> dict[str, Reading]:
+def _serial_dates(readings: dict[str, CellReading]) -> dict[str, CellReading]:
     """Return the cells as dates if all are Excel's numbers for days, as a date that lost its format is."""
     if not all(cell.isdecimal() and int(cell) in SERIAL_DAYS for cell in readings):
         return {}
-    return {cell: Reading({"": EXCEL_EPOCH + timedelta(int(cell))}) for cell in readings}
+    return {cell: CellReading({"": EXCEL_EPOCH + timedelta(int(cell))}) for cell in readings}
 
 
 def choose_habits(columns: list[Cells]) -> None:
@@ -206,6 +206,8 @@ def _takes_year_first(column: Cells) -> bool:
     spans = [span([each.meaning(order) for each in column.readings.values()]) for order in orders]
     if spans and min(spans) < max(span(list(days.values())) * 2, YEAR_DAYS - 1):
         return False
-    column.readings = {cell: Reading({**each.meanings, "YMD": days[cell]}) for cell, each in column.readings.items()}
+    column.readings = {
+        cell: CellReading({**each.meanings, "YMD": days[cell]}) for cell, each in column.readings.items()
+    }
     column.habit, column.other_habits = "YMD", orders
     return True

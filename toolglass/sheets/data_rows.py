@@ -13,7 +13,7 @@ from toolglass.sheets.total_words import HAS_TOTAL
 
 
 @dataclass(frozen=True)
-class Cell:
+class SheetCell:
     text: str
     """As the sheet shows it."""
     kind: Kind = "text"
@@ -26,7 +26,7 @@ class Cell:
 @dataclass(frozen=True)
 class DataRows:
     columns: list[str]
-    rows: dict[int, dict[str, Cell]]
+    rows: dict[int, dict[str, SheetCell]]
     """By the number that a spreadsheet shows, and then by column."""
     totals: list[int]
     """The numbers of the rows that are totals. They aren't in `rows`, unless that was asked for."""
@@ -52,8 +52,8 @@ def data_rows(sheet: Sheet, header: int, *, keeps_totals: bool = False) -> DataR
     return DataRows(list(grid.columns), rows, [grid.numbers[at] for at in sorted(totals)])
 
 
-def _cells(column: Cells) -> Iterator[Cell]:
+def _cells(column: Cells) -> Iterator[SheetCell]:
     for text, value in zip(column.written, column.values(), strict=True):
         reading = column.readings.get(text)
         is_typed = reading is not None and not (column.negative_mark or (column.other_habits and reading.is_doubtful))
-        yield Cell(text, column.kind, value, reading.unit) if reading and is_typed else Cell(text)
+        yield SheetCell(text, column.kind, value, reading.unit) if reading and is_typed else SheetCell(text)

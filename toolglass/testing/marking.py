@@ -16,7 +16,7 @@ from toolglass.review.check.lookups import has_data
 from toolglass.review.check.values import code_key
 from toolglass.testing.answer_text import has_phrase
 from toolglass.testing.judges import CannotJudge, Judge
-from toolglass.testing.right_answers import Comparison
+from toolglass.testing.right_answers import AnswerComparison
 from toolglass.testing.sets import AgentTest, Frozen, ToolUse
 from toolglass.text import shorten
 
@@ -78,7 +78,7 @@ async def mark_turn(log: Log, test: AgentTest, judge: Judge) -> list[Mark]:
 
 async def mark_answer(question: str, right_answers: Sequence[str], answer: str, judge: Judge | None) -> Mark | None:
     """Mark an answer by code if that can be done, and otherwise by the judge, if there is one."""
-    findings = {right: Comparison(question, right, answer).finding() for right in right_answers}
+    findings = {right: AnswerComparison(question, right, answer).finding() for right in right_answers}
     decided = [each for each in findings.values() if each]
     if right := next((each for each in decided if each.is_right), None):
         return Mark(is_right=True, reason=right.reason)
@@ -107,7 +107,9 @@ def cause_of_failure(log: Log, test: AgentTest, marks: Sequence[Mark]) -> Cause:
     if any(not claim.evidence for claim in problems):
         return "made_up"
     found = [result.content for result in results if result.status == "ok"]
-    if any(Comparison(test.question, right, text).share_found > 0.5 for right in test.right_answers for text in found):
+    if any(
+        AnswerComparison(test.question, right, text).share_found > 0.5 for right in test.right_answers for text in found
+    ):
         return "misread"
     if problems:
         is_misplaced = any(item.role == "elsewhere" for claim in problems for item in claim.evidence)

@@ -33,12 +33,12 @@ MAX_WORDS_BESIDE_A_VALUE = 3
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnswerMatch:
     is_right: bool
     reason: str
 
 
-class Comparison:
+class AnswerComparison:
     """An answer beside one right answer. Words and values that the question already has aren't looked for."""
 
     def __init__(self, question: str, right: str, answer: str) -> None:
@@ -53,26 +53,28 @@ class Comparison:
         self.missing_values = [each for each in self.values if not self._is_in(each, self.answer)]
         self.missing_words = self.words - self.answer.words
 
-    def finding(self) -> Finding | None:
+    def finding(self) -> AnswerMatch | None:
         """Return what code can tell, or None if it takes a model."""
         right, answer, quoted = self.right, self.answer, f"“{shorten(self.right.text, 80)}”"
         if _plain(right.text) == _plain(answer.text):
-            return Finding(True, f"It says {quoted}.")
+            return AnswerMatch(True, f"It says {quoted}.")
         if right.says_yes is not None and answer.says_yes not in (None, right.says_yes):
-            return Finding(False, f"It says {'yes' if answer.says_yes else 'no'}, and the right answer is {quoted}.")
+            return AnswerMatch(
+                False, f"It says {'yes' if answer.says_yes else 'no'}, and the right answer is {quoted}."
+            )
         if wrong := self._wrong_value() or self._denial():
-            return Finding(False, wrong)
+            return AnswerMatch(False, wrong)
         is_undecided = right.says_yes is not None and answer.says_yes is None
         is_empty = not (self.values or self.words or right.says_yes is not None)
         if self.missing_values or self.missing_words or is_undecided or is_empty:
             is_unknown = DOESNT_KNOW.search(answer.text) and not NEGATION.search(right.text)
             if (is_unknown or (is_undecided and self._says_it_doesnt_know())) and not self.share_found:
-                return Finding(False, f"It gives no answer, and the right one is {quoted}.")
+                return AnswerMatch(False, f"It gives no answer, and the right one is {quoted}.")
             return None
         is_doubtful = self._is_hedged() or self._is_contested() or self._is_qualified() or self._is_denied_afterwards()
         if is_doubtful or not self.agrees_in_denial():
             return None
-        return Finding(True, f"It has the right answer, {quoted}.")
+        return AnswerMatch(True, f"It has the right answer, {quoted}.")
 
     @property
     def share_found(self) -> float:

@@ -25,7 +25,7 @@ from toolglass.testing.harder import mark_fault, reworded, with_slips
 from toolglass.testing.judges import Judge, ProviderJudge
 from toolglass.testing.marking import Mark, cause_of_failure, mark_turn
 from toolglass.testing.records import Asking, Outcome, Plan
-from toolglass.testing.right_answers import Finding
+from toolglass.testing.right_answers import AnswerMatch
 from toolglass.testing.sets import AgentTest
 
 STEPS_OF_A_CALL = ("call_started", "tool_result")
@@ -145,6 +145,6 @@ class _SavingFirst:
     def __init__(self, judge: Judge, save_steps: Callable[[], None]) -> None:
         self.name, self._judge, self._save_steps = judge.name, judge, save_steps
 
-    async def judge(self, question: str, right_answers: Sequence[str], answer: str) -> Finding:
+    async def judge(self, question: str, right_answers: Sequence[str], answer: str) -> AnswerMatch:
         self._save_steps()
         return await self._judge.judge(question, right_answers, answer)

@@ -11,7 +11,7 @@ from toolglass.models.model import Model
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Store
 from toolglass.testing.model_requests import ask_once, json_reply, object_schema
-from toolglass.testing.right_answers import Comparison
+from toolglass.testing.right_answers import AnswerComparison
 from toolglass.testing.sets import AgentTest
 from toolglass.text import shorten, well_formed
 
@@ -47,7 +47,7 @@ async def suggest_tests(store: Store, model: Model, passages: list[str]) -> list
         match item:
             case {"question": str(question), "answer": str(answer)} if question.strip():
                 question, answer = (shorten(well_formed(each), 500) for each in (question, answer))
-                found = (Comparison("", answer, passage) for passage in passages)
+                found = (AnswerComparison("", answer, passage) for passage in passages)
                 if any(each.share_found >= MIN_SHARE_IN_PASSAGE and not each.missing_values for each in found):
                     tests.append(AgentTest(question=question, right_answers=(answer,)))
     if not tests:

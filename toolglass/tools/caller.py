@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from toolglass.knowledge.search import DocumentSearch, Source
+from toolglass.knowledge.search import DocumentSearch, SearchedDocument
 from toolglass.reading.reader import Reader
 from toolglass.refusal import Refusal
 from toolglass.settings import Settings
@@ -53,7 +53,7 @@ class Caller:
     services: ToolServices
     attachments: dict[str, str]
     """The conversation's documents, by name."""
-    documents: Callable[[], list[Source]]
+    documents: Callable[[], list[SearchedDocument]]
     """Returns what may be searched: the agent's documents as they now are, and the conversation's long attachments."""
     provider: Connection | None
     """None for the built-in model."""

@@ -46,7 +46,7 @@ class Service:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ServiceResponse:
     """A service's whole response."""
 
     service: Service
@@ -99,7 +99,7 @@ class Web:
             problem = f"{service.title} allows this Toolglass {limit} requests a minute. Wait, then try again."
             raise NotServed(f"{problem} {service.limit_advice}".strip())
 
-    async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> Answer:
+    async def request(self, service: Service, path: str = "", method: str = "GET", **parts: Any) -> ServiceResponse:
         """Make one request, and follow its redirects. `parts` are httpx's: params, headers, json or content."""
         self.admit(service)
         base, seconds = self.service_urls.get(service.name, service.address), service.seconds * self.patience
@@ -114,7 +114,7 @@ class Web:
         except (httpx2.HTTPError, httpx2.InvalidURL):
             raise Refusal(f"The reply from {service.title} broke off.{_may_have_arrived(method)}") from None
 
-    async def _follow(self, service: Service, request: httpx2.Request) -> Answer:
+    async def _follow(self, service: Service, request: httpx2.Request) -> ServiceResponse:
         for _ in range(MAX_REDIRECTS + 1):
             answer = await self._send(service, request)
             if request.method != "GET" or answer.status // 100 != 3 or "location" not in answer.headers:
@@ -130,7 +130,7 @@ class Web:
             service = service if is_same_place else replace(service, is_chosen=True)
         raise Refusal(f"{service.title} redirected more than {MAX_REDIRECTS} times.")
 
-    async def _send(self, service: Service, request: httpx2.Request) -> Answer:
+    async def _send(self, service: Service, request: httpx2.Request) -> ServiceResponse:
         try:
             return await _receive(service, request, self.guard if service.is_chosen else None)
         except (httpx2.ConnectError, httpx2.ProxyError) as error:
@@ -142,7 +142,7 @@ def origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode('ascii')}"
 
 
-async def _receive(service: Service, request: httpx2.Request, guard: Guard | None) -> Answer:
+async def _receive(service: Service, request: httpx2.Request, guard: Guard | None) -> ServiceResponse:
     # A client of its own shares no cookie, and no connection that was opened under another host's name.
     request.extensions["timeout"] = httpx2.Timeout(None, connect=5).as_dict()
     async with http_client(guard) as client:
@@ -154,7 +154,7 @@ async def _receive(service: Service, request: httpx2.Request, guard: Guard | Non
             body += chunk
             if len(body) > service.megabytes * 1e6:
                 raise Refusal(f"The reply from {service.title} is over the limit of {service.megabytes:g} MB.")
-        return Answer(service, response.status_code, response.headers, bytes(body))
+        return ServiceResponse(service, response.status_code, response.headers, bytes(body))
 
 
 def _may_have_arrived(method: str) -> str:

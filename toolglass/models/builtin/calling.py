@@ -38,7 +38,7 @@ NONE_BIAS = 1.7
 
 
 @dataclass
-class Plan:
+class TurnPlan:
     """What one reply leaves for the next in the same turn."""
 
     waiting: list[str] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Plan:
 
 
 class ToolReply:
-    def __init__(self, passes: Passes, prompt: Prompt, plan: Plan) -> None:
+    def __init__(self, passes: Passes, prompt: Prompt, plan: TurnPlan) -> None:
         self._whole, self._is_from_files = prompt, answers_from_files(prompt)
         prompt = without_search(prompt)
         self._passes, self._prompt, self._plan, self._reply = passes, prompt, plan, passes.reply

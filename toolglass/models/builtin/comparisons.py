@@ -26,7 +26,7 @@ MAX_COMPARED, MAX_LIMITS = 2, 4
 
 
 @dataclass(frozen=True)
-class Amount:
+class StatedAmount:
     text: str
     size: float
     unit: str
@@ -51,21 +51,21 @@ def comparisons(question: str, passages: str, rows: str, instructions: str) -> l
     return sentences
 
 
-def _amounts(text: str) -> list[Amount]:
+def _amounts(text: str) -> list[StatedAmount]:
     periods = (
-        Amount(each[0], (NUMBER_WORDS.get(each[1].lower()) or float(each[1])) * DAYS[each[2].lower()], "days")
+        StatedAmount(each[0], (NUMBER_WORDS.get(each[1].lower()) or float(each[1])) * DAYS[each[2].lower()], "days")
         for each in PERIOD.finditer(text)
     )
-    sums = (Amount(each[0], float(each[2].replace(",", "")), each[1]) for each in MONEY.finditer(text))
+    sums = (StatedAmount(each[0], float(each[2].replace(",", "")), each[1]) for each in MONEY.finditer(text))
     return list({(each.size, each.unit): each for each in (*periods, *sums)}.values())
 
 
-def _ages(rows: str, today: date) -> list[Amount]:
+def _ages(rows: str, today: date) -> list[StatedAmount]:
     ages = []
     for written in dict.fromkeys(DAY.findall(rows)):
         with suppress(ValueError):
             if (days := (today - date.fromisoformat(written)).days) >= 0:
-                ages.append(Amount(f"{written} was {days} days ago, which", days, "days"))
+                ages.append(StatedAmount(f"{written} was {days} days ago, which", days, "days"))
     return ages if len(ages) <= MAX_COMPARED else []
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage
 
-from toolglass.models.builtin.calling import Plan, ToolReply
+from toolglass.models.builtin.calling import ToolReply, TurnPlan
 from toolglass.models.builtin.passes import MAX_REPLY_TOKENS, PLAIN_SLOT, Passes
 from toolglass.models.builtin.process import CONTEXT_TOKENS, DIED, ModelProcess
 from toolglass.models.builtin.prompt_cache import PromptCache
@@ -38,7 +38,7 @@ class BuiltinModel:
         self.process = ModelProcess(self.source, setting)
         self._answering = asyncio.Lock()
         self._prompts = PromptCache(self.process, client)
-        self._plans: dict[int, Plan] = {}
+        self._plans: dict[int, TurnPlan] = {}
         self.warming: asyncio.Task[None] | None = None
         self._urgent = 0
         self._urgent_until = 0.0
@@ -114,14 +114,14 @@ class BuiltinModel:
                     raise Unavailable(DIED) from None
                 raise
 
-    def _plan_for(self, prompt: Prompt) -> Plan:
+    def _plan_for(self, prompt: Prompt) -> TurnPlan:
         """Return the plan of the prompt's turn. Turns go by a hash, so that no visitor's text is kept."""
         questions = (message.text for message in prompt.messages if isinstance(message, HumanMessage))
         turn = hash((prompt.messages[0].text, *questions))
         plan = self._plans.pop(turn, None)
         # The same question may be asked again, or a reply tried again.
         if plan is None or plan.messages >= len(prompt.messages):
-            plan = Plan()
+            plan = TurnPlan()
         plan.messages = len(prompt.messages)
         self._plans = dict([*list(self._plans.items())[-PLANS_KEPT:], (turn, plan)])
         return plan

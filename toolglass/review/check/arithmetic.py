@@ -10,7 +10,7 @@ from typing import NamedTuple
 from toolglass.review.check.answer import Answer, Scope
 from toolglass.review.check.data import Slot, numbers_of
 from toolglass.review.check.figures import Figure
-from toolglass.review.check.mentions import Mention
+from toolglass.review.check.mentions import DataMention
 from toolglass.review.check.number_words import NUMBER_WORDS
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
@@ -120,7 +120,7 @@ class Arithmetic:
             baskets = [Operand(each.number, each.unit, None) for each in self._of_basket([sentence])]
             yield from self._shares_of_totals([*operands, *baskets])
 
-    def _operands(self, figure: Figure, scope: Scope, named: list[Mention]) -> list[Operand]:
+    def _operands(self, figure: Figure, scope: Scope, named: list[DataMention]) -> list[Operand]:
         """Return the distinct numbers that a figure may be worked out from, the likeliest last."""
         data, unit = self._answer.data, figure.value.unit
         keys = (key for each in named for key in sorted(each.keys, key=str))

@@ -5,7 +5,7 @@ import re
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.figures import Figure, named_words
 from toolglass.review.check.matches import add_claim
-from toolglass.review.check.mentions import Mention
+from toolglass.review.check.mentions import DataMention
 from toolglass.review.check.records import INPUTS, NO, YES, Cell, Fact, Record, Table
 from toolglass.review.check.words import key_words, stems
 
@@ -163,7 +163,7 @@ def _nouns_for(table: Table) -> set[str]:
     return set(key_words(" ".join([table.name, about, *keys])))
 
 
-def _holding(table: Table, mentions: list[Mention]) -> list[Record]:
+def _holding(table: Table, mentions: list[DataMention]) -> list[Record]:
     """Return the records that hold one mention of each field, among the fields that the table has."""
     records = [each for each in table.records if not each.is_summary]
     for field in dict.fromkeys(each.field for each in mentions):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from toolglass.review.check.data import Slot
-from toolglass.review.check.mentions import Mention
+from toolglass.review.check.mentions import DataMention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.units import converted, measure_of, units_agree
@@ -51,7 +51,7 @@ class Figure:
 
     sentence: Sentence
     value: Value
-    mentions: list[Mention]
+    mentions: list[DataMention]
     left: int
     right: int
     """Its words lie between these two places, which are its phrase's ends or its neighbours'."""
@@ -240,7 +240,7 @@ def _has_an_ordinal(words: list[Word]) -> bool:
     return any(word.text.casefold() in ORDINALS for word in words)
 
 
-def figures_of(sentence: Sentence, mentions: list[Mention]) -> list[Figure]:
+def figures_of(sentence: Sentence, mentions: list[DataMention]) -> list[Figure]:
     """Return a sentence's numbers, without those that are part of a name or a date."""
     values = [
         value

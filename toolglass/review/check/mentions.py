@@ -18,7 +18,7 @@ NUMBERED_DAY = re.compile(rf"\b[Tt]he ({'|'.join(ORDINALS)}) day\b(?! of)")
 
 
 @dataclass(eq=False)
-class Mention:
+class DataMention:
     """A name, category or date of the data, as an answer writes it."""
 
     start: int
@@ -54,15 +54,15 @@ class Mentions:
 
     def __init__(self, data: Data, is_english: bool) -> None:
         self._data, self._is_english = data, is_english
-        self._mentions: dict[Sentence, list[Mention]] = {}
+        self._mentions: dict[Sentence, list[DataMention]] = {}
 
-    def of(self, sentence: Sentence) -> list[Mention]:
+    def of(self, sentence: Sentence) -> list[DataMention]:
         if sentence not in self._mentions:
             found = [*self._names(sentence), *self._dates(sentence), *self._numbered_days(sentence)]
             self._mentions[sentence] = sorted(found, key=lambda each: each.start)
         return self._mentions[sentence]
 
-    def _names(self, sentence: Sentence) -> Iterable[Mention]:
+    def _names(self, sentence: Sentence) -> Iterable[DataMention]:
         words, at = sentence.words, 0
         dates = [value for value in sentence.values if value.kind in ("date", "time")]
         while at < len(words):
@@ -95,14 +95,14 @@ class Mentions:
         written = sentence.answer[words[0].start : words[-1].end].casefold()
         return any(written in cell.text.casefold() for cell in cells[:5])
 
-    def _translated(self, word: Word) -> Mention | None:
+    def _translated(self, word: Word) -> DataMention | None:
         """Return the mention that another language's form of a name makes, as Londres does of London."""
         names = (
             self._data.names_beginning.get(word.stem[:4], []) if not self._is_english and word.text[0].isupper() else []
         )
         if len(names) != 1:
             return None
-        return Mention(
+        return DataMention(
             word.start,
             word.end,
             word.text,
@@ -113,7 +113,7 @@ class Mentions:
             is_proper=True,
         )
 
-    def _name(self, sentence: Sentence, words: list[Word], names: set[Name]) -> Mention | None:
+    def _name(self, sentence: Sentence, words: list[Word], names: set[Name]) -> DataMention | None:
         """Return the mention that some words make, if they are a name or a telling part of one."""
         said = tuple(word.stem for word in words)
         start, end = words[0].start, words[-1].end
@@ -157,7 +157,7 @@ class Mentions:
         field = main.field
         if main.is_key:
             field = f"{PART} {main.record.table.name}" if main.record.parent_is_named else NAME
-        return Mention(
+        return DataMention(
             start,
             end,
             sentence.answer[start:end],
@@ -193,7 +193,7 @@ class Mentions:
             or (len(word.text) > 2 and any(cell.name[-1] == word.stem and len(cell.name) < 3 for cell in cells))
         )
 
-    def _dates(self, sentence: Sentence) -> Iterable[Mention]:
+    def _dates(self, sentence: Sentence) -> Iterable[DataMention]:
         if self._data.dated_records < 2:
             return
         dates = dates_of(sentence, self._data)
@@ -223,16 +223,16 @@ class Mentions:
             at += 1
             if keys or (value.kind == "date" and value.when.month):
                 written = sentence.answer[value.start : last.end]
-                yield Mention(
+                yield DataMention(
                     value.start, last.end, written, set(keys), DATE if value.kind == "date" else TIME, is_span=is_span
                 )
 
-    def _numbered_days(self, sentence: Sentence) -> Iterable[Mention]:
+    def _numbered_days(self, sentence: Sentence) -> Iterable[DataMention]:
         """Read “the third day” as the third date that the records have."""
         for found in NUMBERED_DAY.finditer(sentence.answer, sentence.start, sentence.end):
             days = sorted({when[:3] for when in self._data.whens if all(when[:3])})
             for day in days[ORDINALS.index(found[1]) :][:1] if len(days) <= 31 else ():
-                yield Mention(*found.span(), found[0], set(self._data.whens_in(When(*day))), DATE)
+                yield DataMention(*found.span(), found[0], set(self._data.whens_in(When(*day))), DATE)
 
     def _between(self, first: set[When], last: set[When]) -> set[When]:
         """Return the dates from one period to another. An end that the data doesn't have is left open."""

@@ -3,7 +3,7 @@
 import re
 
 from toolglass.review.check.answer import Answer, evidence_instead, gives
-from toolglass.review.check.mentions import DATE, NAME, PART, TIME, Mention
+from toolglass.review.check.mentions import DATE, NAME, PART, TIME, DataMention
 from toolglass.review.check.records import INPUTS, Cell, Fact, Record
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
@@ -66,7 +66,7 @@ def _shape(code: str) -> str:
     return re.sub(r"\d", "0", code)
 
 
-def _check_mention(answer: Answer, sentence: Sentence, mention: Mention) -> None:
+def _check_mention(answer: Answer, sentence: Sentence, mention: DataMention) -> None:
     """Check that a category or a name belongs to the record that the sentence gives it to."""
     cells = [each for each in mention.cells[:50] if each.source.is_evidence and each.record.table.name != INPUTS]
     fields = {each.field for each in cells if not each.is_key or each.record.parent_is_named}
@@ -121,7 +121,7 @@ def _check_mention(answer: Answer, sentence: Sentence, mention: Mention) -> None
             )
 
 
-def _check_alias(answer: Answer, sentence: Sentence, mention: Mention) -> None:
+def _check_alias(answer: Answer, sentence: Sentence, mention: DataMention) -> None:
     """Object to “A (B)”, where A and B are two kinds of name for different records."""
     other = next(
         (
@@ -145,7 +145,7 @@ def _check_alias(answer: Answer, sentence: Sentence, mention: Mention) -> None:
             )
 
 
-def _check_heading(answer: Answer, sentence: Sentence, mention: Mention) -> None:
+def _check_heading(answer: Answer, sentence: Sentence, mention: DataMention) -> None:
     """Check a listed record against the category in the line that the list stands under."""
     for above in sentence.above[:1] if not sentence.is_cell else ():
         mentions = [
@@ -172,7 +172,7 @@ def _check_heading(answer: Answer, sentence: Sentence, mention: Mention) -> None
                 answer.add(mention.start, mention.end, "name", "problem", gives(own), evidence_instead(own))
 
 
-def _is_meant(mention: Mention, cell: Cell) -> bool:
+def _is_meant(mention: DataMention, cell: Cell) -> bool:
     """Say whether a word is the category itself. “Delivery” and “ship” only share a stem with a state."""
     text, written = cell.text.casefold(), mention.written.casefold()
     is_a_state = text.endswith(("ed", "ing")) and " " not in text
@@ -180,7 +180,12 @@ def _is_meant(mention: Mention, cell: Cell) -> bool:
 
 
 def _is_plain_statement(
-    answer: Answer, sentence: Sentence, mention: Mention, records: list[Record], rivals: list[Mention], owner: Subject
+    answer: Answer,
+    sentence: Sentence,
+    mention: DataMention,
+    records: list[Record],
+    rivals: list[DataMention],
+    owner: Subject,
 ) -> bool:
     if (
         not mention.is_proper
@@ -205,7 +210,7 @@ def _is_plain_statement(
     )
 
 
-def _support(answer: Answer, mention: Mention, cell: Cell) -> None:
+def _support(answer: Answer, mention: DataMention, cell: Cell) -> None:
     fact = Fact.of(cell)
     answer.add(
         mention.start,

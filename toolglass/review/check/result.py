@@ -187,7 +187,7 @@ class Opinion(Frozen):
         return self.model_copy(update={"judgements": tuple(map(hidden, self.judgements))})
 
 
-class Mark(Span):
+class PrintedWarning(Span):
     """A warning as the command line prints it. Its span is empty if it is about the whole answer."""
 
     reason: str
@@ -219,10 +219,10 @@ class Check(Frozen):
         return [claim for claim in self.claims if claim.standing == "problem"]
 
     @property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[PrintedWarning]:
         """Everything that a reader should check."""
-        whole = [Mark(start=0, end=0, reason=each.reason) for each in self.warnings]
-        return whole + [Mark(start=each.start, end=each.end, reason=each.reason) for each in self.problems]
+        whole = [PrintedWarning(start=0, end=0, reason=each.reason) for each in self.warnings]
+        return whole + [PrintedWarning(start=each.start, end=each.end, reason=each.reason) for each in self.problems]
 
     @property
     def lines(self) -> list[str]:

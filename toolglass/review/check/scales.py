@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.data import Slot
 from toolglass.review.check.figures import MAXIMUM, MINIMUM, named_words
-from toolglass.review.check.mentions import Mention
+from toolglass.review.check.mentions import DataMention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.subjects import Subject
@@ -42,7 +42,7 @@ SUPERLATIVE = re.compile(r"(?:est|most|least|worst|top|peak\w*|lead\w*|led)\b", 
 COMPARATIVE = re.compile(r"er\b|more|less|worse", re.IGNORECASE)
 
 
-def columns_of(answer: Answer, mention: Mention) -> dict[Slot, list[Fact]]:
+def columns_of(answer: Answer, mention: DataMention) -> dict[Slot, list[Fact]]:
     return answer.scope_of([Subject([mention])]).columns
 
 
@@ -76,7 +76,7 @@ def compared_slot(
     return next((each[0] for each in choices if len(each) == 1), None)
 
 
-def subjects_in(answer: Answer, sentence: Sentence) -> list[Mention]:
+def subjects_in(answer: Answer, sentence: Sentence) -> list[DataMention]:
     return [each for each in answer.subjects.mentions(sentence) if each.is_subject and each.keys]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from toolglass.review.check.data import Data
-from toolglass.review.check.mentions import DATE, NAME, TIME, Mention, Mentions
+from toolglass.review.check.mentions import DATE, NAME, TIME, DataMention, Mentions
 from toolglass.review.check.records import Key, Record
 from toolglass.review.check.sentence_dates import JOINED
 from toolglass.review.check.sentences import Sentence
@@ -34,7 +34,7 @@ VERSUS = re.compile(r"\d\S* (?:versus|vs|against|compared)\b")
 class Subject:
     """One or more rival mentions that a value belongs to."""
 
-    mentions: list[Mention]
+    mentions: list[DataMention]
     is_carried: bool = False
     """Whether it comes from an earlier sentence."""
 
@@ -71,7 +71,7 @@ class Subjects:
             inherited = {name: each for name, each in inherited.items() if not each.is_carried or name == DATE}
         return list((inherited | own).values())
 
-    def carried_into(self, sentence: Sentence, rival: Mention | None) -> Mention | None:
+    def carried_into(self, sentence: Sentence, rival: DataMention | None) -> DataMention | None:
         """Return the one thing of a rival's kind that a sentence is still about."""
         subject = self._inherited(sentence).get(rival.field) if rival else None
         return subject.mentions[0] if subject and len(subject.mentions) == 1 else None
@@ -85,9 +85,9 @@ class Subjects:
         records = dict.fromkeys(record for key in sorted(narrowest.keys, key=str) for record in index.get(key, ()))
         return [record for record in records if all(each.holds(record) for each in subjects)]
 
-    def _groups(self, sentence: Sentence, start: int = 0, end: int = 0) -> dict[str, list[list[Mention]]]:
+    def _groups(self, sentence: Sentence, start: int = 0, end: int = 0) -> dict[str, list[list[DataMention]]]:
         """Return a sentence's subjects by field. Those in a list, such as “A and B”, stay together."""
-        groups: dict[str, list[list[Mention]]] = {}
+        groups: dict[str, list[list[DataMention]]] = {}
         for mention in self.mentions(sentence):
             if mention.is_subject and not (mention.start < end and start < mention.end):
                 rivals = groups.setdefault(mention.field, [])
@@ -148,7 +148,7 @@ class Subjects:
         return {named[0].field: Subject(named, is_carried=True)} if len(named) == 1 and is_plain else {}
 
 
-def _has_own_values(sentence: Sentence, group: list[Mention], mention: Mention) -> bool:
+def _has_own_values(sentence: Sentence, group: list[DataMention], mention: DataMention) -> bool:
     """Say whether two neighbours each have a value, as in “5 in A and B has 6”, and so aren't a list."""
     if len(group) == 1 and sentence.answer[group[0].end : mention.start].strip().startswith(", and"):
         return True
@@ -160,7 +160,7 @@ def _has_own_values(sentence: Sentence, group: list[Mention], mention: Mention) 
     )
 
 
-def _nearest(sentence: Sentence, groups: list[list[Mention]], start: int, end: int) -> Subject | None:
+def _nearest(sentence: Sentence, groups: list[list[DataMention]], start: int, end: int) -> Subject | None:
     """Choose among rivals the one that a stretch belongs to."""
     if "respectively" in sentence.text:
         mentions = [each for group in groups for each in group]
@@ -214,6 +214,6 @@ def _nearest(sentence: Sentence, groups: list[list[Mention]], start: int, end: i
     return None if is_past else Subject(before[-1])
 
 
-def _trails_a_value(sentence: Sentence, mention: Mention) -> bool:
+def _trails_a_value(sentence: Sentence, mention: DataMention) -> bool:
     first, _ = sentence.phrase_at(mention.start)
     return any(each.kind == "number" and first <= each.start < mention.start for each in sentence.values)

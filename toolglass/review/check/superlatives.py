@@ -8,7 +8,7 @@ from toolglass.review.check.answer import Answer
 from toolglass.review.check.contrasts import families_in
 from toolglass.review.check.data import Slot
 from toolglass.review.check.dates import dates_matching
-from toolglass.review.check.mentions import DATE, TIME, Mention
+from toolglass.review.check.mentions import DATE, TIME, DataMention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.scales import (
     COMPARING,
@@ -71,7 +71,7 @@ def check_superlative(
         return
 
 
-def _is_kind_ranked(sentence: Sentence, mention: Mention) -> bool:
+def _is_kind_ranked(sentence: Sentence, mention: DataMention) -> bool:
     """Say whether a word only names what is ranked, as in “the most popular products”, though a name has it too."""
     is_common_noun = not mention.is_whole and mention.written.islower() and mention.field not in (DATE, TIME)
     return is_common_noun and bool(RANKS_NEXT_WORD.search(sentence.before(mention.start)))

@@ -7,7 +7,7 @@ from statistics import fmean
 from toolglass.review.check.answer import Answer, evidence_instead, gives
 from toolglass.review.check.figures import figures_of
 from toolglass.review.check.matches import add_claim
-from toolglass.review.check.mentions import DATE, Mention
+from toolglass.review.check.mentions import DATE, DataMention
 from toolglass.review.check.records import Fact
 from toolglass.review.check.sentence_dates import order
 from toolglass.review.check.sentences import Sentence
@@ -83,13 +83,13 @@ class Trends:
             if own and is_found and all(abs(each.number - figure.value.number) > figure.tolerance * 2 for each in own):
                 add_claim(self._answer, figure, "problem", gives(own[:1]), evidence_instead(own[:1]))
 
-    def _places(self, dates: list[Mention]) -> list[int]:
+    def _places(self, dates: list[DataMention]) -> list[int]:
         records = (
             record for each in dates for key in each.keys for record in self._answer.data.records_with.get(key, ())
         )
         return sorted({self._place_of[each] for each in records if each in self._place_of})
 
-    def _check_move(self, sentence: Sentence, found: re.Match[str], dates: list[Mention]) -> None:
+    def _check_move(self, sentence: Sentence, found: re.Match[str], dates: list[DataMention]) -> None:
         sign, places = 1 if found[1] else -1, self._places(dates)
         phrase = sentence.answer[slice(*sentence.phrase_at(found.start()))]
         is_period = len(dates) == 1 and dates[0].is_span
@@ -124,7 +124,7 @@ class Trends:
             *found.span(), "comparison", "problem", reason, [each.evidence("instead") for each in (first, last)]
         )
 
-    def _check_peak(self, sentence: Sentence, found: re.Match[str], dates: list[Mention]) -> None:
+    def _check_peak(self, sentence: Sentence, found: re.Match[str], dates: list[DataMention]) -> None:
         """Object to a peak or a low that is only a point on a slope."""
         places = self._places(dates) if len(dates) == 1 and not dates[0].is_span else []
         if not places or dates[0].start < found.start() or places[-1] - places[0] >= len(places):

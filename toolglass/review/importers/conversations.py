@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from toolglass.review.importers.messages import Message, Span
+from toolglass.review.importers.messages import Message, TraceSpan
 from toolglass.review.importers.traces import history_marks, traces_of
 from toolglass.review.importers.transcript import Key, Transcript, call_key, text_key
 
@@ -11,7 +11,7 @@ MAX_OVERLAPS_TRIED = 5
 SUMMARY = re.compile(r".{0,40}\bsummary of (?:the |our )?(?:\w+ )?conversation\b", re.IGNORECASE)
 
 
-def transcripts_of(spans: list[Span]) -> list[Transcript]:
+def transcripts_of(spans: list[TraceSpan]) -> list[Transcript]:
     """Return the conversations in a file. A trace that starts where an earlier one ended continues it."""
     transcripts: list[Transcript] = []
     by_ending: dict[str, Transcript] = {}

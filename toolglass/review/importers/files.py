@@ -28,7 +28,7 @@ from toolglass.review.importers import (
 from toolglass.review.importers.conversations import transcripts_of
 from toolglass.review.importers.imported import Imported
 from toolglass.review.importers.json_values import as_text, parse_values
-from toolglass.review.importers.messages import Span
+from toolglass.review.importers.messages import TraceSpan
 from toolglass.review.importers.transcript_steps import has_run, write_steps
 from toolglass.review.rendering import part, report
 from toolglass.review.story import Story, story_alone, story_of
@@ -67,7 +67,7 @@ class Format(Protocol):
     def matches(self, items: list[Any]) -> bool:
         """Say whether a file has this format's shape."""
 
-    def read(self, items: list[Any]) -> list[Span]:
+    def read(self, items: list[Any]) -> list[TraceSpan]:
         """Return the file's spans."""
 
 

@@ -6,12 +6,12 @@ from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
 from toolglass.review.importers.content import decoded_parts, read_content
 from toolglass.review.importers.json_values import Object, as_list, as_object, decoded, objects_in, pick
-from toolglass.review.importers.messages import Message, Span, token_counts
+from toolglass.review.importers.messages import Message, TraceSpan, token_counts
 
 MODEL_OPERATIONS = ("chat", "text_completion", "generate_content", "completion", "responses")
 
 
-def describe(span: Span, attributes: Object, events: list[tuple[str, Object]]) -> None:
+def describe(span: TraceSpan, attributes: Object, events: list[tuple[str, Object]]) -> None:
     """Fill in a span from its attributes and its events, which are each a name and fields."""
     # Logfire keeps the events in an attribute.
     events = events or [(str(each.get("event.name")), each) for each in objects_in(decoded(attributes.get("events")))]
@@ -70,7 +70,7 @@ def _message(fields: Object, role: str) -> Object:
     return {**fields, "role": fields.get("role") or role, "content": decoded_parts(fields.get("content"))}
 
 
-def _read_events(span: Span, events: list[tuple[str, Object]]) -> None:
+def _read_events(span: TraceSpan, events: list[tuple[str, Object]]) -> None:
     """Read the messages of version 1.36 and earlier, which are one event each."""
     sent: list[Message] = []
     replies: list[Message] = []

@@ -6,7 +6,7 @@ from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import Object, as_number, as_object, as_time, objects_in, pick, pick_text
-from toolglass.review.importers.messages import Span, SpanKind, Usage, as_count, token_counts
+from toolglass.review.importers.messages import SpanKind, TraceSpan, Usage, as_count, token_counts
 
 NAME = "A Langfuse export"
 KINDS: dict[str, SpanKind] = {
@@ -20,7 +20,7 @@ def matches(items: list[Any]) -> bool:
     return any(each["type"] == "trace" or (each["type"] in KINDS and "start_time" in each) for each in _records(items))
 
 
-def read(items: list[Any]) -> list[Span]:
+def read(items: list[Any]) -> list[TraceSpan]:
     records: dict[tuple[bool, str], Object] = {}
     for number, record in enumerate(_records(items)):
         known = records.setdefault((record["type"] == "trace", pick_text(record, "id") or str(number)), {})
@@ -50,19 +50,19 @@ def _is_trace(record: Object) -> bool:
     return record.keys() >= {"id", "timestamp", "input", "output"}
 
 
-def _read_trace(trace: Object) -> Span:
+def _read_trace(trace: Object) -> TraceSpan:
     trace_id = pick_text(trace, "id")
     start, name = as_time(trace.get("timestamp")), pick_text(trace, "name")
-    return Span(
+    return TraceSpan(
         "other", f"trace {trace_id}", "", trace_id, name, start, input=trace.get("input"), output=trace.get("output")
     )
 
 
-def _read_observation(record: Object) -> Span:
+def _read_observation(record: Object) -> TraceSpan:
     trace_id, metadata = pick_text(record, "trace_id"), as_object(record.get("metadata"))
     # What came in through OpenTelemetry keeps its attributes here.
     attributes = as_object(metadata.get("attributes"))
-    span = Span(
+    span = TraceSpan(
         KINDS.get(record["type"], "other"),
         pick_text(record, "id"),
         pick_text(record, "parent_observation_id") or f"trace {trace_id}",

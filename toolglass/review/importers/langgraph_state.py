@@ -4,7 +4,7 @@ from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import Object, as_list, as_time, objects_in, pick, pick_text
-from toolglass.review.importers.messages import Span, note
+from toolglass.review.importers.messages import TraceSpan, note
 from toolglass.text import shorten
 
 NAME = "A LangGraph thread"
@@ -19,11 +19,11 @@ def matches(items: list[Any]) -> bool:
     return any(map(_messages_in, _states(items))) or bool(items and all(map(_is_update, items)))
 
 
-def read(items: list[Any]) -> list[Span]:
+def read(items: list[Any]) -> list[TraceSpan]:
     items = _of_one_mode(items)
     if not (states := _states(items)):
         updates = [pick(update, "messages") for item in items for update in item.values()]
-        return [Span("model", sent=payloads.read_items(updates, "user"))]
+        return [TraceSpan("model", sent=payloads.read_items(updates, "user"))]
     # A history starts with the newest state. Each one then continues the one before it.
     spans = [_read_state(state) for state in sorted(states, key=_order) if _messages_in(state)]
     continued = {pick_text(each, "parent_config.configurable.checkpoint_id") for each in states}
@@ -39,7 +39,7 @@ def _of_one_mode(items: list[Any]) -> list[Any]:
     return states or [chunk for mode, chunk in items if mode == "updates"]
 
 
-def _lost_messages(span: Span, spans: list[Span]) -> bool:
+def _lost_messages(span: TraceSpan, spans: list[TraceSpan]) -> bool:
     """Say whether the thread was trimmed later, so that only earlier states have some of its messages."""
     return bool(span.sent and spans[-1].sent) and span.sent[0].text != spans[-1].sent[0].text
 
@@ -71,14 +71,14 @@ def _messages_in(state: Object) -> Any:
     return next((each for each in channels if isinstance(each, list) and payloads.has_messages(each)), None)
 
 
-def _read_state(state: Object) -> Span:
+def _read_state(state: Object) -> TraceSpan:
     tasks = as_list(state.get("tasks"))
     waiting = [
         note(f"The run stopped to ask a person: {shorten(pick_text(each, 'value'), 300)}")
         for each in objects_in([state.get("interrupts"), *(pick(task, "interrupts") for task in tasks)])
         if "value" in each
     ]
-    return Span(
+    return TraceSpan(
         "model",
         id=pick_text(state, "config.configurable.checkpoint_id", "checkpoint.checkpoint_id"),
         sent=[*payloads.read_items(_messages_in(state), "user"), *waiting],

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import Object, as_number, as_time, decoded, objects_in, pick, pick_text
-from toolglass.review.importers.messages import Span, SpanKind, token_counts, usage_of
+from toolglass.review.importers.messages import SpanKind, TraceSpan, token_counts, usage_of
 
 NAME = "LangSmith runs"
 WRAPPERS = ("runs", "post", "patch", "data", "traces")
@@ -21,7 +21,7 @@ def matches(items: list[Any]) -> bool:
     return any("run_type" in run for run in _runs(items, ""))
 
 
-def read(items: list[Any]) -> list[Span]:
+def read(items: list[Any]) -> list[TraceSpan]:
     runs: dict[str, Object] = {}
     for number, run in enumerate(_runs(items, "")):
         # A patch completes the run that was posted under its id.
@@ -33,7 +33,7 @@ def read(items: list[Any]) -> list[Span]:
     return spans
 
 
-def _find_graphs(spans: list[Span], in_nodes: set[str]) -> None:
+def _find_graphs(spans: list[TraceSpan], in_nodes: set[str]) -> None:
     """Put the work of a graph's nodes under the graph that was running. `collect_runs` gives none of it a parent."""
     graph = None
     for span in sorted(spans, key=lambda each: each.start or 0):
@@ -52,9 +52,9 @@ def _runs(items: Any, parent: str) -> Iterator[Object]:
             yield from _runs(pick(run, "child_runs", "children"), pick_text(run, "id", "run_id"))
 
 
-def _read_run(run_id: str, run: Object) -> Span:
+def _read_run(run_id: str, run: Object) -> TraceSpan:
     inputs, outputs = decoded(run.get("inputs")), decoded(run.get("outputs"))
-    span = Span(
+    span = TraceSpan(
         KINDS.get(pick_text(run, "run_type").lower(), "other"),
         run_id,
         pick_text(run, "parent_run_id"),

@@ -4,7 +4,7 @@ from typing import Any
 
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import as_time, decoded, pick, pick_text
-from toolglass.review.importers.messages import Span, Usage
+from toolglass.review.importers.messages import TraceSpan, Usage
 
 NAME = "Saved messages"
 REQUESTS = ("request.body", "request", "request_body", "body", "kwargs", "inputs", "input")
@@ -17,14 +17,14 @@ def matches(items: list[Any]) -> bool:
     return any(message.role != "note" for span in spans for message in (*span.sent, *span.replies))
 
 
-def read(items: list[Any]) -> list[Span]:
+def read(items: list[Any]) -> list[TraceSpan]:
     """Read each record as a span. Messages and responses go with what came before them."""
-    spans: list[Span] = []
+    spans: list[TraceSpan] = []
     is_open = False
     for item in items:
         if not _has_request(item) and (messages := payloads.read_item(item)) is not None:
             if not is_open:
-                spans.append(Span("model"))
+                spans.append(TraceSpan("model"))
             spans[-1].sent += messages
             spans[-1].tools += payloads.tools_in([item])
             is_open = True
@@ -37,7 +37,7 @@ def read(items: list[Any]) -> list[Span]:
         elif is_open:
             spans[-1].sent += payloads.read_items({"item": item} if isinstance(item, str) else item, "user")
         else:
-            spans.append(Span("other"))
+            spans.append(TraceSpan("other"))
     return spans
 
 
@@ -64,7 +64,7 @@ def _has_request(record: Any) -> bool:
     return bool(is_prompt) or payloads.has_messages(history)
 
 
-def _read_record(record: dict[str, Any]) -> Span:
+def _read_record(record: dict[str, Any]) -> TraceSpan:
     request = _request_in(record)
     is_also_response = "choices" in record or (isinstance(record.get("output"), list) and "usage" in record)
     response = record if is_also_response else pick(record, *RESPONSES)
@@ -75,7 +75,7 @@ def _read_record(record: dict[str, Any]) -> Span:
     if any(each.role == "user" for each in replies):
         # A graph's output is its whole state, with the input in it.
         sent, replies = [*(each for each in sent if each.role == "system"), *replies], []
-    return Span(
+    return TraceSpan(
         "model",
         sent=sent,
         replies=replies,

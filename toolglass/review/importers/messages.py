@@ -77,7 +77,7 @@ class Message:
 
 
 @dataclass(eq=False)
-class Span:
+class TraceSpan:
     """One piece of work in a trace. A saved request or list of messages is a trace of one model span."""
 
     kind: SpanKind

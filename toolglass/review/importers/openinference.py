@@ -6,7 +6,7 @@ from toolglass.review.importers import payloads
 from toolglass.review.importers.attributes import attribute, attribute_text
 from toolglass.review.importers.content import decoded_parts
 from toolglass.review.importers.json_values import Object, as_list, as_number, as_object, decoded, pick_text
-from toolglass.review.importers.messages import Message, Span, SpanKind, token_counts
+from toolglass.review.importers.messages import Message, SpanKind, TraceSpan, token_counts
 
 KINDS: dict[str, SpanKind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "tool"}
 
@@ -15,7 +15,7 @@ def matches(attributes: Object) -> bool:
     return attribute(attributes, "openinference.span.kind") is not None
 
 
-def describe(span: Span, attributes: Object) -> None:
+def describe(span: TraceSpan, attributes: Object) -> None:
     span.kind = KINDS.get(attribute_text(attributes, "openinference.span.kind").upper(), "other")
     span.input, span.output = attribute(attributes, "input.value"), attribute(attributes, "output.value")
     if span.kind == "tool":
@@ -28,7 +28,7 @@ def describe(span: Span, attributes: Object) -> None:
         _describe_model_call(span, attributes)
 
 
-def _describe_model_call(span: Span, attributes: Object) -> None:
+def _describe_model_call(span: TraceSpan, attributes: Object) -> None:
     # The raw request has everything, where the flattened messages leave out whatever they have no name for.
     flattened, raw = _messages(attribute(attributes, "llm.input_messages")), payloads.read_request(span.input)
     span.sent = max(flattened, raw, key=_completeness)

@@ -16,7 +16,7 @@ from toolglass.review.importers.json_values import (
     pick,
     pick_text,
 )
-from toolglass.review.importers.messages import Span
+from toolglass.review.importers.messages import TraceSpan
 
 NAME = "OpenTelemetry spans"
 WRAPPERS = (
@@ -38,7 +38,7 @@ def matches(items: list[Any]) -> bool:
     return any(_is_log(each) or (attribute(each, *SPAN_IDS) and _attributes(each)) for each in _records(items))
 
 
-def read(items: list[Any]) -> list[Span]:
+def read(items: list[Any]) -> list[TraceSpan]:
     spans: dict[str, Object] = {}
     logs: dict[str, list[Object]] = defaultdict(list)
     replies = 0
@@ -106,10 +106,10 @@ def _event(record: Object) -> Event:
     return name, attributes | (as_object(plain_value(record.get("body"))) if name else {})
 
 
-def _read_span(record: Object, logs: list[Object]) -> Span:
+def _read_span(record: Object, logs: list[Object]) -> TraceSpan:
     attributes = _attributes(record)
     events = [_event(each) for each in objects_in([record.get("events"), logs])]
-    span = Span(
+    span = TraceSpan(
         "other",
         _id(record, *SPAN_IDS),
         _id(record, *PARENTS) or _id(next(objects_in(record.get("references")), {}), "spanID"),

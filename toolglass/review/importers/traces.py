@@ -10,7 +10,7 @@ from typing import Any
 from toolglass.refusal import Refusal
 from toolglass.review.importers import payloads
 from toolglass.review.importers.json_values import as_text, decoded, decoded_inputs, pick, pick_text
-from toolglass.review.importers.messages import Message, Span, imported_call, joined, note, with_usage
+from toolglass.review.importers.messages import Message, TraceSpan, imported_call, joined, note, with_usage
 from toolglass.review.importers.transcript import Transcript, call_key, text_key, tidied
 from toolglass.text import shorten
 
@@ -24,13 +24,13 @@ ANSWERS = ("answer", "output", "final_output", "response", "result")
 class Trace:
     """The spans of one request to an agent, in the order that they started."""
 
-    def __init__(self, spans: list[Span], ancestors: dict[Span, list[Span]]) -> None:
+    def __init__(self, spans: list[TraceSpan], ancestors: dict[TraceSpan, list[TraceSpan]]) -> None:
         self.spans, self.ancestors = spans, ancestors
         for span in spans:
             span.sent, span.replies = tidied(span.sent), tidied(span.replies)
             _join_prefill(span)
         self._settle_kinds()
-        self.within: dict[Span | None, list[Span]] = defaultdict(list)
+        self.within: dict[TraceSpan | None, list[TraceSpan]] = defaultdict(list)
         for span in spans:
             if span.kind != "other":
                 self.within[next((each for each in ancestors[span] if each.kind == "tool"), None)].append(span)
@@ -104,7 +104,7 @@ class Trace:
             return [*self.asked, *sent]
         return [*sent[: prompts[-1]], question, replace(sent[prompts[-1]], role="aside"), *sent[prompts[-1] + 1 :]]
 
-    def _add_work(self, transcript: Transcript, tool: Span | None) -> None:
+    def _add_work(self, transcript: Transcript, tool: TraceSpan | None) -> None:
         for span in self.within[tool]:
             transcript.add_tools(span)
             if span.kind == "tool":
@@ -118,7 +118,7 @@ class Trace:
                 question.start = span.start
             _add_replies(transcript, span)
 
-    def _add_tool_call(self, transcript: Transcript, span: Span) -> None:
+    def _add_tool_call(self, transcript: Transcript, span: TraceSpan) -> None:
         result = payloads.read_tool_output(span.output)
         if span.error:
             result.status, result.text = "failed", result.text or span.error
@@ -166,7 +166,7 @@ class Trace:
                 transcript.add(note(f"The answer shown is the model's last reply. The program then returned: {said}"))
 
 
-def _join_prefill(span: Span) -> None:
+def _join_prefill(span: TraceSpan) -> None:
     """Put back the start of a reply that the request wrote for the model, which Anthropic's API allows."""
     if not (span.sent and span.replies):
         return
@@ -177,7 +177,7 @@ def _join_prefill(span: Span) -> None:
             reply.text = span.sent.pop().text + reply.text
 
 
-def _add_replies(transcript: Transcript, span: Span) -> None:
+def _add_replies(transcript: Transcript, span: TraceSpan) -> None:
     transcript.model = span.usage.model or transcript.model
     replies = with_usage(span.replies, span.usage)
     if not any(each.role == "assistant" for each in replies) and (span.error or span.usage.input_tokens):
@@ -189,11 +189,11 @@ def _add_replies(transcript: Transcript, span: Span) -> None:
         transcript.add(reply)
 
 
-def traces_of(spans: list[Span]) -> Iterator[Trace]:
+def traces_of(spans: list[TraceSpan]) -> Iterator[Trace]:
     """Group a file's spans into traces, oldest first if they have times."""
     by_id = {(span.trace, span.id): span for span in spans if span.id}
-    ancestors: dict[Span, list[Span]] = {}
-    groups: dict[Any, list[Span]] = defaultdict(list)
+    ancestors: dict[TraceSpan, list[TraceSpan]] = {}
+    groups: dict[Any, list[TraceSpan]] = defaultdict(list)
     for span in spans:
         chain = [span]
         while parent := by_id.get((span.trace, chain[-1].parent)):
@@ -221,7 +221,7 @@ def history_marks(messages: list[Message]) -> list[str]:
     return marks
 
 
-def _agent_name(span: Span) -> str:
+def _agent_name(span: TraceSpan) -> str:
     return re.sub(r"^invoke_agent\b|\b[0-9a-f-]{32,36}\b", "", span.name).strip()
 
 
@@ -229,7 +229,7 @@ def _has_question(messages: list[Message]) -> bool:
     return any(each.role == "user" and each.text for each in messages)
 
 
-def _asked_of(span: Span) -> list[Message]:
+def _asked_of(span: TraceSpan) -> list[Message]:
     given = decoded(span.input)
     if span.sent or payloads.has_messages(given) or payloads.has_messages(pick(given, *payloads.HISTORIES)):
         asked = span.sent or tidied(payloads.read_request(given))
@@ -240,13 +240,13 @@ def _asked_of(span: Span) -> list[Message]:
     return [Message("user", question)] if isinstance(question, str) and question[:1] not in "{[(<" else []
 
 
-def _output_messages(span: Span) -> list[Message]:
+def _output_messages(span: TraceSpan) -> list[Message]:
     given = decoded(span.output)
     listed = pick(given, "messages") or given
     return span.replies or (tidied(payloads.read_items(listed, "assistant")) if payloads.has_messages(listed) else [])
 
 
-def _returned_by(span: Span) -> Message | None:
+def _returned_by(span: TraceSpan) -> Message | None:
     if said := [each for each in _output_messages(span) if each.role != "note"]:
         return said[-1] if said[-1].role == "assistant" and said[-1].text and not said[-1].calls else None
     given = decoded(span.output)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolglass.review.importers.json_values import as_text, decoded
-from toolglass.review.importers.messages import ImportedCall, Message, Span, joined, note
+from toolglass.review.importers.messages import ImportedCall, Message, TraceSpan, joined, note
 
 Key = tuple[str, ...]
 
@@ -159,7 +159,7 @@ class Transcript:
             if message.role == "system":
                 self.add(message)
 
-    def add_tools(self, span: Span) -> None:
+    def add_tools(self, span: TraceSpan) -> None:
         self.tools |= {as_text(each): each for each in span.tools}
 
     def _new_calls(self, calls: list[ImportedCall], seen: Counter[Key]) -> Iterator[ImportedCall]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from toolglass.knowledge.search import Source
+from toolglass.knowledge.search import SearchedDocument
 from toolglass.refusal import Refusal
 from toolglass.storage.store import Store
 from toolglass.storage.visitor_items import VisitorItems
@@ -80,7 +80,7 @@ def _saved_text(saved: VisitorItems, key: str) -> str:
     return (saved.content(key) or b"").decode()
 
 
-def _document_text(source: Source) -> str:
+def _document_text(source: SearchedDocument) -> str:
     document = source.load()
     return document.text if document else ""
 

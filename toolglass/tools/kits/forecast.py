@@ -20,7 +20,7 @@ SKIES |= {99: "thunderstorm"}
 OTHER_NAMES = {"usa": "us", "uk": "gb", "uae": "ae"}
 
 
-class Place(BaseModel):
+class Location(BaseModel):
     name: str
     latitude: float
     longitude: float
@@ -34,7 +34,7 @@ class Place(BaseModel):
 
 
 class Places(BaseModel):
-    results: list[Place] = []
+    results: list[Location] = []
 
 
 class Now(BaseModel):

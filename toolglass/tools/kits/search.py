@@ -22,14 +22,14 @@ RESULTS = 5
 OUT_OF_CREDIT = (432, 433)
 
 
-class Result(BaseModel):
+class SearchResult(BaseModel):
     title: str
     url: str
     content: str = ""
 
 
 class Results(BaseModel):
-    results: list[Result]
+    results: list[SearchResult]
 
 
 @tool
@@ -44,7 +44,7 @@ async def search_web(
     return text or "The search found nothing.", SearchResults(hits)
 
 
-async def _ask_tavily(query: str, key: str) -> list[Result]:
+async def _ask_tavily(query: str, key: str) -> list[SearchResult]:
     body, headers = {"query": query, "max_results": RESULTS}, {"Authorization": f"Bearer {key}"}
     answer = await caller().web.request(TAVILY, "/search", "POST", json=body, headers=headers)
     if answer.status in OUT_OF_CREDIT:
@@ -52,7 +52,7 @@ async def _ask_tavily(query: str, key: str) -> list[Result]:
     return answer.read(Results).results
 
 
-async def _ask_duckduckgo(query: str) -> list[Result]:
+async def _ask_duckduckgo(query: str) -> list[SearchResult]:
     answer = (await caller().web.request(DUCKDUCKGO, "/html/", params={"q": query})).checked()
     # It answers 202, with a puzzle, when it suspects a program.
     if answer.status != 200:
@@ -60,7 +60,7 @@ async def _ask_duckduckgo(query: str) -> list[Result]:
     return await asyncio.to_thread(_read_results, answer.body)
 
 
-def _read_results(html: bytes) -> list[Result]:
+def _read_results(html: bytes) -> list[SearchResult]:
     from bs4 import BeautifulSoup
 
     page, results = BeautifulSoup(html, "html.parser"), []
@@ -68,7 +68,9 @@ def _read_results(html: bytes) -> list[Result]:
         link, extract = result.select_one("a.result__a[href]"), result.select_one(".result__snippet")
         if link and "duckduckgo.com/y.js" not in (address := str(link["href"])):
             [address, *_] = parse_qs(urlsplit(address).query).get("uddg", [address])
-            results.append(Result(title=link.get_text(), url=address, content=extract.get_text() if extract else ""))
+            results.append(
+                SearchResult(title=link.get_text(), url=address, content=extract.get_text() if extract else "")
+            )
     if not (results or page.select(".no-results, .result")):
         raise Refusal("DuckDuckGo sent a page that Toolglass can't read.")
     return results

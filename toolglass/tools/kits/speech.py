@@ -15,7 +15,7 @@ from toolglass.text import shorten
 from toolglass.tools.caller import Connection, caller
 from toolglass.tools.function import tool
 from toolglass.tools.tool import Tool
-from toolglass.tools.web import Answer, NotServed, Service
+from toolglass.tools.web import NotServed, Service, ServiceResponse
 
 SECONDS, MEGABYTES, COUNTS_AS_TOKENS = 80, 3.6, 5_000
 VOICE, SAMPLES_A_SECOND = "alloy", 24_000
@@ -69,7 +69,7 @@ async def _speak_in_realtime(service: Service, provider: Connection, model: str,
             return _as_wav(await _samples(socket))
     except InvalidStatus as error:
         if error.response.status_code in (401, 429):
-            Answer(service, error.response.status_code, httpx2.Headers(), b"").checked()
+            ServiceResponse(service, error.response.status_code, httpx2.Headers(), b"").checked()
         raise NotServed(f"The provider doesn't offer “{model}”. TOOLGLASS_SPEECH_MODEL names another.") from None
     except TimeoutError:
         raise Refusal(f"The provider didn't answer within {SECONDS * web.patience:g} seconds.") from None

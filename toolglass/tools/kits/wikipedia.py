@@ -27,7 +27,7 @@ QUERY = {"action": "query", "format": "json", "formatversion": 2, "generator": "
 QUERY |= {"prop": "extracts|info", "exintro": 1, "explaintext": 1, "inprop": "url"}
 
 
-class Page(BaseModel):
+class Article(BaseModel):
     title: str
     index: int = 0
     extract: str = ""
@@ -35,7 +35,7 @@ class Page(BaseModel):
 
 
 class Pages(BaseModel):
-    pages: list[Page] = []
+    pages: list[Article] = []
 
 
 class WikipediaReply(BaseModel):
@@ -50,7 +50,7 @@ class _WikipediaClient:
     web: Web
     loop: asyncio.AbstractEventLoop
     contact: str | None
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, Article] = field(default_factory=dict)
 
     def search(self, query: str, results: int) -> list[str]:
         asking = self.web.request(

@@ -15,7 +15,7 @@ from toolglass.refusal import Refusal
 from toolglass.text import shorten, well_formed
 from toolglass.tools.caller import ToolServices, caller
 from toolglass.tools.custom.design import PLACEHOLDER, Design
-from toolglass.tools.custom.openapi.request import MULTIPART, Credential, Parameter, Request, body_of, joined
+from toolglass.tools.custom.openapi.request import MULTIPART, ApiRequest, Credential, Parameter, body_of, joined
 from toolglass.tools.custom.pretend import pretend_tool
 from toolglass.tools.custom.web_requests import NO_SECRET, check_header_values, filled_path, request_url, send, web_tool
 from toolglass.tools.function import Arguments, Function
@@ -125,7 +125,7 @@ class OperationDesign(Design):
         return await send(self.method, url, parts, hidden, [each.name for each in secrets])
 
     def _request(self, given: Arguments, secrets: dict[Credential, str]) -> tuple[httpx2.URL, dict[str, Any]]:
-        request = Request.of(self.parameters, given, secrets)
+        request = ApiRequest.of(self.parameters, given, secrets)
         body = body_of(self.parameters, given, self.body_type)
         # Many servers refuse a GET that has a body, even an empty object.
         if self.method in ("GET", "HEAD") and body.get("content") in (b"{}", b""):

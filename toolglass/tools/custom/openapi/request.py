@@ -110,7 +110,7 @@ class Credential(BaseModel):
 
 
 @dataclass
-class Request:
+class ApiRequest:
     """A request's parts, already encoded."""
 
     path: dict[str, str] = field(default_factory=dict)
