@@ -1,4 +1,4 @@
-"""The names of the months, in every language that Toolglass reads dates in."""
+"""The names of the months, in every language that Toolglass reads dates in, and the English days of the week."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -9,6 +9,11 @@ MORE_LANGUAGES = (
     "sv", "da", "nb", "fi", "pl", "cs", "sk", "hu", "ro", "tr", "el",
     "ru", "uk", "bg", "id", "ms", "ca", "ar", "he", "hi", "th",
 )  # fmt: skip
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @cache

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
 
+from toolglass.sheets.column_uses import main_date
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.links import UNIQUE_SHARE, as_keys, is_named_as_id
 from toolglass.sheets.mentions import COMMON_WORDS, Mention, find_mentions, words_in
-from toolglass.sheets.query import Arguments, Query, main_date
+from toolglass.sheets.query import Arguments, Query
 from toolglass.sheets.run_query import answer_query
 from toolglass.sheets.view import SheetView
 from toolglass.text import shorten

@@ -2,9 +2,10 @@
 
 from datetime import date
 
+from toolglass.sheets.column_uses import main_date, naming_column
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.links import is_named_as_id
-from toolglass.sheets.query import Arguments, main_date, naming_column
+from toolglass.sheets.query import Arguments
 
 Filter = tuple[str, str, str]
 

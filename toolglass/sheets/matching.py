@@ -31,7 +31,7 @@ class Matcher:
         A value that no row has is refused, as a misspelt name would otherwise give zero.
         """
         query, filters, matches = self._query, [], {}
-        for given in query.filters:
+        for given in query.all_filters:
             column, value = query.column_named(given["column"]), tidy(str(given["value"]))
             is_compared = column.kind == "text" and given["test"] in ("=", "!=") and not is_blank(value)
             if is_compared and not self._cells(column, "lower({0}) = lower($1)", value):

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import combinations
 from typing import Any
 
 from toolglass.documents.cells import is_blank, read_number
 from toolglass.refusal import Refusal
+from toolglass.sheets.column_uses import groupings, has_numbers, has_order, is_time, main_date, naming_column
 from toolglass.sheets.columns import tidy
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.periods import period_of, tests_for
@@ -29,6 +31,7 @@ CALCULATIONS = {
     "row_before": "",
     "row_after": "",
     "compare": "sum({})",
+    "share": "round(100 * coalesce(sum({0}) FILTER (in_part), 0) / nullif(sum({0}), 0), 2)",
 }
 ROW_PICKS = {
     "look_up": "Row",
@@ -37,17 +40,11 @@ ROW_PICKS = {
     "row_before": "Row before the one",
     "row_after": "Row after the one",
 }
-ARITHMETIC = ("sum", "average", "minimum", "maximum", "compare")
+ARITHMETIC = ("sum", "average", "minimum", "maximum", "compare", "share")
 ID_NUMBER = re.compile(r"[^\W\d]*[ .-]*(?:no\.|number)? ?#?(\d{1,20})", re.IGNORECASE)
 TESTS = {"=": "is", "!=": "isn't", ">": "is above", ">=": "is at least", "<": "is below", "<=": "is at most"}
 TESTS |= {"contains": "contains"}
 DATE_TESTS = {"=": "is in", "!=": "isn't in", ">": "is after", ">=": "is from", "<": "is before", "<=": "is up to"}
-DATE_PARTS = {
-    "month": "strftime({}, '%Y-%m')",
-    "quarter": "year({0}) || '-Q' || quarter({0})",
-    "year": "year({})::VARCHAR",
-    "weekday": "dayname({})",
-}
 
 
 @dataclass
@@ -69,7 +66,9 @@ class Query:
         self.filters: list[dict[str, Any]] = list(self.given.get("filters") or [])
         if dated := main_date(self.dataset):
             tests = tests_for(self.given.get("period") or "")
-            self.filters += [{"column": dated.name, "test": test, "value": value} for test, value in tests]
+            self.filters[:0] = [{"column": dated.name, "test": test, "value": value} for test, value in tests]
+        self.part = self._take_part() if self.calculation == "share" else None
+        """For a share, the query for the rows that it is the share of. The other filters give the whole."""
         groups = list(filter(None, (self.given.get("group_by"), self.given.get("then_by"))))
         if self.calculation == "compare":
             groups = groups or [self._compared_by()]
@@ -78,13 +77,32 @@ class Query:
         self.groups = {} if self.gives_rows else {name: self._grouping(name) for name in groups}
         self.numbered: dict[str, Column] = {}
         """The columns of text whose numbers are used, by the name in SQL of those numbers."""
+        self.numbered |= self.part.numbered if self.part else {}
         self.where = self._where()
         self._check_column()
         is_by_number = self.calculation in (*ARITHMETIC, "show_rows") and self.column and has_numbers(self.column)
         self._value = self.column and (self._numbers if is_by_number else self.sql_name)(self.column)
 
+    def _take_part(self) -> "Query":
+        if not self.filters:
+            raise Refusal("for share, the last of the “filters” must say which rows it is the share of")
+        part = [each for each in self.filters if self._subject(each) == self._subject(self.filters[-1])]
+        self.filters = [each for each in self.filters if each not in part]
+        return Query(self.dataset, {"calculate": "count_rows", "filters": part}, self.matches)
+
+    def _subject(self, condition: Arguments) -> tuple[str, bool]:
+        """Return what a filter is about: its column, and whether it tests the day of the week."""
+        value = str(condition["value"]).strip()
+        is_a_period = self.column_named(condition["column"]).kind == "date" and not is_blank(value)
+        return condition["column"], is_a_period and period_of(value).is_weekly
+
+    @property
+    def all_filters(self) -> list[Arguments]:
+        return self.filters + (self.part.filters if self.part else [])
+
     def _check_column(self) -> None:
         fits = {"sum": has_numbers, "average": has_numbers, "minimum": has_order, "maximum": has_order}
+        fits |= {"share": has_numbers} if self.column else {}
         is_fit = fits.get(self.calculation, lambda _column: True)
         if self.calculation in (*fits, "count_different") and not (self.column and is_fit(self.column)):
             if not (names := ", ".join(each.name for each in self.dataset.columns if is_fit(each))):
@@ -97,8 +115,8 @@ class Query:
 
     def _compared_by(self) -> str:
         """Return the column that tells apart what is compared: one that two filters name, or the rows' names."""
-        named = [each["column"] for each in self.filters if each["test"] in ("=", "contains")]
-        return next((name for name in named if named.count(name) > 1), naming_column(self.dataset).name)
+        choices = (each[0]["column"] for each in self._alternatives() if len(each) > 1)
+        return next(choices, naming_column(self.dataset).name)
 
     @property
     def aggregate(self) -> str:
@@ -109,7 +127,7 @@ class Query:
     @property
     def value(self) -> str:
         if self.column is None:
-            return "NULL"
+            return "1" if self.part else "NULL"
         if self.factor:
             product = f"{self.sql_name(self.column)}::DECIMAL(38, 8) * {self.sql_name(self.factor)}"
             # A percentage is kept as it is shown, so 5% is 5.
@@ -131,6 +149,8 @@ class Query:
             return name if self.calculation == "look_up" else f"{name} in the {row.lower()}"
         if self.calculation == "compare":
             return name or "Number of rows"
+        if self.part:
+            return f"Share of {name or 'rows'} where {' and '.join(self.part.wordings)}"
         titles = {"count_rows": "Number of rows", "count_different": f"Different values of {name}", "show_rows": "Rows"}
         return titles.get(self.calculation, f"{self.calculation.capitalize()} of {name}")
 
@@ -138,11 +158,12 @@ class Query:
     def wording(self) -> str:
         by = f" by {' and '.join(self.groups)}" if self.groups else ""
         comma = "" if self.calculation in ("row_before", "row_after") else ","
-        return self.title + by + (f"{comma} where {' and '.join(self.wordings)}" if self.wordings else "")
+        where = "among the rows where" if self.part else "where"
+        return self.title + by + (f"{comma} {where} {' and '.join(self.wordings)}" if self.wordings else "")
 
     @property
     def used_columns(self) -> list[Column]:
-        names = {each["column"] for each in self.filters} | set(self.groups)
+        names = {each["column"] for each in self.all_filters} | set(self.groups)
         names |= {self.column.name} if self.column and self.gives_rows else set()
         names |= {name.rpartition(" (")[0] for name in self.groups}
         return [each for each in self.dataset.columns if each.name in names or each in self.valued_columns]
@@ -161,7 +182,7 @@ class Query:
         return Query(self.dataset, {"calculate": calculation, "filters": filters}, self.matches)
 
     def asks_for_empty(self, column: Column) -> bool:
-        return any(each["column"] == column.name and is_blank(str(each["value"]).strip()) for each in self.filters)
+        return any(each["column"] == column.name and is_blank(str(each["value"]).strip()) for each in self.all_filters)
 
     def sql_name(self, column: Column) -> str:
         return f"c{self.dataset.columns.index(column)}"
@@ -188,16 +209,29 @@ class Query:
         raise Refusal(f"the sheet has no column “{shorten(name, 40)}”. Its columns are: {names}")
 
     def _grouping(self, name: str) -> str:
-        return groupings(self.dataset).get(name) or self.sql_name(self.column_named(name))
+        """Return the SQL that tells groups apart. Periods are compared as wholes, and not day by day."""
+        sql = groupings(self.dataset).get(name) or self.sql_name(self.column_named(name))
+        sides = next((each for each in self._alternatives() if each[0]["column"] == name and len(each) > 1), [])
+        if self.calculation != "compare" or not sides or self.column_named(name).kind != "date":
+            return sql
+        periods = list(dict.fromkeys(period_of(str(each["value"])) for each in sides))
+        for one, other in combinations(periods, 2):
+            if one.overlaps(other):
+                raise Refusal(f"{one.name} and {other.name} overlap, so ask about each of them separately")
+        cases = " ".join(f"WHEN {each.condition(sql, '=')} THEN '{each.name}'" for each in periods)
+        return f"CASE {cases} END"
 
-    def _where(self) -> str:
-        """Build the WHERE clause. Several “=” filters on one column are joined with OR, and the rest with AND."""
-        together: dict[object, list[dict[str, Any]]] = {}
+    def _alternatives(self) -> list[list[Arguments]]:
+        """Return the filters in lists of which a row must pass one each. The “=” filters on a column are together."""
+        together: dict[object, list[Arguments]] = {}
         for place, each in enumerate(self.filters):
             is_choice = each["test"] == "=" or (each["test"], self.calculation) == ("contains", "compare")
-            together.setdefault(each["column"] if is_choice else place, []).append(each)
+            together.setdefault(self._subject(each) if is_choice else place, []).append(each)
+        return list(together.values())
+
+    def _where(self) -> str:
         conditions = []
-        for alternatives in together.values():
+        for alternatives in self._alternatives():
             column, test = self.column_named(alternatives[0]["column"]), alternatives[0]["test"]
             values = [str(each["value"]).strip() for each in alternatives]
             tests = zip((each["test"] for each in alternatives), values, strict=True)
@@ -206,6 +240,7 @@ class Query:
             values = [cells[0] if len(cells) == 1 else value for cells, value in zip(found, values, strict=True)]
             test = "=" if (test, column.kind) == ("contains", "number") else test
             words = (DATE_TESTS if column.kind == "date" and all(values) else TESTS).get(test, "is in")
+            words = re.sub(" in$", " on", words) if self._subject(alternatives[0])[1] else words
             self.wordings.append(
                 f"{column.name} {words} {' or '.join(shorten(each, 40) or 'empty' for each in values)}"
             )
@@ -217,13 +252,7 @@ class Query:
         if is_blank(value) and test in ("=", "!="):
             return f"{name} {is_or_not} NULL"
         if column.kind == "date":
-            period = period_of(value)
-            name = f"month({name})" if isinstance(period.first, int) else name
-            if test in ("=", "!=", "contains"):
-                self.parameters += [period.first, period.last]
-                return f"({name} BETWEEN ? AND ?) {is_or_not} TRUE"
-            self.parameters.append(period.first if test in (">=", "<") else period.last)
-            return f"{name} {test} ?"
+            return period_of(value).condition(name, test)
         # An empty cell isn't the value either, but SQL's != would leave it out.
         operator = "IS DISTINCT FROM" if test == "!=" else test
         is_ordered = test not in ("=", "!=", "contains")
@@ -252,39 +281,3 @@ class Query:
             raise Refusal(f"{column.name} holds numbers, so compare it with one, and not “{shorten(value, 40)}”")
         self.parameters.append(f"{number:f}")
         return f"{self._numbers(column)} {operator} ?::DECIMAL(38, 8)"
-
-
-def has_numbers(column: Column) -> bool:
-    """Say whether a column holds numbers, or text that begins with them. Codes such as 02134 don't."""
-    if column.kind != "text":
-        return column.kind == "number"
-    return not "".join(column.values).isdigit() and usual_unit(column.values) is not None
-
-
-def is_time(column: Column) -> bool:
-    """Say whether a column holds dates or what look like years, which are compared and not added up."""
-    is_years = column.kind == "number" and all(re.fullmatch(r"1,[7-9]\d\d|2,0\d\d", each) for each in column.values)
-    return column.kind == "date" or (is_years and not column.units)
-
-
-def has_order(column: Column) -> bool:
-    return column.kind == "date" or has_numbers(column)
-
-
-def naming_column(dataset: Dataset) -> Column:
-    """Return the column that best tells the rows apart in words."""
-    words = [each for each in dataset.columns if each.kind == "text" and not has_numbers(each)]
-    most = min(max((each.distinct for each in words), default=0), dataset.rows)
-    return next((each for each in words if each.distinct >= most * 0.7), dataset.columns[0])
-
-
-def groupings(dataset: Dataset) -> dict[str, str]:
-    """Return what rows can be grouped by, each with its SQL."""
-    plain = {column.name: f"c{place}" for place, column in enumerate(dataset.columns)}
-    dates = [column.name for column in dataset.columns if column.kind == "date"]
-    return {f"{name} ({part})": sql.format(plain[name]) for name in dates for part, sql in DATE_PARTS.items()} | plain
-
-
-def main_date(dataset: Dataset) -> Column | None:
-    """Return the column that a period applies to. Any other needs a filter."""
-    return next((each for each in dataset.columns if each.kind == "date" and each.values), None)

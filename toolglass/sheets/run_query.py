@@ -4,10 +4,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
+from toolglass.sheets.column_uses import DATE_PARTS, is_time, main_date, naming_column
 from toolglass.sheets.links import is_named_as_id
 from toolglass.sheets.matching import Matcher
 from toolglass.sheets.quantities import CLOCK, Quantity, on_a_clock, quantity_in, usual_unit
-from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Query, is_time, main_date, naming_column
+from toolglass.sheets.query import ROW_PICKS, Query
 from toolglass.sheets.result_notes import ResultNotes
 from toolglass.sheets.result_table import ResultDoubt, ResultTable
 from toolglass.sheets.view import Reading, SheetView, other_readings
@@ -49,6 +50,7 @@ class _QueryRun:
         with self._database:
             matcher = Matcher(self._query, self._database)
             query = self._query = matcher.settled()
+            self._mark_part()
             about = ResultNotes(query, self._select_for, self._stored, self._view, self._quantities, matcher.notes)
             accounting = about.accounting
             heading = f"{query.wording} ({accounting.matched:,} of {counted(query.dataset.rows, 'row')})"
@@ -86,6 +88,12 @@ class _QueryRun:
         self._database.register("sheet", rows)
         return list(rows.column_names)
 
+    def _mark_part(self) -> None:
+        """For a share, add a column that says whether a row is in the part."""
+        if part := self._query.part:
+            marked = f"SELECT *, ({part.where}) IS TRUE AS in_part FROM sheet"
+            self._database.register("sheet", self._database.sql(marked, params=part.parameters).to_arrow_table())
+
     def _select(self, what: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self._select_for(self._query, what, rest)
 
@@ -118,6 +126,7 @@ class _QueryRun:
         taken = self._outcome() if readings else {}
         for reading, doubt in readings:
             self._read_with(reading)
+            self._mark_part()
             if (other := self._outcome()) != taken:
                 is_said = any(each.text.startswith(doubt.taken) for each in doubts)
                 difference = self._difference(taken, other)
@@ -144,7 +153,7 @@ class _QueryRun:
             figures = [counted(other[()], "row")] if () in changed else []
         else:
             figures = [
-                f"{shorten(_group_name(key), 30)} {written(other.get(key)) or 'nothing'}".strip()
+                f"{shorten(_group_name(key), 30)} {self._figure(other.get(key)) or 'nothing'}".strip()
                 for key in changed[:LISTED_CHANGES]
             ]
         more = " and so on" if len(changed) > LISTED_CHANGES else ""
@@ -162,6 +171,9 @@ class _QueryRun:
             table = _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
         else:
             table = _table([query.title], [(self._figure(value),)], 1)
+        if query.part:
+            [(part, whole)] = self._select(f"sum({query.value}) FILTER (in_part), sum({query.value})")
+            lines.append(f"That is {written(part or 0)} of {written(whole or 0)}.")
         table.figure = figure
         return lines, table
 
@@ -184,6 +196,8 @@ class _QueryRun:
     def _figure(self, value: Any) -> str:
         """Write a value of the query's column. Times, years and ids are written as a sheet writes them."""
         query = self._query
+        if query.part and value is not None:
+            return f"{written(value)}%"
         is_one_cell = query.calculation in ("minimum", "maximum", "compare")
         if is_one_cell and query.column and (is_time(query.column) or is_named_as_id(query.column)):
             return written(value, "")
@@ -259,7 +273,7 @@ class _QueryRun:
         if chart == "line":
             shown.sort(key=lambda each: each[0])
         table = _table([*query.groups, query.title], shown, len(groups))
-        if self._is_on_a_clock:
+        if self._is_on_a_clock or query.part:
             table.rows = [[*row[:-1], self._figure(each[-1])] for row, each in zip(table.rows, shown, strict=True)]
         if chart:
             table.chart, table.figures = chart, [None if each[-1] is None else float(each[-1]) for each in shown]
@@ -271,7 +285,7 @@ class _QueryRun:
             return None
         dates = [each.name for each in query.dataset.columns if each.kind == "date"]
         times = {*dates, *(f"{name} ({part})" for name in dates for part in DATE_PARTS if part != "weekday")}
-        if times.issuperset(query.groups) and shown == groups:
+        if times.issuperset(query.groups) and shown == groups and query.calculation != "compare":
             return "line"
         return "bar" if shown <= MAX_BARS else None
 

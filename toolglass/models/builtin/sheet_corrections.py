@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from toolglass.models.builtin.sheet_filters import with_corrected_filters
 from toolglass.models.builtin.sheet_question import SheetQuestion
+from toolglass.sheets.column_uses import DATE_PARTS, is_time, main_date, naming_column
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.mentions import words_in
-from toolglass.sheets.query import DATE_PARTS, ROW_PICKS, Arguments, is_time, main_date, naming_column
+from toolglass.sheets.query import ROW_PICKS, Arguments
 
 ADDED_UP = frozenset(words_in("revenue sales amount units quantity total cost profit income spend hours paid"))
 MONEY = frozenset(words_in("revenue amount cost profit income spend paid price fee"))

@@ -11,8 +11,9 @@ from typing import Any
 
 from toolglass.models.builtin.comparisons import NUMBER_WORDS
 from toolglass.models.builtin.known_numbers import LARGE_NUMBER
+from toolglass.sheets.column_uses import has_numbers, has_order
 from toolglass.sheets.dataset import Column, Dataset
-from toolglass.sheets.query import Arguments, has_numbers, has_order
+from toolglass.sheets.query import Arguments
 
 # The whole query is one terminal, so that no name can be cut short by another. FROM means nothing, but a model that is
 # forbidden to write it makes up a WHERE in its place.

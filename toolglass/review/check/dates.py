@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
+from toolglass.fields.months import WEEKDAYS
 from toolglass.review.check.answer import NOT_COVERED, Answer, evidence_instead, gives
 from toolglass.review.check.figures import named_words
 from toolglass.review.check.mentions import DATE, TIME
@@ -13,7 +14,7 @@ from toolglass.review.check.records import Fact
 from toolglass.review.check.sentence_dates import THROUGH, date_after, dates_of, order
 from toolglass.review.check.sentences import Sentence
 from toolglass.review.check.units import converted, measure_of
-from toolglass.review.check.values import WEEKDAYS, Value, When, dated
+from toolglass.review.check.values import Value, When, dated
 
 DESCRIBES_THE_DATA = re.compile(
     r"\b(?:data(?:set)?|chart|graph|table|series|records|sheet|file|report|covers?|spans?)\b", re.IGNORECASE

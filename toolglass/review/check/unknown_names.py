@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from toolglass.fields.months import WEEKDAYS
 from toolglass.review.check.answer import Answer
 from toolglass.review.check.sentences import Sentence, Word
 from toolglass.review.check.units import unit_named
-from toolglass.review.check.values import WEEKDAYS
 from toolglass.review.check.words import SMALL_WORDS, key_words, stems, word_set
 
 ADVICE = re.compile(

@@ -9,13 +9,12 @@ from typing import Literal, NamedTuple
 
 from toolglass.addresses import bare
 from toolglass.fields.dates import dates_in
-from toolglass.fields.months import months_in_prose
+from toolglass.fields.months import WEEKDAYS, months_in_prose
 from toolglass.fields.numbers import SCALES, numbers_in
 from toolglass.review.check.number_words import IN_WORDS, number_in_words
 from toolglass.review.check.units import CURRENCY_BEFORE, SPELLINGS, unit_named
 from toolglass.review.check.words import word_set
 
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = word_set("January February March April May June July August September October November December")
 NOT_A_LETTER = re.compile(r"[\W_]+")
 PLAIN_CODE = re.compile(r"[A-Z]{4,8}-\d+|(?!USD|EUR|GBP|INR|JPY|CAD|AUD)[A-Z]{1,3}-\d+")

@@ -13,10 +13,11 @@ from typing import Any
 
 from toolglass.refusal import Refusal
 from toolglass.sheets.asked_about import SheetSource
+from toolglass.sheets.column_uses import groupings, main_date
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.examples import worked_examples
 from toolglass.sheets.links import Link, find_links
-from toolglass.sheets.query import CALCULATIONS, TESTS, Query, groupings, main_date
+from toolglass.sheets.query import CALCULATIONS, TESTS, Query
 from toolglass.sheets.result_table import ResultTable
 from toolglass.sheets.run_query import MAX_ROWS, answer_query
 from toolglass.sheets.view import SheetView
@@ -31,7 +32,14 @@ MAX_FILTERS, MAX_SQL = 12, 4_000
 SAMPLE_TOOLKIT = "Support"
 LISTED_IN_ALL = 60
 REMEMBERED_AGENTS = 16
-PERIOD = "Only if the user names one, for {}: a day, month, quarter or year, “A to B”, “before A” or “after A”"
+CALCULATE = (
+    "share is the percentage of the rows, or of the column's sum, that passes the last filter, among those that pass "
+    "the others. compare gives the difference between two values of one column, each in an “=” filter."
+)
+PERIOD = (
+    "Only if the user names one, for {}: a day, month, quarter or year, “Mondays”, “weekends”, “A to B”, “before A” "
+    "or “after A”"
+)
 SQL = (
     "Only for what the other inputs can't ask, and in place of them: one DuckDB SELECT. Its tables are {}, each with "
     "the own columns of the tool of that name, in double quotes, and without total rows. 5% is stored as 5."
@@ -227,7 +235,7 @@ class _ToolBuilder:
         tables = ", ".join(f'"{each.saved.function_name}"' for each in (self._use, *self._others))
         properties = {
             "group_by": groups,
-            "calculate": {"enum": list(CALCULATIONS)},
+            "calculate": {"enum": list(CALCULATIONS), "description": CALCULATE},
             "column": {"enum": [None, *names]},
             "period": {"type": ["string", "null"], "description": PERIOD.format(dated and dated.name)},
             "filters": {"type": "array", "items": one_filter, "maxItems": MAX_FILTERS},
