@@ -136,8 +136,9 @@ def _show_tool(draft: AgentDraft, tool: Tool) -> None:
 
 
 def _save(conversation: OpenConversation, draft: AgentDraft) -> None:
-    if not (draft.parts["name"].strip() and draft.parts["instructions"].strip()):
-        raise Refusal("Give the agent a name and instructions.")
+    needed = {"name": "a name", "instructions": "instructions"}
+    if missing := [words for part, words in needed.items() if not draft.parts[part].strip()]:
+        raise Refusal(f"Give the agent {' and '.join(missing)}.")
     agent = roster().find(roster().save(draft.finished(), draft.agent_id))
     assert agent
     sets = QuestionSets(store())

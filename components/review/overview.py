@@ -59,6 +59,8 @@ def show_overview(page: Problems) -> None:
                 show_runs_beside([])
         elif view == GUESTS_VIEW:
             show_links(page)
+            if read_briefs(1):
+                show_runs_beside([])
         else:
             _show_list(as_charts=view == "Charts")
 

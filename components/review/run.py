@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.conversation.timeline import STATUSES
 from components.guests.make_test import show_make_test
 from components.guests.waiting import show_waiting_call
 from components.inspector.panel import show_entry
@@ -12,6 +13,7 @@ from components.review.share import show_sharing
 from components.widgets.demos import warn_of_demos
 from components.widgets.problems import Problems, attempt, attempting, show_refusal
 from components.widgets.safe_text import literal
+from toolglass.conversation.timeline import STATUS_WORDS
 from toolglass.publishing.shares import MAX_COMMENT_CHARACTERS, add_remark
 from toolglass.review.index import run_id
 from toolglass.review.rendering import part
@@ -84,10 +86,11 @@ def show_conversation_link(story: Story, label: str) -> None:
 
 def _show_scene(page: Problems, story: Story, scene: Scene, remarks: list[Remark]) -> None:
     labels = [*scene.labels, counted(len(remarks), "comment")] if remarks else scene.labels
+    colours = {STATUS_WORDS[scene.entry.status]: STATUSES[scene.entry.status][0]}
     title = " ".join(
         [
             f"{scene.number}\\. {literal(shorten(scene.entry.sentence, 140))}",
-            *(f":gray-badge[{each}]" for each in labels),
+            *(f":{colours.get(each, 'gray')}-badge[{each}]" for each in labels),
         ]
     )
     with st.expander(title, key=f"scene-{scene.entry.key}", on_change="rerun"), st.container(gap="xsmall"):

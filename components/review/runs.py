@@ -193,7 +193,7 @@ def show_charts(briefs: list[Brief]) -> None:
     }
     unknown = sum(each.dollars is None for each in briefs)
     charts: dict[str, tuple[Mapping[str, float], str]] = {
-        "Judged right (%)": (_shares_right(by_agent), "Give some runs a verdict, or run tests on an agent."),
+        "Judged right (%)": (_shares_right(by_agent), "Open some runs, and give each a verdict."),
         "Calls of each tool": (Counter(tool for each in briefs for tool in each.tools), "No tool was called."),
         "Tool calls that went wrong": (
             Counter(tool for each in briefs for tool in each.failed_tools),

@@ -35,11 +35,16 @@ def show_result(state: TestsPageState, scorecard: Scorecard, listed: list[Result
         if log and log.turns:
             st.html(part("answer", story_of(log, log.turns[-1])))
         standing = badge_html(STANDINGS[attempt.standing], COLOURS.get(attempt.standing, "gray"))
-        st.html(f'<div class="tg-text" dir="auto">{standing.strip()} {escaped(attempt.reason)}</div>')
+        st.html(f'<div class="tg-text" dir="auto">{standing.strip()} {escaped(reason_of(attempt))}</div>')
         if attempt.status == "done" and attempt.standing != "not_applicable":
             _show_overruling(state, scorecard, attempt)
         if log and log.turns:
             show_steps(state, log)
+
+
+def reason_of(attempt: Attempt) -> str:
+    """Return the reason for a mark, to show beside a badge or under a heading that already names the mark."""
+    return attempt.reason.removeprefix(f"{STANDINGS[attempt.standing]}: ")
 
 
 def show_steps(state: TestsPageState, log: Log) -> None:

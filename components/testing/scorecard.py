@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.guests.publish import show_publish_button, show_publish_dialog
 from components.runtime.services import engine, store
-from components.testing.result import show_result
+from components.testing.result import reason_of, show_result
 from components.testing.rows import row_html, show_more_button
 from components.testing.running import estimate_of, show_progress
 from components.testing.sign_off import show_sign_off_button
@@ -91,7 +91,7 @@ def _result_html(state: TestsPageState, result: Result) -> str:
         badges += badge_html(f"Right: {how_often.lower()}", "orange" if how_often == "Sometimes" else "gray")
     if attempt.marked_by != BY_CODE:
         badges += badge_html("Your mark" if attempt.marked_by == BY_A_PERSON else "A model's mark")
-    note = "" if result.standing in ("right", "pending") else attempt.reason
+    note = "" if result.standing in ("right", "pending") else reason_of(attempt)
     is_open = any(each.number == state.opened for each in result.attempts)
     return row_html(result.question, note, "open-result", attempt.number, is_open, badges)
 
