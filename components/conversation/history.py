@@ -35,7 +35,7 @@ def show_history(conversation: OpenConversation, noun: str, editor: HasDraft) ->
     search = st.session_state.get(key, "")
     listings = store().recent(conversation.kind, conversation.listed + 1, search)
     with st.sidebar:
-        st.button(f"New {noun}", icon=":material/add:", width="stretch", on_click=start_new)
+        st.button(f"New {noun}", "start-new", icon=":material/add:", width="stretch", on_click=start_new)
         if not (listings or search):
             st.caption("Your history will appear here.")
             return

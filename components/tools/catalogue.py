@@ -17,7 +17,7 @@ def show_catalogue(state: ToolsPageState, tools: Iterable[Tool]) -> None:
     when_pressed("tool", state.select)
     kits = groupby(in_order(tools), lambda tool: tool.toolkit)
     with st.sidebar, st.container(gap="xsmall", key="catalogue"):
-        st.button("New tool", icon=":material/add:", width="stretch", on_click=state.select, args=(None,))
+        st.button("New tool", "start-new", icon=":material/add:", width="stretch", on_click=state.select, args=(None,))
         st.html("".join(label_html(name) + "".join(_entry_html(state, tool) for tool in kit) for name, kit in kits))
         st.caption("The tools and files that you add belong to this browser only.")
 

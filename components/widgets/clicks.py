@@ -10,7 +10,7 @@ import streamlit as st
 
 from components.widgets.safe_text import escaped
 
-SCRIPTS = ("clicks.js", "keeping_place.js", "focus.js", "downloads.js", "math.js")
+SCRIPTS = ("clicks.js", "keeping_place.js", "focus.js", "names.js", "downloads.js", "math.js")
 
 
 def listen_for_clicks() -> None:

@@ -91,6 +91,16 @@ def wait_until_idle(page, seconds=20):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def is_uncovered(control):
+    """Playwright counts a control that is behind a bar as in view."""
+    return control.evaluate(
+        """control => {
+            const { x, y, width, height } = control.getBoundingClientRect();
+            return control.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
 def upload(page, files):
     """Into the Extract page's box for documents."""
     as_bytes = {name: content.encode() if isinstance(content, str) else content for name, content in files.items()}

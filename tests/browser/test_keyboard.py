@@ -1,6 +1,17 @@
 from playwright.sync_api import expect
 
-from tests.browser.app import box, button, drop_sheet, go_to, inspector, question_box, replies, say, wait_until_idle
+from tests.browser.app import (
+    box,
+    button,
+    drop_sheet,
+    go_to,
+    inspector,
+    is_uncovered,
+    question_box,
+    replies,
+    say,
+    wait_until_idle,
+)
 from tests.scripted_server import asks, call, fills, says
 
 
@@ -59,6 +70,40 @@ def test_a_chosen_tool_takes_the_focus_and_escape_gives_it_back(page):
     expect(box(page, "B")).to_be_focused()
     page.keyboard.press("Escape")
     expect(button(page, "Calculator")).to_be_focused()
+
+
+def test_on_a_phone_the_focus_stays_on_what_can_be_seen(app, visit):
+    page = visit(app.url + "/tools", width=390, height=600)
+    expect(button(page, "Work out a sum")).to_be_visible()
+    wait_until_idle(page)
+    expect(button(page, "Character counter")).to_be_hidden()
+    button(page, "Work out a sum").press("Enter")
+    expect(button(page, "Close")).to_be_focused()
+    expect(button(page, "Try it")).to_be_visible()
+    page.keyboard.press("Shift+Tab")
+    expect(button(page, "Try it")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(inspector(page)).to_be_hidden()
+    wait_until_idle(page)
+
+    button(page, "Expand sidebar").press("Enter")
+    expect(page.get_by_role("link", name="Tools")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(page, "Expand sidebar")).to_be_focused()
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Playground").press("Enter")
+    expect(page.get_by_role("link", name="Playground")).to_be_hidden()
+    button(page, "New agent").press("Enter")
+    expect(box(page, "Example questions, one on each line")).to_be_visible()
+    wait_until_idle(page)
+    before, toolkit = (page.locator("summary").filter(has_text=name) for name in ("Your files", "Facts about you"))
+    before.focus()
+    toolkit.evaluate("toolkit => toolkit.scrollIntoView(false)")
+    page.keyboard.press("Tab")
+    expect(toolkit).to_be_focused()
+    assert is_uncovered(toolkit)
+    button(page, "Save agent").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Give the agent a name.")
 
 
 def test_files_are_extracted_and_checked_with_enter_and_the_table_opens_only_what_is_asked_for(page, server):

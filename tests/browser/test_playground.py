@@ -208,6 +208,9 @@ def test_on_a_phone_a_step_opens_over_the_conversation(app, visit, server):
     say(page, "Multiply")
     expect(page.get_by_text("It is 42,481.")).to_be_in_viewport()
     expect(inspector(page)).to_be_hidden()
+    wait_until_idle(page)
+    transcript = page.locator("[class*='st-key-transcript-']").bounding_box()
+    assert transcript["y"] + transcript["height"] <= page.get_by_test_id("stBottom").bounding_box()["y"]
     button(page, "Multiplied").click()
     expect(inspector(page).get_by_role("row", name="operation multiply")).to_be_in_viewport()
     button(page, "Close").click()

@@ -219,6 +219,7 @@ def test_a_run_is_shared_judged_by_a_guest_and_revoked_and_its_report_is_inert(t
         button(owner, "Share").click()
         expect(owner.frame_locator("iframe").get_by_text("How hot is it?")).to_be_visible()
         button(owner, "Create the link").click()
+        expect(owner.get_by_role("dialog").get_by_role("button", name="Copy", exact=True)).to_be_focused()
         link = owner.get_by_role("dialog").locator("code").inner_text()
 
         assert "How hot is it?" in httpx.get(f"{link}/", trust_env=False).text

@@ -42,6 +42,16 @@ def test_questions_are_run_before_and_after_a_change_and_the_document_is_downloa
     assert "22 of 25 right" in document and "version 2" in document and document.count("<article") == 25
     assert len(server.received) == 50
 
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.set_viewport_size({"width": 390, "height": 760})
+    for number in (125, 124):
+        button(page, f"What is twice {number}?").click()
+        expect(page.locator(".tg-sentence").filter(has_text=str(number))).to_be_in_viewport(ratio=1)
+    page.get_by_role("radio", name="Questions").click()
+    button(page, "Right answer: 250").click()
+    expect(box(page, "Question")).to_be_in_viewport()
+
 
 def test_an_answer_is_saved_as_a_test_and_one_key_overrules_its_mark(page, server):
     server.otherwise = says("It is 5.")

@@ -39,8 +39,9 @@ def test_a_dropped_sheet_of_100000_rows_is_previewed_queried_and_charted(page, s
     expect(page.get_by_text(name)).to_be_visible()
 
 
-def test_a_sheets_inputs_are_folded_away_until_it_is_tried(app, visit, server):
-    page = visit(app.url + "/tools")
+def test_a_sheets_inputs_are_folded_away_until_it_is_tried_and_are_in_plain_words(app, visit, server):
+    # An open list of choices closes if the page scrolls, so the whole form has to fit.
+    page = visit(app.url + "/tools", height=2000)
     teas = {"name": "teas.csv", "mimeType": "text/csv", "buffer": b"Tea,Cups\nGreen,1\nBlack,2"}
     page.locator("input[type=file]").set_input_files(teas)
     expect(button(page, "Ask about it")).to_be_visible()
@@ -48,7 +49,18 @@ def test_a_sheets_inputs_are_folded_away_until_it_is_tried(app, visit, server):
     sql = "Or an SQL query, in place of all the above"
     expect(box(page, sql)).to_be_hidden()
     page.get_by_text("Try it without a model").click()
-    expect(page.get_by_role("combobox", name="What to calculate", exact=True)).to_be_visible()
+    button(page, "Add one").click()
+    expect(box(page, "Value")).to_be_visible()
+    wait_until_idle(page)
+    for label, option in (("What to calculate", "Count the rows"), ("Column", "Cups"), ("Condition", "is above")):
+        (choice := page.get_by_role("combobox", name=label, exact=True)).click()
+        page.get_by_role("option", name=option).click()
+        expect(choice).to_have_value(option)
+        expect(page.get_by_role("listbox")).to_be_hidden()
+        wait_until_idle(page)
+    fill(page, "Value", "1")
+    button(page, "Try it").click()
+    expect(inspector(page).locator(".tg-quote")).to_contain_text("Number of rows, where Cups is above 1")
     fill(page, sql, 'SELECT sum("Cups") * 111 FROM "teas"')
     button(page, "Try it").click()
     expect(inspector(page).locator(".tg-quote")).to_contain_text("333")
@@ -116,6 +128,7 @@ def test_a_pretend_tool_is_made_tried_given_to_an_agent_and_exported(app, page, 
     go_to(page, "Playground")
     button(page, "New agent").click()
     fill(page, "Name", "Courier")
+    expect(page.get_by_role("checkbox", name="Track parcel")).to_have_accessible_name("Track parcel Pretend")
     tick(page, "Track parcel")
     expect(page.get_by_text("Show the result as the final answer")).to_be_visible()
     page.reload()
@@ -176,6 +189,9 @@ def test_mcp_web_api_and_openapi_tools_are_listed_called_and_inspected(tmp_path,
         expect(page.get_by_text("1 operation can't be used")).to_be_visible()
         fill(page, "Search the operations", "book")
         expect(page.get_by_role("checkbox")).to_have_count(2)
+        expect(page.get_by_role("checkbox").last).to_have_accessible_name(
+            "Change a book Changes things PUT /books/{id}"
+        )
         fill(page, "Address", site.address)
         fill(page, "API key", "library-s3cret")
         button(page, "Tick all").click()

@@ -11,6 +11,9 @@ function listen() {
   saveBeforeDownloads();
   keepHistoryShort();
   new BroadcastChannel("toolglass-signed-out").onmessage = ({ data }) => location.replace(data);
+  keepFocusInInspector();
+  closeSidebarWhenDone();
+  document.addEventListener("keyup", uncoverFocus, true);
   document.addEventListener("keydown", leaveInspector, true);
   // Holding Enter down must not press each new button that replaces the last one.
   document.addEventListener("keydown", (event) => {

@@ -3,6 +3,9 @@ const CONTROL = ":is(input:not([type=file]), textarea, button, a[href], summary)
 const APPROVAL = "[class*='st-key-approval-']";
 const AT_REST = "[data-test-script-state='notRunning']";
 const GRID = "[class*='st-key-records-'] canvas";
+const SIDEBAR = "[data-testid='stSidebar']";
+const OPEN_SIDEBAR = "[data-testid='stExpandSidebarButton']";
+const CLOSE_SIDEBAR = "[data-testid='stSidebarCollapseButton'] button";
 // Key prefixes of the elements that take the focus when a key press brings them onto the page.
 const LEADS = [
   "why-", "edit-", "edited-", "name-", "about-", "inspector-opened", "extract-all", "check-flagged", "record-fields",
@@ -58,7 +61,12 @@ function placeOf(target) {
   return { element, name: nameOf(element), keys: keys.filter(Boolean), isInApproval: element.closest(APPROVAL) };
 }
 
-function successorOf({ name, keys, isInApproval }) {
+function successorOf({ element, name, keys, isInApproval }) {
+  if (element.matches(CLOSE_SIDEBAR)) return document.querySelector(OPEN_SIDEBAR);
+  if (element.matches(OPEN_SIDEBAR)) {
+    const controls = controlsIn(document.querySelector(SIDEBAR));
+    return controls.find((each) => each.ariaCurrent) ?? controls.find((each) => !each.closest("[data-testid='stSidebarHeader']"));
+  }
   const main = document.querySelector("[data-testid='stMainBlockContainer']");
   const card = [...document.querySelectorAll(APPROVAL)].find(isUsable);
   const box = document.querySelector(QUESTION_BOX);
@@ -81,6 +89,51 @@ function focusMenu() {
     last = menu;
     if (document.activeElement.matches(":focus-visible")) first.focus({ preventScroll: true });
   };
+}
+
+// Once a dialog shows a link, the next step is to copy it.
+function focusLink() {
+  let last;
+  return () => {
+    const copy = document.querySelector("[role=dialog] [data-copy].tg-primary");
+    if (copy && copy.dataset.copy !== last) copy.focus();
+    last = copy?.dataset.copy;
+  };
+}
+
+// Tab would otherwise go on through the page behind an inspector that covers it.
+function keepFocusInInspector() {
+  let step;
+  document.addEventListener("keydown", ({ key, shiftKey }) => (step = key === "Tab" && (shiftKey ? -1 : 1)), true);
+  document.addEventListener("pointerdown", () => (step = undefined), true);
+  document.addEventListener("focusin", ({ target }) => {
+    const panel = step && document.querySelector(".st-key-inspector-opened");
+    if (!panel || !covers(panel) || panel.contains(target) || target.closest("[role=dialog]")) return;
+    controlsIn(panel).at(step > 0 ? 0 : -1)?.focus();
+  });
+}
+
+// The browser takes a control to be in view even when it is behind the menu above or the buttons below.
+function uncoverFocus({ key, target }) {
+  if (key !== "Tab" || !target.matches(CONTROL) || !target.closest("[data-testid='stMainBlockContainer']")) return;
+  const { x, y, width, height } = (target.closest("label") ?? target).getBoundingClientRect();
+  const onTop = document.elementFromPoint(x + width / 2, y + height / 2);
+  if (!onTop || onTop.closest("[data-testid='stHeader'], [data-testid='stBottom']")) target.scrollIntoView({ block: "center" });
+}
+
+// On a phone the sidebar holds the list of pages, and would go on covering whatever is chosen in it.
+function closeSidebarWhenDone() {
+  const choices = "[data-testid='stSidebarNavLink'], .tg-row, :is(.st-key-start-new, [class*='st-key-tests-run-']) button";
+  const closeAround = (target) => {
+    if (!target.closest(SIDEBAR)?.querySelector("[data-testid='stSidebarNav']")) return;
+    const close = document.querySelector(CLOSE_SIDEBAR);
+    close.focus();
+    close.click();
+  };
+  document.addEventListener("click", ({ target }) => target.closest(choices) && closeAround(target));
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && !target.matches("input, [aria-haspopup][aria-expanded=true]")) closeAround(target);
+  }, true);
 }
 
 // Escape leads from the inspector back to what was chosen, and closes an inspector that covers the page.

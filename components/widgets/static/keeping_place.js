@@ -3,7 +3,10 @@
 const QUESTION_BOX = "[data-testid='stChatInputTextArea']";
 
 function keepPlace() {
-  const tasks = [drawFormulas, followNewest(), keepDraft(), revealResult(), focusMenu(), guideFocus()];
+  const tasks = [
+    drawFormulas, nameControlsPlainly, followNewest(), keepDraft(), revealResult(), revealTest(),
+    focusMenu(), focusLink(), guideFocus(),
+  ];
   let isDue = false;
   const doSoon = () => {
     if (isDue) return;
@@ -14,7 +17,8 @@ function keepPlace() {
     });
   };
   new MutationObserver(doSoon).observe(document.body, {
-    childList: true, subtree: true, characterData: true, attributeFilter: ["data-stale", "disabled", "data-test-script-state"],
+    childList: true, subtree: true, characterData: true,
+    attributeFilter: ["data-stale", "disabled", "data-test-script-state", "data-collapsed"],
   });
   doSoon();
 }
@@ -83,9 +87,21 @@ function revealResult() {
     const result = document.querySelector("[data-reveal]");
     if (result && result.dataset.reveal !== last) result.scrollIntoView({ block: "nearest" });
     last = result?.dataset.reveal ?? last;
-    const outcome = document.querySelector(".st-key-outcome [data-testid='stAlert']");
+    const outcome = document.querySelector(":is(.st-key-outcome, .st-key-tests-state) [data-testid='stAlert']");
     if (outcome && !revealed.has(outcome)) outcome.scrollIntoView({ block: "center" });
     if (outcome) revealed.add(outcome);
+  };
+}
+
+// On a phone a test opens above the list, which can be far from the row that was pressed.
+function revealTest() {
+  let pressed;
+  document.addEventListener("click", ({ target }) => (pressed = target.closest(".tg-test")?.dataset.value), true);
+  return () => {
+    const panel = document.querySelector(".st-key-tests-beside-open");
+    if (!pressed || !panel || document.querySelector(".tg-test[aria-current]")?.dataset.value !== pressed) return;
+    pressed = undefined;
+    if (getComputedStyle(panel.parentElement).position !== "sticky") panel.scrollIntoView();
   };
 }
 
