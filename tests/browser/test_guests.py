@@ -10,6 +10,7 @@ from tests.browser.app import (
     download,
     drop_sheet,
     go_to,
+    is_uncovered,
     question_box,
     replies,
     say,
@@ -42,7 +43,8 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         dialog = owner.get_by_role("dialog")
         expect(dialog).to_contain_text("Product search (sample data)")
         expect(dialog).to_contain_text("This server's key pays, and guests share your own 200,000 tokens a day")
-        button(owner, "Create the link").click()
+        button(owner, "Create the link").press("Enter")
+        expect(dialog.get_by_role("button", name="Copy", exact=True)).to_be_focused()
         address = dialog.locator("code").inner_text()
 
         guest = visit(f"{address}.", 390, 760, is_mobile=True, has_touch=True)
@@ -66,17 +68,24 @@ def test_an_agent_is_published_tried_on_a_phone_made_a_test_and_revoked(tmp_path
         guest.reload()
         expect(button(answer, "Bad answer")).to_have_attribute("aria-pressed", "true")
         assert guest.evaluate("document.documentElement.scrollWidth") == 390
+        guest.set_viewport_size({"width": 390, "height": 300})
+        thumb = button(answer, "Good answer")
+        thumb.evaluate("thumb => scrollBy(0, thumb.getBoundingClientRect().bottom - innerHeight)")
+        assert not is_uncovered(thumb)
+        thumb.focus()
+        assert is_uncovered(thumb)
 
         button(owner, "See feedback").click()
         expect(owner.get_by_text("1 guest tried it: 0 thumbs up, 1 down and 1 comment.")).to_be_visible()
         expect(owner.get_by_text("It is 1,500")).to_be_visible()
+        expect(button(owner.get_by_test_id("stSidebar"), "How much is a mouse?")).to_be_visible()
         button(owner, "Save as a test").click()
         expect(owner.get_by_role("link", name="Add its right answer")).to_be_visible()
         owner.get_by_role("button", name="Revoke").click()
         button(owner, "Revoke the link").click()
         expect(owner.get_by_text("Revoked")).to_be_visible()
         go_to(owner, "Tests")
-        expect(owner.get_by_text("How much is a mouse?")).to_be_visible()
+        expect(owner.locator(".tg-test").get_by_text("How much is a mouse?")).to_be_visible()
 
         say(guest, "Still there?")
         expect(guest.get_by_role("alert")).to_contain_text("its owner has revoked it")
