@@ -129,6 +129,8 @@ def read_date(cell: str) -> CellReading | None:
         if re.fullmatch(r"[12]\d{3}-\d\d", text)
         else re.sub(r"^([^\W\d]+\.?)[ -](\d{4})$", r"1 \1 \2", text)
     )
+    # Hungarian ends a date with a point, and Russian, Bulgarian and Ukrainian with a letter for “year”.
+    text = re.sub(r"(?<=\d)(?:\s?[гр])?\.$", "", text)
     whole = next((each for each in dates_in(text) if each.end == len(text)), None)
     # Only the name of a weekday may come before it.
     return CellReading(whole.readings) if whole and re.fullmatch(r"([^\W\d]+\.?,? )?", text[: whole.start]) else None
