@@ -110,6 +110,16 @@ def test_a_waiting_call_says_where_each_input_came_from(engine, store, server):
     ]
 
 
+@pytest.mark.parametrize(
+    ("question", "standing"),
+    [("Order a mouse for Joanna", "not_checked"), ("It is Ann's mouse", "supported"), ("给Ann订鼠标", "supported")],
+)
+def test_an_input_is_not_found_inside_another_word(engine, store, server, question, standing):
+    server.will(asks(call("insert_order", {"customer": "Ann", "product": "Wireless Mouse", "quantity": 1})))
+    log = ask(engine, store, question, agent=ORDERS)
+    assert Checker(log).check(log.turns[0]).inputs[0].standing == standing
+
+
 def test_a_finished_turn_is_checked_once_for_each_version(engine, store, server, monkeypatch):
     server.will(asks(call("get_weather", {"city": "Delhi"})), says("Delhi is 41 °C."))
     log = ask(engine, store, "Delhi?")

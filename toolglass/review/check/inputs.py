@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import regex
+
 from toolglass.review.check.answer import Answer, evidence_instead
 from toolglass.review.check.arithmetic import Arithmetic
 from toolglass.review.check.data import Data
@@ -76,7 +78,7 @@ def _parts(
                 yield written, _of_other(value, data, others)
         return
     typed_first = sorted(data.sources, key=lambda each: each.is_evidence)
-    source = next((each for each in typed_first if text.casefold() in each.text.casefold()), None)
+    source = next((each for each in typed_first if _has_words(each.text, text)), None)
     written = f"“{shorten(text, 60)}”"
     cells = [
         each for each in data.cells_named.get(stems(text), []) if each.start is not None or each.column is not None
@@ -87,6 +89,12 @@ def _parts(
         yield written, _of_facts([Fact.of(each) for each in cells], data, others)
     else:
         yield written, ("not_checked", "is in the model's own words", [])
+
+
+def _has_words(text: str, words: str) -> bool:
+    """Say whether a text has some words, or their plural. “Ann” isn't in “Joanna”, but Chinese has no spaces."""
+    pattern = rf"(?<![\p{{Cased}}\d]){regex.escape(words.casefold())}(?:e?s)?(?![\p{{Cased}}\d])"
+    return bool(regex.search(pattern, text.casefold()))
 
 
 def _of_number(

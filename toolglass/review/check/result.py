@@ -9,7 +9,7 @@ from toolglass.conversation.steps import to_json
 from toolglass.text import counted, shorten
 
 # Raise it when a check would come out differently. Stored checks are then worked out again.
-VERSION = 9
+VERSION = 10
 
 Standing = Literal["supported", "worked_out", "problem", "not_checked"]
 ClaimKind = Literal["number", "date", "name", "category", "comparison", "action", "wording"]
