@@ -82,3 +82,9 @@ def test_a_share_is_given_for_each_group_and_says_what_it_is_of(query):
     assert table["rows"] == [["Ash", "100%"], ["Elm", "0%"]]
     assert table["title"] == "Share of rows where Paid is Yes by Vet, among the rows where Animal is Cat"
     assert query("share")[0].status == "invalid"
+
+
+def test_rows_with_an_empty_name_are_shown_but_are_not_the_highest(query):
+    result, table = query("average", "Fee", "Paid", ("Animal", "=", "Cat"))
+    assert table["rows"] == [["Yes", "45"], ["No", "20"], ["(empty)", "320"]]
+    assert "Highest: Yes, with 45" in result.content

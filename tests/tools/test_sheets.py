@@ -83,7 +83,7 @@ def test_a_label_that_is_written_once_belongs_to_the_rows_below_it_unless_told_o
     [custom_id] = (custom_tools := engine.toolbox(store).custom_tools).designs()
     engine.runner.submit(custom_tools.lay_out(custom_id, Layout(fills_down=False, left_out=(4, 5)))).result()
     _, table = try_tool(engine, store, custom_id, **inputs("sum", "Amount", "Region"))
-    assert table["rows"] == [["(empty)", "35"], ["North", "10"]]
+    assert table["rows"] == [["North", "10"], ["(empty)", "35"]]
 
 
 def test_a_workbook_is_read_as_it_is_shown(engine, store):

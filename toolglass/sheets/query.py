@@ -58,7 +58,7 @@ class Query:
 
     def __post_init__(self) -> None:
         if "calculate" not in self.given:
-            raise Refusal("it needs calculate")
+            raise Refusal("it wasn't told what to calculate")
         self.calculation: str = self.given["calculate"]
         self.gives_rows = not CALCULATIONS[self.calculation]
         self.column = self.column_named(self.given["column"]) if self.given.get("column") else None
@@ -85,7 +85,7 @@ class Query:
 
     def _take_part(self) -> "Query":
         if not self.filters:
-            raise Refusal("for share, the last of the “filters” must say which rows it is the share of")
+            raise Refusal("the last filter must say which rows to give the share of")
         part = [each for each in self.filters if self._subject(each) == self._subject(self.filters[-1])]
         self.filters = [each for each in self.filters if each not in part]
         return Query(self.dataset, {"calculate": "count_rows", "filters": part}, self.matches)
@@ -107,11 +107,11 @@ class Query:
         if self.calculation in (*fits, "count_different") and not (self.column and is_fit(self.column)):
             if not (names := ", ".join(each.name for each in self.dataset.columns if is_fit(each))):
                 raise Refusal("no column of this sheet could be read as numbers")
-            raise Refusal(f"for {self.calculation}, “column” must be one of: {names}")
+            raise Refusal(f"for this calculation, the column must be one of: {names}")
         if self.factor and not (self.column and self.column.kind == "number"):
             raise Refusal("only a column of numbers can be multiplied")
         if self.calculation in ("row_before", "row_after") and not self.filters:
-            raise Refusal(f"for {self.calculation}, “filters” must say which row to start from")
+            raise Refusal("a filter must say which row to start from")
 
     def _compared_by(self) -> str:
         """Return the column that tells apart what is compared: one that two filters name, or the rows' names."""

@@ -256,6 +256,8 @@ class _QueryRun:
         query, keys = self._query, ", ".join(self._query.groups.values())
         value = query.aggregate
         groups = self._select(f"{keys}, {value}", f"GROUP BY ALL ORDER BY {value} {self._direction} NULLS LAST, {keys}")
+        # The rows that name nobody are no answer to “who sold the most?”, so they come last.
+        groups.sort(key=lambda group: None in group[:-1])
         shown = [(*(written(key, "") or "(empty)" for key in group[:-1]), group[-1]) for group in groups[: self._limit]]
         lines = [f"{heading}, {ORDER_WORDS[self._direction]}:"]
         lines += [
@@ -263,10 +265,14 @@ class _QueryRun:
         ]
         if len(groups) > len(lines) - 1:
             lines.append(only_the_first(len(lines) - 1, len(groups), "groups"))
+            if len(query.groups) == 1 and groups[-1][0] is None:
+                unnamed = self._figure(groups[-1][1]) or "no value"
+                lines.append(f"Rows with no {next(iter(query.groups))}: {unnamed}")
         valued = [group for group in groups if group[-1] is not None]
-        for name, pick in (("Highest", max), ("Lowest", min)) if len(valued) > 1 else ():
-            best = pick(group[-1] for group in valued)
-            tied = [_group_name(each[:-1]) for each in valued if each[-1] == best]
+        named = [group for group in valued if None not in group]
+        for name, pick in (("Highest", max), ("Lowest", min)) if len(named) > 1 else ():
+            best = pick(group[-1] for group in named)
+            tied = [_group_name(each[:-1]) for each in named if each[-1] == best]
             lines.append(f"{name}: {shorten(' and '.join(tied), 150)}, with {self._figure(best)}")
         is_numbers = all(isinstance(each[-1], int | float | Decimal) for each in valued)
         chart = self._chart(len(shown), len(groups)) if is_numbers else None

@@ -13,6 +13,7 @@ from toolglass.models.builtin.answer_prompt import ANSWER_OPENING, FileAnswer, a
 from toolglass.models.builtin.known_numbers import KnownNumbers
 from toolglass.models.builtin.passes import PLAIN_SLOT, TOOL_SLOT, Passes
 from toolglass.models.builtin.sheet_calls import sheet_calls
+from toolglass.models.builtin.sheet_question import follow_up
 from toolglass.models.builtin.signatures import purpose_of
 from toolglass.models.builtin.sorting import Kind, kind_of, only_asks
 from toolglass.models.builtin.tool_format import LINE_OPENING, NO_CALLS, answer_grammar, calls_grammar, read_calls
@@ -129,7 +130,7 @@ class ToolReply:
         earlier = [each.text for each in self._prompt.messages[: self._start] if isinstance(each, HumanMessage)]
         question = " ".join(self._question[-QUESTION_CHARACTERS:].split())
         if earlier and is_follow_up(question) and not is_small_talk(earlier[-1]):
-            return f"(Asked before: {' '.join(earlier[-1][-200:].split())}) {question}"
+            return follow_up(" ".join(earlier[-1][-200:].split()), question)
         return question
 
     async def _draft(self, due: Sequence[str], otherwise: str, **options: Any) -> list[DraftCall]:

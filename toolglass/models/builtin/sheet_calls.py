@@ -8,6 +8,7 @@ from functools import partial
 from toolglass.models.builtin.passes import SHEET_SLOT, Passes
 from toolglass.models.builtin.sheet_corrections import corrected
 from toolglass.models.builtin.sheet_cues import form_for
+from toolglass.models.builtin.sheet_periods import period_hints
 from toolglass.models.builtin.sheet_prompt import SHEET_OPENING, sheet_messages
 from toolglass.models.builtin.sheet_question import SheetQuestion
 from toolglass.models.builtin.sheet_sql import Dialect
@@ -28,9 +29,10 @@ async def sheet_calls(passes: Passes, name: str, sheet: SheetSource, question: s
     view = await asyncio.to_thread(sheet.read)
     mentions = await asyncio.to_thread(lambda: find_mentions(view.dataset, view.rows(), question)) if view else []
     await passes.prompts.load(passes.endpoint, SHEET_SLOT, SHEET_OPENING)
-    messages = sheet_messages(sheet.name, dialect, question, mentions)
     asked = SheetQuestion(question, sheet.dataset, mentions)
-    grammar = dialect.grammar(question, [each.value for each in mentions], form_for(asked))
+    messages = sheet_messages(sheet.name, dialect, asked)
+    named = [*(each.value for each in mentions), *(value for _, _, value in period_hints(asked))]
+    grammar = dialect.grammar(question, named, form_for(asked))
     written = await passes.ask(SHEET_SLOT, messages, grammar=grammar, stop=["\n"], max_tokens=MAX_QUERY_TOKENS)
     if written.finish_reason == "length":
         raise Refusal("The built-in model couldn't put this question to the sheet. Ask it in smaller parts.")

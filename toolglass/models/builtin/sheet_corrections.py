@@ -3,78 +3,80 @@
 import re
 from collections.abc import Callable
 
-from toolglass.models.builtin.sheet_filters import with_corrected_filters
+from toolglass.models.builtin.sheet_amounts import can_be_added, is_a_total, is_money, with_the_amount_meant
+from toolglass.models.builtin.sheet_cues import BY_NUMBER, OF_ONE_ROW, group_asked_for
+from toolglass.models.builtin.sheet_filters import on_dates, with_corrected_filters
+from toolglass.models.builtin.sheet_periods import CHANGES, COMPARES
 from toolglass.models.builtin.sheet_question import SheetQuestion
-from toolglass.sheets.column_uses import DATE_PARTS, is_time, main_date, naming_column
+from toolglass.models.builtin.sheet_shares import as_a_share
+from toolglass.sheets.column_uses import is_time, naming_column
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.mentions import words_in
 from toolglass.sheets.query import ROW_PICKS, Arguments
 
-ADDED_UP = frozenset(words_in("revenue sales amount units quantity total cost profit income spend hours paid"))
-MONEY = frozenset(words_in("revenue amount cost profit income spend paid price fee"))
-RATES = frozenset(("per", "each", "price", "rate", "average", "running", "cumulative"))
-ROWS_OF_A_GROUP = 4
-BEFORE_A_GROUP = "which|what|best|worst|top|busiest|quietest|slowest"
 LOWEST = "(?<! at )(least|fewest|lowest|smallest|worst|quietest)"
-COUNTS = "(?<! at )(most(?! recent)|fewest|least|busiest|quietest)"
-# “The biggest sale” is one row, whereas “the biggest revenue” can be a group's.
-OF_ONE_ROW = re.compile(r" (?:single|individual|(?:larg|bigg|small|long|short|cheap)est|most expensive) (\w+)")
 SAYS_TO_ADD = "add up|added up|altogether|in all|in total|combined"
-MAY_MEAN_A_SUM = r"total|how (much|many) (\w+ ){0,3}(did|have|has|were)"
-COMPARATIVE = "(?<! or )(more|less|fewer|higher|lower|bigger|better)(?! than)"
-COMPARES = f"vs|versu|compared?|{COMPARATIVE} .*or|or .+ {COMPARATIVE}"
+MAY_MEAN_A_SUM = "total|how (much|many)"
+ASKS_FOR_A_LIST = "list|show|each|every|all|per|which|who|what (are|were)"
+# More values than this are no use as an answer, unless they were asked for as a list.
+FEW_ROWS = 4
 ENDS = {"maximum": "last|latest|most recent|most recently", "minimum": "first|earliest"}
 
 
 def corrected(given: Arguments, question: SheetQuestion, rows_for: Callable[[Arguments], int]) -> list[Arguments]:
     """Return the queries that the question means. `rows_for` counts the rows that a query matches."""
-    queries = []
-    for query in with_corrected_filters(given, question):
-        for correct in (_ranking_groups, _comparing_choices, _counting_rows, _naming_the_row):
-            query = correct(query, question)
-        several = _for_several_rows(query, question)
-        queries.append(query | {"calculate": several} if several and rows_for(query) > 1 else query)
-    return queries
+    query = with_corrected_filters(given, question)
+    corrections = with_the_amount_meant, _ranking_groups, _comparing_choices, _counting_rows, _naming_the_row
+    for correct in (*corrections, as_a_share):
+        query = correct(query, question)
+    if query["calculate"] == "look_up" and (column := question.column_of(query)) and column.kind != "text":
+        rows = rows_for(query)
+        query |= {"calculate": (rows > 1 and _for_several_rows(column, rows, question)) or "look_up"}
+    return _comparing_periods(query, question)
 
 
-def _for_several_rows(given: Arguments, question: SheetQuestion) -> str | None:
-    """Return what a look-up should calculate if it finds several rows. The model would answer from the first."""
-    if given["calculate"] != "look_up" or (column := question.column_of(given)) is None:
-        return None
+def _comparing_periods(given: Arguments, question: SheetQuestion) -> list[Arguments]:
+    """Give each of the periods that are compared its own figure, where the model would add them together."""
+    filters: list[Arguments] = given.get("filters", [])
+    sides = [each for each in on_dates(filters, question) if each["test"] == "=" and each["value"]]
+    if len(sides) != 2 or not question.has(f"{COMPARES}|{CHANGES}|than"):
+        return [given]
+    query = {key: value for key, value in given.items() if key not in ("group_by", "order", "limit")}
+    if given["calculate"] in ("sum", "count_rows", "compare"):
+        return [query | {"calculate": "compare"}]
+    return [query | {"filters": [each for each in filters if each is not other]} for other in reversed(sides)]
+
+
+def _for_several_rows(column: Column, rows: int, question: SheetQuestion) -> str | None:
+    """Return what a look-up should calculate, as it finds several rows. The model would answer from the first."""
     if column.kind == "date":
         ends = [calculation for calculation, words in ENDS.items() if question.has(words)]
         is_in_a_name = any(re.search("first|last", each.value, re.IGNORECASE) for each in question.mentions)
         return ends[0] if len(ends) == 1 and not is_in_a_name and not question.has("last (year|month|week)") else None
     counts_it = f"how many ({'|'.join(words_in(column.name))}) (did|have|has|were)"
-    is_told_to = question.has(f"{SAYS_TO_ADD}|{counts_it}") and column.kind == "number" and not is_time(column)
-    return "sum" if is_told_to or (question.has(MAY_MEAN_A_SUM) and _adds_up(column)) else None
+    is_told_to = question.has(f"{SAYS_TO_ADD}|{counts_it}") and not is_time(column)
+    # “How much is a lamp?” asks for its price, however many were sold.
+    is_a_price = "price" in words_in(column.name) and not question.has("total|value|worth")
+    may_be_meant = question.has(MAY_MEAN_A_SUM) or (rows > FEW_ROWS and not question.has(ASKS_FOR_A_LIST))
+    return "sum" if is_told_to or (may_be_meant and can_be_added(column) and not is_a_price) else None
 
 
 def _ranking_groups(given: Arguments, question: SheetQuestion) -> Arguments:
     """Rank groups in place of rows: “Which region had the highest revenue?” asks for sums, and not for one sale."""
     calculation, column = given["calculate"], question.column_of(given)
-    if (group := _group_asked_for(question)) is None or given.get("group_by", group) != group:
+    if (group := group_asked_for(question)) is None or given.get("group_by", group) != group:
         return given
     is_lowest = question.has(LOWEST) or calculation == "minimum"
     ranking = {"group_by": group, **({"order": "lowest first"} if is_lowest else {})}
-    if calculation in ("maximum", "minimum", "show_rows") and column and _adds_up(column):
+    is_summed = column and (is_a_total(column) or (can_be_added(column) and question.has(f"{BY_NUMBER}|best|worst")))
+    if calculation in ("maximum", "minimum", "show_rows") and column and is_summed:
         one = OF_ONE_ROW.search(question.text)
         is_one_row = one and (question.has("single") or one[1] not in ("total", *words_in(column.name)))
         return given if is_one_row else given | {"calculate": "sum"} | ranking
     # Told to sort by names, the model has found no number to rank by.
-    if calculation in ("first_row", "last_row") and question.has(COUNTS):
+    if calculation in ("first_row", "last_row") and question.has(BY_NUMBER):
         return _without_column(given) | {"calculate": "count_rows"} | ranking
     return given
-
-
-def _group_asked_for(question: SheetQuestion) -> str | None:
-    """Return the grouping that a question asks for one of, as in “which region” and “our best month”."""
-    dataset = question.dataset
-    repeated = (each for each in dataset.columns if each.distinct * ROWS_OF_A_GROUP <= dataset.rows)
-    groups = {" ".join(words_in(each.name)): each.name for each in repeated if each.kind == "text"}
-    if dated := main_date(dataset):
-        groups |= {part: f"{dated.name} ({part})" for part in DATE_PARTS if part not in question.headings}
-    return next((group for words, group in groups.items() if question.has(f"({BEFORE_A_GROUP}) {words}")), None)
 
 
 def _comparing_choices(given: Arguments, question: SheetQuestion) -> Arguments:
@@ -101,9 +103,8 @@ def _counting_rows(given: Arguments, question: SheetQuestion) -> Arguments:
     column = question.column_of(given)
     if given["calculate"] != "compare" or column is None or not question.has("how many (more|fewer|less)"):
         return given
-    is_money = set(column.units) - {"%", ""} or not MONEY.isdisjoint(words_in(column.name))
     is_meant = question.speaks_of(column) or question.has("dollar|euro|pound|rupee")
-    return _without_column(given) if is_money and not is_meant else given
+    return _without_column(given) if is_money(column) and not is_meant else given
 
 
 def _naming_the_row(given: Arguments, question: SheetQuestion) -> Arguments:
@@ -118,10 +119,3 @@ def _naming_the_row(given: Arguments, question: SheetQuestion) -> Arguments:
 
 def _without_column(given: Arguments) -> Arguments:
     return {key: value for key, value in given.items() if key != "column"}
-
-
-def _adds_up(column: Column) -> bool:
-    """Say whether a column's heading names an amount, whose sum means something, and not a price or a rate."""
-    words = words_in(column.name)
-    is_a_rate = not RATES.isdisjoint(words) or re.match(r"unit[ _]", column.name, re.IGNORECASE)
-    return column.kind == "number" and not ADDED_UP.isdisjoint(words) and not is_a_rate

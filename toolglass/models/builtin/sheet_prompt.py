@@ -1,9 +1,9 @@
 """What the built-in model reads before it writes a query: examples for all sheets, then this sheet's columns."""
 
-from collections.abc import Sequence
-
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from toolglass.models.builtin.sheet_periods import period_hints
+from toolglass.models.builtin.sheet_question import SheetQuestion
 from toolglass.models.builtin.sheet_sql import Dialect, quoted
 from toolglass.models.builtin.tool_format import as_text
 from toolglass.sheets.dataset import Column
@@ -94,14 +94,17 @@ SHEET_OPENING: list[BaseMessage] = [
 ALL_LISTED, LISTED_IN_ALL = 6, 40
 
 
-def sheet_messages(
-    title: str, dialect: Dialect, question: str = "", mentions: Sequence[Mention] = ()
-) -> list[BaseMessage]:
+def sheet_messages(title: str, dialect: Dialect, question: SheetQuestion | None = None) -> list[BaseMessage]:
     listed = min(max(LISTED_IN_ALL // len(dialect.columns), 1), ALL_LISTED)
     columns = "\n".join(f"{name}: {_samples(column, listed)}" for name, column in dialect.columns.items())
-    hints = "; ".join(f"{dialect.name_of(each.column)} {_test(each)}" for each in mentions)
-    asked = f"{question} [{hints}]" if hints else question
+    asked = _with_hints(question, dialect) if question else ""
     return [*SHEET_OPENING, HumanMessage(as_text(f"Table {shorten(title, 60)}\n{columns}\n\n{asked}"))]
+
+
+def _with_hints(question: SheetQuestion, dialect: Dialect) -> str:
+    hints = [f"{dialect.name_of(each.column)} {_test(each)}" for each in question.mentions]
+    hints += [f"{dialect.name_of(column)} {test} {quoted(value)}" for column, test, value in period_hints(question)]
+    return f"{question.written} [{'; '.join(hints)}]" if hints else question.written
 
 
 def _test(mention: Mention) -> str:

@@ -5,9 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from toolglass.sheets.column_uses import main_date
 from toolglass.sheets.dataset import Column, Dataset
 from toolglass.sheets.mentions import COMMON_WORDS, Mention, words_in
 from toolglass.sheets.query import Arguments
+
+ENGLISH = frozenset(("the", "what", "whats", "which", "who", "how", "our", "with", "and", "average", "best", "biggest"))
+FOLLOW_UP = re.compile(r"\(Asked before: (.*)\) (.*)")
+
+
+def follow_up(earlier: str, question: str) -> str:
+    """Write a question after the one that it needs to be understood."""
+    return f"(Asked before: {earlier}) {question}"
 
 
 @dataclass
@@ -15,6 +24,12 @@ class SheetQuestion:
     written: str
     dataset: Dataset
     mentions: Sequence[Mention] = ()
+
+    @property
+    def parts(self) -> list[str]:
+        """The question before this one, if this follows it up, and then this one."""
+        both = FOLLOW_UP.fullmatch(self.written)
+        return list(both.groups()) if both else [self.written]
 
     @cached_property
     def words(self) -> list[str]:
@@ -28,6 +43,16 @@ class SheetQuestion:
     @cached_property
     def headings(self) -> set[str]:
         return {word for column in self.dataset.columns for word in words_in(column.name)}
+
+    @cached_property
+    def date_column(self) -> Column | None:
+        """The column of dates that the question speaks of, or else the first."""
+        dates = (each for each in self.dataset.columns if each.kind == "date" and each.values)
+        return next((each for each in dates if self.speaks_of(each)), main_date(self.dataset))
+
+    @cached_property
+    def is_english(self) -> bool:
+        return not ENGLISH.isdisjoint(self.words)
 
     def has(self, pattern: str) -> bool:
         """Say whether a regular expression matches some whole words."""

@@ -7,6 +7,7 @@ those inputs, which are checked like any other model's.
 import json
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from toolglass.models.builtin.comparisons import NUMBER_WORDS
@@ -27,27 +28,36 @@ ROWS_BY: SELECTED SOURCE " ORDER BY " COLUMN DIRECTION
 SELECTED: "*" | COLUMN (", " COLUMN){0,3}
 ONE_TOTAL: (TOTAL | COLUMN ", " EXTREME) SOURCE
 GROUPS: GROUP (", " TOTAL)? SOURCE " GROUP BY " GROUP (" ORDER BY " TOTAL DIRECTION)?
+RANKED_GROUPS: GROUP (", " TOTAL)? SOURCE " GROUP BY " GROUP " ORDER BY " TOTAL DIRECTION
 FIRST: "FIRST(" COLUMN ")" SOURCE
 LAST: "LAST(" COLUMN ")" SOURCE
 NEXT: "NEXT(" COLUMN ")" FROM? WHERE
 PREVIOUS: "PREVIOUS(" COLUMN ")" FROM? WHERE
 DIFFERENCE: "DIFFERENCE(" ("*" | COLUMN) ")" SOURCE
 RATIO: "SUM(" NUMBERS ") / SUM(" NUMBERS ")" SOURCE
+SHARE: ("COUNT(*)" | "SUM(" NUMBERS ")") FROM? WHERE
 SOURCE: FROM? WHERE?
 FROM: / FROM "?\w{1,24}"?/
-TOTAL: "COUNT(*)" | "COUNT(DISTINCT " COLUMN ")" | EXTREME | /(SUM|AVG)\(/ NUMBERS (" * " NUMBERS)? ")"
+ANY_TOTAL: COUNT | EXTREME | SUM | AVERAGE
+COUNT: "COUNT(*)" | "COUNT(DISTINCT " COLUMN ")"
+SUM: "SUM(" ADDED (" * " NUMBERS)? ")"
+AVERAGE: "AVG(" ADDED (" * " NUMBERS)? ")"
 EXTREME: /(MIN|MAX)\(/ ORDERED ")"
-GROUP: REPEATED | /(MONTH|QUARTER|YEAR|WEEKDAY)\(/ DATES ")"
+ANY_GROUP: REPEATED | /(MONTH|QUARTER|YEAR|WEEKDAY)\(/ DATES ")"
 DIRECTION: / (ASC|DESC)( LIMIT [1-9][0-9]?)?/
 WHERE: " WHERE " CONDITION (" AND " CONDITION){0,3}
 CONDITION: COLUMN TEST | ORDERED RANGE | DATES (/ (!?=|[<>]=?) / PERIOD | " BETWEEN " PERIOD " AND " PERIOD)
 TEST: / !?= / (VALUE | OF_A_ROW) | / LIKE "%?/ TEXT /%?"/ | AMONG | / IS (NOT )?NULL/
 AMONG: / (NOT )?IN \(/ VALUE (", " VALUE){0,4} ")"
 RANGE: / [<>]=? / (VALUE | OF_A_ROW) | " BETWEEN " VALUE " AND " VALUE
-OF_A_ROW: "(SELECT " COLUMN " WHERE " COLUMN / = "/ NAMED /"\)/
+ANOTHER_ROW: "(SELECT " COLUMN " WHERE " COLUMN / = "/ NAMED /"\)/
 VALUE: /"/ TEXT /"/ | NUMBER
-PERIOD: /"([0-9]{4}(-[0-9]{2}){0,2}|([0-9]{1,2} )?[A-Z][a-z]{2,8}( [0-9]{4})?|Q[1-4]( [0-9]{4})?)"/"""
+PERIOD: /"/ NAMED /"/ | /"([0-9]{4}(-[0-9]{2}){0,2}|([0-9]{1,2} )?[A-Z][a-z]{2,8}( [0-9]{4})?|Q[1-4]( [0-9]{4})?)"/"""
 NOTHING = "/a/ & /b/"
+COMPARES_ROWS = re.compile(
+    r"\b(same|as|than|else|others?|besides|like|equal|tie[ds]?|before|after|above|below|prior)\b|[^\x00-\u024f£€’]",
+    re.IGNORECASE,
+)
 WORD = re.compile(r"[^\s\"“”]*\w")
 SMALL_NUMBERS = {word: number for word, number in NUMBER_WORDS.items() if word not in ("a", "an")}
 SMALL_NUMBERS |= dict.fromkeys(("no", "not", "t", "none", "zero", "never", "any", "without", "negative", "positive"), 0)
@@ -82,6 +92,17 @@ CONDITION = re.compile(
 FUNCTION = re.compile(r"([A-Z]+)\((DISTINCT )?(\w+|\*)(?: \* (\w+))?\)")
 
 
+@dataclass(frozen=True)
+class Form:
+    """What the grammar holds one question's query to. The first two are in terms of its rules."""
+
+    query: str = "ANY"
+    total: str = "ANY_TOTAL"
+    numbers: tuple[str, ...] = ()
+    """The only columns that may be added up, if any are given."""
+    group: str | None = None
+
+
 class Dialect:
     """The queries that one sheet can answer."""
 
@@ -99,7 +120,7 @@ class Dialect:
     def name_of(self, column: Column) -> str:
         return next(name for name, each in self.columns.items() if each.name == column.name)
 
-    def grammar(self, question: str, named: list[str], form: str | None) -> str:
+    def grammar(self, question: str, named: list[str], form: Form) -> str:
         """Build an llguidance grammar. A text is a stretch of the question, a cell that it `named` or a usual one."""
         words = WORD.findall(question)[-MAX_WORDS:]
         stretches = (" ".join(words[at : at + size]) for at in range(len(words)) for size in range(1, MAX_STRETCH + 1))
@@ -113,10 +134,19 @@ class Dialect:
             "NAMED": [text for text in named if text in texts],
             "DATES": [name for name, each in self.columns.items() if each.kind == "date"],
         }
+        added = [name for name, each in self.columns.items() if each.name in form.numbers]
+        choices["ADDED"] = added or choices["NUMBERS"]
         rules = [f"{rule}: {' | '.join(map(_literal, names)) or NOTHING}" for rule, names in choices.items()]
         rules.append(f"TEXT: {' | '.join(f'{_literal(text)}i' for text in texts) or NOTHING}")
         rules.append(f"NUMBER: {_numbers_for(question)}")
-        return "\n".join([GRAMMAR, f"FORM: {form or 'ANY'}", *rules])
+        rules.append(f"GROUP: {_literal(self._written_group(form.group)) if form.group else 'ANY_GROUP'}")
+        rules.append(f"OF_A_ROW: {'ANOTHER_ROW' if COMPARES_ROWS.search(question) else NOTHING}")
+        return "\n".join([GRAMMAR, f"FORM: {form.query}", f"TOTAL: {form.total}", *rules])
+
+    def _written_group(self, group: str) -> str:
+        names = {column.name: name for name, column in self.columns.items()}
+        dated, _, part = group.removesuffix(")").rpartition(" (")
+        return names.get(group) or f"{part.upper()}({names[dated]})"
 
     def calls_for(self, sql: str, look_up: Callable[[Arguments], str]) -> list[Arguments]:
         """Turn a query into the inputs of its calls. One with another row's value in it is preceded by that look-up."""
