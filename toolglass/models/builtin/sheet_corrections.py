@@ -27,7 +27,7 @@ def corrected(given: Arguments, question: SheetQuestion, rows_for: Callable[[Arg
     """Return the queries that the question means. `rows_for` counts the rows that a query matches."""
     query = with_corrected_filters(given, question)
     corrections = with_the_amount_meant, _ranking_groups, _comparing_choices, _counting_rows, _naming_the_row
-    for correct in (*corrections, as_a_share):
+    for correct in (*corrections, _from_the_right_end, as_a_share):
         query = correct(query, question)
     if query["calculate"] == "look_up" and (column := question.column_of(query)) and column.kind != "text":
         rows = rows_for(query)
@@ -50,15 +50,27 @@ def _comparing_periods(given: Arguments, question: SheetQuestion) -> list[Argume
 def _for_several_rows(column: Column, rows: int, question: SheetQuestion) -> str | None:
     """Return what a look-up should calculate, as it finds several rows. The model would answer from the first."""
     if column.kind == "date":
-        ends = [calculation for calculation, words in ENDS.items() if question.has(words)]
-        is_in_a_name = any(re.search("first|last", each.value, re.IGNORECASE) for each in question.mentions)
-        return ends[0] if len(ends) == 1 and not is_in_a_name and not question.has("last (year|month|week)") else None
+        return _end_asked_for(question)
     counts_it = f"how many ({'|'.join(words_in(column.name))}) (did|have|has|were)"
     is_told_to = question.has(f"{SAYS_TO_ADD}|{counts_it}") and not is_time(column)
     # “How much is a lamp?” asks for its price, however many were sold.
     is_a_price = "price" in words_in(column.name) and not question.has("total|value|worth")
-    may_be_meant = question.has(MAY_MEAN_A_SUM) or (rows > FEW_ROWS and not question.has(ASKS_FOR_A_LIST))
+    is_one_figure = (rows > FEW_ROWS or is_a_total(column)) and not question.has(ASKS_FOR_A_LIST)
+    may_be_meant = is_one_figure or question.has(MAY_MEAN_A_SUM)
     return "sum" if is_told_to or (may_be_meant and can_be_added(column) and not is_a_price) else None
+
+
+def _end_asked_for(question: SheetQuestion) -> str | None:
+    """Return the calculation that gives the first or the last date, if a question asks for one."""
+    ends = [calculation for calculation, words in ENDS.items() if question.has(words)]
+    is_in_a_name = any(re.search("first|last", each.value, re.IGNORECASE) for each in question.mentions)
+    return ends[0] if len(ends) == 1 and not is_in_a_name and not question.has("last (year|month|week)") else None
+
+
+def _from_the_right_end(given: Arguments, question: SheetQuestion) -> Arguments:
+    column = question.column_of(given)
+    is_an_end = given["calculate"] in ENDS and column and column.kind == "date"
+    return given | {"calculate": _end_asked_for(question) or given["calculate"]} if is_an_end else given
 
 
 def _ranking_groups(given: Arguments, question: SheetQuestion) -> Arguments:

@@ -12,7 +12,8 @@ from toolglass.sheets.mentions import words_in
 
 CALCULATES = "how (many|much)|number of|total|sum|average|most|least|[a-z]{3,}est|top|each|per|all|or"
 RANKS = re.compile(
-    r"^ (?:which|who|what) .*(?<! at) (most|least|fewest|(?:high|low|larg|bigg|small|long|short|heavi|light|cheap)est) "
+    r"^(?: (?:which|who|what) .*(?<! at) (most|least|fewest)"
+    r"|(?! how ).* ((?:high|low|larg|bigg|small|long|short|heavi|light|cheap|prici|dear)est)) "
 )
 DIFFERENCE = "(difference|how (many|much) (more|less|fewer|[a-z]+er) ).*(than|between)"
 DIVIDES = "divided?|ratio|(what|as a) (share|proportion|fraction|percent|percentage)"
@@ -72,13 +73,14 @@ def group_asked_for(question: SheetQuestion) -> str | None:
     if dated := question.date_column:
         groups |= {part: f"{dated.name} ({part})" for part in DATE_PARTS if part not in question.headings}
         groups |= {} if "weekday" in question.headings else {"day of (the )?week": f"{dated.name} (weekday)"}
-    return next((group for words, group in groups.items() if question.has(f"({BEFORE_A_GROUP}) {words}")), None)
+    leads = (f"({BEFORE_A_GROUP}) (type|kind|sort) of", f"({BEFORE_A_GROUP})")
+    return next((group for lead in leads for words, group in groups.items() if question.has(f"{lead} {words}")), None)
 
 
 def _rule_for(question: SheetQuestion) -> str | None:
     if question.has(DIFFERENCE) and len({each.words for each in question.mentions}) > 1:
         return "DIFFERENCE"
-    if (ranks := RANKS.search(question.text)) and ranks[1] not in question.headings:
+    if (ranks := RANKS.search(question.text)) and (ranks[1] or ranks[2]) not in question.headings:
         return "RANKING"
     numbers = [each for each in question.dataset.columns if each.kind == "number" and question.speaks_of(each)]
     if question.has(DIVIDES) and len(numbers) == 2:

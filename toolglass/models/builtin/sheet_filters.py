@@ -67,7 +67,7 @@ def _with_exclusions(filters: list[Arguments], question: SheetQuestion) -> list[
         if EXCLUDES.search(before) or (is_a_kind and DENIES.search(before)):
             filters = [each for each in filters if each["column"] != name]
             filters.append({"column": name, "test": "!=", "value": mention.value})
-        elif INCLUDES.search(before) or " included " in after:
+        elif INCLUDES.search(before) or " included " in after or after == " or not ":
             filters = [each for each in filters if each["column"] != name]
     return filters
 

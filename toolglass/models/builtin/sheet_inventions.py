@@ -25,7 +25,7 @@ def is_made_up(condition: Arguments, given: Arguments, question: SheetQuestion) 
         return is_any_amount or (not column.unreadable and "".join(words).isalpha())
     # In “how many orders”, it takes the word for a cell of the column Order.
     is_a_cell = any(words_in(each) == words for each in column.values)
-    if test == "=" and words == words_in(column.name) and not is_a_cell:
+    if test == "=" and set(words) <= set(words_in(column.name)) and not is_a_cell:
         return True
     # It copies the first and last day that it was shown.
     if column.kind == "date":
@@ -44,8 +44,10 @@ def _is_needless_not_empty(column: Column, given: Arguments, question: SheetQues
 def _is_unasked_choice(column: Column, given: Arguments, question: SheetQuestion) -> bool:
     """Say whether the model chose a column's values by itself. One may be a synonym, as “N” is of “failed”."""
     chosen = [each["value"] for each in given["filters"] if each["column"] == column.name]
-    is_named = any(each.column.name == column.name for each in question.mentions)
-    if is_named or any(set(words_in(value)) & set(question.words) for value in chosen):
+    named = [each for each in question.mentions if each.column.name == column.name]
+    if (given["calculate"], given.get("column")) == ("count_different", column.name):
+        return not any(each.is_whole for each in named)
+    if named or any(set(words_in(value)) & set(question.words) for value in chosen):
         return False
     # In “has order 7 been paid?”, the row is wanted whatever its status.
     names_a_row = any(each.is_whole and each.column.distinct == question.dataset.rows for each in question.mentions)
