@@ -20,6 +20,7 @@ MAY_MEAN_A_SUM = "total|how (much|many)"
 ASKS_FOR_A_LIST = "list|show|each|every|all|per|which|who|what (are|were)"
 # More values than this are no use as an answer, unless they were asked for as a list.
 FEW_ROWS = 4
+QUANTITY = frozenset(words_in("units quantity qty count number pieces sold"))
 ENDS = {"maximum": "last|latest|most recent|most recently", "minimum": "first|earliest"}
 
 
@@ -31,7 +32,8 @@ def corrected(given: Arguments, question: SheetQuestion, rows_for: Callable[[Arg
         query = correct(query, question)
     if query["calculate"] == "look_up" and (column := question.column_of(query)) and column.kind != "text":
         rows = rows_for(query)
-        query |= {"calculate": (rows > 1 and _for_several_rows(column, rows, question)) or "look_up"}
+        if rows > 1 and (calculation := _for_several_rows(column, rows, question)):
+            query = (_without_column(query) if calculation == "count_rows" else query) | {"calculate": calculation}
     return _comparing_periods(query, question)
 
 
@@ -51,6 +53,10 @@ def _for_several_rows(column: Column, rows: int, question: SheetQuestion) -> str
     """Return what a look-up should calculate, as it finds several rows. The model would answer from the first."""
     if column.kind == "date":
         return _end_asked_for(question)
+    # In “how many benches”, a row is a bench, unless the column says how many it is for.
+    names_the_rows = any(question.words_before(each).endswith(" how many ") for each in question.mentions)
+    if names_the_rows and not (question.speaks_of(column) or QUANTITY.intersection(words_in(column.name))):
+        return "count_rows"
     counts_it = f"how many ({'|'.join(words_in(column.name))}) (did|have|has|were)"
     is_told_to = question.has(f"{SAYS_TO_ADD}|{counts_it}") and not is_time(column)
     # “How much is a lamp?” asks for its price, however many were sold.
@@ -93,8 +99,13 @@ def _ranking_groups(given: Arguments, question: SheetQuestion) -> Arguments:
 
 def _comparing_choices(given: Arguments, question: SheetQuestion) -> Arguments:
     """Give each side of “North vs South” its own figure, where the model would add them together or ask about one."""
-    if given["calculate"] not in ("sum", "average", "count_rows") or "group_by" in given or not question.has(COMPARES):
+    if "group_by" in given or not question.has(COMPARES):
         return given
+    # “Who paid more?” is about all of a customer's rows, and not the largest.
+    ranked = question.column_of(given) if given["calculate"] in ENDS and question.has("more|less") else None
+    if not (given["calculate"] in ("sum", "average", "count_rows") or (ranked and can_be_added(ranked))):
+        return given
+    grouped = given | {"calculate": "sum"} if ranked else given
     filters: list[Arguments] = given.get("filters", [])
     named = [(each.column.name, each.value) for each in question.mentions if each.is_whole]
     for column in (each for each in question.dataset.columns if each.kind != "date"):
@@ -103,10 +114,11 @@ def _comparing_choices(given: Arguments, question: SheetQuestion) -> Arguments:
         if {each["test"] for each in own} != {"="}:
             continue
         if len(own) > 1:
-            return given | {"group_by": column.name}
+            return grouped | {"group_by": column.name}
         if len(sides) > 1:
             both = [own[0] | {"value": value} for value in sides]
-            return given | {"group_by": column.name, "filters": [*(each for each in filters if each not in own), *both]}
+            others = (each for each in filters if each not in own)
+            return grouped | {"group_by": column.name, "filters": [*others, *both]}
     return given
 
 

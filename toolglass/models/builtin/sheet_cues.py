@@ -51,6 +51,8 @@ def form_for(question: SheetQuestion) -> Form:
         # A rating or a speed has a highest, but no sum.
         total = "SUM" if added else "COUNT" if question.has(OFTEN) else "SUM | COUNT | EXTREME"
         return Form("RANKED_GROUPS", total, added, group)
+    if question.has("(most|least) (often|frequently)") and question.has("what|which|who") and not question.mentions:
+        return Form("RANKED_GROUPS", "COUNT")
     if compares_periods(question) and not is_ranked:
         return Form("TOTAL SOURCE", "SUM" if added else "SUM | COUNT", added)
     return Form(_rule_for(question) or "ANY")

@@ -7,6 +7,7 @@ from toolglass.models.builtin.comparisons import NUMBER_WORDS
 from toolglass.models.builtin.sheet_inventions import is_made_up
 from toolglass.models.builtin.sheet_periods import periods_named
 from toolglass.models.builtin.sheet_question import SheetQuestion
+from toolglass.sheets.mentions import words_in
 from toolglass.sheets.quantities import SIZES, Quantity
 from toolglass.sheets.query import Arguments
 
@@ -21,15 +22,24 @@ AMOUNT = re.compile(rf"\b(\d{{1,9}}(?:\.\d{{1,4}})?|{'|'.join(NUMBER_WORDS)})[ -
 
 def with_corrected_filters(given: Arguments, question: SheetQuestion) -> Arguments:
     """Return the query with the filters that its question means."""
-    written: list[Arguments] = given.get("filters", [])
+    written = [_as_empty(each, question) for each in given.get("filters", [])]
     filters = [
-        _as_empty(_in_the_columns_unit(each, question), question)
+        _in_the_columns_unit(each, question)
         for each in written
         if not is_made_up(each, given, question) and (each["test"] != "=" or each is written[written.index(each)])
     ]
     filters = _with_named_periods(_with_exclusions(filters, question), question)
+    # A count that lost its only condition would be that of every row. A call that fails is better than that.
+    if not filters and given["calculate"] == "count_rows" and "group_by" not in given:
+        filters = [each for each in written if _is_misunderstood(each, question)]
     rest = {key: value for key, value in given.items() if key != "filters"}
     return rest | ({"filters": filters} if filters else {})
+
+
+def _is_misunderstood(condition: Arguments, question: SheetQuestion) -> bool:
+    """Say whether a filter compares numbers or dates with some of the question's words."""
+    column, words = question.column_of(condition), words_in(condition["value"])
+    return bool(column and column.kind != "text" and "".join(words).isalpha() and question.has(" ".join(words)))
 
 
 def _in_the_columns_unit(condition: Arguments, question: SheetQuestion) -> Arguments:
@@ -46,12 +56,14 @@ def _in_the_columns_unit(condition: Arguments, question: SheetQuestion) -> Argum
 
 
 def _as_empty(condition: Arguments, question: SheetQuestion) -> Arguments:
-    """Look for empty cells for “with no rating”, where the model looks for a zero that the column doesn't have."""
+    """Look for empty cells for “with no rating”, where the model looks for words, or a zero that no row has."""
     column = question.column_of(condition)
-    if column is None or column.kind != "number" or (condition["test"], condition["value"]) != ("=", "0"):
+    if column is None or column.kind != "number" or condition["test"] != "=":
         return condition
-    has_no_zero = not re.fullmatch(r"-.*|0(\.0*)?", "".join(column.values[:1]))
-    return condition | {"value": ""} if has_no_zero and question.has("no|without|missing|blank|empty") else condition
+    is_unheard_of = condition["value"] == "0" and not re.fullmatch(r"-.*|0(\.0*)?", "".join(column.values[:1]))
+    is_in_words = _is_misunderstood(condition, question) and question.speaks_of(column) and not column.unreadable
+    says_empty = question.has("no|without|missing|blank|empty")
+    return condition | {"value": ""} if says_empty and (is_unheard_of or is_in_words) else condition
 
 
 def _with_exclusions(filters: list[Arguments], question: SheetQuestion) -> list[Arguments]:
@@ -82,7 +94,7 @@ def _with_named_periods(filters: list[Arguments], question: SheetQuestion) -> li
     has_two = [(each["column"], each["test"]) for each in dated] == [(column.name, ">="), (column.name, "<=")] * 2
     if has_two and len(periods or []) < 2 and dated[:2] != dated[2:]:
         periods = [("=", f"{first['value']} to {last['value']}") for first, last in (dated[:2], dated[2:])]
-    if periods is None:
+    if periods is None or (not periods and any(_is_misunderstood(each, question) for each in dated)):
         return filters
     values = {value.casefold() for _, value in periods}
     others = (each for each in filters if each not in dated and each["value"].casefold() not in values)

@@ -2,8 +2,8 @@
 
 from toolglass.models.builtin.sheet_question import SheetQuestion
 from toolglass.sheets.dataset import Column
-from toolglass.sheets.mentions import words_in
-from toolglass.sheets.query import ARITHMETIC, Arguments
+from toolglass.sheets.mentions import COMMON_WORDS, words_in
+from toolglass.sheets.query import ARITHMETIC, ROW_PICKS, Arguments
 
 LONG_LIST = 3
 SOME_OR_NONE = "0|zero|any|some|with|had|have|has|positive|not|t|at least"
@@ -22,13 +22,17 @@ def is_made_up(condition: Arguments, given: Arguments, question: SheetQuestion) 
         return True
     if column.kind == "number":
         is_any_amount = (test, words) == (">", ["0"]) and question.is_english and not question.has(SOME_OR_NONE)
-        return is_any_amount or (not column.unreadable and "".join(words).isalpha())
+        # A condition such as “a poor rating” is kept, so that the call fails and doesn't answer without it.
+        is_meant = question.speaks_of(column) and column.name != given.get("column") and question.has(" ".join(words))
+        return is_any_amount or (not (column.unreadable or is_meant) and "".join(words).isalpha())
     # In “how many orders”, it takes the word for a cell of the column Order.
     is_a_cell = any(words_in(each) == words for each in column.values)
     if test == "=" and set(words) <= set(words_in(column.name)) and not is_a_cell:
         return True
-    # It copies the first and last day that it was shown.
     if column.kind == "date":
+        if COMMON_WORDS.issuperset(words):
+            return True
+        # It copies the first and last day that it was shown.
         whole = [(column.name, each, value) for each, value in zip((">=", "<="), column.values, strict=False)]
         written = [(each["column"], each["test"], each["value"]) for each in given["filters"]]
         return all(each in written for each in whole) and (column.name, test, condition["value"]) in whole
@@ -47,6 +51,13 @@ def _is_unasked_choice(column: Column, given: Arguments, question: SheetQuestion
     named = [each for each in question.mentions if each.column.name == column.name]
     if (given["calculate"], given.get("column")) == ("count_different", column.name):
         return not any(each.is_whole for each in named)
+    if not named and column.distinct == question.dataset.rows and given["calculate"] not in ROW_PICKS:
+        # It puts another column's value among the ids.
+        usual = [
+            set(words_in(value)) for each in question.dataset.columns if each is not column for value in each.values
+        ]
+        if all(value.isalpha() and any(set(words_in(value)) <= each for each in usual) for value in chosen):
+            return True
     if named or any(set(words_in(value)) & set(question.words) for value in chosen):
         return False
     # In “has order 7 been paid?”, the row is wanted whatever its status.

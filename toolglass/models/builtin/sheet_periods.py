@@ -14,11 +14,12 @@ MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS if name != "May
 LEADS_TO_A_DATE = ("in", "for", "of", "during", "to", "from", "and", "or", "vs", "than", "between", *OPEN_ENDS)
 # “May” is more often a verb.
 MAY = "|".join([*(f"(?<={word} )may" for word in LEADS_TO_A_DATE), r"may(?= (?:\d{4}|to|or|and|vs)\b|'s)"])
+SHORT_DAY = "(?:(?<=on )|(?<=on a )|(?<=or )|(?<=and )|(?<=to ))(?:mon|tue|wed|thu|fri|sat|sun)(?= |$|[?,.])"
 YEAR = r"(?<![$£€₹#.,\d])(?:19|20)\d\d(?![.,]\d)"
 NAMED = re.compile(
     rf"\b(?:(?P<month>{MONTH}|sept|{MAY})|(?P<part>q[1-4]|h[12])"
     rf"|(?P<ordinal>{'|'.join(ORDINALS)}|(?:last|final)(?= \w+ (?:of |in )?\d))[ -](?P<of_a_year>quarter|half)"
-    rf"|(?P<days>{'|'.join(WEEKDAYS).lower()}|week ?days?|weekend)s?|(?P<only_year>{YEAR}))"
+    rf"|(?P<days>{'|'.join(WEEKDAYS).lower()}|{SHORT_DAY}|week ?days?|weekend)s?|(?P<only_year>{YEAR}))"
     rf"(?: of the year)?(?:(?: of| in|,)? (?P<year>{YEAR}))?\b"
 )
 # A day of a month, or a time that is counted from today or from something else, is left to the model.
@@ -43,7 +44,7 @@ LEAVES_OUT = re.compile(
 # With these words, “from March to April” names two periods, and not a range.
 CHANGES = "difference|compared?|changed?|rise|rose|drop|dropped|grow|grew|increased?|decreased?|(?:go|went) (?:up|down)"
 COMPARATIVE = "(?<! or )(more|less|fewer|higher|lower|bigger|smaller|better|worse|busier|quieter)(?! than)"
-COMPARES = f"vs|versu|compared?|{COMPARATIVE} .*or|or .+ {COMPARATIVE}"
+COMPARES = f"vs|versu|compared?|{COMPARATIVE} .*or|or .+ {COMPARATIVE}|(who|which) .+ or(?! (more|less|fewer|not))"
 ASKS_WHICH = re.compile(r"(?:which|what|per|by|each|busiest|quietest|best|worst) $")
 
 
@@ -116,8 +117,9 @@ def _test(before: str, after: str) -> str:
 
 
 def _value(found: re.Match[str], year: str) -> str:
-    if found["days"]:
-        return found["days"].replace(" ", "").removesuffix("s").capitalize() + "s"
+    if days := found["days"]:
+        names = (*WEEKDAYS, "Weekday", "Weekend")
+        return next(f"{each}s" for each in names if each.lower().startswith(days.replace(" ", "").removesuffix("s")))
     if part := found["of_a_year"]:
         name = f"{part[0].upper()}{ORDINALS.get(found['ordinal'], 4 if part == 'quarter' else 2)}"
     elif found["month"]:
