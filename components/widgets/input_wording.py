@@ -31,20 +31,20 @@ CALCULATION_WORDS = {
     "row_before": "Show the row before a given one",
     "row_after": "Show the row after a given one",
     "compare": "Compare two values",
-    "share": "Find the percentage that the last filter picks",
+    "share": "Find the percentage that matches a filter",
 }
 # In the order that a person would say them. A call needs the first or the last, which the schema doesn't say.
 SHEET_WORDING = {
     "calculate": InputWording("What to calculate", choices=CALCULATION_WORDS),
     "column": InputWording(),
     "multiply_by": InputWording(),
-    "period": InputWording(hint="Such as May 2026, or March to June"),
+    "period": InputWording(hint="Such as May 2026, March to June, or weekends"),
     "filters": InputWording(row={"column": InputWording(), "test": InputWording("Condition", choices=TESTS)}),
     "group_by": InputWording(),
     "then_by": InputWording("Then group by (optional)"),
     "order": InputWording(),
     "limit": InputWording("Most rows to show (optional)"),
-    "sql": InputWording("Or an SQL query, in place of all the above"),
+    "sql": InputWording("Or an SQL query, in place of all the above", "One SELECT statement"),
 }
 
 

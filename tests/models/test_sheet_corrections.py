@@ -107,6 +107,11 @@ SPRING = between("2031-03-01", "2031-06-30")
             query("count_rows", **where("Rating", "the rating left")),
             query("count_rows", **where("Rating", "")),
         ),
+        (
+            "What percentage were Ash's?",
+            query("count_rows", filters=[*ASH["filters"], *where("Kind", "Bench")["filters"]]),
+            query("share", **ASH),
+        ),
         ("Jobs for Ash", query("count_rows", **where("Crew", "Ash", "Ash")), query("count_rows", **ASH)),
         ("Our takings", query("sum", "Amount", **where("Amount", "takings", test=">")), query("sum", "Amount")),
         (

@@ -74,7 +74,17 @@ def test_periods_that_overlap_are_not_compared(query, sides):
     ],
 )
 def test_a_share_is_of_the_rows_that_the_other_filters_let_through(query, column, filters, period, said):
-    assert f"): {said}" in query("share", column, None, *filters, period=period)[0].content
+    result, table = query("share", column, None, *filters, period=period)
+    assert f"{table['figure']}\n{table['notes'][0]}" == said
+    assert all(line in result.content for line in said.splitlines())
+
+
+def test_years_are_said_to_be_mixed_only_where_one_figure_covers_both(engine, store):
+    query = asking(engine, store, "Day,Fee\n2030-12-05,1\n2031-01-06,2\n2031-02-06,4\n2032-02-06,8")
+    assert query("compare", "Fee", None, *on("December", "January"))[1]["notes"] == []
+    assert query("compare", "Fee", None, *on("January", "February"))[1]["notes"] == [
+        "This covers 2031 and 2032 together."
+    ]
 
 
 def test_a_share_is_given_for_each_group_and_says_what_it_is_of(query):

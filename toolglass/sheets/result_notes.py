@@ -11,6 +11,7 @@ from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.quantities import CLOCK, Quantity
 from toolglass.sheets.query import Query
+from toolglass.sheets.result_table import written
 from toolglass.sheets.total_words import HAS_TOTAL
 from toolglass.sheets.view import SheetView
 from toolglass.text import counted, shorten
@@ -57,6 +58,9 @@ class ResultNotes:
             self._note_currency_column()
             self._note_sign_column(query.column)
             self._note_repeated_totals(query.column)
+        if query.part and matched and not query.groups:
+            part, whole = self._one(f"sum({query.value}) FILTER (in_part), sum({query.value})")
+            self.notes.insert(0, f"That is {written(part or 0)} of {written(whole or 0)}.")
         self._note_tables()
         self._note_links()
 
@@ -188,6 +192,8 @@ class ResultNotes:
             return
         is_apart = any(f"{column.name} ({part})" in self.query.groups for part in ("month", "quarter", "year"))
         years = [year for (year,) in self.select(self.query, f"DISTINCT year({name})", "ORDER BY 1") if year]
+        # December may be compared with the January after it.
+        years = self._mixed(f"year({name})") if column.name in self.query.groups else years
         if len(years) > 1 and not is_apart:
             self.notes.append(f"This covers {' and '.join(map(str, years))} together.")
 

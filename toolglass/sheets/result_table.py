@@ -1,6 +1,7 @@
 """A result in rows and columns. It is stored with its step, as the call's artifact."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, model_validator
@@ -71,3 +72,11 @@ class ResultTable(BaseModel):
         ends = [0, *(figure for _, figure in valued)]
         low, scale = min(ends), 100 / ((max(ends) - min(ends)) or 1)
         return [Bar(row[0], row[-1], (min(figure, 0) - low) * scale, abs(figure) * scale) for row, figure in valued]
+
+
+def written(value: Any, grouping: str = ",") -> str:
+    """Write a value for people: a number exactly, and with two decimals at least if it has any."""
+    if not isinstance(value, int | float | Decimal):
+        return "" if value is None else str(value)
+    whole, _, places = format(Decimal(str(value)), f"z{grouping}f").partition(".")
+    return f"{whole}.{places.rstrip('0'):0<2}" if places.strip("0") else whole

@@ -10,7 +10,7 @@ from toolglass.sheets.matching import Matcher
 from toolglass.sheets.quantities import CLOCK, Quantity, on_a_clock, quantity_in, usual_unit
 from toolglass.sheets.query import ROW_PICKS, Query
 from toolglass.sheets.result_notes import ResultNotes
-from toolglass.sheets.result_table import ResultDoubt, ResultTable
+from toolglass.sheets.result_table import ResultDoubt, ResultTable, written
 from toolglass.sheets.view import Reading, SheetView, other_readings
 from toolglass.sheets.visible import visible_sheet
 from toolglass.text import counted, shorten
@@ -170,10 +170,7 @@ class _QueryRun:
             lines.append(self._runners_up(len(holders)))
             table = _table([each.name for each in query.dataset.columns], holders[:MAX_ROWS], len(holders))
         else:
-            table = _table([query.title], [(self._figure(value),)], 1)
-        if query.part:
-            [(part, whole)] = self._select(f"sum({query.value}) FILTER (in_part), sum({query.value})")
-            lines.append(f"That is {written(part or 0)} of {written(whole or 0)}.")
+            table = _table([query.wording if query.part else query.title], [(self._figure(value),)], 1)
         table.figure = figure
         return lines, table
 
@@ -329,11 +326,3 @@ def _table(columns: list[str], rows: list[Any], count: int) -> ResultTable:
 
 def only_the_first(shown: int, count: int, nouns: str) -> str:
     return f"These are the first {shown} of {count:,} {nouns}."
-
-
-def written(value: Any, grouping: str = ",") -> str:
-    """Write a value for people: a number exactly, and with two decimals at least if it has any."""
-    if not isinstance(value, int | float | Decimal):
-        return "" if value is None else str(value)
-    whole, _, places = format(Decimal(str(value)), f"z{grouping}f").partition(".")
-    return f"{whole}.{places.rstrip('0'):0<2}" if places.strip("0") else whole

@@ -15,8 +15,8 @@ from toolglass.refusal import Refusal, TechnicalRefusal
 from toolglass.sheets.accounting import Accounting
 from toolglass.sheets.links import is_named_as_id
 from toolglass.sheets.query import Query
-from toolglass.sheets.result_table import ResultDoubt, ResultTable
-from toolglass.sheets.run_query import LOCKED, MAX_ROWS, answer_query, only_the_first, written
+from toolglass.sheets.result_table import ResultDoubt, ResultTable, written
+from toolglass.sheets.run_query import LOCKED, MAX_ROWS, answer_query, only_the_first
 from toolglass.sheets.view import Reading, other_readings, rows_of
 from toolglass.sheets.visible import VisibleSheet
 from toolglass.text import counted, shorten

@@ -120,6 +120,14 @@ def test_an_input_is_not_found_inside_another_word(engine, store, server, questi
     assert Checker(log).check(log.turns[0]).inputs[0].standing == standing
 
 
+@pytest.mark.parametrize(("question", "is_marked"), [("How much did we charge?", False), ("Charge them for it", True)])
+def test_what_the_question_takes_as_done_is_no_false_claim(engine, store, server, question, is_marked):
+    server.will(asks(call("search_products", {"query": "laptop"})), says("We charged ₹35,000."))
+    log = ask(engine, store, question)
+    claims = Checker(log).check(log.turns[0]).claims
+    assert any(each.standing == "problem" for each in claims) == is_marked
+
+
 def test_a_finished_turn_is_checked_once_for_each_version(engine, store, server, monkeypatch):
     server.will(asks(call("get_weather", {"city": "Delhi"})), says("Delhi is 41 °C."))
     log = ask(engine, store, "Delhi?")

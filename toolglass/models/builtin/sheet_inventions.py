@@ -1,6 +1,7 @@
 """Filters that the built-in model adds to a sheet query though the question gave no reason for them."""
 
 from toolglass.models.builtin.sheet_question import SheetQuestion
+from toolglass.models.builtin.sheet_shares import asks_for_a_share
 from toolglass.sheets.dataset import Column
 from toolglass.sheets.mentions import COMMON_WORDS, words_in
 from toolglass.sheets.query import ARITHMETIC, ROW_PICKS, Arguments
@@ -60,6 +61,9 @@ def _is_unasked_choice(column: Column, given: Arguments, question: SheetQuestion
             return True
     if named or any(set(words_in(value)) & set(question.words) for value in chosen):
         return False
+    # A share's part is a value that the question names, or a yes or no. Any other would become the part instead.
+    if column.distinct > 2 and question.mentions and asks_for_a_share(question) and not question.speaks_of(column):
+        return True
     # In “has order 7 been paid?”, the row is wanted whatever its status.
     names_a_row = any(each.is_whole and each.column.distinct == question.dataset.rows for each in question.mentions)
     is_a_look_up = given["calculate"] == "look_up" and all(each["test"] == "=" for each in given["filters"])

@@ -55,6 +55,11 @@ class _ActionCheck:
         before = self._sentence.clause_before(self._found.start())
         if is_reported and not acting and re.search(r"\bwe\b", before, re.IGNORECASE):
             return
+        # “How much did we charge?” asks about the records, and takes it as known that we charged.
+        asks_how_much = rf"\b(?:how much|how many|what)\b[^.?]* did we {re.escape(self._verb[:5])}"
+        is_taken_as_done = any(re.search(asks_how_much, each.text, re.IGNORECASE) for each in self._answer.question)
+        if is_taken_as_done and not (acting or self._is_recent):
+            return
         succeeded, failed = self._attempts()
         if succeeded and self._awaits_approval(succeeded):
             self._add("problem", f"{succeeded.source.label} only asked for this, and it isn't approved yet.", succeeded)
