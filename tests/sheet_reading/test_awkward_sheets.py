@@ -174,7 +174,7 @@ SETTLED = {
     "a remark that is seldom filled": (
         "Item,Remark,Amount|a,late,5|b,,6|c,,8|d,torn,2",
         {"group_by": "Remark"},
-        "(empty) 14; late 5; torn 2",
+        "late 5; torn 2; (empty) 14",
     ),
 }
 # Each has the result as it is read, and what the other reading gives.
@@ -276,7 +276,7 @@ IN_DOUBT = {
         "Year,Region,Rep,Amount|FY1,N,a,1|,,b,5|,S,c,9|FY2,N,a,2|,,b,20",
         BY_REGION,
         "N 28; S 9",
-        "(empty) 25; S 9; N 3",
+        "S 9; N 3; (empty) 25",
     ),
     "a date written once after its label": (
         "Item,Day,Amount|a,2026-03-30,1|b,,5|c,2026-04-01,9|d,,2",
