@@ -52,7 +52,12 @@ def test_conversations_stay_apart_and_survive_a_reload_and_a_killed_server(tmp_p
         button(page, "Try again").click()
         expect(replies(page).last).to_contain_text("Recovered")
 
+        wait_until_idle(page)
+        address = page.url
         button(page, "Call me Kit").click()
+        expect(replies(page)).to_contain_text(["Hello Kit"])
+        expect(page).not_to_have_url(address)
+        wait_until_idle(page)
         expect(replies(page)).to_have_count(1)
         chat(page, server, "Who am I?", "You are Kit")
         assert contents(server.received[-1]) == ["Call me Kit", "Hello Kit", "Who am I?"]
