@@ -35,6 +35,7 @@ def on(*values, test="="):
         (on("January to February 2031"), None, "70"),
         ([], "from February 2031 to March", "600"),
         ([], "H2", "640"),
+        (on("February"), "January to March", "40"),
     ],
 )
 def test_rows_are_chosen_by_day_of_the_week_and_by_a_range(query, filters, period, total):

@@ -74,7 +74,17 @@ def tests_for(words: str) -> list[tuple[str, str]]:
         return []
     if word.casefold() in OPEN_ENDS and not (word.casefold() == "from" and RANGE.search(rest)):
         return [(OPEN_ENDS[word.casefold()], rest)]
-    return [("=", each) for each in re.split(r" (?:and|or) ", re.sub("^[Ff]rom ", "", words))]
+    words = re.sub("^[Ff]rom ", "", words)
+    # As two bounds, a range narrows a filter on the same column. Another “=” would widen it.
+    if len(ends := _ends(words)) == 2 and not period_of(words).is_weekly:
+        return [(">=", ends[0]), ("<=", ends[1])]
+    return [("=", each) for each in re.split(r" (?:and|or) ", words)]
+
+
+def _ends(text: str) -> list[str]:
+    """Split a range. In “January to March 2031”, the year is that of both ends."""
+    years = YEAR.findall(text)
+    return [f"{each} {years[0]}" if years and not YEAR.search(each) else each for each in RANGE.split(text)]
 
 
 def _is_after(start: Period, end: Period) -> bool:
@@ -82,11 +92,9 @@ def _is_after(start: Period, end: Period) -> bool:
 
 
 def period_of(text: str) -> Period:
-    if len(ends := RANGE.split(text)) != 2:
+    if len(ends := _ends(text)) != 2:
         return _one_period(text)
-    # In “January to March 2031”, the year is that of both.
-    years = YEAR.findall(text)
-    start, end = (_one_period(f"{each} {years[0]}" if years and not YEAR.search(each) else each) for each in ends)
+    start, end = map(_one_period, ends)
     if start.is_weekly != end.is_weekly or type(start.first) is not type(end.last):
         raise _not_a_period(text)
     if _is_after(start, end):
