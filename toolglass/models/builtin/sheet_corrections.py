@@ -6,7 +6,7 @@ from collections.abc import Callable
 from toolglass.models.builtin.sheet_amounts import can_be_added, is_a_total, is_money, with_the_amount_meant
 from toolglass.models.builtin.sheet_cues import BY_NUMBER, OF_ONE_ROW, group_asked_for
 from toolglass.models.builtin.sheet_filters import on_dates, with_corrected_filters
-from toolglass.models.builtin.sheet_periods import CHANGES, COMPARES
+from toolglass.models.builtin.sheet_periods import COMPARES, COMPARES_PERIODS
 from toolglass.models.builtin.sheet_question import SheetQuestion
 from toolglass.models.builtin.sheet_shares import as_a_share
 from toolglass.sheets.column_uses import is_time, naming_column
@@ -41,7 +41,7 @@ def _comparing_periods(given: Arguments, question: SheetQuestion) -> list[Argume
     """Give each of the periods that are compared its own figure, where the model would add them together."""
     filters: list[Arguments] = given.get("filters", [])
     sides = [each for each in on_dates(filters, question) if each["test"] == "=" and each["value"]]
-    if len(sides) != 2 or not question.has(f"{COMPARES}|{CHANGES}|than"):
+    if len(sides) != 2 or not question.has(COMPARES_PERIODS):
         return [given]
     query = {key: value for key, value in given.items() if key not in ("group_by", "order", "limit")}
     if given["calculate"] in ("sum", "count_rows", "compare"):

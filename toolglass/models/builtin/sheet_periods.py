@@ -45,6 +45,7 @@ LEAVES_OUT = re.compile(
 CHANGES = "difference|compared?|changed?|rise|rose|drop|dropped|grow|grew|increased?|decreased?|(?:go|went) (?:up|down)"
 COMPARATIVE = "(?<! or )(more|less|fewer|higher|lower|bigger|smaller|better|worse|busier|quieter)(?! than)"
 COMPARES = f"vs|versu|compared?|{COMPARATIVE} .*or|or .+ {COMPARATIVE}|(who|which) .+ or(?! (more|less|fewer|not))"
+COMPARES_PERIODS = f"{COMPARES}|{CHANGES}|than"
 ASKS_WHICH = re.compile(r"(?:which|what|per|by|each|busiest|quietest|best|worst) $")
 
 
@@ -80,7 +81,7 @@ def period_hints(question: SheetQuestion) -> list[tuple[Column, str, str]]:
 
 def compares_periods(question: SheetQuestion) -> bool:
     periods = question.date_column and periods_named(question, question.date_column)
-    return [test for test, _ in periods or []] == ["=", "="] and question.has(f"{COMPARES}|{CHANGES}|than")
+    return [test for test, _ in periods or []] == ["=", "="] and question.has(COMPARES_PERIODS)
 
 
 def _is_a_period(found: re.Match[str], column: Column) -> bool:
